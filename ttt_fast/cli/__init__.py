@@ -1,0 +1,1 @@
+"""The `ttt` command: read arguments, call one function, show its result."""

@@ -1,0 +1,76 @@
+"""A run of simulated games, and the tasks that it splits into. A task is a range of games."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.engine.graph import Match, check_goes_on
+from ttt_fast.engine.rule_policy import RulePolicy, new_player, workspace
+from ttt_fast.engine.tabulate import bot_tables
+from ttt_fast.game.position import Position
+from ttt_fast.kernels.evaluator import Player
+from ttt_fast.kernels.keys import Words
+from ttt_fast.kernels.planes import BLOCK
+from ttt_fast.kernels.rollout import new_results, play
+from ttt_fast.rules.program import compile_look_up
+
+
+class Tally(NamedTuple):
+    by_length: Words  # [moves played, outcome]
+    by_opening: Words  # [cell, outcome]
+
+
+class Games(NamedTuple):
+    moves: NDArray[np.int16]  # [move, game]: -1 once the game is over
+    winners: NDArray[np.int16]  # 0 for a draw, 1 for X, 2 for O
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that decides the games. It pickles, so a worker elsewhere plays the same ones."""
+
+    start: Position
+    players: tuple[Player, ...]
+    identities: tuple[str, ...]  # each side's rules spelled out, or a digest of its table
+    needs_solution: bool
+    seed: int
+    count_openings: bool = False
+
+    def games_at_once(self, recorded: bool) -> int:
+        """About 20 ms of `win, block`; or, when they are recorded, about 10 million moves."""
+        places = len(self.start.open_cells)
+        games = (1 << 24) // max(places, 9) if recorded else (1 << 29) // (max(places, 9) * self.start.game.cells)
+        return max(1 << games.bit_length() - 1, BLOCK)
+
+    def play(self, games: range, recorded: bool = False) -> tuple[Tally, Games]:
+        board, block, solved = workspace(self.start, self.needs_solution)
+        results = new_results(board, self.count_openings, len(games) if recorded else 0)
+        play(board, block, solved, *self.players, results, self.seed, games.start, len(games))
+        record = Games(results.moves.array[:, : len(games)], results.winners.array[: len(games)])
+        return Tally(results.by_length.array, results.by_opening.array), record
+
+    def tally(self, games: range) -> Tally:
+        return self.play(games)[0]
+
+
+def new_run(start: Position, match: Match, seed: int, count_openings: bool = False) -> Run:
+    check_goes_on(start)
+    players, identities, tables = [], [], bot_tables(start, match)
+    for side, policy in enumerate(match):
+        if isinstance(policy, RulePolicy):
+            players.append(policy.player)
+            identities.append(str(policy.rules))
+        else:
+            table = tables.get(side) or getattr(policy, "table", None)
+            players.append(new_player(compile_look_up(start.game), table))
+            identities.append("table " + hashlib.sha256(b"".join(part.tobytes() for part in table or ())).hexdigest()[:16])
+    needs_solution = any(isinstance(policy, RulePolicy) and policy.needs_solution for policy in match)
+    return Run(start, tuple(players), tuple(identities), needs_solution, seed, count_openings)
+
+
+def ranges(games: int, size: int) -> Iterator[range]:
+    return (range(first, min(first + size, games)) for first in range(0, games, size))

@@ -1,0 +1,26 @@
+"""The errors that users can cause, and the checks that every layer shares."""
+
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """Bad input: a board, a rule, a count, a file or a bot. The message names the cause."""
+
+
+class TooLargeError(InputError):
+    """Work that is past a limit, or that would not fit in memory."""
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def check_range(name: str, value: object, low: int, high: int) -> None:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value.__index__() <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """Users' text for a message: in quotes, on one line, and cut short if it is long."""
+    return repr(text if len(text) <= most else text[:most] + "...")

@@ -1,0 +1,1 @@
+"""Boards and positions. Standard library only."""

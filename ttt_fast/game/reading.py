@@ -1,0 +1,194 @@
+"""The one board reader: text as people type it, to a legal position. Shape is checked first, then legality."""
+
+import ast
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import and_
+from typing import Any
+
+from ttt_fast.errors import InputError, check_choice, quoted
+from ttt_fast.game.game import MAX_SIDE, MIN_SIDE, Size, mask_of, new_game, read_size
+from ttt_fast.game.position import SIDES, O, Position, X
+
+MAX_TEXT = 20_000
+MARKS = {
+    **dict.fromkeys("x\u274c\u2715\u2716\u2717\u00d7", "X"),
+    **dict.fromkeys("o\u2b55\u25cb\u25ef", "O"),
+    **dict.fromkeys(["", *".-_b*#\u00b7\u2b1c\u2b1b\u25a1", "none", "null"], "."),
+}
+CODINGS = (
+    ("1=X, 2=O, 0=empty", {"1": "X", "2": "O", "0": "."}),
+    ("1=X, -1=O, 0=empty", {"1": "X", "-1": "O", "0": "."}),
+)
+_DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
+
+Board = str | Sequence[Any]
+Grid = list[list[str]]
+
+
+def read_position(
+    board: Board | None = None, size: Size | None = None, k: int | None = None, first: str | None = None
+) -> Position:
+    """The position on `board`, or the empty board. `first` says who started, where the marks cannot."""
+    if first is not None:
+        first = str(first).lower()
+        check_choice("first", first, SIDES)
+    if board is None:
+        return Position(new_game(size, k), first=O if first == "o" else X)
+    if hasattr(board, "tolist"):
+        board = board.tolist()
+    try:
+        shape, flat, coding = _read_marks(board, read_size(size) if size is not None else None)
+    except InputError as error:
+        raise InputError(f"cannot read the board {quoted(str(board))}: {error}") from None
+    x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
+    o_started = first == "o" or (first is None and o.bit_count() > x.bit_count())
+    position = Position(new_game(shape, k), (x, o), O if o_started else X)
+    if fault := _fault(position):
+        raise InputError(f"the board {position}{f' (read as {coding})' if coding else ''} is impossible: {fault}")
+    return position
+
+
+def read_moves(moves: str | Sequence[int], start: Position) -> Position:
+    """The position after `moves`: cell numbers, as a sequence or as text."""
+    words = re.findall(r"[^\s,;\[\]]+", moves) if isinstance(moves, str) else map(str, moves)
+    for number, word in enumerate(words, 1):
+        try:
+            if not re.fullmatch(r"-?[0-9]{1,9}", word):
+                raise InputError(f"{quoted(word)} is not a cell number")
+            start = start.play(int(word))
+        except InputError as error:
+            raise InputError(f"move {number}: {error}") from None
+    return start
+
+
+def _fault(position: Position) -> str | None:
+    """Why no game reaches this position, if none does."""
+    starter, other = ("XO"[side] for side in (position.first, 1 - position.first))
+    lead = position.marks[position.first].bit_count() - position.marks[1 - position.first].bit_count()
+    x, o = (marks.bit_count() for marks in position.marks)
+    if abs(lead) > 1:
+        return f"X has {x} marks and O has {o}, so {starter if lead > 0 else other} moved twice"
+    if lead < 0:
+        return f"{other} has more marks, so {starter} cannot have started"
+    made, too_early = position.whole_lines(1 - position.mover), position.whole_lines(position.mover)
+    mover, last = "XO"[position.mover], "OX"[position.mover]
+    if made and too_early:
+        return "both X and O have a line"
+    if too_early:
+        hint = f" (if {other} started, say --first {other.lower()})" if lead == 0 else ""
+        return f"{last} moved after {mover} had won{hint}"
+    if made and not reduce(and_, made):
+        return f"no single move makes all of {last}'s lines, so the game was over before"
+    return None
+
+
+def _read_marks(board: Board, size: tuple[int, int] | None) -> tuple[tuple[int, int], str, str | None]:
+    """The shape, the marks and the number coding of the first reading that gives a whole board."""
+    shape_errors, mark_errors = [], []
+    for grid in _readings(board):
+        try:
+            shape = _shape(grid, size)
+        except InputError as error:
+            shape_errors.append((any(len(cell.strip()) > 2 for row in grid for cell in row), error))
+            continue
+        try:
+            return shape, *_marks([cell.strip().lower() for row in grid for cell in row])
+        except InputError as error:
+            mark_errors.append(error)
+    # Blame the likeliest reading: one with a whole shape, else one whose cells are short enough to be marks.
+    raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
+
+
+def _readings(board: Board) -> Iterator[Grid]:
+    """Each way to split `board` into rows of cells, likeliest first."""
+    if isinstance(board, list | tuple):
+        yield from _list_readings(board)
+        return
+    if not isinstance(board, str):
+        raise InputError("a board is text or a list")
+    if len(board) > MAX_TEXT:
+        raise InputError(f"it is longer than {MAX_TEXT:,} characters")
+    text = board.translate({0xFEFF: None, 0xFE0F: None, 0xA0: " ", 0x2502: "|", 0x2503: "|"})
+    if text.lstrip().startswith("["):
+        yield from _list_readings(_literal(text))
+        return
+    rows = re.split(r"\r\n|[\r\n/]", text.strip("\r\n"))
+    if len(rows) == 1 and "|" in text:
+        yield from _row_readings(text.strip().strip("|").split("|"))
+        yield from _row_readings(text.split("|"))
+    undrawn = [row for row in rows if row.strip() and not _is_drawn_rule(row, "|" in text)]
+    yield from _row_readings(undrawn or rows)
+    yield from _row_readings(rows)
+
+
+def _is_drawn_rule(row: str, piped: bool) -> bool:
+    """Dashes are a rule only between rows with pipes, and `- | - | -` is a row of empty cells even there."""
+    return bool(_DRAWN_RULE.fullmatch(row) and re.search(r"[+=\u2500-\u257f]" + ("|--|- -" if piped else ""), row))
+
+
+def _row_readings(rows: list[str]) -> Iterator[Grid]:
+    if any(re.search(r"[|,;\t]", row) for row in rows):
+        if all(re.fullmatch(r"\s*\|.*\|\s*", row) for row in rows):
+            rows = [row.strip()[1:-1] for row in rows]
+        yield [re.split(r"[|,;\t]", row) for row in rows]
+        if any(re.search(r"[,;\t]", row) for row in rows):
+            return
+    yield [row.split() for row in rows]
+    yield [list(row) for row in rows]
+    yield [list("".join(row.split())) for row in rows]
+    if len(rows) == 1:
+        yield [list(row) for row in rows[0].split()]
+
+
+def _literal(text: str) -> Sequence[Any]:
+    try:
+        value = ast.literal_eval(re.sub(r"\bnull\b", "None", text.strip()))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise InputError("text that starts with [ must be a JSON or Python list") from None
+    return value
+
+
+def _list_readings(items: Sequence[Any]) -> Iterator[Grid]:
+    if items and all(isinstance(row, list | tuple) for row in items):
+        yield [[str(cell) for cell in row] for row in items]
+    elif all(isinstance(row, str) for row in items) and any(len(row) > 2 for row in items):
+        yield from _row_readings(list(items))
+    else:
+        yield [[str(cell) for cell in items]]
+
+
+def _shape(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
+    if len(grid) <= 1:
+        cells = sum(map(len, grid))
+        rows, columns = size or (math.isqrt(cells),) * 2
+        if size and rows * columns != cells:
+            raise InputError(f"it has {cells} cells, and a {rows}x{columns} board has {rows * columns}")
+        if rows * columns != cells or not MIN_SIDE <= rows <= MAX_SIDE:
+            raise InputError(f"it has {cells} cells; give 9, 16, 25 ... 361, or rows split by /, or --size")
+        return rows, columns
+    widths = [len(row) for row in grid]
+    usual = max(widths, key=widths.count)
+    for number, width in enumerate(widths, 1):
+        if width != usual:
+            raise InputError(f"row {number} has {width} cells, and row {widths.index(usual) + 1} has {usual}")
+    if size and size != (len(grid), usual):
+        raise InputError(f"it is {len(grid)}x{usual}, but the size given is {size[0]}x{size[1]}")
+    return read_size((len(grid), usual))
+
+
+def _marks(cells: list[str]) -> tuple[str, str | None]:
+    for name, coding in CODINGS:
+        if all(cell in coding for cell in cells):
+            return "".join(coding[cell] for cell in cells), name
+    strange = [(number, cell) for number, cell in enumerate(cells) if cell not in MARKS]
+    misfits = min(
+        ([(number, cell) for number, cell in strange if cell != str(number + base)] for base in (0, 1)), key=len
+    )
+    for number, cell in misfits:
+        if cell == "0":
+            raise InputError(f"cell {number} is a zero: did you mean the letter O?")
+        raise InputError(f"{quoted(cell.upper())} in cell {number} is no mark: use X, O, and . for an empty cell")
+    return "".join(MARKS.get(cell, ".") for cell in cells), None

@@ -1,0 +1,79 @@
+"""Plays one of the offered cells in each game, uniformly: count the offers, draw a rank, count down to its cell.
+
+Both counts keep their two low digits in registers. Those overflow at most once in four cells, and only then are
+the digits in memory touched.
+"""
+
+from ttt_fast.kernels.block import MAX_DIGITS, Block
+from ttt_fast.kernels.jit import inline
+from ttt_fast.kernels.planes import Plane, any_game, no_games
+from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.stream import random_plane
+from ttt_fast.kernels.words import bit_length
+
+
+@inline
+def _count_less_one(offers: Pointer, cells: int, digits: int, top: Pointer) -> None:
+    ones = twos = ~no_games()
+    for digit in range(2, digits):
+        top[digit] = ones
+    for first in range(0, cells, 4):
+        carry = no_games()
+        for cell in range(first, min(first + 4, cells)):
+            into_twos = ones & offers[cell]
+            ones, twos, carry = ones ^ offers[cell], twos ^ into_twos, carry | twos & into_twos
+        for digit in range(2, digits):
+            top[digit], carry = top[digit] ^ carry, top[digit] & carry
+    top[0], top[1] = ones, twos
+
+
+@inline
+def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: Pointer, in_use: Pointer) -> None:
+    """By rejection, so with no bias. Each game draws only as many digits as its top has."""
+    seen, needed = no_games(), 0
+    rank[0] = rank[1] = seen
+    for digit in range(digits - 1, -1, -1):
+        seen |= top[digit] & live
+        in_use[digit], rank[digit] = seen, no_games()
+        if not needed and any_game(seen):
+            needed = digit + 1
+    again = live
+    while any_game(again):
+        above = no_games()
+        for digit in range(needed):
+            drawn = rank[digit] ^ random_plane(stream) & in_use[digit] & again
+            rank[digit] = drawn
+            above = drawn & above | (drawn | above) & ~top[digit]
+        again = above
+
+
+@inline
+def _mark_ranked(block: Block, cells: int, digits: int, rank: Pointer, marks: Pointer, threats: Pointer) -> Plane:
+    ones, twos, borrow, won = rank[0], rank[1], no_games(), no_games()
+    for first in range(0, cells, 4):
+        far = no_games()
+        for digit in range(2, digits):
+            left = rank[digit] ^ borrow
+            rank[digit], borrow, far = left, borrow & left, far | left
+        borrow = no_games()
+        for cell in range(first, min(first + 4, cells)):
+            ones ^= block.offers[cell]
+            from_twos = ones & block.offers[cell]
+            twos ^= from_twos
+            borrow |= twos & from_twos
+            move = twos & from_twos & ~far
+            block.offers[cell] = no_games()
+            block.open[cell] ^= move
+            marks[cell] |= move
+            won |= move & threats[cell]
+    return won
+
+
+@inline
+def play_uniformly(block: Block, cells: int, open_cells: int, live: Plane, mover: int) -> Plane:
+    """Clears the offers. Returns the games that the move has won."""
+    top, rank, in_use = block.digits, block.digits + MAX_DIGITS, block.digits + 2 * MAX_DIGITS
+    digits = bit_length(open_cells - 1)
+    _count_less_one(block.offers, cells, digits, top)
+    _draw_up_to(top, digits, live, block.stream, rank, in_use)
+    return _mark_ranked(block, cells, digits, rank, block.marks + mover * cells, block.threats + mover * cells)

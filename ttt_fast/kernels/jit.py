@@ -1,0 +1,64 @@
+"""The JIT options, and the care that numba's cache needs.
+
+Compiled code allocates nothing and holds no references: its callers in Python own every array.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.core import event
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_PACKAGE = Path(__file__).parents[1]
+_SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), *sorted(_PACKAGE.glob("rules/*.py"))]
+_SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A part of a kernel, copied into each caller."""
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A part of a kernel that is long enough to be worth a call."""
+    return numba.njit(function, forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compiled code that Python calls, cached on disk where a folder is writable."""
+    # numba notices changes only in a function's own file, so the name carries a hash of all that it may call.
+    function.__qualname__ += f"_{_SOURCE_HASH}"
+    try:
+        dispatcher = numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:
+        return numba.njit(function, **_OPTIONS)
+    # numba does not lock a cache's index, and two processes could file one signature's code under another's.
+    lock = FileLock(Path(dispatcher.stats.cache_path, f"{function.__name__}.lock"))
+    compile_unlocked = dispatcher.compile
+
+    def compile_locked(signature: Any) -> Any:
+        with lock:
+            return compile_unlocked(signature)
+
+    dispatcher.compile = compile_locked
+    return dispatcher
+
+
+class _CompileNotice(event.Listener):
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("ttt_fast."):
+            self.given = True
+            logging.getLogger("ttt_fast").info("Compiling for this machine. Later runs start at once.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,84 @@
+"""A bare pointer for kernels: `p[i]` reads and writes, and `p + n` starts n items on.
+
+It fits one register, where a numba array takes seven and checks each index for a negative value.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, typeof_impl, unbox
+from numpy.typing import NDArray
+
+
+class PointerType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Pointer({dtype})")
+
+
+register_model(PointerType)(models.PointerModel)
+
+
+class Pointer:
+    """Keeps a contiguous array alive, and arrives in a kernel as a pointer to its first item."""
+
+    def __init__(self, array: NDArray[Any], item: Any = None) -> None:
+        self.array = np.ascontiguousarray(array)
+        self.address = self.array.ctypes.data
+        self.type = PointerType(item or from_dtype(self.array.dtype))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pointer, (self.array,)
+
+    def __getitem__(self, index: Any) -> Any:
+        raise TypeError("only kernels read through a Pointer: use .array")
+
+    __add__ = __getitem__
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self[index]
+
+
+def integers(values: Any) -> Pointer:
+    return Pointer(np.array(values, np.int64))
+
+
+@typeof_impl.register(Pointer)
+def _typeof(pointer: Pointer, context: Any) -> PointerType:
+    return pointer.type
+
+
+@unbox(PointerType)
+def _unbox(pointer_type: PointerType, pointer: Any, c: Any) -> NativeValue:
+    address = c.pyapi.object_getattr_string(pointer, "address")
+    value = c.builder.bitcast(c.pyapi.long_as_voidptr(address), c.context.get_value_type(pointer_type))
+    c.pyapi.decref(address)
+    return NativeValue(value)
+
+
+def _on_pointer(a: Any, index: Any) -> bool:
+    return isinstance(a, PointerType) and isinstance(index, types.Integer)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.gep(args[0], [context.cast(builder, args[1], signature.args[1], types.intp)], inbounds=True)
+
+
+type_callable(operator.add)(lambda context: lambda a, b: a if _on_pointer(a, b) else None)
+type_callable(operator.getitem)(lambda context: lambda a, b: a.dtype if _on_pointer(a, b) else None)
+type_callable(operator.setitem)(lambda context: lambda a, b, value: types.none if _on_pointer(a, b) else None)
+lower_builtin(operator.add, PointerType, types.Integer)(_address)
+
+
+@lower_builtin(operator.getitem, PointerType, types.Integer)
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load(_address(context, builder, signature, args))
+
+
+@lower_builtin(operator.setitem, PointerType, types.Integer, types.Any)
+def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
+    builder.store(value, _address(context, builder, signature, args))
+    return context.get_dummy_value()

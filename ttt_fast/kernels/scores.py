@@ -1,0 +1,90 @@
+"""The rules that score each cell and keep the best: liveliest, nearest, optimal and perfect."""
+
+from typing import NamedTuple
+
+from ttt_fast.kernels.block import Block, to_words
+from ttt_fast.kernels.board import Board, Lists, span
+from ttt_fast.kernels.jit import routine
+from ttt_fast.kernels.keys import LOW_HALF
+from ttt_fast.kernels.layout import Layout, row_of, slot_in, used_in
+from ttt_fast.kernels.planes import BLOCK, as_words, clear, no_games, transpose
+from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.words import bit_length, count_bits, lowest_bit
+
+
+class Solved(NamedTuple):
+    """Every position's score under perfect play: above 0 if X wins, below if O does, further from 0 if sooner."""
+
+    layout: Layout
+    scores: Pointer
+    first_slot: Pointer  # [depth]
+
+
+@routine
+def _keep_most(board: Board, counted: Lists, planes: Pointer, kept: Pointer, digits: Pointer) -> None:
+    """Narrows `kept` to the cells for which the most of `planes[counted[cell]]` are set."""
+    cells, length = board.cells, 0
+    for cell in range(cells):
+        length = max(length, bit_length(len(span(counted, cell))))
+    clear(digits, length * cells)
+    for cell in range(cells):
+        so_far = 0
+        for i in span(counted, cell):
+            carry = planes[counted.items[i]] & kept[cell]
+            so_far += 1
+            for digit in range(bit_length(so_far)):
+                old = digits[digit * cells + cell]
+                digits[digit * cells + cell], carry = old ^ carry, old & carry
+    for digit in range(length - 1, -1, -1):
+        ones, someone_has_it = digits + digit * cells, no_games()
+        for cell in range(cells):
+            someone_has_it |= kept[cell] & ones[cell]
+        for cell in range(cells):
+            kept[cell] &= ones[cell] | ~someone_has_it
+
+
+@routine
+def find_liveliest(board: Board, block: Block, theirs: Pointer, given: Pointer, out: Pointer) -> None:
+    for line in range(board.line_count):
+        spoiled = no_games()
+        for i in range(board.k):
+            spoiled |= theirs[board.lines[line * board.k + i]]
+        block.by_line[line] = ~spoiled
+    for cell in range(board.cells):
+        out[cell] = given[cell]
+    _keep_most(board, board.lines_through, block.by_line, out, out + board.cells)
+
+
+@routine
+def find_nearest(board: Board, theirs: Pointer, given: Pointer, out: Pointer) -> None:
+    for cell in range(board.cells):
+        touches = no_games()
+        for i in span(board.neighbours, cell):
+            touches |= theirs[board.neighbours.items[i]]
+        out[cell] = given[cell] & touches
+    _keep_most(board, board.neighbours, theirs, out, out + board.cells)
+
+
+@routine
+def find_best(board: Board, block: Block, solved: Solved, mover: int, by_speed: bool, out: Pointer) -> None:
+    """Narrows `out` to its cells of the best value, or with `by_speed` of the best score."""
+    key_square, cell_square = block.squares, block.squares + 64
+    to_words(board, block.marks, block.marks + board.cells, 0, key_square)
+    to_words(board, out, out, 0, cell_square)
+    keys, choices = as_words(key_square), as_words(cell_square)
+    for game in range(BLOCK):
+        left, best, best_score = choices[game] & LOW_HALF, 0, -128
+        used, x = used_in(keys[game]), keys[game] & LOW_HALF
+        while left:
+            move = 1 << lowest_bit(left)
+            left ^= move
+            slot = slot_in(solved.layout, row_of(solved.layout, used | move), x if mover else x | move)
+            score = solved.scores[solved.first_slot[count_bits(used) + 1] + slot] * (1 - 2 * mover)
+            if not by_speed:
+                score = (score > 0) - (score < 0)
+            best = (best if score <= best_score else 0) | (move if score >= best_score else 0)
+            best_score = max(score, best_score)
+        choices[game] = best
+    transpose(cell_square)
+    for place in range(board.places):
+        out[board.cell_at[place]] = cell_square[place]

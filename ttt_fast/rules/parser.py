@@ -1,0 +1,157 @@
+"""Rule text to a tree, with errors that point at the mistake."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple, NoReturn
+
+from ttt_fast.errors import InputError, quoted
+from ttt_fast.game.game import Game
+from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
+from ttt_fast.rules.table import ALIASES, NAMED, RULES
+
+MAX_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 12
+COUNTERS = ("gt", "lt")
+
+_TOKEN = re.compile(
+    r"""(?P<skip>[^\S\n]+|\#[^\n]*)
+      | (?P<name>[a-z](?:[a-z_\- \t]*[a-z])?(?:[ \t]*%[ \t]*[0-9]+)?)
+      | (?P<percent>(?:[0-9]+\.?[0-9]*|\.[0-9]+)[ \t]*%)
+      | (?P<number>[0-9]{1,9}(?![0-9]))
+      | (?P<comparison>[!<>=]=|[<>=])
+      | (?P<mark>.|\n)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[-_\s]", "", name.lower())
+
+
+_SPELLINGS = {_squeezed(name): name for name in (*RULES, *NAMED, *COUNTERS, "not")} | ALIASES
+
+
+def known_name(text: str, among: Iterable[str]) -> str:
+    """The proper spelling of `text`, which must be one of `among`."""
+    spellings = {spelling: name for spelling, name in _SPELLINGS.items() if name in among}
+    if _squeezed(text) in spellings:
+        return spellings[_squeezed(text)]
+    words = text.split()
+    if len(words) > 1 and all(_squeezed(word) in spellings for word in words):
+        hint = f"did you mean {quoted(', '.join(words))}?"
+    elif near := difflib.get_close_matches(_squeezed(text), spellings, 1, 0.5):
+        hint = f"did you mean '{spellings[near[0]]}'?"
+    else:
+        hint = "`ttt strategies` lists the rules"
+    raise InputError(f"unknown rule {quoted(text)}; {hint}")
+
+
+def parse(text: str, game: Game) -> RuleList:
+    """The strategy in `text`, with named strategies spelled out. Rules that `game` cannot use are refused."""
+    if len(text) > MAX_TEXT:
+        raise InputError(f"the strategy is too long; the limit is {MAX_TEXT:,} characters")
+    return _Parser(re.sub(r"\r\n?", "\n", text), game).rule_list(opener=None, depth=0)
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    at: int
+
+
+class _Parser:
+    def __init__(self, text: str, game: Game) -> None:
+        self.text, self.game, self.chances = text, game, 0
+        found = (_Token(str(match.lastgroup), match[0], match.start()) for match in _TOKEN.finditer(text))
+        self.ahead = [*(token for token in found if token.kind != "skip"), _Token("end", "", len(text))][::-1]
+
+    def rule_list(self, opener: _Token | None, depth: int) -> RuleList:
+        closer = {"(": ")", "{": "}"}[opener.text] if opener else ""
+        items = []
+        while (token := self.ahead[-1]).text != closer:
+            if opener and token.kind == "end":
+                self.fail(opener, f"this '{opener.text}' is never closed")
+            if token.text in (",", "\n"):
+                self.ahead.pop()
+                continue
+            items.append(self.item(depth))
+            if self.ahead[-1].text not in (",", "\n", closer, ""):
+                self.expected(self.ahead[-1], f"a comma or '{closer}'" if closer else "a comma")
+        if not items:
+            self.expected(token, "a rule")
+        self.ahead.pop()
+        return RuleList(tuple(items))
+
+    def item(self, depth: int) -> Item:
+        token = self.ahead.pop()
+        if depth > MAX_DEPTH:
+            self.fail(token, f"rules nest too deep; the limit is {MAX_DEPTH}")
+        if token.text == "{":
+            return self.rule_list(token, depth + 1)
+        if token.kind == "percent":
+            return self.gated(self.chance(token), depth)
+        if token.kind == "number":
+            if self.ahead[-1].text == ":":
+                self.fail(token, f"a chance needs its percent sign, as in {token.text}%: random")
+            if int(token.text) >= self.game.cells:
+                self.fail(token, f"a {self.game.size} board has cells 0 to {self.game.cells - 1}, not {token.text}")
+            return Cell(int(token.text))
+        if token.kind != "name":
+            self.expected(token, "a rule")
+        try:
+            name = known_name(token.text, _SPELLINGS.values())
+        except InputError as error:
+            self.fail(token, str(error))
+        if name in COUNTERS:
+            return self.gated(self.condition(name), depth)
+        inner = self.rule_list(self.ahead.pop(), depth + 1) if self.ahead[-1].text == "(" else None
+        if name == "not":
+            return Not(inner or self.expected(self.ahead[-1], "'(' after not"))
+        if name in NAMED and inner:
+            self.fail(token, f"'{name}' is a whole strategy, and only a rule takes (...)")
+        use = parse(NAMED[name].rules, Game(3, 3, 3)) if name in NAMED else Use(name, inner)
+        for rule in rules_in(use) if name in NAMED else [RULES[name]]:
+            if rule.only_3x3 and self.game.size != "3x3":
+                self.fail(token, f"'{rule.name}' uses the magic square, so it is for 3x3 only, not {self.game.size}")
+            self.count_chances(token, rule.tosses_coin)
+        return use
+
+    def gated(self, gate: Condition | Chance, depth: int) -> Gated:
+        if (colon := self.ahead.pop()).text != ":":
+            self.expected(colon, f"':' after {gate}")
+        while self.ahead[-1].text == "\n":
+            self.ahead.pop()
+        return Gated(gate, self.item(depth + 1))
+
+    def condition(self, counter: str) -> Condition:
+        if (comparison := self.ahead.pop()).kind != "comparison":
+            self.expected(comparison, f"one of {' '.join(COMPARISONS)} after {counter}")
+        if (number := self.ahead.pop()).kind != "number":
+            self.expected(number, "a move number")
+        return Condition(counter, comparison.text.replace("==", "="), int(number.text))
+
+    def chance(self, token: _Token) -> Chance:
+        digits = token.text.rstrip("% \t")
+        if Decimal(digits) > 100:
+            self.fail(token, "a chance is at most 100%")
+        if len(digits.partition(".")[2]) > MAX_DECIMALS:
+            self.fail(token, f"a chance has at most {MAX_DECIMALS} decimal places")
+        self.count_chances(token, 1)
+        return Chance(Decimal(digits))
+
+    def count_chances(self, token: _Token, more: int) -> None:
+        self.chances += more
+        if self.chances > MAX_CHANCES:
+            self.fail(token, f"too many chances; the limit is {MAX_CHANCES}, with rand%2, parity and reverse-parity")
+
+    def expected(self, token: _Token, wanted: str) -> NoReturn:
+        found = {"": "the end", "\n": "the end of the line"}.get(token.text, quoted(token.text))
+        self.fail(token, f"expected {wanted}, found {found}")
+
+    def fail(self, token: _Token, message: str) -> NoReturn:
+        before = self.text[: token.at].split("\n")
+        line, column = self.text.split("\n")[len(before) - 1], len(before[-1])
+        left = max(column - 60, 0)
+        shown = "".join(letter if letter.isprintable() else " " for letter in line[left : column + 40])
+        raise InputError(f"line {len(before)}, column {column + 1}: {message}\n  {shown}\n  {' ' * (column - left)}^")

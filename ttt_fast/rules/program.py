@@ -1,0 +1,100 @@
+"""Compiles a strategy to a program for the evaluator.
+
+The evaluator keeps a stack of levels. Each has the offers so far, and the games that still wait for one.
+A rule adds to its level's offers in the waiting games. NEST starts the level above afresh, for an inner list.
+So `win, first(corner)` is
+
+    WIN   at level 0, given the open cells
+    NEST  at level 0
+    TIERS at level 1, given the open cells     corner
+    TIERS at level 0, given level 1            first
+    TIERS at level 0, given the open cells     the `random` that ends every program
+"""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from ttt_fast.game.game import Game
+from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
+from ttt_fast.rules.table import RULES, Op
+
+NO_COIN = -1
+
+
+class Instruction(NamedTuple):
+    op: int
+    level: int
+    nested: bool = False  # given the level above, not the open cells
+    coin: int = NO_COIN  # the chance that it reads
+    data: int = 0  # where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies.
+
+
+@dataclass
+class Program:
+    game: Game
+    instructions: list[Instruction] = field(default_factory=list)
+    data: list[int] = field(default_factory=list)
+    chances: list[Fraction] = field(default_factory=list)
+
+    def add(self, item: Item, level: int = 0) -> None:
+        match item:
+            case RuleList(items):
+                for each in items:
+                    self.add(each, level)
+            case Cell(number):
+                self.instructions.append(Instruction(Op.TIERS, level, data=self._store((1, 1, number))))
+            case Use(name, inner):
+                if inner:
+                    self._nest(inner, level)
+                self._rule(name, level, nested=bool(inner))
+            case Not(inner):
+                self._nest(inner, level)
+                self.instructions.append(Instruction(Op.NOT, level, nested=True))
+            case Gated(gate, gated):
+                self._nest(gated, level, gate)
+                self._rule("random", level, nested=True)
+
+    def _rule(self, name: str, level: int, nested: bool) -> None:
+        rule = RULES[name]
+        coin = self._coin(Fraction(1, 2)) if rule.tosses_coin else NO_COIN
+        self.instructions.append(Instruction(rule.op, level, nested, coin, self._store(_tier_data(name, self.game))))
+
+    def _nest(self, inner: Item, level: int, gate: Condition | Chance | None = None) -> None:
+        coin = self._coin(Fraction(gate.percent) / 100) if isinstance(gate, Chance) else NO_COIN
+        applies = tuple(not isinstance(gate, Condition) or gate.holds(ply) for ply in range(self.game.cells))
+        self.instructions.append(Instruction(Op.NEST, level, coin=coin, data=self._store(applies)))
+        self.add(inner, level + 1)
+
+    def _coin(self, chance: Fraction) -> int:
+        self.chances.append(chance)
+        return len(self.chances) - 1
+
+    def _store(self, data: tuple[int, ...]) -> int:
+        self.data += data
+        return len(self.data) - len(data)
+
+
+@cache
+def _tier_data(name: str, game: Game) -> tuple[int, ...]:
+    """The number of tiers, then for each its length and its cells."""
+    tiers_of = RULES[name].tiers
+    tiers = tiers_of(game) if tiers_of else []
+    return (len(tiers), *(number for tier in tiers for number in (len(tier), *tier)))
+
+
+def compile_rules(rules: Item, game: Game, must_move: bool = True) -> Program:
+    """With `must_move`, the program offers all open cells where the rules offer none."""
+    program = Program(game)
+    program.add(rules)
+    if must_move:
+        program.add(Use("random"))
+    return program
+
+
+def compile_look_up(game: Game) -> Program:
+    """The program of a player that is a table of positions."""
+    program = Program(game, [Instruction(Op.LOOK_UP, 0)])
+    program.add(Use("random"))
+    return program

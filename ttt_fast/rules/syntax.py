@@ -1,0 +1,113 @@
+"""A strategy as a tree. `str` of any node is text that parses back to it."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ttt_fast.rules.table import RULES, Rule
+
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class RuleList:
+    items: tuple["Item", ...]
+
+    def __str__(self) -> str:
+        return ", ".join(map(_as_item, self.items))
+
+
+@dataclass(frozen=True)
+class Use:
+    """A rule of the table, given what `inner` offers, or else the open cells."""
+
+    name: str
+    inner: RuleList | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.inner})" if self.inner else self.name
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+
+@dataclass(frozen=True)
+class Not:
+    inner: RuleList
+
+    def __str__(self) -> str:
+        return f"not({self.inner})"
+
+
+@dataclass(frozen=True)
+class Condition:
+    counter: str  # gt or lt
+    comparison: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.counter}{self.comparison}{self.number}"
+
+    def holds(self, ply: int) -> bool:
+        """Whether it holds when `ply` moves have been made."""
+        return COMPARISONS[self.comparison](1 + (ply if self.counter == "gt" else ply // 2), self.number)
+
+
+@dataclass(frozen=True)
+class Chance:
+    percent: Decimal
+
+    def __str__(self) -> str:
+        return f"{self.percent:f}%"
+
+
+@dataclass(frozen=True)
+class Gated:
+    gate: Condition | Chance
+    inner: "Item"
+
+    def __str__(self) -> str:
+        return f"{self.gate}: {_as_item(self.inner)}"
+
+
+Item = RuleList | Use | Cell | Not | Gated
+
+
+def _as_item(item: Item) -> str:
+    return f"{{{item}}}" if isinstance(item, RuleList) else str(item)
+
+
+def parts(item: Item) -> Iterator[Item]:
+    """Everything in `item` that counts towards its size."""
+    if isinstance(item, RuleList):
+        for each in item.items:
+            yield from parts(each)
+        return
+    yield item
+    if not isinstance(item, Cell) and item.inner:
+        yield from parts(item.inner)
+
+
+def size_of(item: Item) -> int:
+    return sum(1 for _ in parts(item))
+
+
+def rules_in(item: Item) -> list[Rule]:
+    return [RULES[part.name] for part in parts(item) if isinstance(part, Use)]
+
+
+def is_symmetric(item: Item) -> bool:
+    return all(rule.symmetric for rule in rules_in(item)) and not any(isinstance(part, Cell) for part in parts(item))

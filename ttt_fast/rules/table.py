@@ -1,0 +1,128 @@
+"""The one table of rules, and the named strategies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+from ttt_fast.game.game import Game, lines_through
+
+Tiers = list[Sequence[int]]
+MAGIC_SQUARE = (2, 7, 6, 9, 5, 1, 4, 3, 8)
+
+
+class Op(IntEnum):
+    """The evaluator's instructions."""
+
+    TIERS = auto()
+    WIN = auto()
+    BLOCK = auto()
+    SCAN_WIN = auto()
+    SCAN_BLOCK = auto()
+    LIVELIEST = auto()
+    NEAREST = auto()
+    OPPOSITE_CORNER = auto()
+    THREAT = auto()
+    FORK = auto()
+    THEIR_FORK = auto()
+    BLOCK_FORK = auto()
+    COIN_PARITY = auto()
+    PARITY = auto()
+    REVERSE_PARITY = auto()
+    OPTIMAL = auto()
+    PERFECT = auto()
+    # The rest serve the language, and are no rule's own.
+    NOT = auto()
+    NEST = auto()
+    LOOK_UP = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    offers: str
+    op: Op = Op.TIERS
+    # A rule that ignores the marks needs no kernel: it offers the first of its tiers that holds a given cell.
+    tiers: Callable[[Game], Tiers] | None = None
+    # Whether turning or mirroring the board turns the offer with it. Exact work folds the graph only if so.
+    symmetric: bool = True
+    tosses_coin: bool = False
+    only_3x3: bool = False
+    needs_solution: bool = False
+
+
+def _by_lines(game: Game) -> Tiers:
+    counts = [len(through) for through in lines_through(game)]
+    return [[cell for cell, count in enumerate(counts) if count == tier] for tier in sorted(set(counts))]
+
+
+def _center(game: Game) -> Tiers:
+    rows, columns = ({(side - 1) // 2, side // 2} for side in (game.rows, game.columns))
+    return [[row * game.columns + column for row in rows for column in columns]]
+
+
+def _on_borders(game: Game, borders: int) -> Tiers:
+    def count(row: int, column: int) -> int:
+        return (row in (0, game.rows - 1)) + (column in (0, game.columns - 1))
+
+    return [[cell for cell in range(game.cells) if count(*divmod(cell, game.columns)) == borders]]
+
+
+def _by_magic(parity: int) -> Tiers:
+    return [[cell for cell, number in enumerate(MAGIC_SQUARE) if number % 2 == parity]]
+
+
+def _by_number(game: Game) -> Tiers:
+    return [[cell] for cell in range(game.cells)]
+
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("random", "all", tiers=lambda game: [range(game.cells)]),
+        Rule("win", "those that complete a line for the mover", Op.WIN),
+        Rule("block", "those that complete a line for the opponent", Op.BLOCK),
+        Rule("scan-win", "the first win met when lines are scanned", Op.SCAN_WIN, symmetric=False),
+        Rule("scan-block", "the first block met when lines are scanned", Op.SCAN_BLOCK, symmetric=False),
+        Rule("highest", "those on the most lines of the empty board", tiers=lambda game: _by_lines(game)[::-1]),
+        Rule("lowest", "those on the fewest lines of the empty board", tiers=_by_lines),
+        Rule("liveliest", "those on the most lines that hold no opponent's mark", Op.LIVELIEST),
+        Rule("nearest", "those that touch the most opponent's marks, if any touches one", Op.NEAREST),
+        Rule("center", "the middle 1, 2 or 4 cells", tiers=_center),
+        Rule("corner", "the corners", tiers=lambda game: _on_borders(game, 2)),
+        Rule("edge", "the border without its corners", tiers=lambda game: _on_borders(game, 1)),
+        Rule("opposite-corner", "corners diagonally across from an opponent's corner", Op.OPPOSITE_CORNER),
+        Rule("first", "the lowest numbered one", tiers=_by_number, symmetric=False),
+        Rule("last", "the highest numbered one", tiers=lambda game: _by_number(game)[::-1], symmetric=False),
+        Rule("threat", "those that bring a free line of the mover's to one mark short", Op.THREAT),
+        Rule("fork", "those whose new threats have two or more completing cells", Op.FORK),
+        Rule("their-fork", "those where the opponent would have a fork", Op.THEIR_FORK),
+        Rule("block-fork", "those that leave the opponent no time or place for a fork", Op.BLOCK_FORK),
+        Rule("even", "those with an even magic number", tiers=lambda game: _by_magic(0), only_3x3=True),
+        Rule("odd", "those with an odd magic number", tiers=lambda game: _by_magic(1), only_3x3=True),
+        Rule("rand%2", "even or odd, by a fair coin", Op.COIN_PARITY, tosses_coin=True, only_3x3=True),
+        Rule("parity", "those with the parity of the opponent's magic sum", Op.PARITY, tosses_coin=True, only_3x3=True),
+        Rule("reverse-parity", "those with the other parity", Op.REVERSE_PARITY, tosses_coin=True, only_3x3=True),
+        Rule("optimal", "those with the best value under perfect play", Op.OPTIMAL, needs_solution=True),
+        Rule("perfect", "the optimal ones that win soonest or lose latest", Op.PERFECT, needs_solution=True),
+    )
+}
+
+ALIASES = {"centre": "center", "side": "edge"}
+
+
+@dataclass(frozen=True)
+class Named:
+    rules: str
+    origin: str
+
+
+NAMED = {
+    "intermediate": Named("scan-win, scan-block, random", "a 2010 blog experiment on the best opening"),
+    "weighted": Named("win, block, highest", "Justin Rogers, 2004"),
+    "weighted-lowest": Named("win, block, lt=1: highest, lowest", "Rogers' first repair"),
+    "weighted-parity": Named("win, block, highest(reverse-parity)", "Rogers' second repair"),
+    "expert": Named(
+        "win, block, fork, block-fork, center, opposite-corner, corner, edge",
+        "after Crowley and Siegler, 1993, with a sound block-fork",
+    ),
+}

@@ -1,0 +1,1 @@
+"""Files: Parquet out; Parquet, SQLite and CSV in."""

@@ -1,0 +1,89 @@
+"""A folder of games: one part for each range of games, each whole or absent."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ttt_fast.errors import InputError
+from ttt_fast.storage.parquet import Footer, read_footer, refusing_damage, writing
+from ttt_fast.storage.staging import PathLike, publish, refusing_bad_places, resolved, stage_for
+
+_PART = re.compile(r"part-[0-9]{15}\.parquet")
+_OF_THE_PART = ("first_game", "games", "data_bytes")
+
+
+def run_of(footer: Footer) -> Footer:
+    """What the footers of one run's parts have in common."""
+    return {key: value for key, value in footer.items() if key not in _OF_THE_PART}
+
+
+def part_name(games: range) -> str:
+    return f"part-{games.start:015}.parquet"
+
+
+def parts_in(folder: Path) -> Iterator[Path]:
+    return (Path(entry) for entry in os.scandir(folder) if _PART.fullmatch(entry.name)) if folder.is_dir() else iter(())
+
+
+def footer_of(part: Path) -> Footer:
+    with refusing_damage(part):
+        footer = read_footer(part, pq.read_metadata(part))
+    if footer is None:
+        raise InputError(f"{part} was not written by ttt-fast")
+    return footer
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Where a task puts its part. It pickles."""
+
+    path: Path
+    stage: Path
+    footer: Footer
+
+    def write(self, games: range, table: pa.Table) -> None:
+        draft = self.stage / secrets.token_hex(8)  # a cluster may run a task twice at once
+        with writing(draft, {**self.footer, "first_game": games.start, "games": len(games)}) as write:
+            write(table)
+        publish(draft, self.path / part_name(games))
+
+
+@contextmanager
+def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> Iterator[Folder]:
+    """With `force`, the old parts stay until all the new ones are whole."""
+    target = resolved(path)
+    with stage_for(target) as stage:
+        if target.exists() and not target.is_dir():
+            raise InputError(f"{path} is a file; --out takes a folder, or a name that ends in .parquet")
+        if resume:
+            _check_same_run(target, footer)
+        elif target.exists() and not force and any(target.iterdir()):
+            raise InputError(f"{path} is not empty; --force replaces the parts in it, and --resume finishes an interrupted run")
+        with refusing_bad_places(target):
+            target.mkdir(exist_ok=True)
+        if not os.access(target, os.W_OK):
+            raise InputError(f"cannot write {target}: Permission denied")
+        if target.stat().st_dev != stage.stat().st_dev:
+            raise InputError(f"{path} is a mount point, and parts are staged beside it: give a folder inside it")
+        replacing = not resume and any(parts_in(target))
+        yield Folder(stage if replacing else target, stage, footer)
+        if replacing:
+            for old in list(parts_in(target)):
+                old.unlink()
+            for new in list(parts_in(stage)):
+                new.replace(target / new.name)
+
+
+def _check_same_run(folder: Path, footer: Footer) -> None:
+    for part in parts_in(folder):
+        theirs = run_of(footer_of(part))
+        # The same rules may go by another name.
+        if key := next((key for key in footer if key not in ("x", "o") and theirs.get(key) != footer[key]), None):
+            raise InputError(f"cannot resume {folder}: it was written with other settings: {key} is {theirs.get(key)!r} there, and {footer[key]!r} here")

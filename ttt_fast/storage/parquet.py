@@ -1,0 +1,110 @@
+"""Our Parquet files: how they are encoded, and what their footers say."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from ttt_fast.errors import InputError
+from ttt_fast.game.position import SIDES, Position
+from ttt_fast.storage.staging import PathLike, staged_file
+
+FORMAT = 1
+KEY = b"ttt_fast"
+OPTIONS = {"compression": "zstd", "compression_level": 1, "write_page_checksum": True, "store_schema": False}
+
+Footer = dict[str, Any]
+Write = Callable[[pa.Table], None]
+
+
+def new_footer(table: str, start: Position, **more: Any) -> Footer:
+    board = {"rows": start.game.rows, "columns": start.game.columns, "k": start.game.k}
+    return {"format": FORMAT, "table": table, "board": board, "start": str(start), "first": SIDES[start.first], **more}
+
+
+@contextmanager
+def writing(path: Path, footer: Footer) -> Iterator[Write]:
+    """Gives a function that appends a table, as one row group. It must be called at least once."""
+    with pa.OSFile(os.fspath(path), "wb") as sink:
+        writers: list[pq.ParquetWriter] = []
+
+        def write(table: pa.Table) -> None:
+            if not writers:
+                writers.append(pq.ParquetWriter(sink, table.schema, **OPTIONS))
+            writers[0].write_table(table, row_group_size=max(len(table), 1))
+
+        try:
+            yield write
+            writers[0].add_key_value_metadata({KEY: json.dumps({**footer, "data_bytes": sink.tell()})})
+        finally:
+            for writer in writers:
+                writer.close()
+
+
+@contextmanager
+def table_file(path: PathLike, force: bool, footer: Footer) -> Iterator[Write]:
+    if not is_file_name(path):
+        raise InputError(f"this table is one Parquet file, so its name must end in .parquet, not {os.fspath(path)!r}")
+    with staged_file(path, force) as draft, writing(draft, footer) as write:
+        yield write
+
+
+def is_file_name(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith(".parquet")
+
+
+def column(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+    """Wraps numbers without `pa.array`, which imports pandas."""
+    bitmap = None if valid is None or valid.all() else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])
+
+
+def games_table(
+    cells: int, moves: NDArray[np.int16], winners: NDArray[np.int16], counts: NDArray[np.int64] | None = None
+) -> pa.Table:
+    """moves[move, game] is negative once the game is over."""
+    kind = np.int8 if cells <= 128 else np.int16
+    columns = {f"move{number}": column(move.astype(kind), move >= 0) for number, move in enumerate(moves, 1)}
+    columns["winner"] = column(winners.astype(np.int8))
+    if counts is not None:
+        columns["count"] = column(counts)
+    return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+
+@contextmanager
+def refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else f"it is damaged, cut short or not Parquet ({str(error).strip()})"
+        raise InputError(f"cannot read {path}: {cause}") from None
+
+
+def read_footer(path: Path, metadata: pq.FileMetaData) -> Footer | None:
+    """None for a file that some other program made."""
+    if KEY not in (metadata.metadata or {}):
+        return None
+    try:
+        footer = json.loads(metadata.metadata[KEY])
+        is_newer = footer["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"cannot read {path}: its footer is damaged") from None
+    if is_newer:
+        raise InputError(f"{path} has format version {footer['format']}, and this release reads up to {FORMAT}: upgrade ttt-fast")
+    return dict(footer)
+
+
+def is_as_written(footer: Footer, metadata: pq.FileMetaData) -> bool:
+    """False for a file that another program has rewritten, keeping our footer: its data then end at another byte."""
+    if not metadata.num_row_groups:
+        return False
+    last = metadata.row_group(metadata.num_row_groups - 1).column(metadata.num_columns - 1)
+    return bool(footer.get("data_bytes") == (last.dictionary_page_offset or last.data_page_offset) + last.total_compressed_size)

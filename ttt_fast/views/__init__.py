@@ -1,0 +1,1 @@
+"""Results for people: text, plots, the page and the C header."""
