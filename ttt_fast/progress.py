@@ -1,4 +1,4 @@
-"""How long work reports its progress without printing, and how it learns that it should stop."""
+"""How long work reports its progress without printing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -17,5 +17,5 @@ watcher: ContextVar[Watcher] = ContextVar("watcher", default=_unwatched)
 
 
 def task(title: str, total: int) -> AbstractContextManager[Advance]:
-    """Gives a function to call with each amount done. It raises KeyboardInterrupt if the watcher wants a stop."""
+    """Gives a function to call with each amount done."""
     return watcher.get()(title, total)

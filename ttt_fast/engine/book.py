@@ -22,7 +22,7 @@ class Book(Policy):
     """An entry is a position's key and a place played there, with the outcomes of those games."""
 
     def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
-        self.name, self._start = name, start
+        self.name, self._start, self.only_from = name, start, start
         width = key_width(len(start.open_cells)) + 1
         self._entries = KeyCounter(width, 3)
         place_of = np.zeros(start.game.cells, np.int64)
@@ -34,7 +34,9 @@ class Book(Policy):
                 going = cells[live] >= 0
                 positions, live = positions[going], live[going]
                 places = place_of[cells[live]]
-                self._entries.add(np.column_stack([positions.keys, places]), 1 if counts is None else counts[live], outcomes[live])
+                self._entries.add(
+                    np.column_stack([positions.keys, places]), 1 if counts is None else counts[live], outcomes[live]
+                )
                 positions = positions.after(places)
                 if len(self._entries.index) * width > MAX_ENTRY_WORDS:
                     raise TooLargeError(
@@ -46,11 +48,16 @@ class Book(Policy):
 
     def _entries_at(self, positions: Positions) -> Words:
         """[move, position]: each move's entry, or ABSENT."""
-        return np.array([self._entries.index.find(np.column_stack([positions.keys, p])) for p in positions.open_places()])
+        return np.array(
+            [self._entries.index.find(np.column_stack([positions.keys, p])) for p in positions.open_places()]
+        )
 
     def replies(self, position: Position) -> Words:
         """[cell, outcome]: the games through `position` that went on with each cell."""
-        entries, replies = self._entries_at(Positions.of(self._start, position))[:, 0], np.zeros((position.game.cells, 3), np.int64)
+        entries, replies = (
+            self._entries_at(Positions.of(self._start, position))[:, 0],
+            np.zeros((position.game.cells, 3), np.int64),
+        )
         replies[np.array(position.open_cells)[entries != ABSENT]] = self._entries.totals[entries[entries != ABSENT]]
         return replies
 
@@ -81,4 +88,6 @@ class Book(Policy):
         rows = index.add(entries[:, :-1])
         counts = np.bincount(rows)
         so_far = np.arange(1, len(rows) + 1) - (np.cumsum(counts) - counts)[rows]
-        return new_move_table(index.keys, counts, np.array(self._start.open_cells)[entries[:, -1]], so_far / counts[rows])
+        return new_move_table(
+            index.keys, counts, np.array(self._start.open_cells)[entries[:, -1]], so_far / counts[rows]
+        )

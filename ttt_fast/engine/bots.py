@@ -67,7 +67,9 @@ class Bot(Policy):
             for board in new:
                 self._learn(board)
                 advance(1)
-        at, cells, chances = zip(*((i, *choice) for i, b in enumerate(boards) for choice in self._answers[b]), strict=True)
+        at, cells, chances = zip(
+            *((i, *choice) for i, b in enumerate(boards) for choice in self._answers[b]), strict=True
+        )
         by_cell = np.zeros((self._game.cells, len(boards)), numbers)
         by_cell[cells, at] = 1 if numbers is np.int64 else chances
         return np.ascontiguousarray(np.take_along_axis(by_cell, positions.open_cells(), 0))
@@ -76,7 +78,9 @@ class Bot(Policy):
         answer, asked = self._ask(board), len(self._answers)
         if (asked < _CHECK_FIRST or asked % _CHECK_EVERY == 0) and (again := self._ask(board)) != answer:
             first, second = ([cell for cell, _ in each] for each in (answer, again))
-            raise self._fault(board, f"gave two different answers, {first} and {second}", "A random bot must return all its choices")
+            raise self._fault(
+                board, f"gave two different answers, {first} and {second}", "A random bot must return all its choices"
+            )
         self._answers[board] = answer
 
     def _ask(self, board: str) -> Answer:

@@ -1,7 +1,7 @@
 """Where tasks run: on threads, or on a Dask cluster."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,13 +15,13 @@ _CONNECT_SECONDS = 5
 
 
 class Threads:
-    # How many batches of play make a task: few, so that Ctrl-C is quick.
-    batches_a_task = 1
+    # How many batches of play may make a task: few, so that Ctrl-C is quick.
+    most_batches = 1
 
     def __init__(self, threads: int | None) -> None:
         self.count = thread_count(threads)
 
-    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
         return on_threads(self.count, work, tasks)
 
     def check_shared(self, stage: Path, folder: Path) -> None:
@@ -30,7 +30,7 @@ class Threads:
 
 class Cluster:
     # Many, so that the scheduler's work on a task is small beside the games.
-    batches_a_task = 32
+    most_batches = 32
 
     def __init__(self, client: Any) -> None:
         self._client, self.count = client, sum(client.nthreads().values())
@@ -39,9 +39,11 @@ class Cluster:
         for worker, version in found.items():
             if version != ttt_fast.__version__:
                 has = f"ttt-fast {version}" if isinstance(version, str) else "no ttt-fast"
-                raise InputError(f"the worker {worker} has {has}, and this is version {ttt_fast.__version__}: install the same on all")
+                raise InputError(
+                    f"the worker {worker} has {has}, and this is version {ttt_fast.__version__}: install the same on all"
+                )
 
-    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
         from distributed import KilledWorker
 
         try:
@@ -54,7 +56,9 @@ class Cluster:
         token.touch()
         for worker, sees_it in self._client.run(token.exists).items():
             if not sees_it:
-                raise InputError(f"the worker {worker} does not see {folder}: --out needs a folder that all share, at the same path")
+                raise InputError(
+                    f"the worker {worker} does not see {folder}: --out needs a folder that all share, at the same path"
+                )
 
 
 Workers = Threads | Cluster
@@ -68,7 +72,9 @@ def open_workers(threads: int | None, address: str | None) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--cluster needs the extra ttt-fast[cluster]: pip install ".[cluster]" in the checkout') from None
+        raise InputError(
+            '--cluster needs the extra ttt-fast[cluster]: pip install ".[cluster]" in the checkout'
+        ) from None
     if not address.strip():
         raise InputError("--cluster needs the scheduler's address, such as tcp://host:8786")
     try:
@@ -79,5 +85,7 @@ def open_workers(threads: int | None, address: str | None) -> Iterator[Workers]:
         try:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError:
-            raise InputError(f"the scheduler at {address} has no workers: start one with `dask worker {address}`") from None
+            raise InputError(
+                f"the scheduler at {address} has no workers: start one with `dask worker {address}`"
+            ) from None
         yield Cluster(client)

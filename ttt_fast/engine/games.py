@@ -1,14 +1,16 @@
 """A run of simulated games, and the tasks that it splits into. A task is a range of games."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.engine.graph import Match, check_goes_on
+from ttt_fast.engine.cluster import Workers
+from ttt_fast.engine.graph import Match
 from ttt_fast.engine.rule_policy import RulePolicy, new_player, workspace
 from ttt_fast.engine.tabulate import bot_tables
 from ttt_fast.game.position import Position
@@ -54,11 +56,10 @@ class Run:
         return Tally(results.by_length.array, results.by_opening.array), record
 
     def tally(self, games: range) -> Tally:
-        return self.play(games)[0]
+        return total(self.play(batch)[0] for batch in split(games, self.games_at_once(recorded=False)))
 
 
 def new_run(start: Position, match: Match, seed: int, count_openings: bool = False) -> Run:
-    check_goes_on(start)
     players, identities, tables = [], [], bot_tables(start, match)
     for side, policy in enumerate(match):
         if isinstance(policy, RulePolicy):
@@ -67,10 +68,22 @@ def new_run(start: Position, match: Match, seed: int, count_openings: bool = Fal
         else:
             table = tables.get(side) or getattr(policy, "table", None)
             players.append(new_player(compile_look_up(start.game), table))
-            identities.append("table " + hashlib.sha256(b"".join(part.tobytes() for part in table or ())).hexdigest()[:16])
+            identities.append(
+                "table " + hashlib.sha256(b"".join(part.tobytes() for part in table or ())).hexdigest()[:16]
+            )
     needs_solution = any(isinstance(policy, RulePolicy) and policy.needs_solution for policy in match)
     return Run(start, tuple(players), tuple(identities), needs_solution, seed, count_openings)
 
 
-def ranges(games: int, size: int) -> Iterator[range]:
-    return (range(first, min(first + size, games)) for first in range(0, games, size))
+def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
+    batch = run.games_at_once(recorded=False)
+    batches = min(max(games // batch // (4 * workers.count), 1), workers.most_batches)
+    return workers.map(run.tally, split(range(games), batches * batch))
+
+
+def split(games: range, size: int) -> Iterator[range]:
+    return (games[first : first + size] for first in range(0, len(games), size))
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    return reduce(lambda a, b: Tally(a.by_length + b.by_length, a.by_opening + b.by_opening), tallies)

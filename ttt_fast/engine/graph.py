@@ -62,7 +62,9 @@ def check_fits(start: Position, instead: str = _USE_SIMULATE) -> None:
 
 def check_goes_on(start: Position) -> None:
     if start.result:
-        raise InputError(f"the game on {start} is over: {'a draw' if start.result == 'draw' else start.result.upper() + ' has won'}")
+        raise InputError(
+            f"the game on {start} is over: {'a draw' if start.result == 'draw' else start.result.upper() + ' has won'}"
+        )
 
 
 class Graph:
@@ -92,7 +94,8 @@ class Graph:
         require_memory(passing * self.widest_pair + kept * sum(self.sizes), work, _USE_SIMULATE)
 
     @cached_property
-    def _has_line(self) -> list[Pointer]:
+    def has_line(self) -> list[Pointer]:
+        """[side][marks]"""
         tables = np.zeros((2, 1 << self.places), np.bool_)
         for side in (X, O):
             tables[side, self.start.open_lines(side)] = True
@@ -100,6 +103,12 @@ class Graph:
             halves = tables.reshape(-1, 2, 1 << place)
             halves[:, 1] |= halves[:, 0]
         return [Pointer(table) for table in tables]
+
+    def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
+        """The outcome, or GOES_ON, and the position in each slot."""
+        keys, outcomes = np.empty(len(slots), np.int64), np.empty(len(slots), np.int8)
+        layers.survey(self.layout, self.has_line[(self.start.mover + depth + 1) % 2], depth, slots, keys, outcomes)
+        return outcomes, Positions(self.start, depth, keys[:, None])
 
     def children(self, positions: Positions) -> Words:
         children = np.empty((positions.moves, len(positions)), np.int64)
@@ -113,19 +122,22 @@ class Graph:
         self, depth: int, reached: Array | None, work: Callable[[Step], Done], advance: progress.Advance
     ) -> Iterator[Done]:
         """Does `work` on all cores, over the slots where a row of `reached` is not zero."""
-        size, has_line = self.sizes[depth], self._has_line[(self.start.mover + depth + 1) % 2]
+        size = self.sizes[depth]
 
         def step_at(first: int) -> tuple[int, list[Done]]:
             count = min(_STEP, size - first)
-            slots = np.arange(count) if reached is None else np.flatnonzero((reached[:, first : first + count] != 0).any(0))
+            slots = (
+                np.arange(count) if reached is None else np.flatnonzero((reached[:, first : first + count] != 0).any(0))
+            )
             if not len(slots):
                 return count, []
             slots += first
-            keys, outcomes = np.empty((len(slots), 1), np.int64), np.empty(len(slots), np.int8)
-            layers.survey(self.layout, has_line, depth, slots, keys.reshape(-1), outcomes)
+            outcomes, found = self.survey(depth, slots)
             going, over = np.flatnonzero(outcomes == layers.GOES_ON), np.flatnonzero(outcomes != layers.GOES_ON)
-            positions, ends = (Positions(self.start, depth, keys.take(part, 0)) for part in (going, over))
-            return count, [work(Step(slots[going], positions, self.children(positions), slots[over], ends, outcomes[over]))]
+            positions, ends = found[going], found[over]
+            return count, [
+                work(Step(slots[going], positions, self.children(positions), slots[over], ends, outcomes[over]))
+            ]
 
         for count, done in on_threads(self.threads if size > _STEP else 1, step_at, range(0, size, _STEP)):
             advance(count)
@@ -141,7 +153,9 @@ class Graph:
 
         def weigh(step: Step) -> tuple[Flow, Array]:
             mass, at_ends = layer.take(step.slots, 1), layer.take(step.end_slots, 1)
-            weights = {policy: _weights_where(policy, step.positions, numbers, mass[own]) for policy, own in movers.items()}
+            weights = {
+                policy: _weights_where(policy, step.positions, numbers, mass[own]) for policy, own in movers.items()
+            }
             ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
             return Flow(step, layer, weights, ended), mass
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +22,9 @@ def thread_count(threads: int | None = None) -> int:
     return threads
 
 
-def in_order(executor: Executor, window: int, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+def in_order(
+    executor: Executor, window: int, work: Callable[[Task], Done], tasks: Iterable[Task]
+) -> Generator[Done, None, None]:
     """Each task's result, in order, with at most `window` of them submitted and not yet taken."""
     submitted: deque[Future[Done]] = deque()
     try:
@@ -37,7 +39,7 @@ def in_order(executor: Executor, window: int, work: Callable[[Task], Done], task
             future.cancel()
 
 
-def on_threads(threads: int, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+def on_threads(threads: int, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
     if threads == 1:
         yield from map(work, tasks)
         return
@@ -60,4 +62,6 @@ def free_memory() -> int:
 
 def require_memory(needed: int, work: str, instead: str) -> None:
     if needed > _SMALL and needed > (free := free_memory()):
-        raise TooLargeError(f"{work} needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {instead}")
+        raise TooLargeError(
+            f"{work} needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {instead}"
+        )

@@ -36,7 +36,8 @@ class Positions:
         return len(self.keys)
 
     def __getitem__(self, chosen: slice | Array) -> "Positions":
-        return Positions(self.start, self.depth, self.keys[chosen])
+        is_list = isinstance(chosen, np.ndarray) and chosen.dtype != np.bool_  # then take() is much the faster
+        return Positions(self.start, self.depth, self.keys.take(chosen, 0) if is_list else self.keys[chosen])
 
     @property
     def mover(self) -> int:
@@ -78,6 +79,7 @@ class Positions:
 class Policy(ABC):
     name: str
     symmetric = False  # whether it plays the images of a position alike
+    only_from: Position | None = None  # the one start that it can play from, if it was made for one
     calls_python = False  # if so, it is asked from one thread
 
     @abstractmethod

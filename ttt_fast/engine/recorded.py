@@ -4,23 +4,22 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.engine.machine import Done, on_threads, thread_count
-from ttt_fast.engine.positions import Array
 from ttt_fast.errors import InputError
 from ttt_fast.game.game import Game, cells_of
 from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
 from ttt_fast.storage.folder import run_of
-from ttt_fast.storage.records import MISSING, Batch, Piece, Source, open_sources
+from ttt_fast.storage.records import MISSING, OUTCOME_OF, Batch, Piece, Source, open_sources
 from ttt_fast.storage.staging import PathLike, resolved
 
-# A file's winner (0 draw, 1 X, 2 O) as an outcome, and the other way round.
-OUTCOME_OF = np.array([1, 0, 2], np.int16)
+Array = NDArray[Any]
 _MOST_THREADS = 8  # each holds a batch
 
 
@@ -43,17 +42,25 @@ class RecordedGames:
         self.path, self._sources = Path(path), list(open_sources(resolved(path)))
         self.start, *others = {_start_of(source) or Position(game): None for source in self._sources}
         if others:
-            raise InputError(f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} from {others[0]}")
+            raise InputError(
+                f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} from {others[0]}"
+            )
         if self.start.game != game:
             raise InputError(f"{path} holds games of {self.start.game}, and the question is about {game}")
         for source in self._sources:
             if source.move_columns > len(self.start.open_cells):
-                raise InputError(f"{source.path} has {source.move_columns} moves a game, too many for {game.size}: give its --size")
+                raise InputError(
+                    f"{source.path} has {source.move_columns} moves a game, too many for {game.size}: give its --size"
+                )
         self.warnings = tuple(self._warnings())
 
     def _warnings(self) -> Iterator[str]:
         found: Counter[str] = Counter()
-        ranges = Counter((json.dumps(run_of(s.footer)), s.footer.get("first_game"), s.footer.get("games", 0)) for s in self._sources if s.footer)
+        ranges = Counter(
+            (json.dumps(run_of(s.footer)), s.footer.get("first_game"), s.footer.get("games", 0))
+            for s in self._sources
+            if s.footer
+        )
         for run, _, games in ranges:
             found[run] += games
         if (runs := len(found) + any(not source.footer for source in self._sources)) > 1:
@@ -64,14 +71,21 @@ class RecordedGames:
             if games < (planned := json.loads(run).get("run_games", 0)):
                 yield f"{self.path} is incomplete: it has {games:,} of a run's {planned:,} games; `ttt simulate --resume` finishes a folder"
 
-    def through(self, position: Position, further: int, work: Callable[[Array, Array, Array | None], Done]) -> Iterator[Done]:
-        """Does `work(moves, outcomes, counts)` on the games through `position`, with `further` moves after it."""
+    def check_covers(self, position: Position) -> None:
         start = self.start
         if position.first != start.first:
-            raise InputError(f"{'XO'[start.first]} started the games in {self.path}, and {'XO'[position.first]} started {position}")
+            raise InputError(
+                f"{'XO'[start.first]} started the games in {self.path}, and {'XO'[position.first]} started {position}"
+            )
         if any(before & ~now for before, now in zip(start.marks, position.marks, strict=True)):
             raise InputError(f"the games in {self.path} begin at {start}, and {position} does not follow from that")
-        depth = position.ply - start.ply
+
+    def through(
+        self, position: Position, further: int, work: Callable[[Array, Array, Array | None], Done]
+    ) -> Iterator[Done]:
+        """Does `work(moves, outcomes, counts)` on the games through `position`, with `further` moves after it."""
+        self.check_covers(position)
+        start, depth = self.start, position.ply - self.start.ply
 
         def read(task: tuple[Source, Piece]) -> list[Done]:
             source, piece = task
@@ -82,7 +96,11 @@ class RecordedGames:
                 if len(batch.moves) > depth:
                     chosen = _passing(start, position, batch.moves)
                     counts = None if batch.counts is None else batch.counts[chosen]
-                    done.append(work(batch.moves[depth : depth + further, chosen], OUTCOME_OF.take(batch.winners[chosen]), counts))
+                    done.append(
+                        work(
+                            batch.moves[depth : depth + further, chosen], OUTCOME_OF.take(batch.winners[chosen]), counts
+                        )
+                    )
             return done
 
         tasks = [(source, piece) for source in self._sources for piece in source.pieces]

@@ -58,16 +58,15 @@ class RulePolicy(Policy):
         program = compile_rules(rules, game, must_move)
         self.player, self._coins = new_player(program), program.chances
 
-    def offers(self, positions: Positions) -> Words:
+    def offers(self, start: Position, keys: Words) -> Words:
         """[tosses, position, word]: the places offered for each way that the coins can fall."""
-        masks = np.empty((1 << len(self._coins), *positions.keys.shape), np.int64)
-        room = workspace(positions.start, self.needs_solution)
-        find_offers(*room, self.player, positions.depth, Pointer(positions.keys), masks)
+        masks = np.empty((1 << len(self._coins), *keys.shape), np.int64)
+        find_offers(*workspace(start, self.needs_solution), self.player, Pointer(keys), masks)
         return masks
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         weights = np.zeros((positions.moves, len(positions)), np.object_ if numbers is np.object_ else np.float64)
-        for tosses, masks in enumerate(self.offers(positions)):
+        for tosses, masks in enumerate(self.offers(positions.start, positions.keys)):
             chance = prod((p if tosses >> coin & 1 else 1 - p for coin, p in enumerate(self._coins)), start=Fraction(1))
             if numbers is np.object_:
                 _share_fractions(positions, masks[:, 0], chance, weights)

@@ -1,5 +1,6 @@
 """Every position's score under perfect play."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 
@@ -26,14 +27,14 @@ def best_score(mover: int, scores: Array) -> Array:
     return scores.max(0) if mover == X else scores.min(0)
 
 
+def scores_backward(graph: Graph) -> Iterator[tuple[Step, Array, Array]]:
+    return graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
+
+
 def solve(graph: Graph) -> list[NDArray[np.int8]]:
     """[depth][slot]"""
-    graph.require(0, kept=1)
-
-    def choose(step: Step, scores: Array) -> Array:
-        return best_score(step.positions.mover, scores)
-
-    by_depth = {step.depth: layer for step, _, layer in graph.backward(end_scores, choose)}
+    graph.require(0, kept=2)
+    by_depth = {step.depth: layer for step, _, layer in scores_backward(graph)}
     return [by_depth[depth] for depth in range(graph.places + 1)]
 
 

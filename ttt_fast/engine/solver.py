@@ -15,7 +15,7 @@ from ttt_fast.kernels.alphabeta import ENTRY, MAX_PLACES, OPEN, YES, Probe
 from ttt_fast.kernels.board import new_lists
 from ttt_fast.kernels.pointers import Pointer, integers
 
-_NODES_A_TURN = 20_000
+_NODES_A_CALL, _SECONDS_A_TURN = 10_000, 0.02
 _MOST_ENTRY_BITS = 22
 
 
@@ -39,7 +39,10 @@ class Solver:
         began, ticks = time.monotonic(), 0
         with progress.task("Searching", math.ceil(10 * seconds)) as advance:
             for search in cycle([self._deepen(), self._go_to_the_end()]):
-                next(search, None)
+                turn_ends = time.monotonic() + _SECONDS_A_TURN
+                for _ in search:
+                    if time.monotonic() > turn_ends:
+                        break
                 elapsed = time.monotonic() - began
                 advance(int(10 * elapsed) - ticks)
                 ticks = int(10 * elapsed)
@@ -54,8 +57,7 @@ class Solver:
                 if self._verdicts[place] in (Verdict(None, None), Verdict(value, None)):
                     if (yield from self._forces(place, value, limit)):
                         self._verdicts[place] = Verdict(value, limit)
-            if limit > 4:  # the first limits are always searched, however short the time
-                yield
+                    yield
 
     def _go_to_the_end(self) -> Iterator[None]:
         for place in self._verdicts:
@@ -64,11 +66,12 @@ class Solver:
                     self._verdicts[place] = self._verdicts[place]._replace(value=value)
             if not self._verdicts[place].value:
                 self._verdicts[place] = Verdict("draw", self._places)
+            yield
 
     def _forces(self, place: int, value: str, limit: int) -> Generator[None, None, bool]:
         """Whether playing `place` is a forced win, or loss, within `limit` moves. Pauses now and then."""
         probe = self._probe(place, self._position.mover ^ (value == "loss"), limit)
-        while (answer := alphabeta.advance(probe, _NODES_A_TURN)) == OPEN:
+        while (answer := alphabeta.advance(probe, _NODES_A_CALL)) == OPEN:
             yield
             if self._verdicts[place].plies:
                 return False

@@ -36,7 +36,6 @@ def meetings(start: Position, match: Match, check: Callable[[int, int], None]) -
                 moves, at = np.nonzero((chances != 0) & (wins.weights(positions, np.float64) == 0))
                 following.add(positions[at].after(positions.open_places()[moves, at]).keys)
                 check(1 - layer.mover, len(following) if layer.moves > 1 else 0)
-                advance(0)
             layer = Positions(start, layer.depth + 1, following.keys)
             advance(1)
 
@@ -52,7 +51,9 @@ def bot_tables(start: Position, match: Match) -> dict[int, MoveTable]:
         if isinstance(bot := match[mover], Bot):
             bot.check_room(met + count)
         elif count > MAX_LAYER:
-            raise TooLargeError(f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board.")
+            raise TooLargeError(
+                f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board."
+            )
 
     for positions, chances in meetings(start, match, check):
         if positions.mover in rows:
@@ -60,4 +61,6 @@ def bot_tables(start: Position, match: Match) -> dict[int, MoveTable]:
             played = chances.T != 0
             row = positions.keys, played.sum(1), positions.open_cells().T[played], chances.T.cumsum(1)[played]
             rows[positions.mover].append(row)
-    return {side: new_move_table(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts}
+    return {
+        side: new_move_table(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts
+    }

@@ -92,7 +92,9 @@ def neighbours(game: Game, cell: int) -> Cells:
 def symmetries(game: Game) -> tuple[Cells, ...]:
     """Each turn or mirror image of the board, as the cell that each cell goes to. The identity is first."""
     rows, columns = range(game.rows), range(game.columns)
-    mirrors = [[(r, c) for r in down for c in across] for down in (rows, rows[::-1]) for across in (columns, columns[::-1])]
+    mirrors = [
+        [(r, c) for r in down for c in across] for down in (rows, rows[::-1]) for across in (columns, columns[::-1])
+    ]
     if game.rows == game.columns:
         mirrors += [[(c, r) for r, c in mirror] for mirror in mirrors]
     return tuple(tuple(r * game.columns + c for r, c in mirror) for mirror in mirrors)

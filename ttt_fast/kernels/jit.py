@@ -5,6 +5,7 @@ Compiled code allocates nothing and holds no references: its callers in Python o
 
 import hashlib
 import logging
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,18 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), *sorted(_PACKAGE.glob("rules/*.py"))]
 _SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
+
+
+class Stopwatch:
+    """Seconds since it was made, without those spent compiling kernels or loading them."""
+
+    compiling = 0.0
+
+    def __init__(self) -> None:
+        self._began = time.perf_counter() - Stopwatch.compiling
+
+    def seconds(self) -> float:
+        return time.perf_counter() - Stopwatch.compiling - self._began
 
 
 def inline(function: Callable[..., Any]) -> Any:
@@ -43,7 +56,11 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     def compile_locked(signature: Any) -> Any:
         with lock:
-            return compile_unlocked(signature)
+            began = time.perf_counter()
+            try:
+                return compile_unlocked(signature)
+            finally:
+                Stopwatch.compiling += time.perf_counter() - began
 
     dispatcher.compile = compile_locked
     return dispatcher

@@ -16,13 +16,15 @@ GOES_ON = -1
 
 
 @kernel
-def survey(layout: Layout, has_line: Pointer, depth: int, slots: Words, keys: Words, outcomes: NDArray[np.int8]) -> None:
-    """The key and the outcome, or GOES_ON, in each of the ascending slots. has_line[marks] is for the last mover."""
+def survey(
+    layout: Layout, has_line: Pointer, depth: int, slots: Words, keys: Words, outcomes: NDArray[np.int8]
+) -> None:
+    """The key and the outcome, or GOES_ON, in each slot. has_line[marks] is for the last mover."""
     last_mover, width = layout.first_mover + depth + 1 & 1, layout.widths[depth]
     no_line = DRAW if depth == layout.places else GOES_ON
     row = 0
     for i in range(len(slots)):
-        if slots[i] >= (row + 1) * width:
+        if not 0 <= slots[i] - row * width < width:
             row = slots[i] // width
         key = key_at(layout, depth, row, slots[i] - row * width)
         keys[i] = key

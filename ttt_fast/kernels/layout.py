@@ -134,7 +134,10 @@ def slot_in(layout: Layout, row: tuple[int, int, int], x: int) -> int:
 
 @inline
 def key_at(layout: Layout, depth: int, row: int, column: int) -> int:
-    used, pattern = layout.row_masks[layout.first_row[depth] + row], layout.patterns[layout.first_pattern[depth] + column]
+    used, pattern = (
+        layout.row_masks[layout.first_row[depth] + row],
+        layout.patterns[layout.first_pattern[depth] + column],
+    )
     x = 0
     for shift in range(0, MAX_PLACES, _PIECE):
         piece = layout.scatter + ((used >> shift & (1 << _PIECE) - 1) << _PIECE)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from ttt_fast.kernels.block import Block, find_open, set_start, update_threats
 from ttt_fast.kernels.board import Board
 from ttt_fast.kernels.evaluator import Player, evaluate
-from ttt_fast.kernels.jit import kernel, routine
+from ttt_fast.kernels.jit import inline, kernel, routine
 from ttt_fast.kernels.keys import HALF, LOW_HALF, Words
 from ttt_fast.kernels.layout import used_in
 from ttt_fast.kernels.planes import BLOCK, as_words, clear, no_games, transpose
@@ -33,15 +33,28 @@ def _load(board: Board, block: Block, keys: Pointer, width: int, count: int) -> 
         update_threats(board, block, side)
 
 
+@inline
+def _depth_of(key: Pointer, width: int) -> int:
+    depth = 0
+    for word in range(width):
+        depth += count_bits(key[word])
+    return depth
+
+
 @kernel
-def find_offers(
-    board: Board, block: Block, solved: Solved, player: Player, depth: int, keys: Pointer, masks: Words
-) -> None:
-    """masks[tosses, position, word]: the places offered when coin c falls as bit c of `tosses`."""
+def find_offers(board: Board, block: Block, solved: Solved, player: Player, keys: Pointer, masks: Words) -> None:
+    """masks[tosses, position, word]: the places offered when coin c falls as bit c of `tosses`.
+
+    The keys are in order of depth.
+    """
     positions, width = masks.shape[1], masks.shape[2]
     set_start(board, block)
-    for first in range(0, positions, BLOCK):
-        count = min(BLOCK, positions - first)
+    first = count = 0
+    while first + count < positions:
+        first += count
+        count, depth = min(BLOCK, positions - first), _depth_of(keys + first * width, width)
+        while _depth_of(keys + (first + count - 1) * width, width) != depth:
+            count -= 1
         _load(board, block, keys + first * width, width, count)
         for tosses in range(len(masks)):
             for coin in range(player.coins):

@@ -57,7 +57,9 @@ def _define(operations: tuple[Any, ...], instruction: str) -> None:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         left, right = args
-        return getattr(builder, instruction)(left, right if right.type == left.type else _spread(builder, right, left.type))
+        return getattr(builder, instruction)(
+            left, right if right.type == left.type else _spread(builder, right, left.type)
+        )
 
     def result(a: Any, b: Any) -> Any:
         return a if isinstance(a, VectorType) and b in (a, types.int64) else None

@@ -74,11 +74,11 @@ lower_builtin(operator.add, PointerType, types.Integer)(_address)
 
 @lower_builtin(operator.getitem, PointerType, types.Integer)
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_address(context, builder, signature, args))
+    return context.unpack_value(builder, signature.return_type, _address(context, builder, signature, args))
 
 
 @lower_builtin(operator.setitem, PointerType, types.Integer, types.Any)
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
-    builder.store(value, _address(context, builder, signature, args))
+    context.pack_value(builder, signature.args[0].dtype, value, _address(context, builder, signature, args))
     return context.get_dummy_value()

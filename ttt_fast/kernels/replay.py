@@ -22,7 +22,9 @@ def _completes_line(board: Board, owners: NDArray[np.int8], cell: int) -> bool:
 
 
 @kernel
-def first_impossible(board: Board, moves: NDArray[np.int16], winners: NDArray[np.int16], owners: NDArray[np.int8]) -> int:
+def first_impossible(
+    board: Board, moves: NDArray[np.int16], winners: NDArray[np.int16], owners: NDArray[np.int8]
+) -> int:
     """The game's number, or -1. moves[move, game]; `owners` is scratch, one for each cell."""
     for side in range(2):
         for i in span(board.start_marks, side):

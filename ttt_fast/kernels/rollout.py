@@ -97,7 +97,13 @@ def _play_last_cell(block: Block, cells: int, live: Plane, mover: int) -> Plane:
 
 @inline
 def _play_block(
-    board: Board, block: Block, solved: Solved, players: tuple[Player, Player], results: Results, counted: Plane, at: int
+    board: Board,
+    block: Block,
+    solved: Solved,
+    players: tuple[Player, Player],
+    results: Results,
+    counted: Plane,
+    at: int,
 ) -> None:
     live = ~no_games()
     for depth in range(board.places):
@@ -133,7 +139,15 @@ def _play_block(
 
 @kernel
 def play(
-    board: Board, block: Block, solved: Solved, x: Player, o: Player, results: Results, seed: int, first: int, games: int
+    board: Board,
+    block: Block,
+    solved: Solved,
+    x: Player,
+    o: Player,
+    results: Results,
+    seed: int,
+    first: int,
+    games: int,
 ) -> None:
     """Plays `games` games from number `first`, a multiple of BLOCK. A last, short block is still played whole."""
     for at in range(0, games, BLOCK):

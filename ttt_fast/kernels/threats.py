@@ -18,7 +18,11 @@ def _find_pairs(board: Board, block: Block, side: int, paired: Pointer) -> None:
         lacks_none = lacks_one = lacks_two = ~no_games()
         for i in range(board.k):
             mark = marks[board.lines[line * board.k + i]]
-            lacks_none, lacks_one, lacks_two = lacks_none & mark, lacks_none | lacks_one & mark, lacks_one | lacks_two & mark
+            lacks_none, lacks_one, lacks_two = (
+                lacks_none & mark,
+                lacks_none | lacks_one & mark,
+                lacks_one | lacks_two & mark,
+            )
         block.by_line[line] = lacks_two
     for pair in range(pairs.total):
         shared = no_games()

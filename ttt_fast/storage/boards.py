@@ -24,7 +24,9 @@ def read_boards(path: Path, cells: int | None) -> Iterator[tuple[int, str]]:
         if not text.strip() and len(text) != (cells or 9):
             continue
         delimiter = None if text.lstrip().startswith("[") else re.search(r"[,;\t]", text)
-        fields = next(csv.reader([text], delimiter=delimiter[0], skipinitialspace=True)) if delimiter else [text.strip('"')]
+        fields = (
+            next(csv.reader([text], delimiter=delimiter[0], skipinitialspace=True)) if delimiter else [text.strip('"')]
+        )
         if not seen_board:
             names = [field.strip().lower() for field in fields]
             if "board" in names:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from ttt_fast.errors import InputError
 from ttt_fast.storage.parquet import Footer, read_footer, refusing_damage, writing
-from ttt_fast.storage.staging import PathLike, publish, refusing_bad_places, resolved, stage_for
+from ttt_fast.storage.staging import PathLike, publish, refusing_bad_places, resolved, stage_for, uninterrupted
 
 _PART = re.compile(r"part-[0-9]{15}\.parquet")
 _OF_THE_PART = ("first_game", "games", "data_bytes")
@@ -32,12 +32,15 @@ def parts_in(folder: Path) -> Iterator[Path]:
     return (Path(entry) for entry in os.scandir(folder) if _PART.fullmatch(entry.name)) if folder.is_dir() else iter(())
 
 
-def footer_of(part: Path) -> Footer:
-    with refusing_damage(part):
-        footer = read_footer(part, pq.read_metadata(part))
-    if footer is None:
-        raise InputError(f"{part} was not written by ttt-fast")
-    return footer
+def runs_in(folder: Path) -> Iterator[Footer]:
+    """The run of each part whose footer can be read."""
+    for part in parts_in(folder):
+        try:
+            with refusing_damage(part):
+                metadata = pq.read_metadata(part)
+        except InputError:
+            continue
+        yield run_of(read_footer(part, metadata) or {})
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,14 @@ class Folder:
     path: Path
     stage: Path
     footer: Footer
+
+    def has_whole(self, games: range) -> bool:
+        part = self.path / part_name(games)
+        try:
+            with refusing_damage(part), pq.ParquetFile(part, page_checksum_verification=True) as file:
+                return bool(file.read(use_threads=False).num_rows == len(games))
+        except InputError:
+            return False
 
     def write(self, games: range, table: pa.Table) -> None:
         draft = self.stage / secrets.token_hex(8)  # a cluster may run a task twice at once
@@ -65,7 +76,9 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
         if resume:
             _check_same_run(target, footer)
         elif target.exists() and not force and any(target.iterdir()):
-            raise InputError(f"{path} is not empty; --force replaces the parts in it, and --resume finishes an interrupted run")
+            raise InputError(
+                f"{path} is not empty; --force replaces the parts in it, and --resume finishes an interrupted run"
+            )
         with refusing_bad_places(target):
             target.mkdir(exist_ok=True)
         if not os.access(target, os.W_OK):
@@ -75,15 +88,18 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
         replacing = not resume and any(parts_in(target))
         yield Folder(stage if replacing else target, stage, footer)
         if replacing:
-            for old in list(parts_in(target)):
-                old.unlink()
-            for new in list(parts_in(stage)):
-                new.replace(target / new.name)
+            with uninterrupted:
+                stale = {old.name for old in parts_in(target)}
+                for new in list(parts_in(stage)):
+                    stale.discard(new.replace(target / new.name).name)
+                for name in stale:
+                    (target / name).unlink()
 
 
 def _check_same_run(folder: Path, footer: Footer) -> None:
-    for part in parts_in(folder):
-        theirs = run_of(footer_of(part))
+    for theirs in runs_in(folder):
         # The same rules may go by another name.
         if key := next((key for key in footer if key not in ("x", "o") and theirs.get(key) != footer[key]), None):
-            raise InputError(f"cannot resume {folder}: it was written with other settings: {key} is {theirs.get(key)!r} there, and {footer[key]!r} here")
+            raise InputError(
+                f"cannot resume {folder}: it was written with other settings: {key} is {theirs.get(key)!r} there, and {footer[key]!r} here"
+            )

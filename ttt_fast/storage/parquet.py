@@ -31,14 +31,14 @@ def new_footer(table: str, start: Position, **more: Any) -> Footer:
 
 @contextmanager
 def writing(path: Path, footer: Footer) -> Iterator[Write]:
-    """Gives a function that appends a table, as one row group. It must be called at least once."""
+    """Gives a function that appends a table, in row groups of its own. It must be called at least once."""
     with pa.OSFile(os.fspath(path), "wb") as sink:
         writers: list[pq.ParquetWriter] = []
 
         def write(table: pa.Table) -> None:
             if not writers:
                 writers.append(pq.ParquetWriter(sink, table.schema, **OPTIONS))
-            writers[0].write_table(table, row_group_size=max(len(table), 1))
+            writers[0].write_table(table, row_group_size=1 << 20)
 
         try:
             yield write
@@ -84,7 +84,11 @@ def refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else f"it is damaged, cut short or not Parquet ({str(error).strip()})"
+        cause = (
+            os.strerror(error.errno)
+            if isinstance(error, OSError) and error.errno
+            else f"it is damaged, cut short or not Parquet ({str(error).strip()})"
+        )
         raise InputError(f"cannot read {path}: {cause}") from None
 
 
@@ -98,7 +102,9 @@ def read_footer(path: Path, metadata: pq.FileMetaData) -> Footer | None:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"cannot read {path}: its footer is damaged") from None
     if is_newer:
-        raise InputError(f"{path} has format version {footer['format']}, and this release reads up to {FORMAT}: upgrade ttt-fast")
+        raise InputError(
+            f"{path} has format version {footer['format']}, and this release reads up to {FORMAT}: upgrade ttt-fast"
+        )
     return dict(footer)
 
 
@@ -107,4 +113,6 @@ def is_as_written(footer: Footer, metadata: pq.FileMetaData) -> bool:
     if not metadata.num_row_groups:
         return False
     last = metadata.row_group(metadata.num_row_groups - 1).column(metadata.num_columns - 1)
-    return bool(footer.get("data_bytes") == (last.dictionary_page_offset or last.data_page_offset) + last.total_compressed_size)
+    return bool(
+        footer.get("data_bytes") == (last.dictionary_page_offset or last.data_page_offset) + last.total_compressed_size
+    )

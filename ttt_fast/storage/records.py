@@ -21,6 +21,7 @@ from ttt_fast.storage.parquet import Footer, is_as_written, read_footer, refusin
 from ttt_fast.storage.text import read_lines
 
 MISSING = -1
+OUTCOME_OF = np.array([1, 0, 2], np.int16)  # a file's winner (0 draw, 1 X, 2 O) as an outcome, and the other way round
 _NULLS = ("", "null", "none", "nan", "na", "n/a", "<na>", "\\n", "-")
 _VALUES_AT_ONCE = 1 << 21
 _MOST_TITLE_LINES = 100
@@ -118,7 +119,11 @@ def _from_arrow(array: pa.Array, name: str, path: Path, rows: Sequence[int]) -> 
     bitmap, data = array.buffers()
     held = slice(array.offset, array.offset + len(array))
     values = np.frombuffer(data, f"i{array.type.byte_width}", held.stop)[held]
-    nulls = np.unpackbits(~np.frombuffer(bitmap, np.uint8), bitorder="little")[held].view(np.int8) if array.null_count else None
+    nulls = (
+        np.unpackbits(~np.frombuffer(bitmap, np.uint8), bitorder="little")[held].view(np.int8)
+        if array.null_count
+        else None
+    )
     values = values if nulls is None else values | -nulls
     if np.count_nonzero(values < 0) > array.null_count:
         return _numbers(array.to_pylist(), name, path, rows)
@@ -150,11 +155,15 @@ def _open_csv(path: Path) -> Source:
     for delimiter in ",;\t|":
         for skip, (_, header) in enumerate(islice(rows(delimiter), _MOST_TITLE_LINES), 1):
             if len({"move1", "move2", "winner"} & {*map(_plain, header)}) > 1:
-                return _rows_source(path, header, partial(lambda *at: islice(rows(at[0]), at[1], None), delimiter, skip))
+                return _rows_source(
+                    path, header, partial(lambda *at: islice(rows(at[0]), at[1], None), delimiter, skip)
+                )
     raise InputError(f"{path} is not a file of games: it has no header, and {_WANTED}")
 
 
-def _rows_source(path: Path, header: Sequence[str], numbered: Callable[[], Iterator[tuple[int, Sequence[Any]]]]) -> Source:
+def _rows_source(
+    path: Path, header: Sequence[str], numbered: Callable[[], Iterator[tuple[int, Sequence[Any]]]]
+) -> Source:
     columns = _find_columns(path, header)
     wanted = columns.moves + columns.rest
 
@@ -164,7 +173,9 @@ def _rows_source(path: Path, header: Sequence[str], numbered: Callable[[], Itera
             rows = [number for number, _ in chunk]
             for number, row in chunk:
                 if len(row) <= max(wanted) or any(row[len(header) :]):
-                    raise InputError(f"{path}, row {number}: it has {len(row)} fields, and the header has {len(header)}")
+                    raise InputError(
+                        f"{path}, row {number}: it has {len(row)} fields, and the header has {len(header)}"
+                    )
             values = [_numbers([row[i] for _, row in chunk], header[i], path, rows) for i in wanted]
             yield _batch(values, len(columns.moves), path, rows)
 
@@ -188,7 +199,9 @@ def _numbers(values: Sequence[Any], name: str, path: Path, rows: Sequence[int]) 
         numbers.extend(map(_number, values))
     except (ValueError, TypeError):
         at = len(numbers)
-        raise InputError(f"{path}, row {rows[at]}: {name} is {quoted(str(values[at]))}, not a whole number from 0 up") from None
+        raise InputError(
+            f"{path}, row {rows[at]}: {name} is {quoted(str(values[at]))}, not a whole number from 0 up"
+        ) from None
     return np.array(numbers, np.int64)
 
 

@@ -3,8 +3,9 @@
 import errno
 import os
 import shutil
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,6 +15,18 @@ from ttt_fast.errors import InputError
 PathLike = str | os.PathLike[str]
 _LOCK = "lock"
 _BAD_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENOENT, errno.ENAMETOOLONG)
+
+
+_stages: set[Path] = set()
+uninterrupted = threading.Lock()  # held for a change that must not be left half made
+
+
+def abandon_stages() -> None:
+    """For a process that is about to exit while its threads still write."""
+    uninterrupted.acquire()
+    for stage in list(_stages):
+        with suppress(OSError):  # renamed first, so that no thread can add to it
+            shutil.rmtree(stage.rename(stage.with_suffix(f".{os.getpid()}")))
 
 
 def resolved(path: PathLike) -> Path:
@@ -49,8 +62,10 @@ def stage_for(target: Path) -> Iterator[Path]:
         for left_by_a_killed_run in stage.iterdir():
             if left_by_a_killed_run.name != _LOCK:
                 left_by_a_killed_run.unlink()
+        _stages.add(stage)
         yield stage
     finally:
+        _stages.discard(stage)
         shutil.rmtree(stage, ignore_errors=True)
         lock.release()
 

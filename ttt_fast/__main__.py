@@ -1,0 +1,3 @@
+from ttt_fast.cli.main import main
+
+main()

@@ -1,0 +1,236 @@
+"""Rank the moves of a position. What perfect play on 3x3 needs is standard library; the rest is imported on demand."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
+from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, setting
+from ttt_fast.engine import negamax
+from ttt_fast.errors import InputError, TooLargeError, check_choice
+from ttt_fast.game.game import Game, Size
+from ttt_fast.game.position import Position
+from ttt_fast.game.reading import Board, read_moves, read_position
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+    from ttt_fast.engine.book import Book
+    from ttt_fast.engine.policies import Strategy
+    from ttt_fast.engine.positions import Policy
+    from ttt_fast.engine.recorded import RecordedGames
+    from ttt_fast.storage.staging import PathLike
+
+MAX_SEARCHED = 64  # open cells
+_GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
+
+
+@dataclass(frozen=True)
+class SolvedMove:
+    cell: int
+    value: str | None  # for the mover; None if it is not settled
+    plies: int | None  # to the end of the game, this move included
+
+
+@dataclass(frozen=True)
+class RatedMove:
+    cell: int
+    rates: Odds[float] | None = None  # None if no recorded game has it
+    fractions: "Odds[Fraction] | None" = optional()
+    games: int | None = optional()
+    counts: Odds[int] | None = optional()
+    intervals: Odds[Interval] | None = optional()
+
+
+Ranking = tuple[tuple[int, ...], Sequence[SolvedMove | RatedMove]]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Best(Result):
+    size: str
+    k: int
+    board: str
+    turn: str | None
+    result: str | None
+    method: str
+    source: str | None = optional()  # the strategy, or the path of the games
+    goal: str
+    best: tuple[int, ...]
+    moves: tuple[SolvedMove | RatedMove, ...]  # best first
+    warnings: tuple[str, ...] | None = optional()
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{**plain(move), "best": move.cell in self.best} for move in self.moves]
+
+
+def best(
+    board: Board | None = None,
+    *,
+    moves: str | Sequence[int] | None = None,
+    size: Size | None = None,
+    k: int | None = None,
+    first: str | None = None,
+    play: "Strategy | None" = None,
+    against: "Strategy | None" = None,
+    games: "PathLike | None" = None,
+    goal: str = "score",
+    seconds: float = 10,
+) -> Best:
+    """Ranks every legal move on `board`, or after `moves`, by perfect play (searched for at most `seconds`).
+
+    Or by one of: the exact odds when both sides go on to `play` a strategy; the best reply `against` an opponent's
+    strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
+    """
+    return Adviser(size, k, first, play, against, games, goal, seconds).advise(board, moves)
+
+
+@dataclass
+class Adviser:
+    """One way of ranking, for one board or many."""
+
+    size: Size | None
+    k: int | None
+    first: str | None
+    play: "Strategy | None"
+    against: "Strategy | None"
+    games: "PathLike | None"
+    goal: str
+    seconds: float
+    many: bool = False  # then recorded games are read once, into memory
+    _policies: "dict[Game, Policy]" = field(default_factory=dict)
+    _records: "dict[Game, tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_choice("the goal", self.goal, PAYOFFS)
+        if not (isinstance(self.seconds, int | float) and 0 < self.seconds < math.inf):
+            raise InputError(f"seconds must be a number above 0, not {self.seconds!r}")
+        methods = [name for name in ("play", "against", "games") if getattr(self, name) is not None]
+        if len(methods) > 1:
+            raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
+        self.method, self._recorded_start = methods[0] if methods else "perfect", None
+        if self.games is not None:
+            from ttt_fast.engine.recorded import recorded_start
+
+            self._recorded_start = recorded_start(self.games)
+
+    def advise(self, board: Board | None, moves: str | Sequence[int] | None = None) -> Best:
+        position = self.position(board, moves)
+        source, warnings = self.open_source(position)
+        rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
+        cells, ranked = ((), ()) if position.result else rank(position)
+        return Best(
+            **setting(position),
+            result=position.result,
+            method=self.method,
+            source=source,
+            goal=self.goal,
+            best=cells,
+            moves=tuple(ranked),
+            warnings=warnings,
+        )
+
+    def position(self, board: Board | None, moves: str | Sequence[int] | None = None) -> Position:
+        """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
+        if board is not None and moves is not None:
+            raise InputError("give a board or --moves, not both")
+        size, k, first = self.size, self.k, self.first
+        if known := self._recorded_start:
+            size, first = size or known.game.size, first or "xo"[known.first]
+            if board is None and moves is None and (size, k or known.game.k) == (known.game.size, known.game.k):
+                return known
+            k = k or (known.game.k if size == known.game.size else None)
+        position = read_position(board, size, k, first)
+        return position if moves is None else read_moves(moves, position)
+
+    def open_source(self, position: Position) -> tuple[str | None, tuple[str, ...] | None]:
+        """Reads the strategy or the recorded games. Gives their name, and any warnings about them."""
+        if self.games is not None:
+            return str(self.games), self._recorded(position.game)[0].warnings or None
+        return None if self.method == "perfect" else self._policy(position).name, None
+
+    def _policy(self, position: Position) -> "Policy":
+        from ttt_fast.engine.policies import policies_of
+
+        held, strategy = self._policies.get(position.game), self.against if self.play is None else self.play
+        assert strategy is not None
+        if not held or held.only_from not in (None, position):
+            (self._policies[position.game],) = policies_of(position, strategy)
+        return self._policies[position.game]
+
+    def _recorded(self, game: Game) -> "tuple[RecordedGames, Book | None]":
+        from ttt_fast.engine.recorded import RecordedGames
+
+        if game not in self._records:
+            assert self.games is not None
+            games, book = RecordedGames(self.games, game), None
+            if self.many:
+                from ttt_fast.engine.book import Book
+
+                book = Book(str(self.games), games, games.start)
+            self._records[game] = games, book
+        return self._records[game]
+
+    def _ranked(self, position: Position, odds: dict[int, Sequence[Any]], moves: list[RatedMove]) -> Ranking:
+        worths = {cell: worth(self.goal, position.mover, each) for cell, each in odds.items()}
+        return leaders(worths), sorted(moves, key=lambda move: -round(worths.get(move.cell, -2), 12))
+
+    def _by_games(self, position: Position) -> Ranking:
+        from fractions import Fraction
+
+        games, book = self._recorded(position.game)
+        games.check_covers(position)
+        replies = dict(
+            zip(position.open_cells, (book or games).replies(position)[list(position.open_cells)].tolist(), strict=True)
+        )
+        moves = [
+            RatedMove(cell, games=sum(counts), **(sampled(counts) if any(counts) else {"counts": Odds(*counts)}))
+            for cell, counts in replies.items()
+        ]
+        odds = {
+            cell: [Fraction(count, sum(counts)) for count in counts] for cell, counts in replies.items() if any(counts)
+        }
+        return self._ranked(position, odds, moves)
+
+    def _by_odds(self, position: Position) -> Ranking:
+        from ttt_fast.engine.graph import Graph, check_fits
+        from ttt_fast.engine.odds import at_start, best_replies, odds_by_move
+
+        check_fits(position, "Use `ttt simulate --from BOARD --by opening` to sample it.")
+        graph = Graph(position, [policy := self._policy(position)])
+        if self.method == "play":
+            found = odds_by_move(graph, (policy, policy))
+        else:
+            found = at_start(best_replies(graph, position.mover, policy, priorities(self.goal, position.mover)))
+        odds = dict(zip(position.open_cells, found.tolist(), strict=True))
+        return self._ranked(position, odds, [RatedMove(cell, **computed(each)) for cell, each in odds.items()])
+
+    def _by_perfect_play(self, position: Position) -> Ranking:
+        moves = sorted(
+            (SolvedMove(cell, *verdict) for cell, verdict in solve(position, self.seconds).items()), key=_standing
+        )
+        good = [move.cell for move in moves if move.value in _GOOD_ENOUGH.get(self.goal, ())]
+        unsettled = [move for move in moves if move.value is None]
+        # An unsettled move may be the best of all, unless a win is known.
+        if not good and unsettled and moves[0].value != "win":
+            return (), moves
+        return tuple(sorted(good or (move.cell for move in moves if _standing(move) == _standing(moves[0])))), moves
+
+
+def solve(position: Position, seconds: float) -> dict[int, negamax.Verdict]:
+    if len(position.open_cells) <= negamax.MAX_PLACES:
+        return negamax.negamax(position)
+    if len(position.open_cells) > MAX_SEARCHED:
+        raise TooLargeError(
+            f"perfect play searches at most {MAX_SEARCHED} open cells, and this {position.game.size} board has "
+            f"{len(position.open_cells)}. Use `ttt simulate --from BOARD --by opening` to rank its moves by sampling."
+        )
+    from ttt_fast.engine.solver import Solver
+
+    return Solver(position).solve(seconds)
+
+
+def _standing(move: SolvedMove) -> tuple[int, float]:
+    """Quick wins, slow wins, draws, unsettled moves, slow losses, quick losses. An unknown distance is the longest."""
+    plies = move.plies or math.inf
+    return {"win": (0, plies), "draw": (1, 0), None: (2, 0), "loss": (3, -plies)}[move.value]

@@ -1,0 +1,89 @@
+"""The whole game tree, counted."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ttt_fast.analysis.results import Odds, Result, plain, setting
+from ttt_fast.engine.graph import Graph
+from ttt_fast.engine.odds import at_start
+from ttt_fast.engine.positions import ANY_MOVE
+from ttt_fast.engine.solution import best_score, scores_backward
+from ttt_fast.errors import InputError, check_choice
+from ttt_fast.game.game import Size
+from ttt_fast.game.position import OUTCOMES
+from ttt_fast.game.reading import Board, read_position
+from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.storage.staging import PathLike
+
+TABLES = ("positions", "games")
+
+
+@dataclass(frozen=True)
+class Layer:
+    ply: int
+    positions: int
+    classes: int
+    counts: Odds[int]  # the games that end here
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Enumeration(Result):
+    size: str
+    k: int
+    board: str
+    turn: str
+    positions: int
+    classes: int
+    terminal: int
+    counts: Odds[int]
+    winner: str
+    layers: tuple[Layer, ...]
+    seconds: float
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(plain(self.layers))
+
+
+def enumerate(
+    *,
+    size: Size | None = None,
+    k: int | None = None,
+    start: Board | None = None,
+    first: str | None = None,
+    out: PathLike | None = None,
+    table: str = "positions",
+    force: bool = False,
+) -> Enumeration:
+    """Counts every position and game that can follow a start with at most 20 open cells, and solves it.
+
+    `out` is a .parquet file for the table of "positions" or of "games".
+    """
+    position, stopwatch = read_position(start, size, k, first), Stopwatch()
+    check_choice("table", table, TABLES)
+    if table != "positions" and out is None:
+        raise InputError("--table says what --out holds, so it needs --out FILE.parquet")
+    graph = Graph(position)
+    if out is not None:
+        from ttt_fast.engine import tables  # imports pyarrow
+
+        (tables.write_values if table == "positions" else tables.write_every_game)(position, out, force)
+    counted, terminal = np.zeros((graph.places + 1, 5), np.int64), 0
+    for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64):
+        going, ends = flow.step.positions, flow.step.ends
+        terminal += (over := graph.count_images(ends))
+        counted[flow.step.depth] += graph.count_images(going) + over, len(going) + len(ends), *flow.ended[0]
+    rows = counted[counted[:, 0] > 0].tolist()
+    score = best_score(position.mover, at_start(scores_backward(graph)))
+    positions, classes, *counts = counted.sum(0).tolist()
+    return Enumeration(
+        **setting(position),
+        positions=positions,
+        classes=classes,
+        terminal=terminal,
+        counts=Odds(*counts),
+        winner=OUTCOMES[1 - int(np.sign(score))],
+        layers=tuple(Layer(ply, *rows[ply][:2], Odds(*rows[ply][2:])) for ply in range(len(rows))),
+        seconds=stopwatch.seconds(),
+    )

@@ -1,0 +1,80 @@
+"""The odds of two strategies, with no sampling."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, optional, plain, setting
+from ttt_fast.engine.graph import Graph, check_fits
+from ttt_fast.engine.odds import odds_by_length, odds_by_opening
+from ttt_fast.engine.policies import Strategy, policies_of
+from ttt_fast.errors import check_choice
+from ttt_fast.game.game import Size
+from ttt_fast.game.reading import Board, read_position
+from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.storage.staging import PathLike
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Exact(Result):
+    x: str
+    o: str
+    size: str
+    k: int
+    board: str
+    turn: str
+    seconds: float
+    rates: Odds[float]
+    fractions: Odds[Fraction] | None = optional()
+    groups: tuple[Group, ...] | None = optional()
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(plain(self.groups or (self,)))
+
+
+def exact(
+    x: Strategy = "intermediate",
+    o: Strategy | None = None,
+    *,
+    size: Size | None = None,
+    k: int | None = None,
+    start: Board | None = None,
+    first: str | None = None,
+    by: str | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+) -> Exact:
+    """The odds that `simulate` approaches, from a start with at most 20 open cells; as fractions too, up to 9.
+
+    `by` is "opening" or "length". `out` is a .parquet file for every position that the match can reach.
+    """
+    position = read_position(start, size, k, first)
+    check_fits(position)
+    if by is not None:
+        check_choice("by", by, GROUPINGS)
+    x_policy, o_policy = policies_of(position, x, x if o is None else o)
+    match, stopwatch = (x_policy, o_policy), Stopwatch()
+    if out is not None:
+        from ttt_fast.engine.tables import write_odds  # imports pyarrow
+
+        write_odds(position, match, out, force)
+    graph = Graph(position, match)
+    if by == "opening":
+        name, parts = "cell", dict(zip(position.open_cells, odds_by_opening(graph, match), strict=True))
+    else:
+        name, parts = "length", dict(enumerate(odds_by_length(graph, [match], graph.chances)[0]))
+    groups = [
+        Group(**{name: at}, share=float(odds.sum()), **computed(odds / odds.sum()))
+        for at, odds in parts.items()
+        if odds.any()
+    ]
+    return Exact(
+        x=x_policy.name,
+        o=o_policy.name,
+        **setting(position),
+        seconds=stopwatch.seconds(),
+        **computed(np.sum(list(parts.values()), 0)),
+        groups=tuple(groups) if by else None,
+    )

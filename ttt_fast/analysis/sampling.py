@@ -1,0 +1,50 @@
+"""What the questions that play games have in common."""
+
+import re
+import secrets
+from collections.abc import Generator
+from contextlib import closing
+from decimal import Decimal
+
+from ttt_fast import progress
+from ttt_fast.engine.games import Tally, total
+from ttt_fast.errors import InputError, check_range, quoted
+
+MAX_GAMES = 10**15
+MAX_SEED = 2**63 - 1
+_SCALES = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12}
+_COUNT = re.compile(r"([0-9]{1,3}(?:,[0-9]{3})+|(?:[0-9]+(?:_[0-9]+)*)(?:\.[0-9]+)?(?:e\+?[0-9]{1,3})?) ?([kmbgt]?)")
+
+Count = int | float | str
+
+
+def read_count(count: Count) -> int:
+    """A number of games, such as 10M, 1e7, 10_000_000 or 10,000,000."""
+    text = str(count).strip()
+    if re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", text):
+        raise InputError(f"the count {quoted(text)} is ambiguous: for thousands, write {text.replace('.', ',')}")
+    match = _COUNT.fullmatch(text.lower())
+    games = Decimal(match[1].replace(",", "")).scaleb(_SCALES[match[2]]) if match else 0
+    if not 1 <= games <= MAX_GAMES or games % 1:
+        raise InputError(
+            f"the number of games must be a whole number from 1 to 1000T, such as 10M or 1e7, not {quoted(text)}"
+        )
+    return int(games)
+
+
+def chosen_seed(seed: int | None) -> int:
+    if seed is None:
+        return secrets.randbits(48)  # exact in any JSON reader
+    check_range("the seed", seed, 0, MAX_SEED)
+    return int(seed)
+
+
+def watched(tallies: Generator[Tally, None, None], advance: progress.Advance) -> Tally:
+    """Adds up a run's tasks as they end. Whatever goes wrong, they are stopped before this returns."""
+
+    def counted(tally: Tally) -> Tally:
+        advance(int(tally.by_length.sum()))
+        return tally
+
+    with closing(tallies):
+        return total(map(counted, tallies))

@@ -1,0 +1,107 @@
+"""Play many games."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ttt_fast import progress
+from ttt_fast.analysis.results import GROUPINGS, Group, Interval, Odds, Result, optional, plain, sampled, setting
+from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
+from ttt_fast.engine.cluster import open_workers
+from ttt_fast.engine.distinct import count_distinct, new_counter
+from ttt_fast.engine.games import Tally, new_run, tally_games
+from ttt_fast.engine.graph import check_goes_on
+from ttt_fast.engine.policies import Strategy, policies_of
+from ttt_fast.errors import InputError, check_choice
+from ttt_fast.game.game import Size
+from ttt_fast.game.reading import Board, read_position
+from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.storage.staging import PathLike
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Simulation(Result):
+    x: str
+    o: str
+    size: str
+    k: int
+    board: str
+    turn: str
+    games: int
+    seed: int
+    seconds: float
+    counts: Odds[int]
+    rates: Odds[float]
+    intervals: Odds[Interval]
+    distinct: int | None = optional()
+    groups: tuple[Group, ...] | None = optional()
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(plain(self.groups or (self,)))
+
+
+def simulate(
+    x: Strategy = "intermediate",
+    o: Strategy | None = None,
+    *,
+    n: Count = 1_000_000,
+    size: Size | None = None,
+    k: int | None = None,
+    start: Board | None = None,
+    first: str | None = None,
+    seed: int | None = None,
+    by: str | None = None,
+    out: PathLike | None = None,
+    distinct: bool = False,
+    force: bool = False,
+    resume: bool = False,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> Simulation:
+    """Plays `n` games of `x` against `o` (by default, itself), move by move, from `start` or the empty board.
+
+    `by` is "opening" or "length". `out` is a .parquet file or a folder, for every game or, with `distinct`, for each
+    different game once. The same seed gives the same games on any threads or cluster.
+    """
+    position, games = read_position(start, size, k, first), read_count(n)
+    check_goes_on(position)
+    if by is not None:
+        check_choice("by", by, GROUPINGS)
+    if resume and (out is None or str(out).lower().endswith(".parquet") or distinct or force):
+        raise InputError("--resume finishes a folder of games: it needs --out FOLDER, without --distinct or --force")
+    if out is not None:
+        from ttt_fast.engine import writing  # imports pyarrow
+
+        seed = writing.seed_in(out) if resume and seed is None else seed
+    seed, counter = chosen_seed(seed), new_counter(position, games) if distinct else None
+    x_policy, o_policy = policies_of(position, x, x if o is None else o)
+    with open_workers(threads, cluster) as workers:
+        run = new_run(position, (x_policy, o_policy), seed, count_openings=by == "opening")
+        tallies = count_distinct(run, games, workers, counter) if counter else tally_games(run, games, workers)
+        if out is not None:
+            footer = writing.footer_of(run, games, x_policy.name, o_policy.name, distinct)
+            if counter:
+                tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
+            else:
+                tallies = writing.write_games(run, games, workers, out, footer, force, resume)
+        stopwatch = Stopwatch()
+        with progress.task("Playing", games) as advance:
+            tally = watched(tallies, advance)
+        seconds = stopwatch.seconds()
+    return Simulation(
+        x=x_policy.name,
+        o=o_policy.name,
+        **setting(position),
+        games=games,
+        seed=seed,
+        seconds=seconds,
+        **sampled(tally.by_length.sum(0)),
+        distinct=len(counter.index) if counter else None,
+        groups=_groups(tally, by, games) if by else None,
+    )
+
+
+def _groups(tally: Tally, by: str, games: int) -> tuple[Group, ...]:
+    name, rows = ("cell", tally.by_opening) if by == "opening" else ("length", tally.by_length)
+    return tuple(
+        Group(**{name: at}, share=int(row.sum()) / games, **sampled(row)) for at, row in enumerate(rows) if row.any()
+    )

@@ -1,0 +1,38 @@
+"""The rules and the named strategies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ttt_fast.analysis.results import Result, plain
+from ttt_fast.rules.table import NAMED, RULES
+
+
+@dataclass(frozen=True)
+class RuleEntry:
+    name: str
+    offers: str
+    only_3x3: bool
+
+
+@dataclass(frozen=True)
+class NamedEntry:
+    name: str
+    rules: str
+    origin: str
+
+
+@dataclass(frozen=True, repr=False)
+class Strategies(Result):
+    rules: tuple[RuleEntry, ...]
+    strategies: tuple[NamedEntry, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(plain(self.strategies))
+
+
+def strategies() -> Strategies:
+    """Lists the rules and the named strategies."""
+    return Strategies(
+        tuple(RuleEntry(rule.name, rule.offers, rule.only_3x3) for rule in RULES.values()),
+        tuple(NamedEntry(name, named.rules, named.origin) for name, named in NAMED.items()),
+    )

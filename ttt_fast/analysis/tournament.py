@@ -1,0 +1,150 @@
+"""Every strategy against every other."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ttt_fast import progress
+from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled
+from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
+from ttt_fast.engine.cluster import Workers, open_workers
+from ttt_fast.engine.games import new_run, tally_games
+from ttt_fast.engine.graph import Graph, Match
+from ttt_fast.engine.machine import thread_count
+from ttt_fast.engine.odds import odds_by_length
+from ttt_fast.engine.policies import Strategy, policies_of
+from ttt_fast.engine.positions import Array
+from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.game.game import Size
+from ttt_fast.game.position import Position
+from ttt_fast.game.reading import read_position
+from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.kernels.layout import MAX_PLACES
+from ttt_fast.storage.staging import PathLike
+
+MAX_STRATEGIES = 1000
+_BYTES_A_PASS = 1 << 29
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pairing:
+    x: str
+    o: str
+    rates: Odds[float]
+    counts: Odds[int] | None = optional()
+    intervals: Odds[Interval] | None = optional()
+
+
+@dataclass(frozen=True)
+class Standing:
+    strategy: str
+    score: float  # wins minus losses: the mean over all opponents, itself included, and both sides
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Tournament(Result):
+    size: str
+    k: int
+    method: str
+    games: int | None = optional()  # in each match
+    seed: int | None = optional()
+    seconds: float
+    matches: tuple[Pairing, ...]
+    standings: tuple[Standing, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return list(plain(self.matches))
+
+
+def tournament(
+    *strategies: Strategy,
+    size: Size | None = None,
+    k: int | None = None,
+    first: str | None = None,
+    sample: bool = False,
+    n: Count = 100_000,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> Tournament:
+    """Plays every ordered pair, self-play included: exactly on up to 20 cells, else or with `sample` `n` games a pair.
+
+    `out` is a .parquet file for the matches.
+    """
+    if len(strategies) == 1 and isinstance(strategies[0], list | tuple):
+        strategies = tuple(strategies[0])
+    start, games, seed = read_position(None, size, k, first), read_count(n), chosen_seed(seed)
+    sample = sample or start.game.cells > MAX_PLACES
+    if not strategies:
+        raise InputError("a tournament needs one strategy or more")
+    if len(strategies) > MAX_STRATEGIES:
+        raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {len(strategies):,}")
+    if cluster is not None and not sample:
+        raise InputError(
+            f"a tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
+        )
+    thread_count(threads)
+    stopwatch, policies = Stopwatch(), policies_of(start, *strategies)
+    names = _names([policy.name for policy in policies])
+    matches = list(product(policies, policies))
+    about: dict[str, Any] = {"method": "simulation", "games": games, "seed": seed} if sample else {"method": "exact"}
+    with ExitStack() as stack:
+        if out is not None:
+            from ttt_fast.storage.parquet import new_footer, table_file  # imports pyarrow
+
+            write = stack.enter_context(table_file(out, force, new_footer("matches", start, strategies=names, **about)))
+        if sample:
+            figures = list(_played(start, matches, games, seed, stack.enter_context(open_workers(threads, cluster))))
+        else:
+            figures = [{"rates": computed(odds)["rates"]} for odds in _exact(start, matches).tolist()]
+        margins = np.array([each["rates"].x - each["rates"].o for each in figures]).reshape(len(names), -1)
+        scores = ((margins.mean(1) - margins.mean(0)) / 2).tolist()
+        result = Tournament(
+            size=start.game.size,
+            k=start.game.k,
+            **about,
+            seconds=stopwatch.seconds(),
+            matches=tuple(
+                Pairing(x=x, o=o, **each) for (x, o), each in zip(product(names, names), figures, strict=True)
+            ),
+            standings=tuple(sorted(map(Standing, names, scores), key=lambda standing: -round(standing.score, 12))),
+        )
+        if out is not None:
+            write(result.to_arrow())
+    return result
+
+
+def _names(given: list[str]) -> list[str]:
+    """A name that comes again is numbered."""
+    return [f"{name} ({given[:i].count(name) + 1})" if name in given[:i] else name for i, name in enumerate(given)]
+
+
+def _exact(start: Position, matches: Sequence[Match]) -> Array:
+    """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
+    odds, whole = np.zeros((len(matches), 3)), Graph(start, [policy for match in matches for policy in match])
+    # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.
+    is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
+    folds = np.array([is_split and x.symmetric and o.symmetric for x, o in matches])
+    with progress.task("Matches", len(matches)) as advance:
+        for graph, numbers in ((whole, np.flatnonzero(~folds)), (Graph(start), np.flatnonzero(folds))):
+            at_once = max(_BYTES_A_PASS // (8 * graph.widest_pair), 1)
+            for first in range(0, len(numbers), at_once):
+                some = numbers[first : first + at_once]
+                odds[some] = odds_by_length(graph, [matches[number] for number in some], np.float64).sum(1)
+                advance(len(some))
+    return odds
+
+
+def _played(
+    start: Position, matches: Sequence[Match], games: int, seed: int, workers: Workers
+) -> Iterator[dict[str, Any]]:
+    """Every match has the same seed, so `simulate` with that seed plays any of them again."""
+    with progress.task("Playing", games * len(matches)) as advance:
+        for match in matches:
+            yield sampled(watched(tally_games(new_run(start, match, seed), games, workers), advance).by_length.sum(0))

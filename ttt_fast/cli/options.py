@@ -1,0 +1,28 @@
+"""The options that commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+_STRATEGY = "rules such as 'win, block', a name from `ttt strategies`, @FILE, bot.py:function or games:PATH"
+
+XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {_STRATEGY}.")]
+OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X's if not given.")]
+OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {_STRATEGY}.")]
+Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 19x19.")]
+K = Annotated[int | None, Option("-k", help="Marks in a row to win; by default the shorter side, at most 5.")]
+First = Annotated[str | None, Option("--first", metavar="x|o", help="Who started, where the board cannot say.")]
+Start = Annotated[str | None, Option("--from", metavar="BOARD", help="Start from this board, such as X../.O./...")]
+By = Annotated[str | None, Option("--by", metavar="opening|length", help="Split by the first move or the length.")]
+Goal = Annotated[
+    str,
+    Option("--goal", metavar="win|draw|safe|score", help="Rank by wins, draws, fewest losses, or wins minus losses."),
+]
+Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
+Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
+Threads = Annotated[int | None, Option("--threads", help="Threads that play games; by default one a core.")]
+Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
+OutFile = Annotated[str | None, Option("--out", metavar="FILE.parquet", help="Write the table to Parquet.")]
+Plot = Annotated[str | None, Option("--plot", metavar="FILE", help="Draw the result to a .png or .svg file.")]
+Force = Annotated[bool, Option("--force", help="Replace what --out or --plot finds there.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
