@@ -1,14 +1,14 @@
 """Rank the moves of a position. What perfect play on 3x3 needs is standard library; the rest is imported on demand."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, setting
-from ttt_fast.engine import negamax
-from ttt_fast.errors import InputError, TooLargeError, check_choice
+from ttt_fast.engine.perfect import perfect_play
+from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Game, Size
 from ttt_fast.game.position import Position
 from ttt_fast.game.reading import Board, read_moves, read_position
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ttt_fast.engine.recorded import RecordedGames
     from ttt_fast.storage.staging import PathLike
 
-MAX_SEARCHED = 64  # open cells
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
 
 
@@ -171,7 +170,7 @@ class Adviser:
             self._records[game] = games, book
         return self._records[game]
 
-    def _ranked(self, position: Position, odds: dict[int, Sequence[Any]], moves: list[RatedMove]) -> Ranking:
+    def _ranked(self, position: Position, odds: Mapping[int, Sequence[Any]], moves: list[RatedMove]) -> Ranking:
         worths = {cell: worth(self.goal, position.mover, each) for cell, each in odds.items()}
         return leaders(worths), sorted(moves, key=lambda move: -round(worths.get(move.cell, -2), 12))
 
@@ -207,7 +206,7 @@ class Adviser:
 
     def _by_perfect_play(self, position: Position) -> Ranking:
         moves = sorted(
-            (SolvedMove(cell, *verdict) for cell, verdict in solve(position, self.seconds).items()), key=_standing
+            (SolvedMove(cell, *verdict) for cell, verdict in perfect_play(position, self.seconds).items()), key=_standing
         )
         good = [move.cell for move in moves if move.value in _GOOD_ENOUGH.get(self.goal, ())]
         unsettled = [move for move in moves if move.value is None]
@@ -215,19 +214,6 @@ class Adviser:
         if not good and unsettled and moves[0].value != "win":
             return (), moves
         return tuple(sorted(good or (move.cell for move in moves if _standing(move) == _standing(moves[0])))), moves
-
-
-def solve(position: Position, seconds: float) -> dict[int, negamax.Verdict]:
-    if len(position.open_cells) <= negamax.MAX_PLACES:
-        return negamax.negamax(position)
-    if len(position.open_cells) > MAX_SEARCHED:
-        raise TooLargeError(
-            f"perfect play searches at most {MAX_SEARCHED} open cells, and this {position.game.size} board has "
-            f"{len(position.open_cells)}. Use `ttt simulate --from BOARD --by opening` to rank its moves by sampling."
-        )
-    from ttt_fast.engine.solver import Solver
-
-    return Solver(position).solve(seconds)
 
 
 def _standing(move: SolvedMove) -> tuple[int, float]:

@@ -1,5 +1,6 @@
 """The whole game tree, counted."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,12 +8,11 @@ import numpy as np
 
 from ttt_fast.analysis.results import Odds, Result, plain, setting
 from ttt_fast.engine.graph import Graph
-from ttt_fast.engine.odds import at_start
+from ttt_fast.engine.perfect import perfect_play
 from ttt_fast.engine.positions import ANY_MOVE
-from ttt_fast.engine.solution import best_score, scores_backward
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
-from ttt_fast.game.position import OUTCOMES
+from ttt_fast.game.position import SIDES
 from ttt_fast.game.reading import Board, read_position
 from ttt_fast.kernels.jit import Stopwatch
 from ttt_fast.storage.staging import PathLike
@@ -75,7 +75,8 @@ def enumerate(
         terminal += (over := graph.count_images(ends))
         counted[flow.step.depth] += graph.count_images(going) + over, len(going) + len(ends), *flow.ended[0]
     rows = counted[counted[:, 0] > 0].tolist()
-    score = best_score(position.mover, at_start(scores_backward(graph)))
+    values = {verdict.value for verdict in perfect_play(position, math.inf).values()}
+    winner = SIDES[position.mover] if "win" in values else "draw" if "draw" in values else SIDES[1 - position.mover]
     positions, classes, *counts = counted.sum(0).tolist()
     return Enumeration(
         **setting(position),
@@ -83,7 +84,7 @@ def enumerate(
         classes=classes,
         terminal=terminal,
         counts=Odds(*counts),
-        winner=OUTCOMES[1 - int(np.sign(score))],
-        layers=tuple(Layer(ply, *rows[ply][:2], Odds(*rows[ply][2:])) for ply in range(len(rows))),
+        winner=winner,
+        layers=tuple(Layer(ply, rows[ply][0], rows[ply][1], Odds(*rows[ply][2:])) for ply in range(len(rows))),
         seconds=stopwatch.seconds(),
     )

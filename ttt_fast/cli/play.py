@@ -2,8 +2,9 @@
 
 import random
 
-from ttt_fast.analysis.best import MAX_SEARCHED, best
+from ttt_fast.analysis.best import best
 from ttt_fast.engine.graph import check_goes_on
+from ttt_fast.engine.perfect import MAX_SEARCHED
 from ttt_fast.engine.policies import policies_of
 from ttt_fast.errors import InputError, check_choice, quoted
 from ttt_fast.game.position import SIDES, Position

@@ -12,7 +12,7 @@ from ttt_fast.engine.recorded import RecordedGames
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game.position import O, Position
 from ttt_fast.kernels.keys import ABSENT, KeyIndex, Words, key_width
-from ttt_fast.kernels.lookup import MoveTable, new_move_table
+from ttt_fast.kernels.lookup import MoveTable
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
 MAX_ENTRY_WORDS = 30_000_000
@@ -88,6 +88,6 @@ class Book(Policy):
         rows = index.add(entries[:, :-1])
         counts = np.bincount(rows)
         so_far = np.arange(1, len(rows) + 1) - (np.cumsum(counts) - counts)[rows]
-        return new_move_table(
-            index.keys, counts, np.array(self._start.open_cells)[entries[:, -1]], so_far / counts[rows]
+        return MoveTable(
+            index.keys, counts, entries[:, -1], so_far / counts[rows]
         )

@@ -9,20 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.engine.machine import on_threads, require_memory, thread_count
+from ttt_fast.engine.machine import Done, on_threads, require_memory, thread_count
 from ttt_fast.engine.positions import Array, Numbers, Policy, Positions
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game.position import O, Position, X
 from ttt_fast.kernels import layers
 from ttt_fast.kernels.keys import Words
-from ttt_fast.kernels.layout import MAX_PLACES, layer_width, new_layout
+from ttt_fast.kernels.layout import MAX_PLACES, PIECE, layer_width, new_layout
 from ttt_fast.kernels.pointers import Pointer
 
 MAX_FRACTION_PLACES = 9
-_STEP = 1 << 15  # slots: small enough to stay in cache, large enough to hide Python
+_LEAST_MASS = 1e-150  # times any move's chance it is still a float, so nothing that can happen underflows to "never"
+_STEP = 1 << 17  # slots: small enough to stay in cache, large enough to hide Python
 _USE_SIMULATE = "Use `ttt simulate` to sample it, or --from a board with fewer open cells."
 
-Done = TypeVar("Done")
 Match = tuple[Policy, Policy]
 
 
@@ -32,7 +32,7 @@ class Step:
 
     slots: Words
     positions: Positions
-    children: Words  # [move, position]: slots in the next layer
+    children: NDArray[np.int32]  # [move, position]: slots in the next layer
     end_slots: Words
     ends: Positions
     outcomes: NDArray[np.int8]
@@ -110,9 +110,9 @@ class Graph:
         layers.survey(self.layout, self.has_line[(self.start.mover + depth + 1) % 2], depth, slots, keys, outcomes)
         return outcomes, Positions(self.start, depth, keys[:, None])
 
-    def children(self, positions: Positions) -> Words:
-        children = np.empty((positions.moves, len(positions)), np.int64)
-        layers.find_children(self.layout, positions.depth, len(positions), Pointer(positions.keys), Pointer(children))
+    def children(self, positions: Positions) -> NDArray[np.int32]:
+        children, scratch = np.empty((positions.moves, len(positions)), np.int32), Pointer(np.zeros(3 << PIECE, np.int32))
+        layers.find_children(self.layout, positions.depth, len(positions), Pointer(positions.keys), scratch, Pointer(children))
         return children
 
     def count_images(self, positions: Positions) -> int:
@@ -148,7 +148,6 @@ class Graph:
         self.require(8 * len(matches))
         # Fractions are beyond numba, and take the kernel's own source. Pushes stay in order, so floats repeat exactly.
         push = layers.push.py_func if numbers is np.object_ else layers.push
-        least = 1e-300 if numbers is np.float64 else 0
         layer = np.ones((len(matches), 1), numbers)
 
         def weigh(step: Step) -> tuple[Flow, Array]:
@@ -157,6 +156,8 @@ class Graph:
                 policy: _weights_where(policy, step.positions, numbers, mass[own]) for policy, own in movers.items()
             }
             ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
+            if numbers is np.float64:
+                np.maximum(mass, _LEAST_MASS, out=mass, where=mass != 0)
             return Flow(step, layer, weights, ended), mass
 
         with progress.task("Following every game", sum(self.sizes)) as advance:
@@ -168,7 +169,7 @@ class Graph:
                 for flow, mass in self._each_step(depth, layer, weigh, advance):
                     for policy, own in movers.items():
                         for number in own:
-                            push(mass[number], flow.weights[policy], flow.step.children, least, following[number])
+                            push(mass[number], flow.weights[policy], flow.step.children, following[number])
                     yield flow
                 layer = following
 

@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from ttt_fast.errors import TooLargeError, check_range
 
-Task, Done = TypeVar("Task"), TypeVar("Done")
+Task = TypeVar("Task")
+Done = TypeVar("Done")
 MAX_THREADS = 1024
 _SMALL = 2**26  # bytes that any machine that runs numba can spare
 

@@ -36,8 +36,9 @@ class Positions:
         return len(self.keys)
 
     def __getitem__(self, chosen: slice | Array) -> "Positions":
-        is_list = isinstance(chosen, np.ndarray) and chosen.dtype != np.bool_  # then take() is much the faster
-        return Positions(self.start, self.depth, self.keys.take(chosen, 0) if is_list else self.keys[chosen])
+        if isinstance(chosen, np.ndarray) and chosen.dtype != np.bool_:
+            return Positions(self.start, self.depth, self.keys.take(chosen, 0))  # much faster than indexing
+        return Positions(self.start, self.depth, self.keys[chosen])
 
     @property
     def mover(self) -> int:
@@ -98,7 +99,7 @@ class AnyMove(Policy):
     name, symmetric = "any move", True
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        return np.ones((positions.moves, len(positions)), numbers)
+        return np.broadcast_to(np.ones(1, numbers), (positions.moves, len(positions)))
 
 
 ANY_MOVE = AnyMove()

@@ -15,7 +15,7 @@ from ttt_fast.kernels.block import Block, new_block
 from ttt_fast.kernels.board import Board, board_of
 from ttt_fast.kernels.evaluator import Player
 from ttt_fast.kernels.keys import Words
-from ttt_fast.kernels.lookup import Lookup, MoveTable, new_lookup, new_move_table
+from ttt_fast.kernels.lookup import Lookup, MoveTable, new_lookup
 from ttt_fast.kernels.offers import find_offers, share_out
 from ttt_fast.kernels.pointers import Pointer, integers
 from ttt_fast.kernels.scores import Solved
@@ -37,7 +37,7 @@ def workspace(start: Position, needs_solution: bool) -> tuple[Board, Block, Solv
 @cache
 def _no_lookup() -> Lookup:
     nothing = np.zeros(0, np.int64)
-    return new_lookup(new_move_table(nothing.reshape(0, 1), nothing, nothing, np.zeros(0)))
+    return new_lookup(MoveTable(nothing.reshape(0, 1), nothing, nothing, np.zeros(0)))
 
 
 def new_player(program: Program, table: MoveTable | None = None) -> Player:

@@ -1,13 +1,12 @@
 """Every position's score under perfect play."""
 
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.engine.graph import Graph, Step, check_fits
+from ttt_fast.engine.graph import Graph, check_fits
 from ttt_fast.engine.positions import Array
 from ttt_fast.game.position import Position, X
 from ttt_fast.kernels.layout import new_layout
@@ -27,14 +26,11 @@ def best_score(mover: int, scores: Array) -> Array:
     return scores.max(0) if mover == X else scores.min(0)
 
 
-def scores_backward(graph: Graph) -> Iterator[tuple[Step, Array, Array]]:
-    return graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
-
-
 def solve(graph: Graph) -> list[NDArray[np.int8]]:
     """[depth][slot]"""
     graph.require(0, kept=2)
-    by_depth = {step.depth: layer for step, _, layer in scores_backward(graph)}
+    steps = graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
+    by_depth = {step.depth: layer for step, _, layer in steps}
     return [by_depth[depth] for depth in range(graph.places + 1)]
 
 

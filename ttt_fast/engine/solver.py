@@ -1,6 +1,5 @@
 """Perfect play on one large position, within a time limit. What it reports is proved."""
 
-import math
 import time
 from collections.abc import Generator, Iterator
 from itertools import cycle
@@ -37,7 +36,7 @@ class Solver:
     def solve(self, seconds: float) -> dict[int, Verdict]:
         alphabeta.advance(self._probe(0, 0, 1), 0)  # compiling does not count against the time
         began, ticks = time.monotonic(), 0
-        with progress.task("Searching", math.ceil(10 * seconds)) as advance:
+        with progress.task("Searching", int(10 * min(seconds, 1e6))) as advance:
             for search in cycle([self._deepen(), self._go_to_the_end()]):
                 turn_ends = time.monotonic() + _SECONDS_A_TURN
                 for _ in search:

@@ -12,7 +12,7 @@ from ttt_fast.engine.rule_policy import RulePolicy
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game.position import Position
 from ttt_fast.kernels.keys import KeyIndex
-from ttt_fast.kernels.lookup import MoveTable, new_move_table
+from ttt_fast.kernels.lookup import MoveTable
 from ttt_fast.rules.syntax import Use
 
 MAX_LAYER = 10_000_000
@@ -59,8 +59,8 @@ def bot_tables(start: Position, match: Match) -> dict[int, MoveTable]:
         if positions.mover in rows:
             met += len(positions)
             played = chances.T != 0
-            row = positions.keys, played.sum(1), positions.open_cells().T[played], chances.T.cumsum(1)[played]
+            row = positions.keys, played.sum(1), positions.open_places().T[played], chances.T.cumsum(1)[played]
             rows[positions.mover].append(row)
     return {
-        side: new_move_table(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts
+        side: MoveTable(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts
     }

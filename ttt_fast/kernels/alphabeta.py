@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ttt_fast.kernels.board import Lists, span
 from ttt_fast.kernels.jit import inline, kernel
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.words import count_bits, lowest_bit, mix
 
 MAX_PLACES = 64
@@ -17,6 +17,7 @@ _ONE = 1 << 20  # potentials are fixed-point
 _NEVER = 255
 
 
+@struct
 class Probe(NamedTuple):
     lines: Lists  # by side: each line that it can still make, as the places that it lacks
     attacker: int

@@ -6,13 +6,14 @@ from ttt_fast.kernels.board import Board, span
 from ttt_fast.kernels.jit import inline, routine
 from ttt_fast.kernels.keys import HALF, key_width
 from ttt_fast.kernels.planes import clear, new_planes, no_games, transpose
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.rules.parser import MAX_CHANCES, MAX_DEPTH
 
 MAX_DIGITS = 9  # of a cell's number, or of a count of cells
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
 
 
+@struct
 class Block(NamedTuple):
     marks: Pointer  # [side, cell]
     open: Pointer  # [cell]

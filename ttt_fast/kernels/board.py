@@ -8,9 +8,10 @@ from typing import NamedTuple
 from ttt_fast.game.game import Game, cells_of, lines, lines_through, neighbours
 from ttt_fast.game.position import Position
 from ttt_fast.kernels.jit import inline
-from ttt_fast.kernels.pointers import Pointer, integers
+from ttt_fast.kernels.pointers import Pointer, integers, struct
 
 
+@struct
 class Lists(NamedTuple):
     """Lists of integers of uneven length."""
 
@@ -29,6 +30,7 @@ def span(lists: Lists, index: int) -> range:
     return range(lists.starts[index], lists.starts[index + 1])
 
 
+@struct
 class Pairs(NamedTuple):
     """The pairs of cells that share a line."""
 
@@ -39,6 +41,7 @@ class Pairs(NamedTuple):
     strangers: Lists  # by cell: the other cells that it shares no line with
 
 
+@struct
 class Board(NamedTuple):
     cells: int
     columns: int

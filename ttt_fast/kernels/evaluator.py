@@ -7,7 +7,7 @@ from ttt_fast.kernels.board import Board
 from ttt_fast.kernels.jit import inline, routine
 from ttt_fast.kernels.lookup import Lookup, look_up
 from ttt_fast.kernels.planes import Plane, any_game, clear, no_games
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.scores import Solved, find_best, find_liveliest, find_nearest
 from ttt_fast.kernels.threats import count_partners, find_fork_blocks
 from ttt_fast.rules.program import NO_COIN, Instruction
@@ -17,6 +17,7 @@ _FIELDS = len(Instruction._fields)
 _ODD_CELLS = sum(number % 2 << cell for cell, number in enumerate(MAGIC_SQUARE))
 
 
+@struct
 class Player(NamedTuple):
     length: int
     instructions: Pointer
@@ -139,8 +140,7 @@ def evaluate(board: Board, block: Block, solved: Solved, player: Player, ply: in
             else:
                 waiting = _offer_scanned(board, block.almost + side * board.line_count, given, waiting, offers)
         elif op == Op.LOOK_UP:
-            look_up(board, block, player.lookup, waiting, block.by_cell)
-            waiting = _offer(cells, block.by_cell, given, waiting, offers)
+            waiting = _offer(cells, look_up(board, block, player.lookup, waiting), given, waiting, offers)
         else:
             wanted = _find_wanted(board, block, solved, op, coin, ply, mover, given)
             waiting = _offer(cells, wanted, block.open if op == Op.NOT else given, waiting, offers)

@@ -72,7 +72,7 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("ttt_fast."):
             self.given = True
-            logging.getLogger("ttt_fast").info("Compiling for this machine. Later runs start at once.")
+            logging.getLogger("ttt_fast").info("Compiling this command for your machine. Later runs use the cache.")
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.kernels.jit import inline, kernel
-from ttt_fast.kernels.pointers import Pointer
-from ttt_fast.kernels.words import GOLDEN, bit_length, shift_down, wrapping_multiply
+from ttt_fast.kernels.pointers import Pointer, struct
+from ttt_fast.kernels.words import GOLDEN, bit_length, mix, shift_down, wrapping_multiply
 
 Words = NDArray[np.int64]
 HALF = 32
@@ -23,6 +23,7 @@ def key_width(places: int) -> int:
     return max(-(-places // HALF), 1)
 
 
+@struct
 class HashTable(NamedTuple):
     width: int
     last_slot: int
@@ -33,11 +34,10 @@ class HashTable(NamedTuple):
 @inline
 def slot_of(table: HashTable, key: Pointer, stride: int) -> int:
     """The slot that holds `key`, or the free one where it belongs. Its words lie `stride` apart."""
-    first = key[0]
-    hashed = wrapping_multiply(first, GOLDEN)
+    first = hashed = key[0]
     for word in range(1, table.width):
-        hashed = wrapping_multiply(hashed ^ shift_down(hashed, HALF) ^ key[word * stride], GOLDEN)
-    hashed = wrapping_multiply(hashed ^ shift_down(hashed, HALF), GOLDEN)
+        hashed = mix(hashed) ^ key[word * stride]
+    hashed = wrapping_multiply(hashed ^ shift_down(hashed, 29), GOLDEN)
     slot = shift_down(hashed, 64 - bit_length(table.last_slot))
     while table.slots[slot] != ABSENT:
         held = table.keys + table.slots[slot] * table.width

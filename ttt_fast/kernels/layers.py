@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.game.position import DRAW
-from ttt_fast.kernels.jit import kernel
+from ttt_fast.kernels.jit import inline, kernel
 from ttt_fast.kernels.keys import HALF, LOW_HALF, Words
-from ttt_fast.kernels.layout import Layout, image, key_at, row_of, slot_in, used_in
+from ttt_fast.kernels.layout import PIECE, Layout, image, key_at, row_of, used_in
 from ttt_fast.kernels.pointers import Pointer
-from ttt_fast.kernels.words import count_bits
+from ttt_fast.kernels.words import count_bits, lowest_bit
 
 GOES_ON = -1
 
@@ -31,21 +31,41 @@ def survey(
         outcomes[i] = 2 * last_mover if has_line[key >> last_mover * HALF & LOW_HALF] else no_line
 
 
+@inline
+def _tabulate_patterns(layout: Layout, symmetry: int, least_used: int, pieces: Pointer) -> None:
+    """A symmetry only moves bits, so the pattern of any X marks is the OR of the patterns of their three pieces."""
+    for place in range(layout.places):
+        table, half = pieces + (place // PIECE << PIECE), 1 << place % PIECE
+        bit = 1 << count_bits(least_used & image(layout, symmetry, 1 << place) - 1)
+        for low in range(half):
+            table[half + low] = table[low] | bit
+
+
 @kernel
-def find_children(layout: Layout, depth: int, positions: int, keys: Pointer, children: Pointer) -> None:
-    """children[move, position]: the slot in the next layer."""
-    first, x_moves = 0, (layout.first_mover + depth + 1) & 1
+def find_children(layout: Layout, depth: int, positions: int, keys: Pointer, pieces: Pointer, children: Pointer) -> None:
+    """children[move, position]: `locate` for each child, with the work shared among neighbours in one row.
+
+    `pieces` is zeroed scratch.
+    """
+    first, x_moves, size = 0, (layout.first_mover + depth + 1) & 1, 1 << PIECE
     while first < positions:
         used, end = used_in(keys[first]), first + 1
         while end < positions and used_in(keys[end]) == used:
             end += 1
         out = children
         for place in range(layout.places):
-            if not used >> place & 1:
-                row, mark = row_of(layout, used | 1 << place), x_moves << place
-                for position in range(first, end):
-                    out[position] = slot_in(layout, row, keys[position] & LOW_HALF | mark)
-                out = out + positions
+            if used >> place & 1:
+                continue
+            first_slot, least_used, folds = row_of(layout, used | 1 << place)
+            for symmetry in range(lowest_bit(folds), layout.symmetries):
+                if folds >> symmetry & 1:
+                    _tabulate_patterns(layout, symmetry, least_used, pieces)
+                    for position in range(first, end):
+                        x = keys[position] | x_moves << place
+                        pattern = pieces[x & size - 1] | pieces[size + (x >> PIECE & size - 1)]
+                        slot = first_slot + layout.columns[pattern | pieces[2 * size + (x >> 2 * PIECE & size - 1)]]
+                        out[position] = slot if symmetry == lowest_bit(folds) else min(slot, out[position])
+            out = out + positions
         first = end
 
 
@@ -65,13 +85,8 @@ def count_images(layout: Layout, keys: Words) -> int:
 
 
 @kernel
-def push(mass: NDArray[Any], weights: NDArray[Any], children: Words, least: Any, into: NDArray[Any]) -> None:
-    """Adds mass[position] * weights[move, position] to each child.
-
-    What can be reached gets `least` or more, so that no float underflows to "never".
-    """
+def push(mass: NDArray[Any], weights: NDArray[Any], children: NDArray[np.int32], into: NDArray[Any]) -> None:
+    """Adds mass[position] * weights[move, position] to each child."""
     for move in range(len(children)):
         for position in range(len(mass)):
-            weight = weights[move, position]
-            floor = least * ((weight != 0) & (mass[position] != 0))
-            into[np.uint64(children[move, position])] += max(mass[position] * weight, floor)
+            into[np.uint32(children[move, position])] += mass[position] * weights[move, position]

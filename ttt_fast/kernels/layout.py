@@ -6,6 +6,7 @@ and all images of a position share the slot of the least one. Other slots are si
 """
 
 from collections.abc import Sequence
+from functools import cache
 from math import comb
 from typing import NamedTuple
 
@@ -15,14 +16,15 @@ from numpy.typing import NDArray
 from ttt_fast.game.game import Cells
 from ttt_fast.kernels.jit import inline
 from ttt_fast.kernels.keys import HALF, LOW_HALF, Words
-from ttt_fast.kernels.pointers import Pointer, integers
+from ttt_fast.kernels.pointers import Pointer, integers, struct
 from ttt_fast.kernels.words import count_bits, lowest_bit
 
 MAX_PLACES = 20
 _SPLIT = 10  # images are looked up by halves of a mask
-_PIECE = 7  # and bits are gathered and scattered by thirds
+PIECE = 7  # and bits are gathered and scattered by thirds
 
 
+@struct
 class Layout(NamedTuple):
     places: int
     first_mover: int
@@ -66,15 +68,13 @@ def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
     folds = sum((image == least).astype(np.uint8) << number for number, image in enumerate(turned))
     patterns, first_pattern, columns = _by_bit_count(masks, places)
     row_masks, first_row, rows = _by_bit_count(masks[least == masks], places)
-    depths = np.arange(places + 1)
+    widths = np.array([layer_width(depth) for depth in range(places + 1)], np.int64)
+    tables = images, least, np.asarray(folds), rows, columns, row_masks, patterns, first_row
     return Layout(
         places,
         first_mover,
         len(symmetries),
-        *map(Pointer, (images, least, np.asarray(folds), rows, columns, row_masks, patterns, first_row)),
-        Pointer(first_pattern[(depths + 1 - first_mover) // 2]),
-        integers([layer_width(depth) for depth in depths]),
-        *map(Pointer, _piece_tables()),
+        *map(Pointer, (*tables, first_pattern[(np.arange(places + 1) + 1 - first_mover) // 2], widths, *_piece_tables())),
     )
 
 
@@ -88,11 +88,12 @@ def _by_bit_count(masks: NDArray[np.int32], places: int) -> tuple[NDArray[np.int
     return grouped, starts, numbers
 
 
+@cache
 def _piece_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    piece = np.arange(1 << _PIECE, dtype=np.uint8)
+    piece = np.arange(1 << PIECE, dtype=np.uint8)
     used = piece[:, None]
     gather, scatter = np.zeros((2, len(piece), len(piece)), np.uint8)
-    for place in range(_PIECE):
+    for place in range(PIECE):
         below, is_used = np.bitwise_count(used & (1 << place) - 1), used >> place & 1
         gather |= (piece >> place & is_used) << below
         scatter |= (piece >> below & is_used) << place
@@ -112,23 +113,24 @@ def used_in(key: int) -> int:
 
 @inline
 def row_of(layout: Layout, used: int) -> tuple[int, int, int]:
-    """What slot_in needs to know of a used set, so that a loop can look it up once."""
+    """A used set's first slot, its least image, and the symmetries that take it there."""
     least = layout.least[used]
     return layout.rows[least] * layout.widths[count_bits(used)], least, layout.folds[used]
 
 
 @inline
-def slot_in(layout: Layout, row: tuple[int, int, int], x: int) -> int:
-    first_slot, used, folds = row
+def locate(layout: Layout, used: int, x: int) -> int:
+    """A position's slot."""
+    first_slot, used, folds = row_of(layout, used)
     least = image(layout, lowest_bit(folds), x)
     folds &= folds - 1
     while folds:
         least = min(least, image(layout, lowest_bit(folds), x))
         folds &= folds - 1
     pattern = 0
-    for shift in range(0, MAX_PLACES, _PIECE):
-        piece = layout.gather + ((used >> shift & (1 << _PIECE) - 1) << _PIECE)
-        pattern |= piece[least >> shift & (1 << _PIECE) - 1] << count_bits(used & (1 << shift) - 1)
+    for shift in range(0, MAX_PLACES, PIECE):
+        piece = layout.gather + ((used >> shift & (1 << PIECE) - 1) << PIECE)
+        pattern |= piece[least >> shift & (1 << PIECE) - 1] << count_bits(used & (1 << shift) - 1)
     return first_slot + layout.columns[pattern]
 
 
@@ -139,7 +141,7 @@ def key_at(layout: Layout, depth: int, row: int, column: int) -> int:
         layout.patterns[layout.first_pattern[depth] + column],
     )
     x = 0
-    for shift in range(0, MAX_PLACES, _PIECE):
-        piece = layout.scatter + ((used >> shift & (1 << _PIECE) - 1) << _PIECE)
-        x |= piece[pattern >> count_bits(used & (1 << shift) - 1) & (1 << _PIECE) - 1] << shift
+    for shift in range(0, MAX_PLACES, PIECE):
+        piece = layout.scatter + ((used >> shift & (1 << PIECE) - 1) << PIECE)
+        x |= piece[pattern >> count_bits(used & (1 << shift) - 1) & (1 << PIECE) - 1] << shift
     return x | (used ^ x) << HALF

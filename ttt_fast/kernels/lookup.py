@@ -1,4 +1,4 @@
-"""Players that are tables, such as bots and recorded games: each game looks its position up and draws a move."""
+"""Players that are tables, such as bots and recorded games: each game looks its position up."""
 
 from typing import NamedTuple
 
@@ -7,71 +7,83 @@ from numpy.typing import NDArray
 
 from ttt_fast.kernels.block import Block, to_words
 from ttt_fast.kernels.board import Board
-from ttt_fast.kernels.jit import routine
+from ttt_fast.kernels.jit import inline, routine
 from ttt_fast.kernels.keys import ABSENT, HALF, HashTable, KeyIndex, Words, slot_of
-from ttt_fast.kernels.planes import BLOCK, WORDS, Plane, as_words, clear, word_of
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.planes import BLOCK, WORDS, Plane, as_words, transpose, word_of
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.stream import random_plane
-from ttt_fast.kernels.words import lowest_bit, shift_down
+from ttt_fast.kernels.words import GOLDEN, lowest_bit, mix, shift_down, wrapping_multiply
 
 _DRAW_BITS = 53  # a double's precision
+_QUICK_BITS = 16
 
 
 class MoveTable(NamedTuple):
-    """Row r has the choices starts[r] to starts[r + 1]. Each takes the draws from the bound before it to its own."""
+    """A row for each position: its key, and the next `counts[row]` choices."""
 
     keys: Words
-    starts: Words
-    cells: NDArray[np.int16]
-    bounds: Words
+    counts: Words
+    places: Words  # [choice]
+    so_far: NDArray[np.float64]  # [choice]: its chance, added to those before it in its row
 
 
-def new_move_table(keys: Words, counts: Words, cells: NDArray[np.integer], shares: NDArray[np.float64]) -> MoveTable:
-    """`shares` holds each choice's chance, added to those before it in its row."""
-    starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
-    bounds = np.round(shares * 2**_DRAW_BITS).astype(np.int64)
-    bounds[starts[1:] - 1] = 2**_DRAW_BITS
-    return MoveTable(keys, starts, cells.astype(np.int16), bounds)
-
-
+@struct
 class Lookup(NamedTuple):
     positions: HashTable
-    starts: Pointer
-    cells: Pointer
-    bounds: Pointer
+    starts: Pointer  # [row]: its first choice
+    places: Pointer  # [choice]
+    bounds: Pointer  # [choice]: it takes the draws below this that earlier choices have left
+    quick: Pointer  # [hash, key and places]: one-word keys whose choices are equally likely, in one cache line each
 
 
 def new_lookup(table: MoveTable) -> Lookup:
-    # Spare slots make collisions rare, and each collision is a mispredicted branch.
-    index = KeyIndex(table.keys.shape[1], max(min(8 * len(table.keys), 1 << 16), len(table.keys), 1))
-    if len(table.keys):
-        index.add(table.keys)
-    return Lookup(index.table, *map(Pointer, table[1:]))
+    keys, counts, places, so_far = table
+    index, starts = KeyIndex(keys.shape[1]), np.concatenate([[0], np.cumsum(counts)])
+    bounds, quick = np.round(so_far * 2**_DRAW_BITS).astype(np.int64), np.full((1 << _QUICK_BITS, 2), ABSENT)
+    if len(keys):
+        index.add(keys)
+        bounds[starts[1:] - 1] = 2**_DRAW_BITS
+    if len(keys) and keys.shape[1] == 1:
+        if_even = (np.arange(1, len(places) + 1) - starts[:-1].repeat(counts)) / counts.repeat(counts)
+        even = np.logical_and.reduceat(abs(so_far - if_even) < 1e-15, starts[:-1])
+        rows = np.column_stack([keys, np.add.reduceat(1 << places, starts[:-1])])[even]
+        hashes, first = np.unique((rows[:, 0] * GOLDEN).view(np.uint64) >> 64 - _QUICK_BITS, return_index=True)
+        quick[hashes] = rows[first]
+    return Lookup(index.table, Pointer(starts), Pointer(places.astype(np.int16)), Pointer(bounds), Pointer(quick))
+
+
+@inline
+def _draw_place(lookup: Lookup, words: Pointer, draw: int) -> None:
+    """Replaces a game's key with one place drawn from its row, or with none if it has no row."""
+    row = lookup.positions.slots[slot_of(lookup.positions, words, BLOCK)]
+    for word in range(lookup.positions.width):
+        words[word * BLOCK] = 0
+    if row != ABSENT:
+        choice = lookup.starts[row]
+        while draw >= lookup.bounds[choice]:
+            choice += 1
+        words[lookup.places[choice] // HALF * BLOCK] = 1 << lookup.places[choice] % HALF
 
 
 @routine
-def look_up(board: Board, block: Block, lookup: Lookup, waiting: Plane, out: Pointer) -> None:
-    """One cell for each waiting game whose position is in the table."""
-    width = lookup.positions.width
-    for word in range(width):
+def look_up(board: Board, block: Block, lookup: Lookup, waiting: Plane) -> Pointer:
+    """A plane for each cell: what the table offers in the waiting games."""
+    for word in range(lookup.positions.width):
         to_words(board, block.marks, block.marks + board.cells, word * HALF, block.squares + 64 * word)
-    for row in range(64):
-        block.squares[64 * width + row] = random_plane(block.stream) >> 64 - _DRAW_BITS
-    clear(out, board.cells)
-    keys, draws, chosen = as_words(block.squares), as_words(block.squares + 64 * width), as_words(out)
+    words, salts, quick = as_words(block.squares), random_plane(block.stream), lookup.quick
     for word in range(WORDS):
         left = word_of(waiting, word)
         while left:
-            game, bit = lowest_bit(left) * WORDS + word, left & ~(left - 1)
-            left ^= bit
-            row = lookup.positions.slots[slot_of(lookup.positions, keys + game, BLOCK)]
-            if row == ABSENT:
-                continue
-            first, draw = lookup.starts[row], draws[game]
-            # Start where equal chances would put the draw, which is most often right.
-            choice = first + shift_down(draw * (lookup.starts[row + 1] - first), _DRAW_BITS)
-            while draw >= lookup.bounds[choice]:
-                choice += 1
-            while (choice > first) & (draw < lookup.bounds[max(choice - 1, 0)]):
-                choice -= 1
-            chosen[lookup.cells[choice] * WORDS + word] |= bit
+            game = lowest_bit(left) * WORDS + word
+            left &= left - 1
+            entry = quick + 2 * shift_down(wrapping_multiply(words[game], GOLDEN), 64 - _QUICK_BITS)
+            if entry[0] == words[game]:
+                words[game] = entry[1]
+            else:
+                draw = mix(word_of(salts, word) ^ wrapping_multiply(game, GOLDEN))
+                _draw_place(lookup, words + game, shift_down(draw, 64 - _DRAW_BITS))
+    for word in range(lookup.positions.width):
+        transpose(block.squares + 64 * word)
+    for place in range(board.places):
+        block.by_cell[board.cell_at[place]] = block.squares[place // HALF * 64 + place % HALF]
+    return block.by_cell

@@ -4,12 +4,15 @@ It fits one register, where a numba array takes seven and checks each index for 
 """
 
 import operator
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
-from numba import from_dtype, types
-from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, typeof_impl, unbox
+from numba import from_dtype, typeof, types
+from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 from numpy.typing import NDArray
+
+T = TypeVar("T")
 
 
 class PointerType(types.Type):
@@ -21,13 +24,18 @@ class PointerType(types.Type):
 register_model(PointerType)(models.PointerModel)
 
 
+@cache
+def _pointer_to(item: Any) -> PointerType:
+    return PointerType(from_dtype(item) if isinstance(item, np.dtype) else item)
+
+
 class Pointer:
     """Keeps a contiguous array alive, and arrives in a kernel as a pointer to its first item."""
 
     def __init__(self, array: NDArray[Any], item: Any = None) -> None:
         self.array = np.ascontiguousarray(array)
         self.address = self.array.ctypes.data
-        self.type = PointerType(item or from_dtype(self.array.dtype))
+        self._numba_type_ = _pointer_to(item or self.array.dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pointer, (self.array,)
@@ -45,9 +53,18 @@ def integers(values: Any) -> Pointer:
     return Pointer(np.array(values, np.int64))
 
 
-@typeof_impl.register(Pointer)
-def _typeof(pointer: Pointer, context: Any) -> PointerType:
-    return pointer.type
+def struct(named_tuple: type[T]) -> type[T]:
+    """For a named tuple that kernels take. numba would work out its type at every call, which takes half a millisecond."""
+    known: dict[Any, Any] = {}
+
+    def numba_type(value: Any) -> Any:
+        kinds = tuple([id(getattr(field, "_numba_type_", type(field))) for field in value])
+        if kinds not in known:
+            known[kinds] = types.BaseTuple.from_types([typeof(field) for field in value], named_tuple)
+        return known[kinds]
+
+    named_tuple._numba_type_ = property(numba_type)  # type: ignore[attr-defined]
+    return named_tuple
 
 
 @unbox(PointerType)

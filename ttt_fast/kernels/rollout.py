@@ -11,7 +11,7 @@ from ttt_fast.kernels.choice import play_uniformly
 from ttt_fast.kernels.evaluator import Player, evaluate
 from ttt_fast.kernels.jit import inline, kernel, routine
 from ttt_fast.kernels.planes import BLOCK, WORDS, Plane, any_game, as_words, clear, count_games, new_planes, no_games
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.scores import Solved
 from ttt_fast.kernels.stream import seed_stream, toss
 from ttt_fast.kernels.words import bit_length
@@ -19,6 +19,7 @@ from ttt_fast.kernels.words import bit_length
 NO_MOVE = -1
 
 
+@struct
 class Results(NamedTuple):
     by_length: Pointer  # [moves played, outcome]: games
     count_openings: bool

@@ -6,12 +6,13 @@ from ttt_fast.kernels.block import Block, to_words
 from ttt_fast.kernels.board import Board, Lists, span
 from ttt_fast.kernels.jit import routine
 from ttt_fast.kernels.keys import LOW_HALF
-from ttt_fast.kernels.layout import Layout, row_of, slot_in, used_in
+from ttt_fast.kernels.layout import Layout, locate, used_in
 from ttt_fast.kernels.planes import BLOCK, as_words, clear, no_games, transpose
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.words import bit_length, count_bits, lowest_bit
 
 
+@struct
 class Solved(NamedTuple):
     """Every position's score under perfect play: above 0 if X wins, below if O does, further from 0 if sooner."""
 
@@ -28,11 +29,9 @@ def _keep_most(board: Board, counted: Lists, planes: Pointer, kept: Pointer, dig
         length = max(length, bit_length(len(span(counted, cell))))
     clear(digits, length * cells)
     for cell in range(cells):
-        so_far = 0
         for i in span(counted, cell):
             carry = planes[counted.items[i]] & kept[cell]
-            so_far += 1
-            for digit in range(bit_length(so_far)):
+            for digit in range(bit_length(i + 1 - counted.starts[cell])):
                 old = digits[digit * cells + cell]
                 digits[digit * cells + cell], carry = old ^ carry, old & carry
     for digit in range(length - 1, -1, -1):
@@ -78,7 +77,7 @@ def find_best(board: Board, block: Block, solved: Solved, mover: int, by_speed: 
         while left:
             move = 1 << lowest_bit(left)
             left ^= move
-            slot = slot_in(solved.layout, row_of(solved.layout, used | move), x if mover else x | move)
+            slot = locate(solved.layout, used | move, x if mover else x | move)
             score = solved.scores[solved.first_slot[count_bits(used) + 1] + slot] * (1 - 2 * mover)
             if not by_speed:
                 score = (score > 0) - (score < 0)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from ttt_fast.kernels.jit import inline, kernel, routine
 from ttt_fast.kernels.keys import Words
-from ttt_fast.kernels.pointers import Pointer
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.words import count_bits, mix
 
 ENDS = 3  # the outcomes are nodes too, after the positions
 
 
+@struct
 class Tree(NamedTuple):
     nodes: int
     plies: int
@@ -29,6 +30,7 @@ class Tree(NamedTuple):
     mass: Pointer  # scratch, all zero between uses: [node]
 
 
+@struct
 class Prefix(NamedTuple):
     decided: Pointer  # [edge]: its chance
     passing: Pointer  # [node]: its chance
