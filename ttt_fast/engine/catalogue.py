@@ -4,7 +4,7 @@ An item is a term at some plies: `gt>1: highest(corner)` is the term `highest(co
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -32,9 +32,9 @@ class Catalogue:
 
     def __init__(self, start: Position, keys: Words, plies: int, vocabulary: Sequence[str]) -> None:
         self._start, self._keys, self.plies = start, keys, plies
-        self._matters = plies >> np.bitwise_count(keys[:, 0]).astype(np.int64) & 1
+        self._matters = (plies >> np.bitwise_count(keys[:, 0]).astype(np.int64) & 1).astype(np.uint16)
         self._rules, self._negates = [name for name in vocabulary if name in RULES], "not" in vocabulary
-        self._gates = _gates(plies, [name for name in vocabulary if name in COUNTERS])
+        self.gates = _gates(plies, [name for name in vocabulary if name in COUNTERS])
         self._terms: dict[bytes, Item] = {self._behaviour(Use("random")): Use("random")}
         self._spelled: list[Item] = [Use("random")]
         self._by_size = [[], [RANDOM] if "random" in vocabulary else []]
@@ -56,7 +56,7 @@ class Catalogue:
 
     def spell(self, entry: Entry) -> Item:
         item = self._spelled[entry.term]
-        for condition in self._gates[entry.plies]:
+        for condition in self.gates[entry.plies]:
             item = Gated(condition, item)
         return item
 
@@ -64,7 +64,7 @@ class Catalogue:
         """A list in braces with no condition is no item: it is the same as its own items in turn."""
         return [
             Entry(term, plies)
-            for plies, conditions in self._gates.items()
+            for plies, conditions in self.gates.items()
             if len(conditions) < size
             for term in self._by_size[size - len(conditions)]
             if conditions or not isinstance(self._spelled[term], RuleList)
@@ -108,9 +108,9 @@ class Catalogue:
     def _behaviour(self, term: Item) -> bytes:
         """Its offers in every position, a row for each fall of its coins that makes a difference."""
         offers = RulePolicy("", term, self._start.game, must_move=False).offers(self._start, self._keys)
-        rows = (offers[:, :, 0] * self._matters).astype(np.uint16)
-        if len(rows) > 1:
-            rows.sort(0)
+        rows = offers[:, :, 0].astype(np.uint16) * self._matters
+        for a, b in combinations(rows, 2):  # sorts each position's few offers, far faster than np.sort along this axis
+            a[:], b[:] = np.minimum(a, b), np.maximum(a, b)
         while len(rows) > 1 and np.array_equal(rows[::2], rows[1::2]):
             rows = rows[::2]
         return rows.tobytes()

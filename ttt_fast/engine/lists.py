@@ -1,5 +1,7 @@
 """Branch and bound over rule lists: see kernels/sieve.py."""
 
+import math
+from itertools import pairwise
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from ttt_fast.kernels.sieve import ENDS, Prefix, Tree
 from ttt_fast.rules.syntax import RuleList
 
 TIE = 1e-12  # below the least chance of losing that any list can have
-_EVERY_PLY = -1
+_NOTHING, _ANY_CELL = Entry(RANDOM, plies=0), Entry(RANDOM, plies=-1)
 _MOST_REMEMBERED = 8_000_000  # beginnings, at about 100 bytes each
 
 
@@ -39,7 +41,7 @@ def _tree_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[T
                 chances[flow.step.depth][:, at] = flow.weights[opponent]
     first_node = np.cumsum([0, *(len(step.slots) for step in steps)])
     children, cells, degrees = [], [], []
-    for step, following in zip(steps, steps[1:], strict=False):
+    for step, following in pairwise(steps):
         node_at = np.zeros(graph.sizes[following.depth], np.int64)
         node_at[following.slots] = np.arange(*first_node[following.depth : following.depth + 2])
         node_at[following.end_slots] = first_node[-1] + following.outcomes
@@ -74,7 +76,8 @@ class ListSearch:
         self._catalogue, self._payoffs = Catalogue(start, keys, plies, vocabulary), payoffs
         self._tree = self._with_terms()
         self._spare = self._new_prefix()
-        self.best_possible, _ = sieve.extend(self._tree, self._spare, RANDOM, 0, self._new_prefix())
+        self._floor = -math.inf
+        self.best_possible, _ = self._extend(self._spare, _NOTHING, self._spare)
         self.lists_weighed = 0
 
     @property
@@ -87,9 +90,10 @@ class ListSearch:
             self._catalogue.grow()
             self._tree = self._with_terms()
         self._items = [np.array(items, np.int64).reshape(-1, 2) for items in self._catalogue.items]
+        self._elsewhere_random = np.array([Entry(RANDOM, ~plies) for plies in self._catalogue.gates])
         self._prefixes = [self._new_prefix() for _ in range(size + 2)]
         self._floor, self._found, self._seen = floor, dict[int, Found](), dict[int, int]()
-        bound, fingerprint = sieve.extend(self._tree, self._prefixes[0], RANDOM, 0, self._prefixes[0])
+        bound, fingerprint = self._extend(self._prefixes[0], _NOTHING, self._prefixes[0])
         self._seen[fingerprint] = size
         with progress.task(f"Lists of size {size}", self.item_count) as self._advance:
             self._go_on([], bound, size)
@@ -100,17 +104,25 @@ class ListSearch:
         prefix, longer = self._prefixes[len(entries) : len(entries) + 2]
         for size in range(1, min(room + 1, len(self._items))):
             is_last = size == room
-            passed = self._sift(prefix, bound, self._items[size], is_last)
+            items = self._items[size]
+            if is_last and size > 1:
+                # A last item leaves the other plies to chance, and for most sets of plies that alone costs too much.
+                hopeful = self._sift(prefix, bound, self._elsewhere_random, is_last=False)
+                items = items[np.isin(items[:, 1], ~hopeful[:, 1])]
+            passed = self._sift(prefix, bound, items, is_last)
             self._advance(0 if entries else len(self._items[size]) - len(passed))
             for entry in map(Entry._make, passed.tolist()):
-                longer_bound, fingerprint = sieve.extend(self._tree, prefix, *entry, longer)
+                longer_bound, fingerprint = self._extend(prefix, entry, longer)
                 if is_last:
-                    self._keep([*entries, entry], *sieve.extend(self._tree, longer, RANDOM, _EVERY_PLY, self._spare))
+                    self._keep([*entries, entry], *self._extend(longer, _ANY_CELL, self._spare))
                 elif longer_bound >= self._floor - TIE and self._seen.get(fingerprint, 0) < room - size:
                     if len(self._seen) < _MOST_REMEMBERED:
                         self._seen[fingerprint] = room - size
                     self._go_on([*entries, entry], longer_bound, room - size)
                 self._advance(not entries)
+
+    def _extend(self, prefix: Prefix, entry: Entry, longer: Prefix) -> tuple[float, int]:
+        return sieve.extend(self._tree, prefix, *entry, self._floor - TIE, longer)
 
     def _sift(self, prefix: Prefix, bound: float, items: Words, is_last: bool) -> Words:
         """The items that may yet reach the floor after `prefix`."""
@@ -131,6 +143,6 @@ class ListSearch:
     def _new_prefix(self) -> Prefix:
         """The empty list."""
         bounds = np.hstack([np.zeros((2, self._tree.nodes)), self._payoffs])
-        return Prefix(
-            Pointer(np.zeros(len(self._tree.child.array))), Pointer(np.ones(self._tree.nodes)), Pointer(bounds)
-        )
+        empty = Prefix(Pointer(np.zeros(len(self._tree.child.array))), Pointer(np.ones(self._tree.nodes)), Pointer(bounds))
+        sieve.find_bounds(self._tree, empty)
+        return empty

@@ -51,27 +51,37 @@ def find_open(board: Board, block: Block) -> None:
         block.open[cell] = ~(block.marks[cell] | block.marks[board.cells + cell])
 
 
-@routine
-def find_threats(board: Board, marks: Pointer, almost: Pointer, threats: Pointer) -> None:
+@inline
+def _find_almost(board: Board, marks: Pointer, almost: Pointer) -> None:
+    cells = board.lines
     for line in range(board.line_count):
-        cells = board.lines + line * board.k
-        a, b = marks[cells[0]], marks[cells[1]]
-        lacks_none, lacks_one = a & b, a | b
-        for i in range(2, board.k):
-            mark = marks[cells[i]]
-            lacks_none, lacks_one = lacks_none & mark, lacks_none | lacks_one & mark
-        almost[line] = lacks_one
+        step = cells[1] - cells[0]  # a line's cells are evenly spaced
+        at = marks + cells[1]
+        lacks_none, lacks_one = at[-step] & at[0], at[-step] | at[0]
+        for _ in range(3, board.k):
+            at = at + step
+            lacks_none, lacks_one = lacks_none & at[0], lacks_none | lacks_one & at[0]
+        almost[line] = lacks_none | lacks_one & at[step] if board.k > 2 else lacks_one
+        cells = cells + board.k
+
+
+@routine
+def _find_threats(board: Board, marks: Pointer, almost: Pointer, threats: Pointer) -> None:
+    _find_almost(board, marks, almost)
+    lines, i = board.lines_through.items, 0
     for cell in range(board.cells):
-        threatened = no_games()
-        for i in span(board.lines_through, cell):
-            threatened |= almost[board.lines_through.items[i]]
-        threats[cell] = threatened
+        threatened, end = no_games(), board.lines_through.starts[cell + 1]
+        while i + 1 < end:  # two lines at a time, which halves the loop's own cost
+            threatened |= almost[lines[i]] | almost[lines[i + 1]]
+            i += 2
+        threats[cell] = threatened | almost[lines[i]] if i < end else threatened
+        i = end
 
 
 @inline
 def update_threats(board: Board, block: Block, side: int) -> None:
     at_side = side * board.cells
-    find_threats(board, block.marks + at_side, block.almost + side * board.line_count, block.threats + at_side)
+    _find_threats(board, block.marks + at_side, block.almost + side * board.line_count, block.threats + at_side)
 
 
 @routine

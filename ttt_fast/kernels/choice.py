@@ -38,9 +38,11 @@ def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: P
         if not needed and any_game(seen):
             needed = digit + 1
     again = live
-    while any_game(again):
-        above = no_games()
-        for digit in range(needed):
+    while needed and any_game(again):
+        drawn = rank[0] ^ random_plane(stream) & in_use[0] & again
+        rank[0] = drawn
+        above = drawn & ~top[0]
+        for digit in range(1, needed):
             drawn = rank[digit] ^ random_plane(stream) & in_use[digit] & again
             rank[digit] = drawn
             above = drawn & above | (drawn | above) & ~top[digit]
@@ -48,8 +50,9 @@ def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: P
 
 
 @inline
-def _mark_ranked(block: Block, cells: int, digits: int, rank: Pointer, marks: Pointer, threats: Pointer) -> Plane:
-    ones, twos, borrow, won = rank[0], rank[1], no_games(), no_games()
+def _keep_ranked(offers: Pointer, cells: int, digits: int, rank: Pointer) -> None:
+    """Each offer counts the rank down, and the one that takes it below zero is kept."""
+    ones, twos, borrow = rank[0], rank[1], no_games()
     for first in range(0, cells, 4):
         far = no_games()
         for digit in range(2, digits):
@@ -57,16 +60,11 @@ def _mark_ranked(block: Block, cells: int, digits: int, rank: Pointer, marks: Po
             rank[digit], borrow, far = left, borrow & left, far | left
         borrow = no_games()
         for cell in range(first, min(first + 4, cells)):
-            ones ^= block.offers[cell]
-            from_twos = ones & block.offers[cell]
+            ones ^= offers[cell]
+            from_twos = ones & offers[cell]
             twos ^= from_twos
             borrow |= twos & from_twos
-            move = twos & from_twos & ~far
-            block.offers[cell] = no_games()
-            block.open[cell] ^= move
-            marks[cell] |= move
-            won |= move & threats[cell]
-    return won
+            offers[cell] = twos & from_twos & ~far
 
 
 @inline
@@ -76,4 +74,12 @@ def play_uniformly(block: Block, cells: int, open_cells: int, live: Plane, mover
     digits = bit_length(open_cells - 1)
     _count_less_one(block.offers, cells, digits, top)
     _draw_up_to(top, digits, live, block.stream, rank, in_use)
-    return _mark_ranked(block, cells, digits, rank, block.marks + mover * cells, block.threats + mover * cells)
+    _keep_ranked(block.offers, cells, digits, rank)
+    marks, threats, won = block.marks + mover * cells, block.threats + mover * cells, no_games()
+    for cell in range(cells):
+        move = block.offers[cell]
+        block.offers[cell] = no_games()
+        block.open[cell] ^= move
+        marks[cell] |= move
+        won |= move & threats[cell]
+    return won

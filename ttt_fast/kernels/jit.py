@@ -12,9 +12,32 @@ from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core import event
+from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+class _LowerForSize(lowering.Lower):
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        self.function.attributes.add("optsize")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _LoweringForSize(typed_passes.NativeLowering):
+    _name = "ttt_fast_lowering"
+    lowering_class = _LowerForSize
+
+
+class _CompilerForSize(compiler.CompilerBase):
+    """Stops LLVM unrolling loops. Ours are short and wide already: unrolled, they run slower and compile in twice the time."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [(_LoweringForSize if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes]
+        pipeline.finalize()
+        return [pipeline]
+
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": _CompilerForSize}
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), *sorted(_PACKAGE.glob("rules/*.py"))]
 _SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]

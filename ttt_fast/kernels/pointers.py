@@ -4,12 +4,13 @@ It fits one register, where a numba array takes seven and checks each index for 
 """
 
 import operator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 from numba import from_dtype, typeof, types
-from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
+from numba.core import cgutils
+from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_model, type_callable, unbox
 from numpy.typing import NDArray
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ def integers(values: Any) -> Pointer:
 
 
 def struct(named_tuple: type[T]) -> type[T]:
-    """For a named tuple that kernels take. numba would work out its type at every call, which takes half a millisecond."""
+    """For a named tuple that kernels take. numba would work its type out at every call, in half a millisecond."""
     known: dict[Any, Any] = {}
 
     def numba_type(value: Any) -> Any:
@@ -63,7 +64,9 @@ def struct(named_tuple: type[T]) -> type[T]:
             known[kinds] = types.BaseTuple.from_types([typeof(field) for field in value], named_tuple)
         return known[kinds]
 
-    named_tuple._numba_type_ = property(numba_type)  # type: ignore[attr-defined]
+    # A subclass's instances have a __dict__, in which to keep it.
+    members = {"_numba_type_": cached_property(numba_type), "__module__": named_tuple.__module__}
+    named_tuple = type(named_tuple.__name__, (named_tuple,), {**members, "__getstate__": lambda self: None})
     return named_tuple
 
 
@@ -99,3 +102,11 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
     context.pack_value(builder, signature.args[0].dtype, value, _address(context, builder, signature, args))
     return context.get_dummy_value()
+
+
+@intrinsic
+def copy_items(typing: Any, source: Any, target: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memmove(builder, args[1], args[0], args[2], context.get_abi_sizeof(context.get_data_type(source.dtype)))
+
+    return types.none(source, source, types.intp), generate

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ttt_fast.kernels.jit import inline, kernel, routine
 from ttt_fast.kernels.keys import Words
-from ttt_fast.kernels.pointers import Pointer, struct
+from ttt_fast.kernels.pointers import Pointer, copy_items, struct
 from ttt_fast.kernels.words import count_bits, mix
 
 ENDS = 3  # the outcomes are nodes too, after the positions
@@ -53,21 +53,18 @@ def _decide(tree: Tree, term: int, node: int, chance: float, decided: Pointer) -
 
 
 @routine
-def _back_up(tree: Tree, prefix: Prefix) -> float:
-    worth = 0.0
-    for side in range(2):
-        bounds = prefix.bounds + side * (tree.nodes + ENDS)
-        for ply in range(tree.plies - 1 if tree.judged[side] else -1, -1, -1):
-            own = ply & 1 == side
-            chances = prefix.decided if own else tree.opponent
-            for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
-                mean, most = 0.0, -1.0
-                for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
-                    mean += chances[edge] * bounds[tree.child[edge]]
-                    most = max(most, bounds[tree.child[edge]])
-                bounds[node] = mean + own * prefix.passing[node] * most
-        worth += tree.judged[side] * bounds[0]
-    return worth
+def _back_up(tree: Tree, prefix: Prefix, side: int, last_ply: int) -> None:
+    bounds = prefix.bounds + side * (tree.nodes + ENDS)
+    for ply in range(last_ply, -1, -1):
+        own = ply & 1 == side
+        chances = prefix.decided if own else tree.opponent
+        for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
+            mean, most = 0.0, -1.0
+            for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
+                bound = bounds[tree.child[edge]]
+                mean += chances[edge] * bound
+                most = bound if bound > most else most
+            bounds[node] = mean + prefix.passing[node] * most if own else mean
 
 
 @routine
@@ -93,7 +90,8 @@ def _fingerprint(tree: Tree, prefix: Prefix) -> int:
 def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, most: float, scratch: Pointer) -> float:
     """What an item loses against the prefix's bound, counted until it passes `most`.
 
-    After the last item a pass is a random move, and this is exact. Else passes are not followed, and it may be less.
+    After the last item a pass is a random move, and this is exact. Else a pass is followed only where every
+    move but one would lose too much.
     """
     regret = 0.0
     for side in range(1, -1, -1):
@@ -112,32 +110,49 @@ def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, mo
                     tree.mass[tree.child[edge]] += mass * chances[edge]
                 if not own or not prefix.passing[node]:
                     continue
-                left, best = mass * prefix.passing[node], -1.0
+                left, best, second = mass * prefix.passing[node], -1.0, -1.0
                 for edge in range(first, end):
-                    scratch[edge], best = 0.0, max(best, bounds[tree.child[edge]])
+                    bound = bounds[tree.child[edge]]
+                    scratch[edge], best, second = 0.0, max(best, bound), max(second, min(best, bound))
                 if plies >> ply & 1:
                     left = _decide(tree, term, node, left, scratch)
+                is_forced = left * (best - second) > most
                 for edge in range(first, end):
-                    moved = scratch[edge] + is_last * left / (end - first)
+                    loss = best - bounds[tree.child[edge]]
+                    moved = scratch[edge] + (left / (end - first) if is_last else left * (is_forced and not loss))
                     tree.mass[tree.child[edge]] += moved
-                    regret += moved * (best - bounds[tree.child[edge]])
+                    regret += moved * loss
             if not anywhere:
                 break
     return regret
 
 
 @kernel
-def extend(tree: Tree, prefix: Prefix, term: int, plies: int, longer: Prefix) -> tuple[float, int]:
-    """Makes `longer` the prefix and then a term at some plies. Returns its bound and its fingerprint."""
-    for edge in range(tree.first_edge[tree.nodes]):
-        longer.decided[edge] = prefix.decided[edge]
-    for ply in range(tree.plies):
-        for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
-            left = prefix.passing[node]
-            longer.passing[node] = (
-                _decide(tree, term, node, left, longer.decided) if left and plies >> ply & 1 else left
-            )
-    return _back_up(tree, longer), _fingerprint(tree, longer)
+def extend(tree: Tree, prefix: Prefix, term: int, plies: int, floor: float, longer: Prefix) -> tuple[float, int]:
+    """Makes `longer` the prefix and then a term at some plies. Returns its bound and fingerprint, unless it falls below `floor`."""
+    copy_items(prefix.decided, longer.decided, tree.first_edge[tree.nodes])
+    copy_items(prefix.passing, longer.passing, tree.nodes)
+    copy_items(prefix.bounds, longer.bounds, 2 * (tree.nodes + ENDS))
+    bound = 0.0
+    for side in range(1, -1, -1):
+        last_ply = -1
+        for ply in range(side, tree.plies, 2):
+            if plies >> ply & 1:
+                last_ply = ply
+                for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
+                    if longer.passing[node]:
+                        longer.passing[node] = _decide(tree, term, node, longer.passing[node], longer.decided)
+        _back_up(tree, longer, side, last_ply)
+        bound = tree.judged[0] * longer.bounds[0] + tree.judged[1] * longer.bounds[tree.nodes + ENDS]
+        if bound < floor:
+            return bound, 0
+    return bound, _fingerprint(tree, longer)
+
+
+@kernel
+def find_bounds(tree: Tree, prefix: Prefix) -> None:
+    for side in range(2):
+        _back_up(tree, prefix, side, tree.plies - 1)
 
 
 @kernel
