@@ -206,7 +206,8 @@ class Adviser:
 
     def _by_perfect_play(self, position: Position) -> Ranking:
         moves = sorted(
-            (SolvedMove(cell, *verdict) for cell, verdict in perfect_play(position, self.seconds).items()), key=_standing
+            (SolvedMove(cell, *verdict) for cell, verdict in perfect_play(position, self.seconds).items()),
+            key=_standing,
         )
         good = [move.cell for move in moves if move.value in _GOOD_ENOUGH.get(self.goal, ())]
         unsettled = [move for move in moves if move.value is None]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, optional, plain, setting
+from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, new_group, optional, plain, setting
 from ttt_fast.engine.graph import Graph, check_fits
 from ttt_fast.engine.odds import odds_by_length, odds_by_opening
 from ttt_fast.engine.policies import Strategy, policies_of
@@ -62,11 +62,11 @@ def exact(
         write_odds(position, match, out, force)
     graph = Graph(position, match)
     if by == "opening":
-        name, parts = "cell", dict(zip(position.open_cells, odds_by_opening(graph, match), strict=True))
+        parts = dict(zip(position.open_cells, odds_by_opening(graph, match), strict=True))
     else:
-        name, parts = "length", dict(enumerate(odds_by_length(graph, [match], graph.chances)[0]))
+        parts = dict(enumerate(odds_by_length(graph, [match], graph.chances)[0]))
     groups = [
-        Group(**{name: at}, share=float(odds.sum()), **computed(odds / odds.sum()))
+        new_group(by or "", at, float(odds.sum()), computed(odds / odds.sum()))
         for at, odds in parts.items()
         if odds.any()
     ]

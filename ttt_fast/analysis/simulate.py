@@ -4,7 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from ttt_fast import progress
-from ttt_fast.analysis.results import GROUPINGS, Group, Interval, Odds, Result, optional, plain, sampled, setting
+from ttt_fast.analysis.results import (
+    GROUPINGS,
+    Group,
+    Interval,
+    Odds,
+    Result,
+    new_group,
+    optional,
+    plain,
+    sampled,
+    setting,
+)
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
 from ttt_fast.engine.cluster import open_workers
 from ttt_fast.engine.distinct import count_distinct, new_counter
@@ -101,7 +112,5 @@ def simulate(
 
 
 def _groups(tally: Tally, by: str, games: int) -> tuple[Group, ...]:
-    name, rows = ("cell", tally.by_opening) if by == "opening" else ("length", tally.by_length)
-    return tuple(
-        Group(**{name: at}, share=int(row.sum()) / games, **sampled(row)) for at, row in enumerate(rows) if row.any()
-    )
+    rows = tally.by_opening if by == "opening" else tally.by_length
+    return tuple(new_group(by, at, int(row.sum()) / games, sampled(row)) for at, row in enumerate(rows) if row.any())

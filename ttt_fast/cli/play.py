@@ -71,4 +71,5 @@ def _hint(position: Position) -> str:
         if result.best:
             return f"Hint, by perfect play. {verdict(result)}"
     (expert,) = policies_of(position, "expert")
-    return f"Hint: this is too large to solve quickly; expert would play {', '.join(map(str, expert.choices(position, position)))}"
+    cells = ", ".join(map(str, expert.choices(position, position)))
+    return f"Hint: this is too large to solve quickly; expert would play {cells}"

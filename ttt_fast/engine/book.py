@@ -88,6 +88,4 @@ class Book(Policy):
         rows = index.add(entries[:, :-1])
         counts = np.bincount(rows)
         so_far = np.arange(1, len(rows) + 1) - (np.cumsum(counts) - counts)[rows]
-        return MoveTable(
-            index.keys, counts, entries[:, -1], so_far / counts[rows]
-        )
+        return MoveTable(index.keys, counts, entries[:, -1], so_far / counts[rows])

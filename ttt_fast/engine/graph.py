@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -111,8 +110,13 @@ class Graph:
         return outcomes, Positions(self.start, depth, keys[:, None])
 
     def children(self, positions: Positions) -> NDArray[np.int32]:
-        children, scratch = np.empty((positions.moves, len(positions)), np.int32), Pointer(np.zeros(3 << PIECE, np.int32))
-        layers.find_children(self.layout, positions.depth, len(positions), Pointer(positions.keys), scratch, Pointer(children))
+        children, scratch = (
+            np.empty((positions.moves, len(positions)), np.int32),
+            Pointer(np.zeros(3 << PIECE, np.int32)),
+        )
+        layers.find_children(
+            self.layout, positions.depth, len(positions), Pointer(positions.keys), scratch, Pointer(children)
+        )
         return children
 
     def count_images(self, positions: Positions) -> int:

@@ -1,8 +1,8 @@
 """Branch and bound over rule lists: see kernels/sieve.py."""
 
 import math
-from itertools import pairwise
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -143,6 +143,8 @@ class ListSearch:
     def _new_prefix(self) -> Prefix:
         """The empty list."""
         bounds = np.hstack([np.zeros((2, self._tree.nodes)), self._payoffs])
-        empty = Prefix(Pointer(np.zeros(len(self._tree.child.array))), Pointer(np.ones(self._tree.nodes)), Pointer(bounds))
+        empty = Prefix(
+            Pointer(np.zeros(len(self._tree.child.array))), Pointer(np.ones(self._tree.nodes)), Pointer(bounds)
+        )
         sieve.find_bounds(self._tree, empty)
         return empty

@@ -14,7 +14,7 @@ TIE = 1e-13  # floats that differ by less are equal but for rounding
 
 def odds_by_length(graph: Graph, matches: Sequence[Match], numbers: Numbers) -> Array:
     """[match, moves played, outcome]"""
-    ended = np.zeros((len(matches), graph.places + 1, 3), numbers)
+    ended: Array = np.zeros((len(matches), graph.places + 1, 3), numbers)
     for flow in graph.forward(matches, numbers):
         ended[:, flow.step.depth] += flow.ended
     return ended
@@ -65,7 +65,7 @@ def against_anyone(policy: Policy, side: int) -> Match:
 def best_replies(
     graph: Graph, me: int, opponent: Policy, goals: Sequence[Sequence[int]]
 ) -> Iterator[tuple[Step, Array, Array]]:
-    """The backward pass of the odds when side `me` always takes the most of goals[0] @ odds, then of goals[1] @ odds."""
+    """The backward pass of the odds when `me` always takes the most of goals[0] @ odds, then of goals[1] @ odds."""
     numbers, match = graph.chances, against_anyone(opponent, 1 - me)
 
     def choose(step: Step, values: Array) -> Array:

@@ -124,7 +124,7 @@ class RecordedGames:
 
 
 def _passing(start: Position, position: Position, moves: Array) -> Array | slice:
-    """The games that reach `position`, in any order. No cell is played twice, so each move need only be one of its marks."""
+    """The games that reach `position` in any order. No cell is played twice, so each move need only be a mark."""
     if position.ply == start.ply:
         return slice(None)
     passing = np.ones(moves.shape[1], np.bool_)

@@ -61,6 +61,4 @@ def bot_tables(start: Position, match: Match) -> dict[int, MoveTable]:
             played = chances.T != 0
             row = positions.keys, played.sum(1), positions.open_places().T[played], chances.T.cumsum(1)[played]
             rows[positions.mover].append(row)
-    return {
-        side: MoveTable(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts
-    }
+    return {side: MoveTable(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts}

@@ -19,7 +19,14 @@ from ttt_fast.storage.staging import PathLike, resolved
 
 def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
     x_plays, o_plays = run.identities
-    settings = {"seed": run.seed, "stream": STREAM, "run_games": games, "distinct": distinct}
+    settings = {
+        "seed": run.seed,
+        "stream": STREAM,
+        "distinct": distinct,
+        "run_games": games,
+        "first_game": 0,
+        "games": games,
+    }
     return new_footer("games", run.start, x=x, o=o, x_plays=x_plays, o_plays=o_plays, **settings)
 
 
@@ -46,11 +53,10 @@ def write_games(
 ) -> Generator[Tally, None, None]:
     tasks = split(range(games), run.games_at_once(recorded=True))
     if is_file_name(out):
-        with table_file(out, force, {**footer, "first_game": 0, "games": games}) as write:
-            with closing(workers.map(partial(_table, run), tasks)) as tables:
-                for tally, table in tables:
-                    write(table)
-                    yield tally
+        with table_file(out, force, footer) as write, closing(workers.map(partial(_table, run), tasks)) as tables:
+            for tally, table in tables:
+                write(table)
+                yield tally
         return
     with open_folder(out, footer, force, resume) as folder:
         workers.check_shared(folder.stage, Path(out))
@@ -67,7 +73,7 @@ def write_distinct(
         return games_table(run.start.game.cells, *record, counts)
 
     if is_file_name(out):
-        with table_file(out, force, {**footer, "first_game": 0, "games": games}) as write:
+        with table_file(out, force, footer) as write:
             yield from tallies
             write(table())
         return

@@ -53,7 +53,7 @@ def _remember(probe: Probe, attack: int, defence: int, answer: int) -> None:
 
 @inline
 def _weigh(lines: Lists, side: int, own: int, other: int, moves: int, promise: Pointer) -> tuple[int, int, int]:
-    """Of the lines that `side` can make in `moves` moves: the cells that finish one, all their cells, their potential."""
+    """Of the lines that `side` can make in `moves` moves: cells that finish one, all their cells, and potential."""
     finishing = useful = potential = 0
     for i in span(lines, side):
         lacks = lines.items[i] & ~own

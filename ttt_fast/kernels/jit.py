@@ -28,16 +28,24 @@ class _LoweringForSize(typed_passes.NativeLowering):
 
 
 class _CompilerForSize(compiler.CompilerBase):
-    """Stops LLVM unrolling loops. Ours are short and wide already: unrolled, they run slower and compile in twice the time."""
+    """Stops LLVM unrolling loops. Ours are short and wide: unrolled, they run no faster and compile far slower."""
 
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [(_LoweringForSize if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes]
+        pipeline.passes = [
+            (_LoweringForSize if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes
+        ]
         pipeline.finalize()
         return [pipeline]
 
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": _CompilerForSize}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _CompilerForSize,
+}
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), *sorted(_PACKAGE.glob("rules/*.py"))]
 _SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]

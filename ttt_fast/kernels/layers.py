@@ -42,7 +42,9 @@ def _tabulate_patterns(layout: Layout, symmetry: int, least_used: int, pieces: P
 
 
 @kernel
-def find_children(layout: Layout, depth: int, positions: int, keys: Pointer, pieces: Pointer, children: Pointer) -> None:
+def find_children(
+    layout: Layout, depth: int, positions: int, keys: Pointer, pieces: Pointer, children: Pointer
+) -> None:
     """children[move, position]: `locate` for each child, with the work shared among neighbours in one row.
 
     `pieces` is zeroed scratch.

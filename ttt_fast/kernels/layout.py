@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ttt_fast.game.game import Cells
 from ttt_fast.kernels.jit import inline
 from ttt_fast.kernels.keys import HALF, LOW_HALF, Words
-from ttt_fast.kernels.pointers import Pointer, integers, struct
+from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.words import count_bits, lowest_bit
 
 MAX_PLACES = 20
@@ -74,7 +74,9 @@ def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
         places,
         first_mover,
         len(symmetries),
-        *map(Pointer, (*tables, first_pattern[(np.arange(places + 1) + 1 - first_mover) // 2], widths, *_piece_tables())),
+        *map(
+            Pointer, (*tables, first_pattern[(np.arange(places + 1) + 1 - first_mover) // 2], widths, *_piece_tables())
+        ),
     )
 
 

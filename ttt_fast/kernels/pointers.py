@@ -107,6 +107,8 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @intrinsic
 def copy_items(typing: Any, source: Any, target: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cgutils.raw_memmove(builder, args[1], args[0], args[2], context.get_abi_sizeof(context.get_data_type(source.dtype)))
+        cgutils.raw_memmove(
+            builder, args[1], args[0], args[2], context.get_abi_sizeof(context.get_data_type(source.dtype))
+        )
 
     return types.none(source, source, types.intp), generate

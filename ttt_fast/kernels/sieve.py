@@ -129,7 +129,7 @@ def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, mo
 
 @kernel
 def extend(tree: Tree, prefix: Prefix, term: int, plies: int, floor: float, longer: Prefix) -> tuple[float, int]:
-    """Makes `longer` the prefix and then a term at some plies. Returns its bound and fingerprint, unless it falls below `floor`."""
+    """Makes `longer` the prefix, then a term at some plies. Gives its bound and fingerprint, or stops below `floor`."""
     copy_items(prefix.decided, longer.decided, tree.first_edge[tree.nodes])
     copy_items(prefix.passing, longer.passing, tree.nodes)
     copy_items(prefix.bounds, longer.bounds, 2 * (tree.nodes + ENDS))

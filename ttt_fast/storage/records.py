@@ -208,10 +208,10 @@ def _numbers(values: Sequence[Any], name: str, path: Path, rows: Sequence[int]) 
 def _batch(columns: list[NDArray[Any]], moves: int, path: Path, rows: Sequence[int]) -> Batch:
     counts = columns[-1].astype(np.int64) if len(columns) > moves + 1 else None
     if counts is not None and counts.min() == MISSING:
-        raise InputError(f"{path}, row {rows[counts.argmin()]}: count is missing")
+        raise InputError(f"{path}, row {rows[int(counts.argmin())]}: count is missing")
     small = np.empty((moves + 1, len(rows)), np.int16)
     for into, values in zip(small, columns, strict=False):
         if values.itemsize > into.itemsize and values.max() > np.iinfo(np.int16).max:
-            raise InputError(f"{path}, row {rows[values.argmax()]}: {values.max()} is neither a cell nor a winner")
+            raise InputError(f"{path}, row {rows[int(values.argmax())]}: {values.max()} is neither a cell nor a winner")
         into[:] = values
     return Batch(small[:-1], small[-1], counts, path, rows)

@@ -249,7 +249,7 @@ def _matrix(result: Tournament) -> Figure:
     axes.set(xlabel="plays O, by rank", ylabel="plays X: rank, strategy (score)")
     for (row, column), value in np.ndenumerate(margins if len(names) <= _MOST_LABELLED else np.zeros((0, 0))):
         label = f"{round(value):+}" if round(value) else "0"
-        axes.text(column, row, label, ha="center", va="center", color=_ink(image.cmap(image.norm(value))))
+        axes.text(column, row, label, ha="center", va="center", color="white" if value < 0 else "black")
     return figure
 
 
@@ -258,7 +258,7 @@ def _losses(result: Audit) -> Figure:
     losses = [different_losses(game, side)[:_MOST_LOSSES] for side in (result.x, result.o)]
     heights = [3.0 if games else 0.5 for games in losses]
     figure = _new_figure(f"Where {one_line(result.strategy)} loses on {game}", 10, sum(heights) + 0.5)
-    panels = np.ravel(figure.subfigures(2, 1, height_ratios=heights))
+    panels = figure.subfigures(2, 1, squeeze=False, height_ratios=heights)[:, 0]
     for panel, name, side, games in zip(panels, "XO", (result.x, result.o), losses, strict=True):
         counts = f"it can lose {side.losing_games:,} games, {side.losing_classes:,} up to symmetry. These are the shortest; small numbers give the order of moves."
         panel.suptitle(f"As {name} {'it is unbeatable.' if side.unbeatable else counts}", fontsize=10)
