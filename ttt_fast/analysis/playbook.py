@@ -17,7 +17,8 @@ Figures = tuple[float, ...]
 def check_exportable(start: Position) -> None:
     if start.game.cells > MAX_CELLS:
         raise TooLargeError(
-            f"an export holds every position, so it takes boards of at most {MAX_CELLS} cells (under 150,000 positions), "
+            f"an export holds every position, so it takes boards of at most {MAX_CELLS} cells (under 150,000 "
+            "positions), "
             f"and {start.game.size} has {start.game.cells}. Use `ttt play` to play it in the terminal."
         )
 

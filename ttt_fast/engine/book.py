@@ -40,7 +40,8 @@ class Book(Policy):
                 positions = positions.after(places)
                 if len(self._entries.index) * width > MAX_ENTRY_WORDS:
                     raise TooLargeError(
-                        f"{games.path} has more than {MAX_ENTRY_WORDS // width:,} different moves in different positions, "
+                        f"{games.path} has more than {MAX_ENTRY_WORDS // width:,} different moves in "
+                        "different positions, "
                         f"the most that a player of recorded games holds on {start.game.size}. Use fewer games."
                     )
         for warning in games.warnings:

@@ -55,7 +55,8 @@ class Bot(Policy):
     def check_room(self, positions: int) -> None:
         if positions > MAX_ASKED:
             raise TooLargeError(
-                f"the bot {self.name} can meet more than {MAX_ASKED:,} positions on {self._game.size}, which is the most "
+                f"the bot {self.name} can meet more than {MAX_ASKED:,} positions on {self._game.size}, "
+                "which is the most "
                 "that a bot is asked. Use a smaller board, --from a later position, or write it as rules."
             )
 
@@ -93,7 +94,10 @@ class Bot(Policy):
         try:
             answer = _normalised(_weighted_cells(given))
         except (TypeError, ValueError):
-            advice = "It must return a cell number, a list of them, or {cell: weight} with weights that add up to more than 0"
+            advice = (
+                "It must return a cell number, a list of them, "
+                "or {cell: weight} with weights that add up to more than 0"
+            )
             raise self._fault(board, f"returned {given!r:.80}", advice) from None
         for cell, _ in answer:
             if not 0 <= cell < len(board):

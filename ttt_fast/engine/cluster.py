@@ -40,7 +40,8 @@ class Cluster:
             if version != ttt_fast.__version__:
                 has = f"ttt-fast {version}" if isinstance(version, str) else "no ttt-fast"
                 raise InputError(
-                    f"the worker {worker} has {has}, and this is version {ttt_fast.__version__}: install the same on all"
+                    f"the worker {worker} has {has}, and this is version {ttt_fast.__version__}: "
+                    "install the same on all"
                 )
 
     def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:

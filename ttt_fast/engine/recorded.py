@@ -43,7 +43,8 @@ class RecordedGames:
         self.start, *others = {_start_of(source) or Position(game): None for source in self._sources}
         if others:
             raise InputError(
-                f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} from {others[0]}"
+                f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} "
+                f"from {others[0]}"
             )
         if self.start.game != game:
             raise InputError(f"{path} holds games of {self.start.game}, and the question is about {game}")
@@ -69,7 +70,10 @@ class RecordedGames:
             yield f"{self.path} holds some parts twice, and their games count twice"
         for run, games in found.items():
             if games < (planned := json.loads(run).get("run_games", 0)):
-                yield f"{self.path} is incomplete: it has {games:,} of a run's {planned:,} games; `ttt simulate --resume` finishes a folder"
+                yield (
+                    f"{self.path} is incomplete: it has {games:,} of a run's {planned:,} games; "
+                    "`ttt simulate --resume` finishes a folder"
+                )
 
     def check_covers(self, position: Position) -> None:
         start = self.start
@@ -159,4 +163,7 @@ def _fault(position: Position, moves: list[int], winner: int) -> str:
     if not position.result:
         return f"its moves stop at {position}, before the game is over"
     right = ("draw", "x", "o").index(position.result)
-    return f"winner is {'empty' if winner == MISSING else winner}, but its moves make it {right} (0 is a draw, 1 X and 2 O)"
+    return (
+        f"winner is {'empty' if winner == MISSING else winner}, but its moves make it {right} (0 is a draw, "
+        "1 X and 2 O)"
+    )

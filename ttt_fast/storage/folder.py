@@ -103,5 +103,6 @@ def _check_same_run(folder: Path, footer: Footer) -> None:
             (key for key in run_of(footer) if key not in ("x", "o") and theirs.get(key) != footer[key]), None
         ):
             raise InputError(
-                f"cannot resume {folder}: it was written with other settings: {key} is {theirs.get(key)!r} there, and {footer[key]!r} here"
+                f"cannot resume {folder}: it was written with other settings: "
+                f"{key} is {theirs.get(key)!r} there, and {footer[key]!r} here"
             )

@@ -260,7 +260,10 @@ def _losses(result: Audit) -> Figure:
     figure = _new_figure(f"Where {one_line(result.strategy)} loses on {game}", 10, sum(heights) + 0.5)
     panels = figure.subfigures(2, 1, squeeze=False, height_ratios=heights)[:, 0]
     for panel, name, side, games in zip(panels, "XO", (result.x, result.o), losses, strict=True):
-        counts = f"it can lose {side.losing_games:,} games, {side.losing_classes:,} up to symmetry. These are the shortest; small numbers give the order of moves."
+        counts = (
+            f"it can lose {side.losing_games:,} games, {side.losing_classes:,} up to symmetry. "
+            "These are the shortest; small numbers give the order of moves."
+        )
         panel.suptitle(f"As {name} {'it is unbeatable.' if side.unbeatable else counts}", fontsize=10)
         for number, (moves, fatal) in enumerate(games, 1):
             _game(panel.add_subplot(1, _MOST_LOSSES, number), game, result.first, moves, fatal)

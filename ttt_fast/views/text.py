@@ -148,7 +148,9 @@ def audit(result: Audit) -> Lines:
 def _losses(start: Position, name: str, side: SideAudit) -> Lines:
     fraction = f" ({side.worst_case_fraction})" if side.worst_case_fraction not in (None, 1) else ""
     yield f"As {name} it can be beaten, in {side.losing_games:,} games ({side.losing_classes:,} up to symmetry)."
-    yield f"An opponent who knows it and plays only to win does so {percent(side.worst_case_loss)} of the time{fraction}."
+    yield (
+        f"An opponent who knows it and plays only to win does so {percent(side.worst_case_loss)} of the time{fraction}."
+    )
     for moves, fatal in different_losses(start.game, side)[:_MOST_DRAWN]:
         why = "the game is lost from the start" if fatal is None else f"move {fatal + 1} is fatal, marked !"
         yield from ["", f"A loss in {len(moves)} moves; {why}", *_replay(start, moves, fatal)]
@@ -190,7 +192,10 @@ def tournament(result: Tournament) -> Lines:
     )
     yield from table(["", "", *map(str, range(1, len(names) + 1))], crossed)
     if intervals := [interval for match in result.matches for interval in match.intervals or ()]:
-        yield f"No rate's 95% interval is wider than {100 * max(high - low for low, high in intervals):.2f} points; --json has each."
+        yield (
+            f"No rate's 95% interval is wider than {100 * max(high - low for low, high in intervals):.2f} points; "
+            "--json has each."
+        )
 
 
 def search(result: Search) -> Lines:
@@ -205,10 +210,16 @@ def search(result: Search) -> Lines:
         yield from [f"The smallest lists that never lose {sides} have size {result.strategies[0].size}:", ""]
         yield from (f"  {each.rules}" for each in result.strategies)
     else:
-        yield f"No list up to size {searched.max_size} is unbeatable {sides}. A larger --max-size or --item-size may find one."
+        yield (
+            f"No list up to size {searched.max_size} is unbeatable {sides}. "
+            "A larger --max-size or --item-size may find one."
+        )
     whole = "" if searched.item_size == searched.max_size else f" whose items are no larger than {searched.item_size}"
     yield from ["", f"Covered: every list up to size {searched.max_size}{whole}, of {', '.join(searched.rules)}."]
-    yield f"That is {searched.items:,} different items; {searched.lists:,} lists were weighed, and the rest ruled out by their beginnings."
+    yield (
+        f"That is {searched.items:,} different items; {searched.lists:,} lists were weighed, "
+        "and the rest ruled out by their beginnings."
+    )
     yield "Lists that play alike are shown once."
 
 

@@ -1,0 +1,61 @@
+"""What several test files use."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+ROOT = Path(__file__).parents[1]
+TTT = [sys.executable, "-m", "ttt_fast"]
+
+
+def ttt(*arguments, status=0, env=None, **options):
+    """Runs the command in a new process, as users do."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+    done = subprocess.run([*TTT, *map(str, arguments)], text=True, env=os.environ | (env or {}), **options)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def ttt_json(*arguments, **options):
+    return json.loads(ttt(*arguments, "--json", **options).stdout)
+
+
+def started(*arguments, **options):
+    return subprocess.Popen(
+        [*TTT, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.01)
+
+
+def footer(path):
+    return json.loads(pq.read_metadata(path).metadata[b"ttt_fast"])
+
+
+def games_in(path):
+    """(moves, winner) for each row."""
+    rows = pq.read_table(path).to_pylist()
+    return [
+        (tuple(cell for name, cell in row.items() if name.startswith("move") and cell is not None), row["winner"])
+        for row in rows
+    ]
+
+
+def assert_near(simulation, odds):
+    """Within five standard deviations; and exactly, where an outcome is certain or impossible."""
+    for count, chance in zip(simulation.counts, map(float, odds), strict=True):
+        games = sum(simulation.counts)
+        slack = 5 * math.sqrt(games * chance * (1 - chance)) + (3 if 0 < chance < 1 else 0)
+        assert abs(count - games * chance) <= slack, (simulation, odds)

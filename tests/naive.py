@@ -1,0 +1,288 @@
+"""The rules and the questions again, slow and obvious. It shares only the parser with the product."""
+
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from ttt_fast.game.game import Game
+from ttt_fast.rules.parser import parse
+from ttt_fast.rules.syntax import Cell, Chance, Gated, Not, RuleList
+
+MAGIC = [2, 7, 6, 9, 5, 1, 4, 3, 8]
+NOTHING = frozenset()
+
+
+@cache
+def all_lines(rows, columns, k):
+    found = []
+    for down, right in [(0, 1), (1, 0), (1, 1), (1, -1)]:
+        runs = [[(r + i * down, c + i * right) for i in range(k)] for r in range(rows) for c in range(columns)]
+        inside = [run for run in runs if all(0 <= r < rows and 0 <= c < columns for r, c in run)]
+        found += sorted(([r * columns + c for r, c in run] for run in inside), key=min)
+    return found
+
+
+@cache
+def lines_at(rows, columns, k, cell):
+    return [line for line in all_lines(rows, columns, k) if cell in line]
+
+
+@dataclass(frozen=True)
+class State:
+    rows: int = 3
+    columns: int = 3
+    k: int = 3
+    board: str = "." * 9
+    me: str = "X"
+
+    @staticmethod
+    def empty(rows=3, columns=3, k=3, first="X"):
+        return State(rows, columns, k, "." * (rows * columns), first)
+
+    @property
+    def you(self):
+        return "O" if self.me == "X" else "X"
+
+    @property
+    def open(self):
+        return [cell for cell, mark in enumerate(self.board) if mark == "."]
+
+    @property
+    def lines(self):
+        return all_lines(self.rows, self.columns, self.k)
+
+    @property
+    def text(self):
+        return "/".join(self.board[i : i + self.columns] for i in range(0, len(self.board), self.columns))
+
+    @property
+    def options(self):
+        """The arguments that ask the product about this game."""
+        first = self.me if self.board.count("X") == self.board.count("O") else self.you
+        return {"size": (self.rows, self.columns), "k": self.k, "first": first.lower()}
+
+    def through(self, cell):
+        return lines_at(self.rows, self.columns, self.k, cell)
+
+    def play(self, cell):
+        assert self.board[cell] == "."
+        return State(self.rows, self.columns, self.k, self.board[:cell] + self.me + self.board[cell + 1 :], self.you)
+
+
+@cache
+def result(state):
+    for line in state.lines:
+        if state.board[line[0]] != "." and len({state.board[cell] for cell in line}) == 1:
+            return state.board[line[0]].lower()
+    return None if state.open else "draw"
+
+
+def reachable(start):
+    layer, found = {start}, []
+    while layer:
+        found += sorted(layer, key=lambda state: state.board)
+        layer = {state.play(cell) for state in layer if not result(state) for cell in state.open}
+    return found
+
+
+def random_state(empty, marks, chance):
+    """A game that goes on after that many random moves, or after as many as were possible."""
+    state = empty
+    for _ in range(marks):
+        quiet = [cell for cell in state.open if not completes(state, state.me, cell)]
+        if not quiet or len(state.open) == 1:
+            break
+        state = state.play(chance.choice(quiet))
+    return state
+
+
+def images(rows, columns):
+    grid = [[r * columns + c for c in range(columns)] for r in range(rows)]
+    grids = [grid, grid[::-1], [row[::-1] for row in grid], [row[::-1] for row in grid[::-1]]]
+    if rows == columns:
+        grids += [list(zip(*each, strict=True)) for each in grids]
+    return [[cell for row in each for cell in row] for each in grids]
+
+
+def completes(state, mark, cell, lines=None):
+    return any(all(state.board[c] == mark for c in line if c != cell) for line in lines or state.through(cell))
+
+
+def new_threats(state, mark, cell):
+    """The cells that would complete the threats that a mark on `cell` makes."""
+    found = set()
+    for line in state.through(cell):
+        missing = [c for c in line if c != cell and state.board[c] != mark]
+        if len(missing) == 1 and state.board[missing[0]] == ".":
+            found.add(missing[0])
+    return found
+
+
+def forks(state, mark, cells):
+    return [cell for cell in cells if len(new_threats(state, mark, cell)) >= 2]
+
+
+def blocks_fork(state, cell, their_forks):
+    after, completing = state.play(cell), new_threats(state, state.me, cell)
+    return not forks(after, state.you, completing or [c for c in their_forks if c != cell])
+
+
+@cache
+def verdict(state, cell):
+    """(1, 0 or -1 for the mover; plies)"""
+    after = state.play(cell)
+    if result(after):
+        return int(result(after) != "draw"), 1
+    value, plies = max((verdict(after, reply) for reply in after.open), key=standing)
+    return -value, plies + 1
+
+
+def standing(found):
+    return found[0], -found[0] * found[1]
+
+
+def most(given, score):
+    scores = {cell: score(cell) for cell in given}
+    return [cell for cell in given if scores[cell] == max(scores.values())]
+
+
+def rule(name, state, given):
+    rows, columns, board = state.rows, state.columns, state.board
+    corners = {0: len(board) - 1, columns - 1: len(board) - columns}
+    corners |= {far: near for near, far in corners.items()}
+
+    def touching(cell):
+        near = [
+            c
+            for c in range(len(board))
+            if max(abs(c // columns - cell // columns), abs(c % columns - cell % columns)) == 1
+        ]
+        return sum(board[c] == state.you for c in near)
+
+    def scan(mark):
+        return [c for line in state.lines for c in line if c in given and completes(state, mark, c, [line])][:1]
+
+    def block_fork():
+        theirs = forks(state, state.you, state.open)
+        return [c for c in given if theirs and blocks_fork(state, c, theirs)]
+
+    return {
+        "random": lambda: given,
+        "win": lambda: [c for c in given if completes(state, state.me, c)],
+        "block": lambda: [c for c in given if completes(state, state.you, c)],
+        "scan-win": lambda: scan(state.me),
+        "scan-block": lambda: scan(state.you),
+        "highest": lambda: most(given, lambda c: len(state.through(c))),
+        "lowest": lambda: most(given, lambda c: -len(state.through(c))),
+        "liveliest": lambda: most(
+            given, lambda c: sum(all(board[i] != state.you for i in line) for line in state.through(c))
+        ),
+        "nearest": lambda: most([c for c in given if touching(c)], touching),
+        "center": lambda: [
+            c for c in given if abs(c // columns - (rows - 1) / 2) < 1 and abs(c % columns - (columns - 1) / 2) < 1
+        ],
+        "corner": lambda: [c for c in given if c in corners],
+        "edge": lambda: [
+            c for c in given if c not in corners and (c // columns in (0, rows - 1) or c % columns in (0, columns - 1))
+        ],
+        "opposite-corner": lambda: [c for c in given if c in corners and board[corners[c]] == state.you],
+        "first": lambda: sorted(given)[:1],
+        "last": lambda: sorted(given)[-1:],
+        "threat": lambda: [c for c in given if new_threats(state, state.me, c)],
+        "fork": lambda: forks(state, state.me, given),
+        "their-fork": lambda: forks(state, state.you, given),
+        "block-fork": block_fork,
+        "even": lambda: [c for c in given if MAGIC[c] % 2 == 0],
+        "odd": lambda: [c for c in given if MAGIC[c] % 2 == 1],
+        "optimal": lambda: most(given, lambda c: verdict(state, c)[0]),
+        "perfect": lambda: most(given, lambda c: standing(verdict(state, c))),
+    }[name]()
+
+
+def rules_behind(name, state):
+    """The equally likely rules that a name stands for here."""
+    if name == "rand%2" or (name.endswith("parity") and state.you not in state.board):
+        return ["even", "odd"]
+    if name.endswith("parity"):
+        total = sum(MAGIC[cell] for cell, mark in enumerate(state.board) if mark == state.you)
+        return [["even", "odd"][(total + (name == "reverse-parity")) % 2]]
+    return [name]
+
+
+def offers(item, state):
+    """{set of cells: its chance}"""
+    found, given = Counter(), frozenset(state.open)
+    if isinstance(item, RuleList):
+        found[NOTHING] = Fraction(1)
+        for each in item.items:
+            if waiting := found.pop(NOTHING, 0):
+                found.update({cells: waiting * chance for cells, chance in offers(each, state).items()})
+    elif isinstance(item, Cell):
+        found[given & {item.number}] = 1
+    elif isinstance(item, Not):
+        found.update({given - cells: chance for cells, chance in offers(item.inner, state).items()})
+    elif isinstance(item, Gated):
+        passes = gate_chance(item.gate, state)
+        found.update({cells: passes * chance for cells, chance in offers(item.inner, state).items()})
+        found[NOTHING] += 1 - passes
+    else:
+        names = rules_behind(item.name, state)
+        for cells, chance in (offers(item.inner, state) if item.inner else {given: 1}).items():
+            for name in names:
+                found[frozenset(rule(name, state, cells))] += Fraction(chance, len(names))
+    return found
+
+
+def gate_chance(gate, state):
+    if isinstance(gate, Chance):
+        return Fraction(gate.percent) / 100
+    move = 1 + (len(state.board) - len(state.open) if gate.counter == "gt" else state.board.count(state.me))
+    signs = {"=": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}[gate.comparison]
+    return int((move > gate.number) - (move < gate.number) in signs)
+
+
+parsed = cache(parse)
+
+
+@cache
+def moves(text, state):
+    """{cell: its chance}"""
+    chances = Counter()
+    for cells, chance in offers(parsed(text, Game(state.rows, state.columns, state.k)), state).items():
+        for cell in cells or state.open:
+            chances[cell] += Fraction(chance, len(cells or state.open))
+    return dict(+chances)
+
+
+def mixed(weighted):
+    weighted = list(weighted)
+    return tuple(sum(chance * each[outcome] for chance, each in weighted) for outcome in range(3))
+
+
+def certain(state):
+    return tuple(Fraction(result(state) == outcome) for outcome in ("x", "draw", "o"))
+
+
+@cache
+def odds(x, o, state):
+    if result(state):
+        return certain(state)
+    return mixed(
+        (chance, odds(x, o, state.play(cell))) for cell, chance in moves(x if state.me == "X" else o, state).items()
+    )
+
+
+@cache
+def game_counts(state):
+    return certain(state) if result(state) else mixed((1, game_counts(state.play(cell))) for cell in state.open)
+
+
+def games(x, o, state):
+    """Every game that can be played: (moves, result, chance)."""
+    if result(state):
+        yield (), result(state), 1
+        return
+    for cell, chance in moves(x if state.me == "X" else o, state).items():
+        for rest, outcome, later in games(x, o, state.play(cell)):
+            yield (cell, *rest), outcome, float(chance) * later

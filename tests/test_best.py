@@ -1,0 +1,153 @@
+import json
+import random
+from fractions import Fraction
+from pathlib import Path
+
+import naive
+import pytest
+from helpers import ttt
+
+import ttt_fast
+from ttt_fast import InputError
+from ttt_fast.engine.graph import Graph
+from ttt_fast.engine.negamax import negamax
+from ttt_fast.engine.positions import Positions
+from ttt_fast.engine.solution import HORIZON, solve
+from ttt_fast.engine.solver import Solver
+from ttt_fast.game.reading import read_position
+
+VALUES = {1: "win", 0: "draw", -1: "loss"}
+
+
+def truth(state):
+    return {cell: (VALUES[naive.verdict(state, cell)[0]], naive.verdict(state, cell)[1]) for cell in state.open}
+
+
+@pytest.mark.parametrize(
+    ("board", "best"),
+    [
+        ("XXO/OX./O..", (7, 8)),
+        ("XO./XX./O.O", (5,)),
+        ("X../.O./..X", (1, 3, 5, 7)),
+        ("XX./.../O..", (2,)),
+        (".../.XO/.O.", (2, 6, 8)),
+    ],
+)
+def test_positions_that_trip_solvers(board, best):
+    assert ttt_fast.best(board).best == best
+
+
+@pytest.mark.parametrize("board", ["XOO/XOX/XXO", "XXX/OOX/OOX"])
+def test_a_finished_game(board):
+    found = ttt_fast.best(board)
+    assert (found.result, found.turn, found.best, found.moves) == ("x", None, (), ())
+
+
+def test_both_searches_on_every_3x3_position():
+    for state in naive.reachable(naive.State()):
+        if not naive.result(state):
+            position = read_position(state.board)
+            assert negamax(position) == Solver(position).solve(60) == truth(state), state.text
+
+
+@pytest.mark.parametrize("game", [(3, 4, 3), (4, 4, 3), (4, 4, 4), (3, 5, 4), (5, 5, 4), (6, 6, 4), (9, 9, 5)])
+def test_alpha_beta_agrees_with_the_solved_graph(game):
+    chance = random.Random(3)
+    for left in chance.choices(range(10, 15), k=12):
+        state = naive.random_state(naive.State.empty(*game), game[0] * game[1] - left, chance)
+        position = read_position(state.text, **state.options)
+        if len(state.open) <= 16:
+            graph = Graph(position)
+            scores = solve(graph)[1][graph.children(Positions.of(position, position))[:, 0]].astype(int) * (
+                1 - 2 * position.mover
+            )
+            verdicts = [("win" if s > 0 else "loss", HORIZON - abs(s)) if s else ("draw", graph.places) for s in scores]
+            assert Solver(position).solve(60) == dict(zip(state.open, verdicts, strict=True)), state.text
+
+
+def test_known_boards():
+    assert {move.value for move in ttt_fast.best(size="4x4").moves} == {"draw"}
+    found = {move.cell: (move.value, move.plies) for move in ttt_fast.best(size="8x8", k=2).moves}
+    assert found == dict.fromkeys(range(64), ("win", 3))
+
+
+def test_an_unsettled_move_is_never_a_guess():
+    found = ttt_fast.best(size="8x8", seconds=0.1)
+    assert found.best == ()
+    assert {(move.value, move.plies) for move in found.moves} == {(None, None)}
+    assert "Unsettled" in ttt("best", "--size", "8x8", "--seconds", "0.1").stdout
+    assert ttt_fast.best(moves=[63, 0, 62, 2, 61, 4, 60, 6], size="8x8", seconds=0.1).best == (59,)
+
+
+def test_goals_under_perfect_play():
+    assert [ttt_fast.best("XO./.../...", goal=goal).best for goal in ("win", "draw", "safe")] == [
+        (3, 4, 6),
+        (2, 5, 7, 8),
+        (2, 3, 4, 5, 6, 7, 8),
+    ]
+
+
+@pytest.mark.parametrize("strategy", ["intermediate", "weighted", "optimal"])
+def test_playing_on_with_a_strategy(strategy):
+    state = naive.State().play(1)
+    found = ttt_fast.best(state.board, play=strategy)
+    assert {m.cell: m.fractions for m in found.moves} == {
+        c: naive.odds(strategy, strategy, state.play(c)) for c in state.open
+    }
+
+
+def test_goals_rank_the_openings():
+    ranked = {goal: ttt_fast.best(play="intermediate", goal=goal).best for goal in ("win", "draw", "safe", "score")}
+    assert ranked == {"win": (0, 2, 6, 8), "draw": (4,), "safe": (4,), "score": (4,)}
+    assert ttt_fast.best(play="win, block", size="3x4").best == (5, 6)
+
+
+def test_the_best_reply_to_random():
+    def as_o(goal):
+        return [ttt_fast.best(moves=[cell], against="random", goal=goal).moves[0].fractions for cell in range(9)]
+
+    assert ttt_fast.best(against="random", goal="win").moves[0].fractions.x == Fraction(191, 192)
+    assert sum(odds.o for odds in as_o("win")) / 9 == Fraction(887, 945)
+    assert sum(odds.o - odds.x for odds in as_o("score")) / 9 == Fraction(874, 945)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"board": "X........", "moves": "1"}, "not both"),
+        ({"play": "win", "against": "win"}, "give one"),
+        ({"goal": "most"}, "win, draw, safe, score"),
+        ({"seconds": 0}, "above 0"),
+    ],
+)
+def test_refusals(options, cause):
+    with pytest.raises(InputError, match=cause):
+        ttt_fast.best(**options)
+
+
+def answers(*arguments, **options):
+    return [json.loads(line) for line in ttt("best", "--json", "--boards", *arguments, **options).stdout.splitlines()]
+
+
+def test_many_boards_with_a_bad_one():
+    lines = answers("-", input='X../.../...\n\nXX.......\n["XXX", "OO ", "   "]\nx,o,,,,,,,\n', status=2)
+    assert [(line["line"], line.get("best"), "error" in line) for line in lines] == [
+        (1, [4], False),
+        (3, None, True),
+        (4, [], False),
+        (5, [3, 4, 6], False),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,d,e,f,g,h,i,class\nx,x,x,o,o,b,b,b,b,true\nx,b,b,b,b,b,b,b,b,false\n",
+        '\ufeff"TL";"TM";"TR";"ML";"MM";"MR";"BL";"BM";"BR"\r\n"X";"X";"X";"O";"O";"";"";"";""\r\n\r\n"X";;;;;;;;\r\n',
+        "1\t1\t1\t2\t2\t0\t0\t0\t0\t1\n1\t0\t0\t0\t0\t0\t0\t0\t0\t0",
+        "id,board\n1,XXX/OO./...\n2,X........\n",
+    ],
+)
+def test_many_boards_in_a_csv(text):
+    Path("boards.csv").write_bytes(text.encode())
+    assert [line["board"] for line in answers("boards.csv")] == ["XXX/OO./...", "X../.../..."]

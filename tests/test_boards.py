@@ -1,0 +1,122 @@
+import itertools
+
+import naive
+import numpy as np
+import pytest
+
+from ttt_fast import InputError
+from ttt_fast.game.game import new_game
+from ttt_fast.game.reading import read_moves, read_position
+
+SAME = [
+    "X.O.OX..X",
+    "x.o/.ox/..x",
+    "X-O|-OX|--X",
+    "|X-O|-OX|--X|",
+    "X O| OX|  X",
+    "x_o_ox__x",
+    "X O OX  X",
+    "X.O .OX ..X",
+    "x . o . o x . . x",
+    "x,b,o,b,o,x,b,b,x",
+    "x;;o;;o;x;;;x",
+    "x|.|o|.|o|x|.|.|x",
+    "X,,O\n,O,X\n,,X",
+    "X\t\tO\n\tO\tX\n\t\tX",
+    "\nX.O\n.OX\n..X\n\n",
+    "  X.O\n  .OX\n  ..X\n  ",
+    "\ufeffX.O\r\n.OX\r\n..X",
+    "X . O\n. O X\n. . X",
+    "X . O / . O X / . . X",
+    "X | 1 | O\n--+---+--\n3 | O | X\n--+---+--\n6 | 7 | X",
+    " X |   | O \n---+---+---\n   | O | X \n---+---+---\n   |   | X ",
+    " X |   | O\n-----------\n   | O | X\n-----------\n   |   | X",
+    "X|-|O\n-|O|X\n-|-|X",
+    "| X |   | O |\n|---|---|---|\n|   | O | X |\n|   |   | X |",
+    "+---+---+---+\n| X |   | O |\n+---+---+---+\n|   | O | X |\n+---+---+---+\n|   |   | X |\n+---+---+---+",
+    "X\u2502 \u2502O\n\u2500\u253c\u2500\u253c\u2500\n \u2502O\u2502X\n\u2500\u253c\u2500\u253c\u2500\n \u2502 \u2502X",
+    "X2O4OX78X",
+    '["X O", " OX", "  X"]',
+    "[['X',None,'O'],[None,'O','X'],[None,None,'X']]",
+    '["x",null,"o",null,"o","x","","","x"]',
+    "[1, 0, 2, 0, 2, 1, 0, 0, 1]",
+    "[[1,0,-1],[0,-1,1],[0,0,1]]",
+    "\u274c\u2b1c\ufe0f\u2b55\n\u2b1c\u2b55\u274c\n\u2b1c\u2b1c\u274c",
+    ["X.O", ".OX", "..X"],
+    np.array([[1, 0, 2], [0, 2, 1], [0, 0, 1]]),
+]
+
+
+@pytest.mark.parametrize("text", SAME)
+def test_every_way_to_write_a_board(text):
+    assert str(read_position(text)) == "X.O/.OX/..X"
+
+
+@pytest.mark.parametrize(
+    ("text", "board"),
+    [
+        ("---x-----", ".../X../..."),
+        (" X       ", ".X./.../..."),
+        ("         ", ".../.../..."),
+        ("X  \n   \n  O", "X../.../..O"),
+        ("X--\n---\n--O", "X../.../..O"),
+        ("X--|---|--O", "X../.../..O"),
+        ("X | - | -\n- | - | -\n- | - | O", "X../.../..O"),
+        ("0 | 1 | 2\n--+---+--\n3 | 4 | 5\n--+---+--\n6 | 7 | 8", ".../.../..."),
+        ("X.../..../...O", "X.../..../...O"),
+        ("X 1 2 3\n4 5 6 7\n8 9 10 O", "X.../..../...O"),
+        ("X" + "." * 15, "X.../..../..../...."),
+    ],
+)
+def test_boards_that_could_be_misread(text, board):
+    assert str(read_position(text)) == board
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("XX./.../...", {}, "X moved twice"),
+        ("OO./.../...", {}, "O moved twice"),
+        ("X../.../...", {"first": "o"}, "O cannot have started"),
+        ("XXX/OOO/...", {}, "both X and O have a line"),
+        ("O.O/XXX/.O.", {}, "O moved after X had won.*--first o"),
+        ("XO..X..O", {}, "8 cells"),
+        ("XO./.Q./..O", {}, "'Q' in cell 4"),
+        ("XO./.X/..O", {}, "row 2 has 2 cells"),
+        ("XXX../OO.O./...../OO.../..XXX", {"k": 3}, "no single move"),
+        ("[1,1,0,2,2,2,2,2,2]", {}, "1=X, 2=O, 0=empty"),
+        ("X0..X...0", {}, "letter O"),
+        ("[1, 2", {}, "JSON or Python list"),
+        ("", {}, "0 cells"),
+        ("X../.../...", {"size": "4x4"}, "size given is 4x4"),
+        (None, {"size": "20x3"}, "3 to 19"),
+        (None, {"size": "big"}, "rows x columns"),
+        (None, {"k": 4}, "from 2 to 3"),
+    ],
+)
+def test_a_refusal_names_its_cause(text, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read_position(text, **options)
+
+
+@pytest.mark.parametrize("first", ["X", "O"])
+def test_just_the_reachable_boards_are_legal(first):
+    legal = {}
+    for marks in itertools.product("XO.", repeat=9):
+        try:
+            position = read_position("".join(marks), first=first)
+        except InputError:
+            continue
+        legal[position.flat] = position.result
+    assert legal == {state.board: naive.result(state) for state in naive.reachable(naive.State.empty(first=first))}
+
+
+def test_default_k():
+    assert [new_game(size).k for size in ("3x3", "3x9", "4x5", "5x5", "19x19")] == [3, 3, 4, 5, 5]
+
+
+def test_moves():
+    assert str(read_moves("4, 0 8", read_position())) == "O../.X./..X"
+    for moves, cause in [("4 4", "move 2: .*taken"), ("9", "no cell 9"), ("a", "not a cell"), ("0 3 1 4 2 5", "over")]:
+        with pytest.raises(InputError, match=cause):
+            read_moves(moves, read_position())

@@ -1,0 +1,156 @@
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from helpers import started, ttt, ttt_json
+
+import ttt_fast
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keys"),
+    [
+        ("simulate -n 1k --by length", "games seed seconds counts rates intervals groups"),
+        ("exact --by opening", "rates fractions groups seconds"),
+        ("enumerate", "positions classes terminal counts winner layers seconds"),
+        ("best", "board turn result method best moves"),
+        ("audit weighted", "x o"),
+        ("tournament win block", "method matches standings"),
+        ("search --max-size 2 --side x", "strategies searched"),
+        ("search --max-size 1 --against random", "strategies searched best_possible"),
+        ("strategies", "rules strategies"),
+    ],
+)
+def test_every_question_answers_in_json_and_in_plain_text(arguments, keys):
+    assert set(keys.split()) <= set(ttt_json(*arguments.split()))
+    text = ttt(*arguments.split()).stdout
+    assert text.isascii()
+    assert "\x1b" not in text
+    assert text.count("\n") > 3
+
+
+def test_results_are_frozen_and_make_tables():
+    results = {
+        ttt_fast.simulate(n=9000, by="opening"): (9, "rates_x"),
+        ttt_fast.exact(): (1, "fractions_draw"),
+        ttt_fast.enumerate(): (10, "classes"),
+        ttt_fast.best("X........"): (8, "plies"),
+        ttt_fast.best("X........", play="win"): (8, "best"),
+        ttt_fast.audit("weighted"): (2, "examples"),
+        ttt_fast.tournament("win", "block", sample=True): (4, "intervals_o"),
+        ttt_fast.search(max_size=2, side="x"): (2, "rules"),
+        ttt_fast.strategies(): (5, "origin"),
+    }
+    for result, (rows, column) in results.items():
+        assert len(result.to_arrow()[column]) == rows
+        assert len(repr(result)) < 1000
+        with pytest.raises(AttributeError):
+            setattr(result, next(iter(result.to_dict())), 0)
+
+
+def test_the_board_shows_each_figure_and_the_goal():
+    text = ttt("exact", "--by", "opening").stdout
+    assert "ranked by most wins for X. Best: 0, 2, 6, 8" in text
+    assert " *35.7% | 26.9%  | *35.7%" in text
+    assert "*65.8%" in ttt("exact", "--by", "opening", "--goal", "draw").stdout
+
+
+@pytest.mark.parametrize("arguments", [["---x-----"], ["--goal", "win", "---/x--/---"], ["---|X--|---", "-k", "3"]])
+def test_a_board_may_begin_with_dashes(arguments):
+    assert ttt_json("best", *arguments)["board"] == ttt_json("exact", "--from", "---x-----")["board"] == ".../X../..."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["simulate", "-n", "lots"], "'lots'"),
+        (["simulate", "--seed", "-1"], "the seed"),
+        (["simulate", "--threads", "0"], "threads"),
+        (["simulate", "--by", "colour"], "opening, length"),
+        (["simulate", "--resume"], "--out FOLDER"),
+        (["simulate", "--plot", "a.gif"], ".png or .svg"),
+        (["simulate", "[/edge]"], "[/edge]"),
+        (["exact", "--out", "odds.csv"], ".parquet"),
+        (["enumerate", "--table", "games"], "--out"),
+        (["best", "[corner]"], "[corner]"),
+        (["best", "--boards", "absent.txt"], "absent.txt"),
+        (["search", "--rules", "win,blok"], "did you mean 'block'"),
+        (["export", "win", "--to", "java", "--out", "a"], "c, html"),
+        (["best", "--colour"], "--colour"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(arguments, cause):
+    done = ttt(*arguments, status=2)
+    assert cause in done.stderr
+    assert (done.stdout, list(Path().iterdir())) == ("", [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numba", "numpy", "pyarrow"}),
+        (["best", "X........"], {"numba", "numpy", "pyarrow", "rich"}),
+        (["simulate", "-n", "1k"], {"pyarrow", "matplotlib", "distributed"}),
+        (["simulate", "-n", "1k", "--out", "games"], {"pandas", "matplotlib"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(arguments, unwanted):
+    imported = {
+        line.split("|")[-1].strip()
+        for line in ttt(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    }
+    assert "typer" in imported
+    assert not imported & unwanted
+
+
+def test_the_installed_script():
+    script = Path(sys.executable).with_name("ttt")
+    assert subprocess.check_output([script, "--version"], text=True).split() == ["ttt-fast", ttt_fast.__version__]
+
+
+def test_a_terminal_gets_a_progress_bar():
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "ttt_fast", "simulate", "-n", "1T"], stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    )
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):
+        while b"Playing" not in shown:
+            shown += os.read(ours, 1000)
+    process.kill()
+    process.wait()
+    os.close(ours)
+    assert b"Playing" in shown
+
+
+def test_play_with_slips_a_hint_and_an_undo():
+    text = ttt("play", "first", input="undo\nfour\n9\n4\n0\nundo\n2\n4\nhint\n6\n\n").stdout
+    for said in (
+        "no move of yours",
+        "'four' is not a move",
+        "no cell 9",
+        "cell 0 is already taken",
+        "Best: 6 (win in 1)",
+        "You win.",
+    ):
+        assert said in text
+
+
+def test_play_as_o_on_a_large_board_until_the_input_ends():
+    text = ttt("play", "center", "--side", "o", "--size", "15x15", input="hint\n").stdout
+    assert "X plays 112." in text
+    assert "expert would play" in text
+    assert text.endswith("Goodbye.\n")
+
+
+def test_a_closed_pipe():
+    Path("boards.txt").write_text("X........\n" * 50_000)
+    with started("best", "--boards", "boards.txt") as process:
+        assert "Best: 4" in process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 1)

@@ -1,0 +1,65 @@
+"""Past each limit comes a refusal, under a cap on memory and CPU time."""
+
+import resource
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ttt
+
+import ttt_fast
+from ttt_fast.engine import book, tabulate
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("simulate --size 20x20", "3 to 19"),
+        ("simulate -n 2000T", "1000T"),
+        ("simulate --threads 5000", "1,024"),
+        ("simulate --size 8x8 -n 1B --distinct", "GB of memory"),
+        ("simulate optimal --size 5x5", "at most 20 open cells"),
+        ("simulate bot.py:choose random --size 15x15", "1,000,000 positions"),
+        ("simulate @long.txt", "10,000 characters"),
+        ("exact --size 5x5", "ttt simulate"),
+        ("exact --size 4x5 --out odds.parquet", "GB of memory"),
+        ("enumerate --size 19x19", "at most 20 open cells"),
+        ("enumerate --size 4x4 --table games --out games.parquet", "at most 1,000,000,000"),
+        ("best --size 9x9", "at most 64 open cells"),
+        ("best --size 5x5 --against random", "at most 20 open cells"),
+        ("best " + "." * 30_000, "20,000 characters"),
+        ("audit win --size 5x5", "at most 20 open cells"),
+        ("audit win --limit 200000", "100,000"),
+        ("audit first --size 4x5", "GB of memory"),
+        ("tournament" + " win" * 1001, "at most 1,000"),
+        ("search --size 4x4", "3x3 only"),
+        ("search --max-size 9", "1 to 8"),
+        ("export win --size 4x4 --to c --out player.h", "at most 12 cells"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_quick_refusal(arguments, cause):
+    Path("bot.py").write_text("def choose(board): return board.index('.')")
+    Path("long.txt").write_text("win,\n" * 1_000_000)
+    few_threads = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}  # each reserves address space
+    assert cause in ttt(*arguments.split(), status=2, preexec_fn=capped, env=few_threads).stderr
+    assert not list(Path().glob("*.parquet"))
+
+
+def test_too_many_recorded_moves_for_a_player(monkeypatch):
+    ttt_fast.simulate(n=1000, out="games")
+    monkeypatch.setattr(book, "MAX_ENTRY_WORDS", 1000)
+    with pytest.raises(ttt_fast.TooLargeError, match="more than 500 different moves"):
+        ttt_fast.exact("games:games")
+
+
+def test_too_many_positions_for_the_opponent_of_a_bot(monkeypatch):
+    monkeypatch.setattr(tabulate, "MAX_LAYER", 20)
+    with pytest.raises(ttt_fast.TooLargeError, match="opponent can meet"):
+        ttt_fast.simulate(lambda board: board.index("."), "random")

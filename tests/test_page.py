@@ -1,0 +1,99 @@
+"""The exported page, in a real browser."""
+
+import os
+import shutil
+
+import pytest
+
+import ttt_fast
+from ttt_fast.views.figures import percent
+
+CHROMIUM = shutil.which("chromium")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM and not os.environ.get("TTT_NEEDS_BROWSER"):
+        pytest.skip("the page's tests need chromium")
+    if not os.environ.get("TTT_NEEDS_BROWSER"):
+        pytest.importorskip("playwright", reason="the page's tests need playwright")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    page, surprises, path = browser.new_page(viewport={"width": 320, "height": 640}), [], tmp_path / "page.html"
+    page.on("pageerror", lambda error: surprises.append(error))
+    page.on("request", lambda request: request.url == path.as_uri() or surprises.append(request.url))
+
+    def opened(strategy, **options):
+        ttt_fast.export(strategy, to="html", out=path, **options)
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    page.close()
+    assert surprises == []
+
+
+def board(page):
+    return "".join(text if text in ("X", "O") else "." for text in page.locator("#board button").all_text_contents())
+
+
+def play(page, *cells):
+    for cell in cells:
+        page.locator("#board button").nth(cell).click(force=True)
+
+
+def test_a_game_with_an_undo(visit):
+    page = visit("first")
+    play(page, 4, 0, 2)
+    assert board(page) == "OOX.X...."
+    page.click("#undo")
+    assert board(page) == "O...X...."
+    play(page, 2, 6, 8)
+    assert (board(page), page.inner_text("#status")) == ("OOX.X.X..", "You win.")
+    page.click("#as-o")
+    page.click("#undo")
+    assert board(page) == "X........"
+
+
+def test_by_keyboard_alone(visit):
+    page = visit("last")
+    for key in ("Tab", "Tab", "Tab", "ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    assert board(page) == "....X...O"
+
+
+def test_the_odds_are_the_exact_ones(visit):
+    page = visit("center, win")
+    page.click("#as-o")
+    page.click("#odds")
+    found = ttt_fast.best("....X....", against="center, win")
+    for move in found.moves:
+        text = page.locator("#board button").nth(move.cell).text_content()
+        assert f"win {percent(move.rates.o, 1).replace('.0%', '%')}" in text
+        assert ("\u2605" in text) == (move.cell in found.best)
+
+
+def test_replaying_a_loss(visit):
+    page = visit("weighted")
+    assert "As X it never loses. As O it can lose 64 games, 8 up to symmetry." in page.inner_text("#loss-counts")
+    page.click("#replay")
+    said = []
+    for _ in range(7):
+        page.keyboard.press("Enter")
+        said.append(page.inner_text("#status"))
+    assert ["fatal" in each for each in said].index(True) == 3
+    assert said[-1].endswith("X wins.")
+
+
+def test_users_text_stays_text_and_fits_a_phone(visit):
+    name = "win # </title></script><img src=x onerror=alert(1)> @data@ " + "w" * 80
+    page = visit(name, size="3x4", k=2)
+    page.click("#odds")
+    assert page.inner_text("h1 code") == name
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
