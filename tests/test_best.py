@@ -144,10 +144,17 @@ def test_many_boards_with_a_bad_one():
     [
         "a,b,c,d,e,f,g,h,i,class\nx,x,x,o,o,b,b,b,b,true\nx,b,b,b,b,b,b,b,b,false\n",
         '\ufeff"TL";"TM";"TR";"ML";"MM";"MR";"BL";"BM";"BR"\r\n"X";"X";"X";"O";"O";"";"";"";""\r\n\r\n"X";;;;;;;;\r\n',
-        "1\t1\t1\t2\t2\t0\t0\t0\t0\t1\n1\t0\t0\t0\t0\t0\t0\t0\t0\t0",
+        ",0,1,2,3,4,5,6,7,8\n0,1,1,1,2,2,0,0,0,0\n1,1,0,0,0,0,0,0,0,0",
+        "0\t1\t2\t3\t4\t5\t6\t7\t8\n1\t1\t1\t2\t2\t0\t0\t0\t0\n1\t0\t0\t0\t0\t0\t0\t0\t0",
+        "My boards\nturn,BR,TL,TM,TR,ML,MM,MR,BL,BM\no,b,x,x,x,o,o,b,b,b\n,,,,,,,,,\no,b,x,b,b,b,b,b,b,b",
+        "x,x,x,o,o,b,b,b,b,positive\nx,b,b,b,b,b,b,b,b,negative",
         "id,board\n1,XXX/OO./...\n2,X........\n",
     ],
 )
 def test_many_boards_in_a_csv(text):
     Path("boards.csv").write_bytes(text.encode())
     assert [line["board"] for line in answers("boards.csv")] == ["XXX/OO./...", "X../.../..."]
+
+
+def test_a_csv_whose_cells_cannot_be_told_from_its_other_columns():
+    assert "10 columns" in ttt("best", "--boards", "-", input="1,1,0,0,0,0,0,0,0,0\n", status=2).stderr

@@ -83,7 +83,7 @@ def test_a_csv_as_people_save_it(text):
         ("0,3,1,4,2,,,,,", "winner is empty"),
         ("0,3,1,4,2.5,,,,,1", "move5 is '2.5'"),
         ("0,3,1,4,2,-1,,,,1", "move6 is '-1'"),
-        ("0,3,1,4,2", "5 fields"),
+        ("0,3,1,4,2", "this has 5"),
     ],
 )
 def test_an_impossible_game_names_its_row(row, cause):
@@ -203,3 +203,17 @@ def test_the_player_of_recorded_games_on_a_large_board():
     ttt_fast.simulate("expert", size="9x9", n=1, out="one.parquet")
     ttt_fast.simulate("games:one.parquet", size="9x9", n=50, out="copies.parquet")
     assert set(games_in("copies.parquet")) == set(games_in("one.parquet"))
+
+
+def test_a_csv_of_games_that_o_started():
+    ttt_fast.simulate(n=500, first="o", out="g.parquet")
+    pandas.read_parquet("g.parquet").to_csv("g.csv")
+    assert replies("g.csv", "O...X....", first="o") == replies("g.parquet", "O...X....") != {}
+    with pytest.raises(InputError, match="O started the games"):
+        replies("g.parquet", "X........")
+
+
+def test_a_file_with_no_games():
+    Path("games.csv").write_text(HEADER)
+    with pytest.raises(InputError, match="holds no games"):
+        ttt_fast.exact("games:games.csv")

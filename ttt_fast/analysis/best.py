@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional
 from ttt_fast.engine.perfect import perfect_play
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Game, Size
-from ttt_fast.game.position import Position
+from ttt_fast.game.position import SIDES, Position
 from ttt_fast.game.reading import Board, read_moves, read_position
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ class Adviser:
     seconds: float
     many: bool = False  # then recorded games are read once, into memory
     _policies: "dict[Game, Policy]" = field(default_factory=dict)
-    _records: "dict[Game, tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
+    _records: "dict[tuple[Game, int], tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_choice("the goal", self.goal, PAYOFFS)
@@ -135,17 +136,17 @@ class Adviser:
             raise InputError("give a board or --moves, not both")
         size, k, first = self.size, self.k, self.first
         if known := self._recorded_start:
-            size, first = size or known.game.size, first or "xo"[known.first]
-            if board is None and moves is None and (size, k or known.game.k) == (known.game.size, known.game.k):
-                return known
-            k = k or (known.game.k if size == known.game.size else None)
+            size, k = size or known.game.size, known.game.k if k is None else k
+            board = str(known) if board is None and moves is None else board
+            with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
+                first = first or SIDES[read_position(board, size, k, SIDES[known.first]).first]
         position = read_position(board, size, k, first)
         return position if moves is None else read_moves(moves, position)
 
     def open_source(self, position: Position) -> tuple[str | None, tuple[str, ...] | None]:
         """Reads the strategy or the recorded games. Gives their name, and any warnings about them."""
         if self.games is not None:
-            return str(self.games), self._recorded(position.game)[0].warnings or None
+            return str(self.games), self._recorded(position)[0].warnings or None
         return None if self.method == "perfect" else self._policy(position).name, None
 
     def _policy(self, position: Position) -> "Policy":
@@ -157,18 +158,18 @@ class Adviser:
             (self._policies[position.game],) = policies_of(position, strategy)
         return self._policies[position.game]
 
-    def _recorded(self, game: Game) -> "tuple[RecordedGames, Book | None]":
+    def _recorded(self, position: Position) -> "tuple[RecordedGames, Book | None]":
         from ttt_fast.engine.recorded import RecordedGames
 
-        if game not in self._records:
+        if (kind := (position.game, position.first)) not in self._records:
             assert self.games is not None
-            games, book = RecordedGames(self.games, game), None
+            games, book = RecordedGames(self.games, *kind), None
             if self.many:
                 from ttt_fast.engine.book import Book
 
                 book = Book(str(self.games), games, games.start)
-            self._records[game] = games, book
-        return self._records[game]
+            self._records[kind] = games, book
+        return self._records[kind]
 
     def _ranked(self, position: Position, odds: Mapping[int, Sequence[Any]], moves: list[RatedMove]) -> Ranking:
         worths = {cell: worth(self.goal, position.mover, each) for cell, each in odds.items()}
@@ -177,7 +178,7 @@ class Adviser:
     def _by_games(self, position: Position) -> Ranking:
         from fractions import Fraction
 
-        games, book = self._recorded(position.game)
+        games, book = self._recorded(position)
         games.check_covers(position)
         replies = dict(
             zip(position.open_cells, (book or games).replies(position)[list(position.open_cells)].tolist(), strict=True)

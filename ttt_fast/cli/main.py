@@ -1,85 +1,38 @@
-"""The entry point: exit statuses, and Ctrl-C."""
+"""The entry point. The command runs on its own thread, so that this one can answer Ctrl-C even while numba compiles."""
 
-import errno
-import logging
 import os
-import re
+import signal
 import sys
 import threading
-
-import typer
-
-from ttt_fast import __version__, progress
-from ttt_fast.cli import commands
-from ttt_fast.cli.output import ProgressBars, tell
-from ttt_fast.errors import InputError
-
-FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
-_DASHED_BOARD = re.compile(r"-[-xo._|/,;\s]{7,}", re.IGNORECASE)
+from typing import Any
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"ttt-fast {__version__}")
-        raise typer.Exit
-
-
-def _top(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
-    """Fast, exact answers about tic-tac-toe strategies, on 3x3 and larger boards.
-
-    Cells are numbered row by row from 0. A board is written like X../.O./...
-    """
-
-
-def _run(arguments: list[str]) -> int:
-    app = typer.Typer(
-        callback=_top, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
-    )
-    # Building a command takes a millisecond, so only the one asked for is built.
-    for command in [each for each in commands.ALL if [each.__name__] == arguments[:1]] or commands.ALL:
-        app.command()(command)
-    if arguments[:1] == ["best"] and "--" not in arguments:  # a board such as ---x----- is no option
-        boards = [each for each in arguments if _DASHED_BOARD.fullmatch(each)]
-        arguments = [each for each in arguments if each not in boards] + (["--", *boards] if boards else [])
+def _stop(number: int, frame: Any) -> None:
+    """Every file is staged, so nothing needs to finish: it is enough to throw the stages away."""
     try:
-        app(arguments, prog_name="ttt")
-    except SystemExit as ended:
-        return int(ended.code or 0)
-    except InputError as error:
-        tell(f"Error: {error}")
-        return BAD_INPUT
-    except MemoryError:
-        tell("Error: out of memory")
-    except OSError as error:
-        tell(f"Error: {'the disk is full' if error.errno == errno.ENOSPC else 'failed'}: {error}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it could fail again, at exit
-    return FAILURE
+        signal.signal(number, signal.SIG_IGN)
+        os.write(
+            2, b"\x1b[?25h\nInterrupted\n" if os.isatty(2) else b"Interrupted\n"
+        )  # a progress bar hides the cursor
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the threads may complain of what is taken from them
+        if abandon_stages := getattr(sys.modules.get("ttt_fast.storage.staging"), "abandon_stages", None):
+            abandon_stages()
+    finally:
+        os._exit(128 + number)
 
 
 def main() -> None:
-    """The command runs on its own thread. This one stays free to answer Ctrl-C, even while numba compiles."""
-    status, bars, log = FAILURE, ProgressBars(), logging.getLogger("ttt_fast")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    status = 1
 
     def work() -> None:
         nonlocal status
-        if sys.stderr.isatty():
-            progress.watcher.set(bars)
-        status = _run(sys.argv[1:])
+        from ttt_fast.cli.app import run
 
-    try:
-        (worker := threading.Thread(target=work)).start()
-        while worker.is_alive():
-            worker.join(0.05)
-    except KeyboardInterrupt:
-        try:
-            bars.close()
-            os.write(2, b"\nInterrupted\n")
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the threads may complain of what is taken from them
-            if abandon_stages := getattr(sys.modules.get("ttt_fast.storage.staging"), "abandon_stages", None):
-                abandon_stages()
-        finally:
-            os._exit(INTERRUPTED)
+        status = run(sys.argv[1:])
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    (worker := threading.Thread(target=work)).start()
+    while worker.is_alive():
+        worker.join(0.05)
     sys.exit(status)

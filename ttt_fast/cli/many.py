@@ -8,7 +8,7 @@ from pathlib import Path
 from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli.output import as_json, tell
 from ttt_fast.errors import InputError
-from ttt_fast.game.game import Game, new_game
+from ttt_fast.game.game import Game
 from ttt_fast.storage.boards import read_boards
 from ttt_fast.views.text import verdict
 
@@ -35,9 +35,7 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
         ] if json else f"{result.board}  {(result.turn or '-').upper()}  {verdict(result)}"
 
     with redirect_stdout(sys.stderr):
-        for number, board in read_boards(
-            Path(path).expanduser(), new_game(adviser.size).cells if adviser.size else None
-        ):
+        for number, board in read_boards(Path(path).expanduser(), adviser.size):
             is_good, text = reply(board)
             lines, bad = lines + 1, bad + (not is_good)
             if json:
@@ -51,5 +49,5 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
     out.flush()
     if bad or not lines:
         raise InputError(
-            f"{bad:,} of the {lines:,} boards in {path} could not be answered" if bad else f"{path} holds no boards"
+            f"boards that could not be answered: {bad:,} of {lines:,}" if bad else "--boards found no boards"
         )

@@ -72,7 +72,8 @@ class ProgressBars:
             if bar is not None:
                 self._display.remove_task(bar)
                 if not self._display.tasks:
-                    self.close()
+                    self._display.stop()
+                    self._display = None
 
     def _shown(self) -> Any:
         from rich.console import Console
@@ -88,8 +89,3 @@ class ProgressBars:
             self._display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._display.start()
         return self._display
-
-    def close(self) -> None:
-        if self._display is not None:
-            self._display.stop()
-            self._display = None

@@ -45,7 +45,7 @@ class Book(Policy):
                         f"the most that a player of recorded games holds on {start.game.size}. Use fewer games."
                     )
         for warning in games.warnings:
-            logging.getLogger("ttt_fast").warning(warning)
+            logging.getLogger("ttt_fast").warning("Warning: %s", warning)
 
     def _entries_at(self, positions: Positions) -> Words:
         """[move, position]: each move's entry, or ABSENT."""

@@ -1,12 +1,13 @@
 """The policy of a user's function."""
 
 import importlib.util
+import math
 import operator
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,12 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.engine.positions import Array, Numbers, Policy, Positions
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.game import Game
+from ttt_fast.game.game import Cells, Game
 
 MAX_ASKED = 1_000_000
 _CHECK_FIRST, _CHECK_EVERY = 20, 50
 
-Answer = tuple[tuple[int, Fraction], ...]  # cells, ascending, with their chances
+Answer = tuple[Cells, tuple[Any, ...]]  # cells, ascending, and their weights unless they are equal
 
 
 def load_function(path: Path, name: str) -> Callable[[str], Any]:
@@ -41,7 +42,11 @@ def load_function(path: Path, name: str) -> Callable[[str], Any]:
 
 def _describe(error: BaseException) -> str:
     last = traceback.extract_tb(error.__traceback__)[-1]
-    place = "" if last.filename.startswith("<") else f" ({Path(last.filename).name}, line {last.lineno})"
+    place = (
+        ""
+        if last.filename.startswith("<") or last.filename == __file__
+        else f" ({Path(last.filename).name}, line {last.lineno})"
+    )
     return f"{type(error).__name__}: {error}{place}"
 
 
@@ -51,6 +56,7 @@ class Bot(Policy):
     def __init__(self, name: str, function: Callable[[str], Any], game: Game) -> None:
         self.name, self._function, self._game = name, function, game
         self._answers: dict[str, Answer] = {}
+        self._shared: dict[Answer, Answer] = {}  # equal answers are kept once
 
     def check_room(self, positions: int) -> None:
         if positions > MAX_ASKED:
@@ -68,21 +74,25 @@ class Bot(Policy):
             for board in new:
                 self._learn(board)
                 advance(1)
-        at, cells, chances = zip(
-            *((i, *choice) for i, b in enumerate(boards) for choice in self._answers[b]), strict=True
+        answers = [self._answers[board] for board in boards]
+        at = np.arange(len(boards)).repeat([len(cells) for cells, _ in answers])
+        given = chain.from_iterable(weights or (1,) * len(cells) for cells, weights in answers)
+        by_cell = np.zeros((self._game.cells, len(boards)), np.object_ if numbers is np.object_ else np.float64)
+        # By way of its text, 0.1 is a tenth and not the nearest binary fraction.
+        by_cell[np.fromiter(chain.from_iterable(cells for cells, _ in answers), np.int64), at] = np.fromiter(
+            (Fraction(str(weight)) for weight in given) if numbers is np.object_ else given, by_cell.dtype
         )
-        by_cell = np.zeros((self._game.cells, len(boards)), numbers)
-        by_cell[cells, at] = 1 if numbers is np.int64 else chances
-        return np.ascontiguousarray(np.take_along_axis(by_cell, positions.open_cells(), 0))
+        weights = np.ascontiguousarray(np.take_along_axis(by_cell, positions.open_cells(), 0))
+        return (weights != 0).astype(np.int64) if numbers is np.int64 else weights / weights.sum(0)
 
     def _learn(self, board: str) -> None:
         answer, asked = self._ask(board), len(self._answers)
         if (asked < _CHECK_FIRST or asked % _CHECK_EVERY == 0) and (again := self._ask(board)) != answer:
-            first, second = ([cell for cell, _ in each] for each in (answer, again))
+            first, second = (dict(zip(*each, strict=True)) if each[1] else list(each[0]) for each in (answer, again))
             raise self._fault(
                 board, f"gave two different answers, {first} and {second}", "A random bot must return all its choices"
             )
-        self._answers[board] = answer
+        self._answers[board] = self._shared.setdefault(answer, answer)
 
     def _ask(self, board: str) -> Answer:
         try:
@@ -92,14 +102,14 @@ class Bot(Policy):
         except (Exception, SystemExit) as error:
             raise self._fault(board, f"raised {_describe(error)}") from error
         try:
-            answer = _normalised(_weighted_cells(given))
-        except (TypeError, ValueError):
+            answer = _as_answer(given)
+        except (TypeError, ValueError, OverflowError):
             advice = (
                 "It must return a cell number, a list of them, "
                 "or {cell: weight} with weights that add up to more than 0"
             )
             raise self._fault(board, f"returned {given!r:.80}", advice) from None
-        for cell, _ in answer:
+        for cell in answer[0]:
             if not 0 <= cell < len(board):
                 raise self._fault(board, f"played {cell}", f"Cells are numbered 0 to {len(board) - 1}")
             if board[cell] != ".":
@@ -112,19 +122,14 @@ class Bot(Policy):
         return InputError(f"the bot {self.name} {what} on the board {rows} (given as {board!r}). {advice}".strip())
 
 
-def _weighted_cells(given: Any) -> tuple[tuple[int, Any], ...]:
-    if not isinstance(given, Mapping):
-        given = dict.fromkeys(given if isinstance(given, Iterable) else [given], 1)
-    if any(isinstance(cell, bool) for cell in given):
-        raise TypeError
-    return tuple((operator.index(cell), weight) for cell, weight in given.items())
-
-
-@lru_cache(1 << 16)
-def _normalised(weighted: tuple[tuple[int, Any], ...]) -> Answer:
-    # By way of its text, 0.1 is a tenth and not the nearest binary fraction.
-    weights = {cell: Fraction(str(+weight)) for cell, weight in weighted if weight != 0}
-    if min(weights.values()) < 0:
+def _as_answer(given: Any) -> Answer:
+    """Raises TypeError or ValueError for what is none."""
+    weights: tuple[Any, ...] = ()
+    if isinstance(given, Mapping):
+        given, weights = zip(*sorted((cell, +weight) for cell, weight in given.items() if weight != 0), strict=True)
+        if not all(weight > 0 for weight in weights) or not math.isfinite(sum(weights)):
+            raise ValueError
+    cells = list(given) if isinstance(given, Iterable) else [given]
+    if not cells or bool in map(type, cells):
         raise ValueError
-    total = sum(weights.values())
-    return tuple((cell, weights[cell] / total) for cell in sorted(weights))
+    return tuple(sorted(set(map(operator.index, cells)))), weights

@@ -36,7 +36,7 @@ def _policy_of(strategy: Strategy, start: Position) -> Policy:
         from ttt_fast.engine.book import Book  # imports pyarrow
         from ttt_fast.engine.recorded import RecordedGames
 
-        return Book(name, RecordedGames(name[len("games:") :].strip(), start.game), start)
+        return Book(name, RecordedGames(name[len("games:") :].strip(), start.game, start.first), start)
     if name.startswith("@"):
         text = read_text(Path(name[1:]).expanduser(), MAX_TEXT)
         try:
@@ -44,6 +44,8 @@ def _policy_of(strategy: Strategy, start: Position) -> Policy:
         except InputError as error:
             raise InputError(f"{name[1:]}: {error}") from None
     if bot := re.fullmatch(r"([^#\n]+\.py)(?::(\w*))?", name):
+        if "," in bot[1] and not Path(bot[1]).exists():
+            raise InputError("a bot is a whole strategy, and cannot be an item in a list of rules")
         if not bot[2]:
             raise InputError(f"name the bot's function, as in {bot[1]}:choose")
         return Bot(name, load_function(Path(bot[1]).expanduser(), bot[2]), start.game)

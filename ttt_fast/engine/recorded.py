@@ -38,9 +38,10 @@ def recorded_start(path: PathLike) -> Position | None:
 
 
 class RecordedGames:
-    def __init__(self, path: PathLike, game: Game) -> None:
+    def __init__(self, path: PathLike, game: Game, first: int) -> None:
+        """A file without our footer is taken to hold whole games of `game` that `first` started."""
         self.path, self._sources = Path(path), list(open_sources(resolved(path)))
-        self.start, *others = {_start_of(source) or Position(game): None for source in self._sources}
+        self.start, *others = {_start_of(source) or Position(game, first=first): None for source in self._sources}
         if others:
             raise InputError(
                 f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} "
@@ -53,6 +54,8 @@ class RecordedGames:
                 raise InputError(
                     f"{source.path} has {source.move_columns} moves a game, too many for {game.size}: give its --size"
                 )
+        if not any(len(batch.rows) for source in self._sources for piece in source.pieces for batch in piece(0)):
+            raise InputError(f"{path} holds no games")
         self.warnings = tuple(self._warnings())
 
     def _warnings(self) -> Iterator[str]:
@@ -147,7 +150,10 @@ def _check_possible(start: Position, batch: Batch) -> None:
     game = first_impossible(board_of(start), batch.moves, batch.winners, np.empty(start.game.cells, np.int8))
     if game >= 0:
         fault = _fault(start, batch.moves[:, game].tolist(), int(batch.winners[game]))
-        raise InputError(f"{batch.path}, row {batch.rows[game]}: an impossible game of {start.game}: {fault}")
+        raise InputError(
+            f"{batch.path}, row {batch.rows[game]}: "
+            f"an impossible game of {start.game} that {'XO'[start.first]} starts: {fault}"
+        )
 
 
 def _fault(position: Position, moves: list[int], winner: int) -> str:

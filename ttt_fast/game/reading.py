@@ -23,6 +23,7 @@ CODINGS = (
     ("1=X, -1=O, 0=empty", {"1": "X", "-1": "O", "0": "."}),
 )
 _DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
+_EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
 
 Board = str | Sequence[Any]
 Grid = list[list[str]]
@@ -95,7 +96,9 @@ def _read_marks(board: Board, size: tuple[int, int] | None) -> tuple[tuple[int, 
             shape_errors.append((any(len(cell.strip()) > 2 for row in grid for cell in row), error))
             continue
         try:
-            return shape, *_marks([cell.strip().lower() for row in grid for cell in row])
+            return shape, *_marks(
+                [re.sub(r"(?<=[0-9])\.0*$", "", cell.strip().lower()) for row in grid for cell in row]
+            )
         except InputError as error:
             mark_errors.append(error)
     # Blame the likeliest reading: one with a whole shape, else one whose cells are short enough to be marks.
@@ -115,7 +118,7 @@ def _readings(board: Board) -> Iterator[Grid]:
     if text.lstrip().startswith("["):
         yield from _list_readings(_literal(text))
         return
-    rows = re.split(r"\r\n|[\r\n/]", text.strip("\r\n"))
+    rows = re.split(r"\r\n|\\n|[\r\n/]", text.strip("\r\n"))
     if len(rows) == 1 and "|" in text:
         yield from _row_readings(text.strip().strip("|").split("|"))
         yield from _row_readings(text.split("|"))
@@ -130,25 +133,33 @@ def _is_drawn_rule(row: str, piped: bool) -> bool:
 
 
 def _row_readings(rows: list[str]) -> Iterator[Grid]:
+    # Where empty cells have a sign of their own, what surrounds a row is padding, not more of them.
+    if any(_EMPTY_SIGN.search(row) for row in rows):
+        yield from _splits([row.strip(" \t|,;") for row in rows])
+    yield from _splits(rows)
+
+
+def _splits(rows: list[str]) -> Iterator[Grid]:
     if any(re.search(r"[|,;\t]", row) for row in rows):
         if all(re.fullmatch(r"\s*\|.*\|\s*", row) for row in rows):
             rows = [row.strip()[1:-1] for row in rows]
-        yield [re.split(r"[|,;\t]", row) for row in rows]
-        if any(re.search(r"[,;\t]", row) for row in rows):
-            return
-    yield [row.split() for row in rows]
-    yield [list(row) for row in rows]
-    yield [list("".join(row.split())) for row in rows]
+        yield [[cell.strip("_") for cell in re.split(r"[|,;\t]", row)] for row in rows]
+    else:
+        yield [row.split() for row in rows]
+        yield [list(row) for row in rows]
+        yield [list("".join(row.split())) for row in rows]
     if len(rows) == 1:
-        yield [list(row) for row in rows[0].split()]
+        yield [list(row) for row in re.split(r"[\s,;]+", rows[0].strip())]
 
 
 def _literal(text: str) -> Sequence[Any]:
+    text = re.sub(r"\b(null|true|false)\b", lambda word: "None" if word[1] == "null" else word[1].title(), text.strip())
+    if re.fullmatch(r"[-0-9.\[\]\s]+", text):  # as numpy prints it
+        text = re.sub(r"(?<=[0-9.\]])\s+", ",", text)
     try:
-        value = ast.literal_eval(re.sub(r"\bnull\b", "None", text.strip()))
+        return list(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         raise InputError("text that starts with [ must be a JSON or Python list") from None
-    return value
 
 
 def _list_readings(items: Sequence[Any]) -> Iterator[Grid]:
@@ -174,6 +185,10 @@ def _shape(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
     for number, width in enumerate(widths, 1):
         if width != usual:
             raise InputError(f"row {number} has {width} cells, and row {widths.index(usual) + 1} has {usual}")
+    if not size and usual > len(grid) and any(all(row[edge] == " " for row in grid) for edge in (0, -1)):
+        raise InputError(
+            "the spaces at its side could be empty cells or padding: write . for an empty cell, or give --size"
+        )
     if size and size != (len(grid), usual):
         raise InputError(f"it is {len(grid)}x{usual}, but the size given is {size[0]}x{size[1]}")
     return read_size((len(grid), usual))

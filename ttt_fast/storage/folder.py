@@ -16,6 +16,7 @@ from ttt_fast.storage.parquet import Footer, read_footer, refusing_damage, writi
 from ttt_fast.storage.staging import PathLike, publish, refusing_bad_places, resolved, stage_for, uninterrupted
 
 _PART = re.compile(r"part-[0-9]{15}\.parquet")
+_SETTINGS = {"run_games": "-n", "x_plays": "X's strategy", "o_plays": "O's strategy", "stream": "the random stream"}
 _OF_THE_PART = ("first_game", "games", "data_bytes")
 
 
@@ -104,5 +105,5 @@ def _check_same_run(folder: Path, footer: Footer) -> None:
         ):
             raise InputError(
                 f"cannot resume {folder}: it was written with other settings: "
-                f"{key} is {theirs.get(key)!r} there, and {footer[key]!r} here"
+                f"{_SETTINGS.get(key, key)} is {theirs.get(key)!r} there, and {footer[key]!r} here"
             )

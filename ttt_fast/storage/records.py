@@ -58,7 +58,7 @@ def open_sources(path: Path) -> Iterator[Source]:
     if path.is_dir():
         files = sorted(file for file in path.glob("*.parquet") if not file.name.startswith("."))
         if not files:
-            raise InputError(f"the folder {path} holds no .parquet files")
+            raise InputError(f"the folder {path} holds no .parquet files (its subfolders are not read)")
         yield from map(_open_parquet, files)
         return
     with refusing_damage(path), open(path, "rb") as file:
@@ -174,7 +174,7 @@ def _rows_source(
             for number, row in chunk:
                 if len(row) <= max(wanted) or any(row[len(header) :]):
                     raise InputError(
-                        f"{path}, row {number}: it has {len(row)} fields, and the header has {len(header)}"
+                        f"{path}, row {number}: the header has {len(header)} fields, and this has {len(row)}"
                     )
             values = [_numbers([row[i] for _, row in chunk], header[i], path, rows) for i in wanted]
             yield _batch(values, len(columns.moves), path, rows)

@@ -16,7 +16,7 @@ def read_lines(path: Path) -> Iterator[str]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it with the UTF-8 encoding") from None
+        raise InputError(f"{path} is not UTF-8 text: unpack it, or save it again as plain UTF-8") from None
 
 
 def read_text(path: Path, most: int) -> str:

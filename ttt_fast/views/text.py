@@ -80,7 +80,7 @@ def _groups(result: Simulation | Exact, goal: str) -> Lines:
 
 
 def simulation(result: Simulation, goal: str) -> Lines:
-    speed = f"{result.seconds:.2f} s ({result.games / result.seconds / 1e6:,.2f}M a second)"
+    speed = f"{result.seconds:.2f} s ({result.games / result.seconds:,.0f} a second)"
     yield from [matchup(result), f"{result.games:,} games in {speed}, seed {result.seed}", ""]
     rows = zip(OUTCOME_NAMES, result.counts, result.rates, result.intervals, strict=True)
     yield from table(
@@ -155,7 +155,7 @@ def _losses(start: Position, name: str, side: SideAudit) -> Lines:
         why = "the game is lost from the start" if fatal is None else f"move {fatal + 1} is fatal, marked !"
         yield from ["", f"A loss in {len(moves)} moves; {why}", *_replay(start, moves, fatal)]
     if side.mistakes:
-        more = f"; here are the first {len(side.mistakes):,}" if side.mistake_count > len(side.mistakes) else ""
+        more = "; --limit lists more" if side.mistake_count > len(side.mistakes) else ""
         yield from ["", f"It can throw the game away in {side.mistake_count:,} positions{more}."]
         yield from table(
             ["board", "may play", "safe moves"], ([m.board, _cells(m.plays), _cells(m.safe)] for m in side.mistakes)
@@ -176,7 +176,7 @@ def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
 def tournament(result: Tournament) -> Lines:
     how = "exact" if result.method == "exact" else f"{result.games:,} games a match, seed {result.seed}"
     names = [standing.strategy for standing in result.standings]
-    yield from [f"{len(names)} strategies on {result.size}, k={result.k}: {how}", ""]
+    yield from [f"A tournament on {result.size}, k={result.k}: {how}", ""]
     rows = (
         [rank, f"{100 * each.score:+.2f}", one_line(each.strategy)] for rank, each in enumerate(result.standings, 1)
     )

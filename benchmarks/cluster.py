@@ -1,0 +1,22 @@
+"""Two Dask worker processes on this machine, beside two threads."""
+
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from harness import Row, faster, in_turn
+from playing import speed
+
+
+def rows() -> Iterator[Row]:
+    from distributed import LocalCluster
+
+    def run(games: int, **options: Any) -> float:
+        shutil.rmtree("parts", ignore_errors=True)
+        return speed("intermediate", games, 2, **options)
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        for what, work in (("counting", partial(run, 2_000_000_000)), ("writing", partial(run, 1 << 25, out="parts"))):
+            workers, threads = in_turn(3, partial(work, cluster=cluster.scheduler_address), work)
+            yield faster(f"two workers, {what}", workers, "two threads", threads)

@@ -1,0 +1,59 @@
+"""Prints the benchmark table, and saves it as latest.md beside this file. Linux only.
+
+    python benchmarks/run.py [SECTION ...]
+
+All of it takes about 20 minutes and 6 GB of temporary files. Run nothing else meanwhile.
+"""
+
+import contextlib
+import os
+import platform
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+import cluster
+import commands
+import computing
+import files
+import peers
+import playing
+
+COMPARED = ("what", "ttt-fast", "beside", "speed ratio")
+SECTIONS = {
+    "playing": ("Playing, on one thread and 3x3 unless it says otherwise", COMPARED, playing.rows),
+    "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
+    "computing": ("Exact work, on all cores", COMPARED, computing.rows),
+    "files": ("Parquet", COMPARED, files.rows),
+    "cluster": ("A cluster", COMPARED, cluster.rows),
+    "start-up": ("Start-up", COMPARED, commands.start_up),
+    "growth": ("Time and peak memory as the work grows", ("command", "N", "a larger N"), commands.growth),
+    "search": ("Search", ("command", "time and peak memory"), commands.searching),
+    "billion": ("A billion games", ("what", "the resumed run", "check"), files.billion),
+}
+
+
+def lines(names: list[str]) -> Iterator[str]:
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    versions = ", ".join(f"{name} {version(name)}" for name in ("numba", "pyarrow"))
+    yield (
+        f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, "
+        f"{versions}."
+    )
+    for name in names:
+        title, header, rows = SECTIONS[name]
+        yield f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}"
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            yield from (f"| {' | '.join(row[: len(header)])} |" for row in rows())
+
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= SECTIONS.keys():
+        sys.exit(f"{__doc__}\nSections: {' '.join(SECTIONS)}")
+    with open(Path(__file__).with_name("latest.md"), "w") as saved:
+        for line in lines(sys.argv[1:] or list(SECTIONS)):
+            print(line, flush=True)
+            print(line, file=saved, flush=True)

@@ -1,0 +1,52 @@
+"""The manual's examples run, and the report is current."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from helpers import ROOT
+
+from ttt_fast.rules.table import NAMED, RULES
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page):
+    text = page.read_text()
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
+            assert done.returncode == (2 if shown.startswith("Error") else 0), done.stderr
+            printed = done.stderr if done.returncode else done.stdout
+            assert doctest.OutputChecker().check_output(shown or "...", printed, doctest.ELLIPSIS), printed
+    session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
+    assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)).failed
+    assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
+
+
+def test_the_manual_has_every_rule():
+    manual = (ROOT / "docs/strategies.md").read_text()
+    assert [
+        name for name in (*RULES, *NAMED, *(named.rules for named in NAMED.values())) if f"`{name}`" not in manual
+    ] == []
+
+
+def test_the_report_is_current():
+    """If this fails, run `python results/build.py`."""
+    subprocess.run([sys.executable, ROOT / "results/build.py", "."], check=True)
+    kept = {path.name: path for path in (ROOT / "results").iterdir() if path.suffix in (".md", ".png", ".parquet")}
+    assert kept.keys() == set(os.listdir())
+    assert kept["README.md"].read_text() == Path("README.md").read_text()
+    for table in Path().glob("*.parquet"):
+        for old, new in zip(pq.read_table(kept[table.name]).to_pylist(), pq.read_table(table).to_pylist(), strict=True):
+            assert old == {
+                name: pytest.approx(value) if isinstance(value, float) else value for name, value in new.items()
+            }
+    assert sum(path.stat().st_size for path in kept.values()) < 2_000_000

@@ -1,0 +1,61 @@
+"""From arguments to an exit status."""
+
+import errno
+import logging
+import os
+import re
+import sys
+
+import typer
+
+from ttt_fast import __version__, progress
+from ttt_fast.cli import commands
+from ttt_fast.cli.output import ProgressBars, tell
+from ttt_fast.errors import InputError
+
+FAILURE, BAD_INPUT = 1, 2
+_DASHED_BOARD = re.compile(r"-[-xo._|/,;\s]{7,}", re.IGNORECASE)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ttt-fast {__version__}")
+        raise typer.Exit
+
+
+def _top(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
+    """Fast, exact answers about tic-tac-toe strategies, on 3x3 and larger boards.
+
+    Cells are numbered row by row from 0. A board is written like X../.O./...
+    """
+
+
+def run(arguments: list[str]) -> int:
+    log = logging.getLogger("ttt_fast")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    if sys.stderr.isatty():
+        progress.watcher.set(ProgressBars())
+    app = typer.Typer(
+        callback=_top, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+    # Building a command takes a millisecond, so only the one asked for is built.
+    for command in [each for each in commands.ALL if [each.__name__] == arguments[:1]] or commands.ALL:
+        app.command()(command)
+    if arguments[:1] == ["best"] and "--" not in arguments:  # a board such as ---x----- is no option
+        boards = [each for each in arguments if _DASHED_BOARD.fullmatch(each)]
+        arguments = [each for each in arguments if each not in boards] + (["--", *boards] if boards else [])
+    try:
+        app(arguments, prog_name="ttt")
+    except SystemExit as ended:
+        return int(ended.code or 0)
+    except InputError as error:
+        tell(f"Error: {error}")
+        return BAD_INPUT
+    except MemoryError:
+        tell("Error: out of memory")
+    except OSError as error:
+        tell(f"Error: {'the disk is full' if error.errno == errno.ENOSPC else 'failed'}: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it could fail again, at exit
+    return FAILURE
