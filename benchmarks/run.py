@@ -38,7 +38,7 @@ SECTIONS = {
 
 def lines(names: list[str]) -> Iterator[str]:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    versions = ", ".join(f"{name} {version(name)}" for name in ("numba", "pyarrow"))
+    versions = f"Python {platform.python_version()}, numba {version('numba')}, pyarrow {version('pyarrow')}"
     yield (
         f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, "
         f"{versions}."

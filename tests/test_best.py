@@ -99,7 +99,12 @@ def test_playing_on_with_a_strategy(strategy):
 def test_goals_rank_the_openings():
     ranked = {goal: ttt_fast.best(play="intermediate", goal=goal).best for goal in ("win", "draw", "safe", "score")}
     assert ranked == {"win": (0, 2, 6, 8), "draw": (4,), "safe": (4,), "score": (4,)}
-    assert ttt_fast.best(play="win, block", size="3x4").best == (5, 6)
+
+
+def test_rounding_breaks_no_tie():
+    """`0%: first` changes nothing but the folding, so the images of a cell are summed in different orders."""
+    folded, unfolded = (ttt_fast.best(play=f"{never}win, block", size="3x4").best for never in ("", "0%: first, "))
+    assert folded == unfolded == tuple(sorted({image[folded[0]] for image in naive.images(3, 4)}))
 
 
 def test_the_best_reply_to_random():

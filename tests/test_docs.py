@@ -33,9 +33,8 @@ def test_examples_and_links(page):
 
 def test_the_manual_has_every_rule():
     manual = (ROOT / "docs/strategies.md").read_text()
-    assert [
-        name for name in (*RULES, *NAMED, *(named.rules for named in NAMED.values())) if f"`{name}`" not in manual
-    ] == []
+    wanted = *RULES, *NAMED, *(named.rules for named in NAMED.values())
+    assert [name for name in wanted if f"`{name}`" not in manual] == []
 
 
 def test_the_report_is_current():

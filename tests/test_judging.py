@@ -29,7 +29,7 @@ def test_audit_figures(strategy, figures):
         ("lowest", naive.State(k=2)),
         ("not(0)", naive.State(k=2)),
         ("win, block, last(highest)", naive.State.empty(3, 4, 3)),
-        ("center", naive.State.empty(3, 5, 2)),
+        ("win, block, center", naive.State.empty(3, 5, 2)),
     ],
 )
 def test_audit_against_listing_every_game(strategy, start, side):

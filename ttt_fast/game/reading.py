@@ -93,7 +93,8 @@ def _read_marks(board: Board, size: tuple[int, int] | None) -> tuple[tuple[int, 
         try:
             shape = _shape(grid, size)
         except InputError as error:
-            shape_errors.append((any(len(cell.strip()) > 2 for row in grid for cell in row), error))
+            oddness = any(len(cell.strip()) > 2 for row in grid for cell in row), len(set(map(len, grid)))
+            shape_errors.append((oddness, error))
             continue
         try:
             return shape, *_marks(
@@ -101,7 +102,7 @@ def _read_marks(board: Board, size: tuple[int, int] | None) -> tuple[tuple[int, 
             )
         except InputError as error:
             mark_errors.append(error)
-    # Blame the likeliest reading: one with a whole shape, else one whose cells are short enough to be marks.
+    # Blame the likeliest reading: one with a whole shape, else one with short cells and even rows.
     raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
 
 

@@ -143,7 +143,10 @@ def _cells(title: str, figures: CellFigures, moves: Sequence[Group | RatedMove |
         return figure
     left, right = figure.subplots(1, 2, width_ratios=[inches * columns, 5])
     _heat_map(left, figures, rows, columns, inches)
-    left.set_title(f"{figures.measure[0].upper()}{figures.measure[1:]}\nLighter is better; \u2605 is best", fontsize=10)
+    close = ", and ~ too close to call" if figures.close else ""
+    left.set_title(
+        f"{figures.measure[0].upper()}{figures.measure[1:]}\nLighter is better; \u2605 is best{close}", fontsize=10
+    )
     shown = ranked[:_MOST_BARS]
     if solved := [move for move in shown if isinstance(move, SolvedMove)]:
         bars = right.barh(
@@ -206,11 +209,11 @@ def _heat_map(axes: Axes, figures: CellFigures, rows: int, columns: int, inches:
                 fontsize=min(14 * inches, 14),
                 weight=weight,
             )
-        if cell in figures.best:
+        if cell in figures.best + figures.close:
             axes.text(
                 column + 0.46,
                 row - 0.46,
-                "\u2605",
+                "\u2605" if cell in figures.best else "~",
                 ha="right",
                 va="top",
                 color=_ink(shade),
