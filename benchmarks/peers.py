@@ -31,11 +31,12 @@ def plain_python(games: int = 50_000) -> float:
 
 
 def open_spiel(name: str, games: int) -> float:
-    """Its rollouts run wholly in C++."""
+    """Its rollouts run wholly in C++. Python reaches them through a tree search, here of one step."""
     import pyspiel
 
-    state = pyspiel.load_game(name).new_initial_state()
-    return games / timed(partial(pyspiel.RandomRolloutEvaluator(games, 1).evaluate, state))
+    game = pyspiel.load_game(name)
+    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(games, 1), 2.0, 1, 1000, False, 1, False)
+    return games / timed(partial(search.mcts_search, game.new_initial_state()))
 
 
 def open_spiel_returns() -> float:

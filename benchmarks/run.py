@@ -39,10 +39,7 @@ SECTIONS = {
 def lines(names: list[str]) -> Iterator[str]:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     versions = f"Python {platform.python_version()}, numba {version('numba')}, pyarrow {version('pyarrow')}"
-    yield (
-        f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores; Python {platform.python_version()}, "
-        f"{versions}."
-    )
+    yield (f"{cpu[1] if cpu else platform.machine()}, {os.cpu_count()} cores; {versions}.")
     for name in names:
         title, header, rows = SECTIONS[name]
         yield f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}"
@@ -53,6 +50,7 @@ def lines(names: list[str]) -> Iterator[str]:
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= SECTIONS.keys():
         sys.exit(f"{__doc__}\nSections: {' '.join(SECTIONS)}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an install has its bytecode, as the peers' do
     with open(Path(__file__).with_name("latest.md"), "w") as saved:
         for line in lines(sys.argv[1:] or list(SECTIONS)):
             print(line, flush=True)

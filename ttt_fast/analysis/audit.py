@@ -75,7 +75,7 @@ def audit(
 
 def audit_policy(start: Position, policy: Policy, limit: int) -> Audit:
     graph = Graph(start, [policy])
-    graph.require(16, kept=3)
+    graph.require(16 if policy.symmetric else 32, kept=4)  # more for counting classes, which is then sparse
     scores = solve(graph)
     x, o = (_Auditor(graph, policy, side, scores, limit).audit() for side in (X, O))
     return Audit(strategy=policy.name, size=start.game.size, k=start.game.k, first=SIDES[start.first], x=x, o=o)
@@ -93,10 +93,11 @@ class _Auditor:
         reached = self.graph.reached(map(self._note, self.graph.forward([match], np.int64)))
         worst, shortest = self._work_back(reached) if self.losing_games else (0, [])
         examples = list(islice(self._losses(shortest), self.limit if self.losing_games else 0))
+        can_lose = [lengths != _NEVER for lengths in shortest]
         return SideAudit(
             unbeatable=not self.losing_games,
             losing_games=self.losing_games,
-            losing_classes=losing_classes(self.graph, self.policy, self.side, self.losing_games),
+            losing_classes=losing_classes(self.graph, self.policy, self.side, self.losing_games, can_lose),
             worst_case_loss=min(float(worst), 1.0),
             worst_case_fraction=Fraction(worst) if self.graph.chances is np.object_ else None,
             examples=tuple(moves for moves, _ in examples),

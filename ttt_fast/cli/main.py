@@ -1,5 +1,6 @@
 """The entry point. The command runs on its own thread, so that this one can answer Ctrl-C even while numba compiles."""
 
+import gc
 import os
 import signal
 import sys
@@ -30,9 +31,11 @@ def main() -> None:
 
         status = run(sys.argv[1:])
 
+    gc.set_threshold(100_000)  # importing numba makes a great many objects, and none is garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     (worker := threading.Thread(target=work)).start()
     while worker.is_alive():
         worker.join(0.05)
+    gc.freeze()  # or Python would look through them all once more, on its way out
     sys.exit(status)

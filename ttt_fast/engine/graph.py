@@ -119,6 +119,10 @@ class Graph:
         )
         return children
 
+    def slots(self, keys: Words) -> Words:
+        layers.find_slots(self.layout, keys, slots := np.empty_like(keys))
+        return slots
+
     def count_images(self, positions: Positions) -> int:
         return int(layers.count_images(self.layout, positions.keys[:, 0]))
 

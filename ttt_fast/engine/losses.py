@@ -7,12 +7,13 @@ So a pass follows the beginnings of games, and merges those that agree in three 
 symmetries (under which the strategy could have played it), and the *fixing* ones (which leave every move as it is).
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.engine.counter import KeyCounter
 from ttt_fast.engine.graph import Graph
-from ttt_fast.engine.machine import require_memory
 from ttt_fast.engine.positions import Array, Policy, Positions
 from ttt_fast.kernels.keys import HALF, Words
 from ttt_fast.kernels.layout import MAX_PLACES, images_of, mask_images
@@ -21,7 +22,6 @@ from ttt_fast.kernels.layout import MAX_PLACES, images_of, mask_images
 _MARKS = (1 << MAX_PLACES) - 1
 _PLAYABLE, _FIXING = MAX_PLACES, HALF + MAX_PLACES
 _AT_ONCE = 1 << 14
-_BYTES_A_SLOT = 24  # about, of the unfolded graph's widest two layers
 
 
 class _Group:
@@ -54,6 +54,13 @@ class _Group:
                 )
         return playable
 
+    def still_losing(self, graph: Graph, can_lose: Array, states: Words) -> Words:
+        """Without the playable symmetries whose image can no longer be lost."""
+        states = states.copy()
+        for symmetry, keys in enumerate(self.images(states)):
+            states &= ~((~can_lose[graph.slots(keys)]).astype(np.int64) << _PLAYABLE + symmetry)
+        return states
+
     def least(self, states: Words) -> Words:
         """Turns each state to its position's least image, unless some symmetry still fixes its game."""
         images, fixing = self.images(states), states >> _FIXING
@@ -62,14 +69,11 @@ class _Group:
         return images[turn, np.arange(len(states))] | playable << _PLAYABLE | fixing << _FIXING
 
 
-def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int) -> int:
+def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, can_lose: Sequence[Array]) -> int:
+    """can_lose[depth][slot]: some losing game passes through it."""
     if not losing_games:
         return 0
     group = _Group(graph)
-    if not policy.symmetric:
-        require_memory(
-            _BYTES_A_SLOT * graph.widest_pair, "the audit of a strategy that is not symmetric", "Use a smaller board."
-        )
     # A symmetric policy's U is just its losing games, so only those with a second fixing symmetry need following.
     known = int(policy.symmetric)
     total, every = known * losing_games, (1 << group.order) - 1
@@ -78,7 +82,7 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int) -
         for depth in range(graph.places):
             mover, following = (graph.start.mover + depth) % 2, KeyCounter(1)
             for first in range(0, len(states), _AT_ONCE):
-                some = states[first : first + _AT_ONCE]
+                some = group.still_losing(graph, can_lose[depth], states[first : first + _AT_ONCE])
                 if mover == side:
                     playable = group.playable_after(policy, graph, depth, some)
                 else:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ttt_fast.game.position import DRAW
 from ttt_fast.kernels.jit import inline, kernel
 from ttt_fast.kernels.keys import HALF, LOW_HALF, Words
-from ttt_fast.kernels.layout import PIECE, Layout, image, key_at, row_of, used_in
+from ttt_fast.kernels.layout import PIECE, Layout, image, key_at, locate, row_of, used_in
 from ttt_fast.kernels.pointers import Pointer
 from ttt_fast.kernels.words import count_bits, lowest_bit
 
@@ -69,6 +69,12 @@ def find_children(
                         out[position] = slot if symmetry == lowest_bit(folds) else min(slot, out[position])
             out = out + positions
         first = end
+
+
+@kernel
+def find_slots(layout: Layout, keys: Words, slots: Words) -> None:
+    for i in range(len(keys)):
+        slots[i] = locate(layout, used_in(keys[i]), keys[i] & LOW_HALF)
 
 
 @kernel
