@@ -37,6 +37,7 @@ def test_a_bot_works_wherever_its_rules_do(bot, rules):
     odds = ttt_fast.exact(rules, "win").rates
     assert ttt_fast.exact(bot, "win").rates == pytest.approx(odds)
     assert_near(ttt_fast.simulate(bot, "win", seed=1), odds)
+    assert len({ttt_fast.simulate(bot, "win", n=1000, seed=1, threads=threads).counts for threads in (1, 2)}) == 1
     assert_near(ttt_fast.simulate(bot, seed=1, start="....O...."), ttt_fast.exact(rules, start="....O....").rates)
     assert ttt_fast.best("X........", against=bot).best == ttt_fast.best("X........", against=rules).best
     assert ttt_fast.audit(bot).o.losing_classes == ttt_fast.audit(rules).o.losing_classes

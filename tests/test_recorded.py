@@ -217,3 +217,9 @@ def test_a_file_with_no_games():
     Path("games.csv").write_text(HEADER)
     with pytest.raises(InputError, match="holds no games"):
         ttt_fast.exact("games:games.csv")
+
+
+def test_counts_that_would_overflow():
+    Path("games.csv").write_text(f"{HEADER},count\n" + f"{ROWS[0]},999999999999999\n" * 20_000)
+    with pytest.raises(InputError, match="add up to more than"):
+        ttt_fast.best(games="games.csv")

@@ -1,21 +1,26 @@
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import expected
 import naive
+import numpy as np
 import pandas
 import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import assert_near, footer, games_in
+from helpers import assert_near, footer, games_in, ttt
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.analysis.results import wilson
 from ttt_fast.analysis.sampling import read_count
+from ttt_fast.engine.rule_policy import workspace
+from ttt_fast.game.reading import read_position
+from ttt_fast.storage.staging import staged_file
 
 
 @pytest.mark.parametrize(("x", "o", "odds"), expected.ODDS)
@@ -152,3 +157,27 @@ def test_wilson_intervals():
     assert wilson(5, 10) == pytest.approx((0.236593, 0.763407), abs=1e-6)
     assert wilson(0, 3) == (0, pytest.approx(0.561497, abs=1e-6))
     assert wilson(3, 3)[1] == 1
+
+
+@pytest.mark.parametrize("start", [None, "X...O...X", "X.../..../...."])
+def test_games_do_not_depend_on_what_the_thread_did_before(start):
+    """Every plane of the thread's block is filled with noise, as other work could leave it."""
+    strategies = "50%: not(last), intermediate", "perfect(expert, nearest, liveliest)"
+    play = partial(ttt_fast.simulate, *strategies, n=2000, seed=1, start=start, by="opening", threads=1)
+    groups = play().groups
+    for planes in workspace(read_position(start), needs_solution=False)[1]:
+        planes.array[:] = np.random.default_rng(1).integers(-(2**63), 2**63, planes.array.shape)
+    assert play().groups == groups
+
+
+def test_a_file_that_appears_meanwhile_is_not_replaced():
+    with pytest.raises(InputError, match="appeared while this ran"), staged_file("a.svg", force=False) as draft:
+        draft.write_text("ours")
+        Path("a.svg").write_text("mine")
+    assert sorted(path.read_text() for path in Path().iterdir()) == ["mine", "ours"]
+
+
+def test_a_plot_inside_a_new_folder_and_again_on_resuming():
+    ttt("simulate", "-n", "10", "--out", "games", "--plot", "games/plot.svg")
+    ttt("simulate", "-n", "10", "--out", "games", "--plot", "games/plot.svg", "--resume", "--force")
+    assert sorted(path.suffix for path in Path("games").iterdir()) == [".parquet", ".svg"]

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ttt_fast.game.position import X
+from ttt_fast.game.position import TIE, X
 
 # What a win, a draw and a loss are each worth to the mover.
 PAYOFFS = {"win": (1, 0, 0), "draw": (0, 1, 0), "safe": (0, 0, -1), "score": (1, 0, -1)}
 IN_WORDS = {"win": "most wins", "draw": "most draws", "safe": "fewest losses", "score": "wins minus losses"}
-_TIE = 1e-13  # floats that differ by less are equal but for rounding
 
 
 def payoffs(goal: str, side: int) -> tuple[int, ...]:
@@ -29,5 +28,5 @@ def leaders(worths: dict[int, Any]) -> tuple[int, ...]:
     """The cells that share the greatest worth, ascending."""
     most = max(worths.values(), default=0)
     return tuple(
-        sorted(cell for cell, each in worths.items() if most - each <= (_TIE if isinstance(most, float) else 0))
+        sorted(cell for cell, each in worths.items() if most - each <= (TIE if isinstance(most, float) else 0))
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from ttt_fast.analysis.goals import PAYOFFS, payoffs
 from ttt_fast.analysis.results import Result, optional, plain
-from ttt_fast.engine.lists import TIE, Found, ListSearch
+from ttt_fast.engine.lists import SLACK, Found, ListSearch
 from ttt_fast.engine.policies import Strategy, policies_of
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range
 from ttt_fast.game.game import Size
@@ -89,14 +89,14 @@ def search(
     lists = ListSearch(start, opponent, SIDE_SETS[side], by_side, vocabulary)
     found: list[Found] = []
     for reached in range(1, max_size + 1):
-        floor = 0.0 if against is None else found[0].worth + 100 * TIE if found else -math.inf
+        floor = 0.0 if against is None else found[0].worth + 100 * SLACK if found else -math.inf
         found = (
             sorted(
                 lists.best_of_size(reached, item_size, floor), key=lambda each: (len(str(each.rules)), str(each.rules))
             )
             + found
         )
-        if found and found[0].worth >= lists.best_possible - TIE:
+        if found and found[0].worth >= lists.best_possible - SLACK:
             break
     about: dict[str, Any] = (
         {} if against is None else {"against": opponent.name, "goal": goal, "best_possible": lists.best_possible}

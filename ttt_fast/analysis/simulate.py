@@ -26,7 +26,7 @@ from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.reading import Board, read_position
 from ttt_fast.kernels.jit import Stopwatch
-from ttt_fast.storage.staging import PathLike
+from ttt_fast.storage.staging import PathLike, is_file_name
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -77,8 +77,8 @@ def simulate(
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
-    if resume and (out is None or str(out).lower().endswith(".parquet") or distinct or force):
-        raise InputError("--resume finishes a folder of games: it needs --out FOLDER, without --distinct or --force")
+    if resume and (out is None or is_file_name(out) or distinct):
+        raise InputError("--resume finishes a folder of games: it needs --out FOLDER, without --distinct")
     if out is not None:
         from ttt_fast.engine import writing  # imports pyarrow
 

@@ -3,6 +3,7 @@
 An item is a term at some plies: `gt>1: highest(corner)` is the term `highest(corner)` at every ply but the first.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
@@ -123,7 +124,9 @@ def _gates(plies: int, counters: Sequence[str]) -> dict[int, tuple[Condition, ..
     ]
     holds = {condition: sum(condition.holds(ply) << ply for ply in range(plies.bit_length())) for condition in single}
     gates: dict[int, tuple[Condition, ...]] = {plies: ()}
-    for found in (queue := [plies]):
+    queue = deque([plies])
+    while queue:
+        found = queue.popleft()
         for condition, at in holds.items():
             if found & at and found & at not in gates:
                 gates[found & at] = (*gates[found], condition)

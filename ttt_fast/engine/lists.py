@@ -19,7 +19,7 @@ from ttt_fast.kernels.pointers import Pointer, integers
 from ttt_fast.kernels.sieve import ENDS, Prefix, Tree
 from ttt_fast.rules.syntax import RuleList
 
-TIE = 1e-12  # below the least chance of losing that any list can have
+SLACK = 1e-12  # for rounding: below the least chance of losing that any list can have
 _NOTHING, _ANY_CELL = Entry(RANDOM, plies=0), Entry(RANDOM, plies=-1)
 _MOST_REMEMBERED = 8_000_000  # beginnings, at about 100 bytes each
 
@@ -97,7 +97,7 @@ class ListSearch:
         self._seen[fingerprint] = size
         with progress.task(f"Lists of size {size}", self.item_count) as self._advance:
             self._go_on([], bound, size)
-        return [found for found in self._found.values() if found.worth >= self._floor - TIE]
+        return [found for found in self._found.values() if found.worth >= self._floor - SLACK]
 
     def _go_on(self, entries: list[Entry], bound: float, room: int) -> None:
         """Tries every way to add items of total size `room` to `entries`."""
@@ -115,24 +115,24 @@ class ListSearch:
                 longer_bound, fingerprint = self._extend(prefix, entry, longer)
                 if is_last:
                     self._keep([*entries, entry], *self._extend(longer, _ANY_CELL, self._spare))
-                elif longer_bound >= self._floor - TIE and self._seen.get(fingerprint, 0) < room - size:
+                elif longer_bound >= self._floor - SLACK and self._seen.get(fingerprint, 0) < room - size:
                     if len(self._seen) < _MOST_REMEMBERED:
                         self._seen[fingerprint] = room - size
                     self._go_on([*entries, entry], longer_bound, room - size)
                 self._advance(not entries)
 
     def _extend(self, prefix: Prefix, entry: Entry, longer: Prefix) -> tuple[float, int]:
-        return sieve.extend(self._tree, prefix, *entry, self._floor - TIE, longer)
+        return sieve.extend(self._tree, prefix, *entry, self._floor - SLACK, longer)
 
     def _sift(self, prefix: Prefix, bound: float, items: Words, is_last: bool) -> Words:
         """The items that may yet reach the floor after `prefix`."""
-        regrets, most = Pointer(np.empty(len(items))), bound - self._floor + TIE
+        regrets, most = Pointer(np.empty(len(items))), bound - self._floor + SLACK
         sieve.sift(self._tree, prefix, items, is_last, most, self._spare.decided, regrets)
         self.lists_weighed += len(items)
         return items[regrets.array <= most]
 
     def _keep(self, entries: list[Entry], worth: float, fingerprint: int) -> None:
-        if worth >= self._floor - TIE:
+        if worth >= self._floor - SLACK:
             self._floor = max(self._floor, worth)
             self._found.setdefault(fingerprint, Found(RuleList(tuple(map(self._catalogue.spell, entries))), worth))
 

@@ -7,9 +7,7 @@ import numpy as np
 
 from ttt_fast.engine.graph import Graph, Match, Step
 from ttt_fast.engine.positions import ANY_MOVE, Array, Numbers, Policy, Positions
-from ttt_fast.game.position import X
-
-TIE = 1e-13  # floats that differ by less are equal but for rounding
+from ttt_fast.game.position import TIE, X
 
 
 def odds_by_length(graph: Graph, matches: Sequence[Match], numbers: Numbers) -> Array:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.engine.machine import Done, on_threads, thread_count
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game.game import Game, cells_of
 from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
@@ -20,6 +20,7 @@ from ttt_fast.storage.records import MISSING, OUTCOME_OF, Batch, Piece, Source, 
 from ttt_fast.storage.staging import PathLike, resolved
 
 Array = NDArray[Any]
+MAX_COUNTED = 10**18  # within an int64
 _MOST_THREADS = 8  # each holds a batch
 
 
@@ -94,10 +95,11 @@ class RecordedGames:
         self.check_covers(position)
         start, depth = self.start, position.ply - self.start.ply
 
-        def read(task: tuple[Source, Piece]) -> list[Done]:
+        def read(task: tuple[Source, Piece]) -> tuple[list[Done], float]:
             source, piece = task
-            done = []
+            done, games = [], 0.0
             for batch in piece(depth + further if source.ours else source.move_columns):
+                games += 0 if batch.counts is None else batch.counts.sum(dtype=np.float64)
                 if not source.ours:
                     _check_possible(start, batch)
                 if len(batch.moves) > depth:
@@ -108,11 +110,14 @@ class RecordedGames:
                             batch.moves[depth : depth + further, chosen], OUTCOME_OF.take(batch.winners[chosen]), counts
                         )
                     )
-            return done
+            return done, games
 
         tasks = [(source, piece) for source in self._sources for piece in source.pieces]
         with progress.task(f"Reading {self.path}", len(tasks)) as advance:
-            for done in on_threads(min(thread_count(), _MOST_THREADS), read, tasks):
+            total = 0.0
+            for done, games in on_threads(min(thread_count(), _MOST_THREADS), read, tasks):
+                if (total := total + games) > MAX_COUNTED:
+                    raise TooLargeError(f"the counts in {self.path} add up to more than {MAX_COUNTED:,} games")
                 advance(1)
                 yield from done
 

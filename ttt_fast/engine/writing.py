@@ -13,8 +13,8 @@ from ttt_fast.engine.distinct import unpacked
 from ttt_fast.engine.games import Run, Tally, split
 from ttt_fast.kernels.stream import STREAM
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
-from ttt_fast.storage.parquet import Footer, games_table, is_file_name, new_footer, table_file
-from ttt_fast.storage.staging import PathLike, resolved
+from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file
+from ttt_fast.storage.staging import PathLike, is_file_name, resolved
 
 
 def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:

@@ -10,6 +10,7 @@ X, O = 0, 1  # noqa: E741
 SIDES = ("x", "o")
 OUTCOMES = ("x", "draw", "o")  # The order of every triple of counts or odds. A side wins outcome 2 * side.
 DRAW = 1
+TIE = 1e-13  # odds that differ by less are equal but for rounding
 
 
 @dataclass(frozen=True)

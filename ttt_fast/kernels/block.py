@@ -32,9 +32,21 @@ class Block(NamedTuple):
 
 def new_block(board: Board) -> Block:
     cells, lines = board.cells, board.line_count
-    sizes = [2 * cells, cells, 2 * lines, 2 * cells, LEVELS * cells, LEVELS, MAX_CHANCES, 1, 3 * MAX_DIGITS]
-    sizes += [MAX_DIGITS * cells, lines, 2 * board.pairs.total, 64 * (key_width(board.places) + 1)]
-    return Block(*map(new_planes, sizes))
+    return Block(
+        marks=new_planes(2 * cells),
+        open=new_planes(cells),
+        almost=new_planes(2 * lines),
+        threats=new_planes(2 * cells),
+        offers=new_planes(LEVELS * cells),
+        waiting=new_planes(LEVELS),
+        coins=new_planes(MAX_CHANCES),
+        stream=new_planes(1),
+        digits=new_planes(3 * MAX_DIGITS),
+        by_cell=new_planes(MAX_DIGITS * cells),
+        by_line=new_planes(lines),
+        by_pair=new_planes(2 * board.pairs.total),
+        squares=new_planes(64 * (key_width(board.places) + 1)),
+    )
 
 
 @routine

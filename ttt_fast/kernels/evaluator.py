@@ -86,7 +86,7 @@ def _find_opposite_corners(board: Board, theirs: Pointer, out: Pointer) -> None:
 def _find_wanted(
     board: Board, block: Block, solved: Solved, op: int, coin: int, ply: int, mover: int, given: Pointer
 ) -> Pointer:
-    """A plane for each cell, set where the rule would offer it."""
+    """A plane for each cell, set where the rule would offer it if it is given."""
     theirs, out = block.marks + (1 - mover) * board.cells, block.by_cell
     if op == Op.NOT:
         for cell in range(board.cells):
@@ -108,6 +108,8 @@ def _find_wanted(
         for cell in range(board.cells):
             out[cell] = given[cell]
         find_best(board, block, solved, mover, op == Op.PERFECT, out)
+    else:
+        raise NotImplementedError("a rule's Op has no branch in _find_wanted")
     return out
 
 

@@ -47,7 +47,7 @@ _OPTIONS = {
     "pipeline_class": _CompilerForSize,
 }
 _PACKAGE = Path(__file__).parents[1]
-_SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), *sorted(_PACKAGE.glob("rules/*.py"))]
+_SOURCES = [path for layer in ("kernels", "rules", "game") for path in sorted(_PACKAGE.glob(f"{layer}/*.py"))]
 _SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
 
 

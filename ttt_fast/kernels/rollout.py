@@ -151,6 +151,7 @@ def play(
     games: int,
 ) -> None:
     """Plays `games` games from number `first`, a multiple of BLOCK. A last, short block is still played whole."""
+    clear(block.offers, board.cells)  # each move leaves them clear, but the block may have had other uses
     for at in range(0, games, BLOCK):
         seed_stream(block.stream, seed, (first + at) // BLOCK)
         set_start(board, block)

@@ -27,7 +27,7 @@ class Tree(NamedTuple):
     judged: Pointer  # [side]: its share of a list's worth
     first_fall: Pointer  # [term]: its rows in offers, one for each equally likely fall of its coins
     offers: Pointer  # [row, node]: cells
-    mass: Pointer  # scratch, all zero between uses: [node]
+    mass: Pointer  # scratch: [node], zero at every position between uses
 
 
 @struct

@@ -13,7 +13,15 @@ import pyarrow.parquet as pq
 
 from ttt_fast.errors import InputError
 from ttt_fast.storage.parquet import Footer, read_footer, refusing_damage, writing
-from ttt_fast.storage.staging import PathLike, publish, refusing_bad_places, resolved, stage_for, uninterrupted
+from ttt_fast.storage.staging import (
+    STAGE_SUFFIX,
+    PathLike,
+    publish,
+    refusing_bad_places,
+    resolved,
+    stage_for,
+    uninterrupted,
+)
 
 _PART = re.compile(r"part-[0-9]{15}\.parquet")
 _SETTINGS = {"run_games": "-n", "x_plays": "X's strategy", "o_plays": "O's strategy", "stream": "the random stream"}
@@ -76,7 +84,7 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
             raise InputError(f"{path} is a file; --out takes a folder, or a name that ends in .parquet")
         if resume:
             _check_same_run(target, footer)
-        elif target.exists() and not force and any(target.iterdir()):
+        elif target.exists() and not force and any(entry.suffix != STAGE_SUFFIX for entry in target.iterdir()):
             raise InputError(
                 f"{path} is not empty; --force replaces the parts in it, and --resume finishes an interrupted run"
             )

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game.position import SIDES, Position
-from ttt_fast.storage.staging import PathLike, staged_file
+from ttt_fast.storage.staging import PathLike, is_file_name, staged_file
 
 FORMAT = 1
 KEY = b"ttt_fast"
@@ -54,10 +54,6 @@ def table_file(path: PathLike, force: bool, footer: Footer) -> Iterator[Write]:
         raise InputError(f"this table is one Parquet file, so its name must end in .parquet, not {os.fspath(path)!r}")
     with staged_file(path, force) as draft, writing(draft, footer) as write:
         yield write
-
-
-def is_file_name(path: PathLike) -> bool:
-    return os.fspath(path).lower().endswith(".parquet")
 
 
 def column(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:

@@ -152,12 +152,13 @@ def _open_csv(path: Path) -> Source:
         except csv.Error as error:
             raise InputError(f"{path}, row {reader.line_num}: {error}") from None
 
+    def rows_after(skip: int, delimiter: str) -> Iterator[tuple[int, Sequence[Any]]]:
+        return islice(rows(delimiter), skip, None)
+
     for delimiter in ",;\t|":
         for skip, (_, header) in enumerate(islice(rows(delimiter), _MOST_TITLE_LINES), 1):
             if len({"move1", "move2", "winner"} & {*map(_plain, header)}) > 1:
-                return _rows_source(
-                    path, header, partial(lambda *at: islice(rows(at[0]), at[1], None), delimiter, skip)
-                )
+                return _rows_source(path, header, partial(rows_after, skip, delimiter))
     raise InputError(f"{path} is not a file of games: it has no header, and {_WANTED}")
 
 

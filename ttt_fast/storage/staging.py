@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from ttt_fast.errors import InputError
 
 PathLike = str | os.PathLike[str]
+STAGE_SUFFIX = ".ttt-stage"
 _LOCK = "lock"
 _BAD_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENOENT, errno.ENAMETOOLONG)
 
@@ -27,6 +28,11 @@ def abandon_stages() -> None:
     for stage in list(_stages):
         with suppress(OSError):  # renamed first, so that no thread can add to it
             shutil.rmtree(stage.rename(stage.with_suffix(f".{os.getpid()}")))
+
+
+def is_file_name(path: PathLike) -> bool:
+    """Whether a path for Parquet means one file, and not a folder of parts."""
+    return os.fspath(path).lower().endswith(".parquet")
 
 
 def resolved(path: PathLike) -> Path:
@@ -50,7 +56,7 @@ def refusing_bad_places(target: Path) -> Iterator[None]:
 @contextmanager
 def stage_for(target: Path) -> Iterator[Path]:
     """An empty folder beside `target`, which no other run can hold at the same time."""
-    stage = target.parent / f".{target.name[:200]}.ttt-stage"
+    stage = target.parent / f".{target.name[:200]}{STAGE_SUFFIX}"
     with refusing_bad_places(target):
         stage.mkdir(parents=True, exist_ok=True)
         lock = FileLock(stage / _LOCK, blocking=False)
@@ -81,6 +87,9 @@ def staged_file(path: PathLike, force: bool) -> Iterator[Path]:
             raise InputError(f"{path} exists; --force replaces it")
         draft = stage / f"draft{target.suffix}"
         yield draft
+        if target.exists() and not force:
+            kept = draft.rename(target.with_name(f"{target.stem}-{os.getpid()}{target.suffix}"))
+            raise InputError(f"{path} appeared while this ran, so the result is in {kept}")
         publish(draft, target)
 
 
