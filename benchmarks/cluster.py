@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from harness import Row, faster, in_turn
+from harness import Row, faster, rates_in_turn
 from playing import speed
 
 
@@ -18,5 +18,5 @@ def rows() -> Iterator[Row]:
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         for what, work in (("counting", partial(run, 2_000_000_000)), ("writing", partial(run, 1 << 25, out="parts"))):
-            workers, threads = in_turn(3, partial(work, cluster=cluster.scheduler_address), work)
+            workers, threads = rates_in_turn(3, partial(work, cluster=cluster.scheduler_address), work)
             yield faster(f"two workers, {what}", workers, "two threads", threads)

@@ -47,6 +47,7 @@ def start_up() -> Iterator[Row]:
 def growth() -> Iterator[Row]:
     ttt_fast.enumerate(out="positions.parquet")
     ttt_fast.simulate(n=1, distinct=True)
+    ttt_fast.export("weighted", to="html", out="compiled.html", size="3x4")
     boards = pq.read_table("positions.parquet")["board"].to_pylist()
     for lines in (100_000, 1_000_000):
         Path(f"boards-{lines}.txt").write_text("\n".join(itertools.islice(itertools.cycle(boards), lines)))
@@ -57,5 +58,5 @@ def growth() -> Iterator[Row]:
 
 def searching() -> Iterator[Row]:
     ttt_fast.search(max_size=1)
-    for arguments in ("--max-size 4", "--max-size 6", "--against random --max-size 4", "--against random --max-size 6"):
+    for arguments in ("--max-size 4", "--max-size 6", "--against random --max-size 4", "--against random --max-size 5"):
         yield Row(f"`ttt search {arguments}`", str(cost(*TTT, "search", *arguments.split())))

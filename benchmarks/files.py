@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
-from harness import TTT, Row, cost, faster, in_turn, sooner, timed
+from harness import TTT, Row, cost, faster, in_turn, rates_in_turn, sooner, timed
 from playing import speed
 
 import ttt_fast
@@ -27,7 +27,7 @@ def rows() -> Iterator[Row]:
     writing(1)
     table = pq.read_table("games").combine_chunks()
     alone = partial(timed, partial(pq.write_table, table, "alone.parquet", **OPTIONS))
-    two, one, pyarrow = in_turn(5, partial(writing, 2), partial(writing, 1), lambda: GAMES / alone())
+    two, one, pyarrow = rates_in_turn(5, partial(writing, 2), partial(writing, 1), lambda: GAMES / alone())
     yield faster("playing and writing, one thread", one, "pyarrow, only writing", pyarrow)
     yield faster("playing and writing, two threads", two, "one", one)
     yield Row("size of a 3x3 game", f"{sum(part.stat().st_size for part in Path('games').iterdir()) / GAMES:.2f} bytes")

@@ -1,11 +1,11 @@
 """Timing, memory, and the rows of the table."""
 
 import os
-import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,10 +19,13 @@ class Row(NamedTuple):
     ratio: str = ""
 
 
-def in_turn(rounds: int, *measures: Callable[[], float]) -> list[float]:
-    """The median of each, measured in turn so that all share the noise. A round before them warms up."""
-    found = [[measure() for measure in measures] for _ in range(rounds + (rounds > 1))]
-    return [statistics.median(each) for each in zip(*found[-rounds:], strict=True)]
+def in_turn(rounds: int, *measures: Callable[[], float], best: Callable[..., float] = min) -> list[float]:
+    """The best of each, measured in turn. Noise only ever slows a run, so the best is the one that repeats."""
+    found = [[measure() for measure in measures] for _ in range(rounds)]
+    return [best(each) for each in zip(*found, strict=True)]
+
+
+rates_in_turn = partial(in_turn, best=max)
 
 
 def timed(work: Callable[[], object]) -> float:

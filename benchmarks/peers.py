@@ -9,7 +9,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
-from harness import Row, faster, in_turn, output, sooner, timed
+from harness import Row, faster, in_turn, output, rates_in_turn, sooner, timed
 from playing import speed
 
 import ttt_fast
@@ -71,17 +71,17 @@ def pgx_at(batch: int) -> Callable[[], float]:
 
 def rows() -> Iterator[Row]:
     on_3x3 = partial(speed, "random", 40_000_000)
-    ours, theirs = in_turn(5, on_3x3, plain_python)
+    ours, theirs = rates_in_turn(5, on_3x3, plain_python)
     yield faster("`random`, 3x3", ours, "plain Python", theirs)
     if not (find_spec("pyspiel") and find_spec("pgx")):
         yield Row("OpenSpiel and Pgx", 'not measured: pip install ".[bench]"')
         return
     spiel = f"OpenSpiel {version('open_spiel')}"
-    ours, theirs = in_turn(5, on_3x3, partial(open_spiel, "tic_tac_toe", 200_000))
+    ours, theirs = rates_in_turn(5, on_3x3, partial(open_spiel, "tic_tac_toe", 200_000))
     yield faster("`random`, 3x3", ours, spiel, theirs)
     ours, theirs, batch = output(sys.executable, __file__)
     yield faster("`random`, 3x3", ours, f"Pgx {version('pgx')}, best batch {batch:,.0f}", theirs)
-    ours, theirs = in_turn(
+    ours, theirs = rates_in_turn(
         5, partial(speed, "random", 1_000_000, size="8x8"), partial(open_spiel, "mnk(m=8,n=8,k=5)", 500)
     )
     yield faster("`random`, 8x8, k=5", ours, spiel, theirs)
@@ -92,5 +92,5 @@ def rows() -> Iterator[Row]:
 if __name__ == "__main__":  # JAX takes every core that it sees, so it runs in a process that sees one
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     batches = [256, 1024, 4096, 16384, 65536]
-    own, *rates = in_turn(5, partial(speed, "random", 40_000_000), *map(pgx_at, batches))
+    own, *rates = rates_in_turn(5, partial(speed, "random", 40_000_000), *map(pgx_at, batches))
     print(own, *max(zip(rates, batches, strict=True)))

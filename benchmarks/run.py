@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [SECTION ...]
 
-All of it takes about 20 minutes and 6 GB of temporary files. Run nothing else meanwhile.
+All of it takes about 15 minutes and 6 GB of temporary files. Run nothing else meanwhile.
 """
 
 import contextlib

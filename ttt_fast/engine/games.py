@@ -18,7 +18,7 @@ from ttt_fast.kernels.evaluator import Player
 from ttt_fast.kernels.keys import Words
 from ttt_fast.kernels.planes import BLOCK
 from ttt_fast.kernels.rollout import new_results, play
-from ttt_fast.rules.program import compile_look_up
+from ttt_fast.rules.program import Program, compile_look_up
 
 
 class Tally(NamedTuple):
@@ -66,8 +66,8 @@ def new_run(start: Position, match: Match, seed: int, count_openings: bool = Fal
             players.append(policy.player)
             identities.append(str(policy.rules))
         else:
-            table = tables.get(side) or getattr(policy, "table", None)
-            players.append(new_player(compile_look_up(start.game), table))
+            table = tables.get(side) or getattr(policy, "table", None)  # none for a bot that never gets a move
+            players.append(new_player(compile_look_up(start.game) if table else Program(start.game), table))
             identities.append(
                 "table " + hashlib.sha256(b"".join(part.tobytes() for part in table or ())).hexdigest()[:16]
             )

@@ -36,8 +36,9 @@ def workspace(start: Position, needs_solution: bool) -> tuple[Board, Block, Solv
 
 @cache
 def _no_lookup() -> Lookup:
+    """Stands in for a table that no instruction will read. It is small, since it travels with every task."""
     nothing = np.zeros(0, np.int64)
-    return new_lookup(MoveTable(nothing.reshape(0, 1), nothing, nothing, np.zeros(0)))
+    return new_lookup(MoveTable(nothing.reshape(0, 1), nothing, nothing, np.zeros(0)))._replace(quick=Pointer(nothing))
 
 
 def new_player(program: Program, table: MoveTable | None = None) -> Player:

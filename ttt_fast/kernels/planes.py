@@ -106,6 +106,17 @@ def join(typing: Any, low: Any, high: Any) -> Any:
     return VectorType(2 * low.words)(low, low), lambda context, builder, sig, args: builder.shuffle_vector(*args, order)
 
 
+@intrinsic
+def store_narrowed(typing: Any, out: Any, plane: Any) -> Any:
+    """Writes the plane's words to out[:WORDS], each cut to the size of out's items."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        narrow = ir.VectorType(context.get_data_type(out.dtype), WORDS)
+        builder.store(builder.trunc(args[1], narrow), builder.bitcast(args[0], narrow.as_pointer()), align=1)
+
+    return types.none(out, PLANE), generate
+
+
 def _view_as(item: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.bitcast(args[0], context.get_value_type(signature.return_type))

@@ -10,7 +10,18 @@ from ttt_fast.kernels.board import Board
 from ttt_fast.kernels.choice import play_uniformly
 from ttt_fast.kernels.evaluator import Player, evaluate
 from ttt_fast.kernels.jit import inline, kernel, routine
-from ttt_fast.kernels.planes import BLOCK, WORDS, Plane, any_game, as_words, clear, count_games, new_planes, no_games
+from ttt_fast.kernels.planes import (
+    BLOCK,
+    WORDS,
+    Plane,
+    any_game,
+    as_words,
+    clear,
+    count_games,
+    new_planes,
+    no_games,
+    store_narrowed,
+)
 from ttt_fast.kernels.pointers import Pointer, struct
 from ttt_fast.kernels.scores import Solved
 from ttt_fast.kernels.stream import seed_stream, toss
@@ -54,15 +65,13 @@ def _first_games(count: int, scratch: Pointer) -> Plane:
 
 
 @routine
-def _write_numbers(digits: Pointer, length: int, plus: int, square: Pointer, out: Pointer) -> None:
+def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> None:
     """A number in planes, to an integer for each game."""
     for bit in range(64):
         number = no_games()
         for digit in range(length):
             number |= (digits[digit] >> bit & 1) << digit
-        square[bit] = number + plus
-    for game in range(BLOCK):
-        out[game] = as_words(square)[game]
+        store_narrowed(out + bit * WORDS, number + plus)
 
 
 @routine
@@ -74,7 +83,7 @@ def _record_move(board: Board, block: Block, was_open: Pointer, out: Pointer) ->
         for digit in range(bit_length(cell + 1)):
             if cell + 1 >> digit & 1:
                 block.digits[digit] |= move
-    _write_numbers(block.digits, bit_length(board.cells), NO_MOVE, block.squares, out)
+    _write_numbers(block.digits, bit_length(board.cells), NO_MOVE, out)
 
 
 @routine
@@ -135,7 +144,7 @@ def _play_block(
     if results.count_openings:
         _count_openings(board, results, live & counted)
     if results.stride:
-        _write_numbers(results.won, 2, 0, block.squares, results.winners + at)
+        _write_numbers(results.won, 2, 0, results.winners + at)
 
 
 @kernel
