@@ -47,7 +47,7 @@ def start_up() -> Iterator[Row]:
 def growth() -> Iterator[Row]:
     ttt_fast.enumerate(out="positions.parquet")
     ttt_fast.simulate(n=1, distinct=True)
-    ttt_fast.export("weighted", to="html", out="compiled.html", size="3x4")
+    cost(*TTT, "export", "expert", "--to", "html", "--out", "compiled.html", "--size", "3x4")
     boards = pq.read_table("positions.parquet")["board"].to_pylist()
     for lines in (100_000, 1_000_000):
         Path(f"boards-{lines}.txt").write_text("\n".join(itertools.islice(itertools.cycle(boards), lines)))

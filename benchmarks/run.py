@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
+from unittest import mock
 
 import cluster
 import commands
@@ -43,7 +44,8 @@ def lines(names: list[str]) -> Iterator[str]:
     for name in names:
         title, header, rows = SECTIONS[name]
         yield f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}"
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        # Dask leaves its malloc settings in the environment, where they would slow every later command.
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), mock.patch.dict(os.environ):
             yield from (f"| {' | '.join(row[: len(header)])} |" for row in rows())
 
 

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from ttt_fast.kernels.jit import inline, routine
 from ttt_fast.kernels.pointers import Pointer, PointerType
-from ttt_fast.kernels.words import count_bits
 
 WORDS = 16
 BLOCK = 64 * WORDS
@@ -84,14 +84,27 @@ def no_games(typing: Any) -> Any:
     return PLANE(), lambda context, builder, signature, args: context.get_value_type(PLANE)(None)
 
 
+def _call_llvm(builder: Any, name: str, result: Any, plane: Any) -> Any:
+    kind = ir.FunctionType(result, [plane.type])
+    return builder.call(get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WORDS}i64"), [plane])
+
+
 @intrinsic
 def any_game(typing: Any, plane: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        name, signature = f"llvm.vector.reduce.or.v{WORDS}i64", ir.FunctionType(ir.IntType(64), [args[0].type])
-        merge = builder.module.globals.get(name) or ir.Function(builder.module, signature, name)
-        return builder.icmp_unsigned("!=", builder.call(merge, args), ir.IntType(64)(0))
+        merged = _call_llvm(builder, "vector.reduce.or", ir.IntType(64), args[0])
+        return builder.icmp_unsigned("!=", merged, merged.type(0))
 
     return types.boolean(PLANE), generate
+
+
+@intrinsic
+def count_games(typing: Any, plane: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        by_word = _call_llvm(builder, "ctpop", args[0].type, args[0])
+        return _call_llvm(builder, "vector.reduce.add", ir.IntType(64), by_word)
+
+    return types.int64(PLANE), generate
 
 
 @intrinsic
@@ -125,14 +138,6 @@ def _view_as(item: Any) -> Any:
 
 
 as_words, as_quarters = _view_as(types.int64), _view_as(QUARTER)
-
-
-@inline
-def count_games(plane: Plane) -> int:
-    total = 0
-    for index in range(WORDS):
-        total += count_bits(word_of(plane, index))
-    return total
 
 
 @inline
