@@ -153,6 +153,7 @@ def test_many_boards_with_a_bad_one():
         "0\t1\t2\t3\t4\t5\t6\t7\t8\n1\t1\t1\t2\t2\t0\t0\t0\t0\n1\t0\t0\t0\t0\t0\t0\t0\t0",
         "My boards\nturn,BR,TL,TM,TR,ML,MM,MR,BL,BM\no,b,x,x,x,o,o,b,b,b\n,,,,,,,,,\no,b,x,b,b,b,b,b,b,b",
         "x,x,x,o,o,b,b,b,b,positive\nx,b,b,b,b,b,b,b,b,negative",
+        "Boards,,,,,,,,\n,,,,,,,,\nc1,c2,c3,c4,c5,c6,c7,c8,c9\nx,x,x,o,o,b,b,b,b\nx,b,b,b,b,b,b,b,b",
         "id,board\n1,XXX/OO./...\n2,X........\n",
     ],
 )

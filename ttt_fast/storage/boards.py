@@ -84,6 +84,12 @@ def _find_table(path: Path, lines: list[str], cells: int | None) -> _Table | Non
         if "board" in (names := [name.lower() for name in row]):
             return _Table(delimiter, skip, [names.index("board")], False)
     wide = [number for number, row in enumerate(rows) if len(row) >= _FEWEST_CELLS and any(row)]
+    while (
+        len(wide) > 1
+        and sum(map(bool, rows[wide[0]])) < len(rows[wide[0]]) / 2
+        and not all(map(_is_cell, rows[wide[0]]))
+    ):
+        del wide[0]  # a title, which a spreadsheet pads with delimiters
     has_header = bool(wide) and _is_header(rows[wide[0]]) and len(lines) > 1
     if not has_header and 2 * len(wide) <= len(rows):
         return None
