@@ -44,9 +44,9 @@ def footer(path):
     return json.loads(pq.read_metadata(path).metadata[b"ttt_fast"])
 
 
-def games_in(path):
-    """(moves, winner) for each row."""
-    rows = pq.read_table(path).to_pylist()
+def games_in(path, every=1):
+    """(moves, winner) for each row, or for one row in `every`."""
+    rows = pq.read_table(path)[::every].to_pylist()
     return [
         (tuple(cell for name, cell in row.items() if name.startswith("move") and cell is not None), row["winner"])
         for row in rows

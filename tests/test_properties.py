@@ -1,4 +1,3 @@
-from contextlib import suppress
 from decimal import Decimal
 
 import naive
@@ -10,8 +9,8 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.game.game import new_game
 from ttt_fast.game.reading import read_position
-from ttt_fast.rules.parser import parse
-from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Not, RuleList, Use
+from ttt_fast.rules.parser import MAX_CHANCES, parse
+from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Not, RuleList, Use, parts, rules_in
 from ttt_fast.rules.table import RULES
 
 GAME = new_game()
@@ -40,8 +39,9 @@ def rule_lists(only_3x3):
         )
 
     def is_within_limits(rules):
-        with suppress(InputError):
-            return parse(str(rules), GAME)
+        """Judged on the tree, so that a list which prints wrongly is not thrown away."""
+        chances = sum(isinstance(getattr(part, "gate", None), Chance) for part in parts(rules))
+        return chances + sum(rule.tosses_coin for rule in rules_in(rules)) <= MAX_CHANCES
 
     return lists(st.recursive(st.builds(Use, names) | st.builds(Cell, st.integers(0, 8)), nested, max_leaves=4)).filter(
         is_within_limits
@@ -59,17 +59,21 @@ def states(draw, largest, most_open):
 @settings(max_examples=1000)
 @given(soup("win", "not", "gt", "rand", "expert", *"%(){},:=<!.#\n 0259-", "\u0130", "\u0663"))
 def test_any_text_parses_or_raises_our_error(text):
-    with suppress(InputError):
+    try:
         rules = parse(text, GAME)
-        assert parse(str(rules), GAME) == rules
+    except InputError:
+        return
+    assert parse(str(rules), GAME) == rules
 
 
 @settings(max_examples=1000)
 @given(soup(*"XO.xo-|/,;+ \n\t[]'\"012(){}", "...", "X.O", "null", "\x00"))
 def test_any_text_is_a_board_or_raises_our_error(text):
-    with suppress(InputError):
+    try:
         position = read_position(text)
-        assert read_position(str(position)) == position
+    except InputError:
+        return
+    assert read_position(str(position)) == position
 
 
 @given(rule_lists(only_3x3=True))

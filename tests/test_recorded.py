@@ -166,7 +166,8 @@ def test_format_version_1_opens_and_its_seed_gives_the_same_games():
     said = footer(VERSION_1)
     ttt_fast.simulate(said["x"], said["o"], n=said["games"], seed=said["seed"], out="again.parquet")
     assert said["format"] == 1
-    assert footer("again.parquet")["stream"] != said["stream"] or games_in("again.parquet") == games_in(VERSION_1)
+    assert footer("again.parquet")["stream"] == said["stream"]
+    assert games_in("again.parquet") == games_in(VERSION_1)
 
 
 def test_a_later_format_is_refused():
