@@ -17,8 +17,8 @@ from helpers import started, ttt, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.engine.cluster import Cluster
-from ttt_fast.engine.machine import in_order
+from ttt_fast.runtime.cluster import Cluster
+from ttt_fast.runtime.threads import in_order
 
 
 @contextmanager

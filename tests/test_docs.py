@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from helpers import ROOT
 
-from ttt_fast.rules.table import NAMED, RULES
+from ttt_fast.rules.vocabulary import NAMED, RULES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

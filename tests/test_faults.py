@@ -191,7 +191,7 @@ def test_a_changed_callee_is_compiled_again():
     package = copy_of_the_package()
     assert "Compiling" in ttt("best", "--size", "3x4").stderr
     assert ttt("best", "--size", "3x4").stderr == ""
-    with open(package / "kernels/words.py", "a") as callee:
+    with open(package / "kernels/base/words.py", "a") as callee:
         callee.write("# changed\n")
     assert "Compiling" in ttt("best", "--size", "3x4").stderr
 

@@ -10,7 +10,7 @@ from helpers import assert_near, ttt
 
 import ttt_fast
 from ttt_fast.analysis import tournament
-from ttt_fast.engine.rule_policy import RulePolicy
+from ttt_fast.players.rule_player import RulePolicy
 
 
 @pytest.mark.parametrize(("strategy", "figures"), expected.AUDITS.items())

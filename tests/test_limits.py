@@ -8,7 +8,7 @@ import pytest
 from helpers import ttt
 
 import ttt_fast
-from ttt_fast.engine import book, tabulate
+from ttt_fast.players import book, tabulation
 
 
 def capped():
@@ -60,6 +60,6 @@ def test_too_many_recorded_moves_for_a_player(monkeypatch):
 
 
 def test_too_many_positions_for_the_opponent_of_a_bot(monkeypatch):
-    monkeypatch.setattr(tabulate, "MAX_LAYER", 20)
+    monkeypatch.setattr(tabulation, "MAX_LAYER", 20)
     with pytest.raises(ttt_fast.TooLargeError, match="opponent can meet"):
         ttt_fast.simulate(lambda board: board.index("."), "random")

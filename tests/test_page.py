@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import ttt_fast
-from ttt_fast.views.figures import percent
+from ttt_fast.views.wording import percent
 
 CHROMIUM = shutil.which("chromium")
 

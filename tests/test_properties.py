@@ -11,7 +11,7 @@ from ttt_fast.game.game import new_game
 from ttt_fast.game.reading import read_position
 from ttt_fast.rules.parser import MAX_CHANCES, parse
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Not, RuleList, Use, parts, rules_in
-from ttt_fast.rules.table import RULES
+from ttt_fast.rules.vocabulary import RULES
 
 GAME = new_game()
 

@@ -7,10 +7,10 @@ import naive
 import numpy as np
 import pytest
 
-from ttt_fast.engine.policies import policies_of
-from ttt_fast.engine.positions import Positions
 from ttt_fast.game.reading import read_position
-from ttt_fast.rules.table import NAMED, RULES
+from ttt_fast.graph.positions import Positions
+from ttt_fast.players.loading import policies_of
+from ttt_fast.rules.vocabulary import NAMED, RULES
 
 COMPOUND = [
     "gt<4: {8, 3}, 50%: first(highest), threat",

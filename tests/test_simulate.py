@@ -18,8 +18,8 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.analysis.results import wilson
 from ttt_fast.analysis.sampling import read_count
-from ttt_fast.engine.rule_policy import workspace
 from ttt_fast.game.reading import read_position
+from ttt_fast.players.rule_player import workspace
 from ttt_fast.storage.staging import staged_file
 
 

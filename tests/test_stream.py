@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import ttt_fast
-from ttt_fast.kernels.planes import BLOCK, WORDS
+from ttt_fast.kernels.planes.plane import BLOCK, WORDS
 
 
 def assert_chi_square(observed, expected, freedom):

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.simulate import simulate
     from ttt_fast.analysis.strategies import strategies
     from ttt_fast.analysis.tournament import tournament
-    from ttt_fast.views.export import export
-    from ttt_fast.views.plot import plot
+    from ttt_fast.views.exports.export import export
+    from ttt_fast.views.plots.plot import plot
 
 __version__ = "1.0.0"
 __all__ = [
@@ -40,8 +40,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    layer = "views" if name in ("export", "plot") else "analysis"
-    return getattr(import_module(f"ttt_fast.{layer}.{name}"), name)
+    room = f"views.{name}s" if name in ("export", "plot") else "analysis"
+    return getattr(import_module(f"ttt_fast.{room}.{name}"), name)
 
 
 def __dir__() -> list[str]:

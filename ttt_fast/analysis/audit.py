@@ -11,16 +11,17 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.analysis.results import Result, optional, plain
-from ttt_fast.engine.graph import Flow, Graph, Step, check_fits
-from ttt_fast.engine.losses import losing_classes
-from ttt_fast.engine.odds import against_anyone, expectation
-from ttt_fast.engine.policies import Strategy, policies_of
-from ttt_fast.engine.positions import ANY_MOVE, Array, Policy, Positions
-from ttt_fast.engine.solution import solve
 from ttt_fast.errors import check_range
 from ttt_fast.game.game import Cells, Size, mask_of, symmetries
 from ttt_fast.game.position import SIDES, O, Position, X
 from ttt_fast.game.reading import read_position
+from ttt_fast.graph.loss_classes import losing_classes
+from ttt_fast.graph.odds import against_anyone, expectation
+from ttt_fast.graph.passes import Flow, Graph, Step, check_fits
+from ttt_fast.graph.policy import ANY_MOVE, Policy
+from ttt_fast.graph.positions import Array, Positions
+from ttt_fast.graph.retrograde import solve
+from ttt_fast.players.loading import Strategy, policies_of
 
 MAX_LIMIT = 100_000
 _NEVER = 127  # as the length of a loss

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, setting
-from ttt_fast.engine.perfect import perfect_play
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Game, Size
 from ttt_fast.game.position import SIDES, Position
-from ttt_fast.game.reading import Board, read_moves, read_position
+from ttt_fast.game.reading import BoardLike, read_moves, read_position
+from ttt_fast.solving.perfect_play import perfect_play
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from ttt_fast.engine.book import Book
-    from ttt_fast.engine.policies import Strategy
-    from ttt_fast.engine.positions import Policy
-    from ttt_fast.engine.recorded import RecordedGames
+    from ttt_fast.graph.policy import Policy
+    from ttt_fast.players.book import Book
+    from ttt_fast.players.loading import Strategy
+    from ttt_fast.recorded.collection import RecordedGames
     from ttt_fast.storage.staging import PathLike
 
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
@@ -65,7 +65,7 @@ class Best(Result):
 
 
 def best(
-    board: Board | None = None,
+    board: BoardLike | None = None,
     *,
     moves: str | Sequence[int] | None = None,
     size: Size | None = None,
@@ -110,11 +110,11 @@ class Adviser:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
         self.method, self._recorded_start = methods[0] if methods else "perfect", None
         if self.games is not None:
-            from ttt_fast.engine.recorded import recorded_start
+            from ttt_fast.recorded.collection import recorded_start
 
             self._recorded_start = recorded_start(self.games)
 
-    def advise(self, board: Board | None, moves: str | Sequence[int] | None = None) -> Best:
+    def advise(self, board: BoardLike | None, moves: str | Sequence[int] | None = None) -> Best:
         position = self.position(board, moves)
         source, warnings = self.open_source(position)
         rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
@@ -130,7 +130,7 @@ class Adviser:
             warnings=warnings,
         )
 
-    def position(self, board: Board | None, moves: str | Sequence[int] | None = None) -> Position:
+    def position(self, board: BoardLike | None, moves: str | Sequence[int] | None = None) -> Position:
         """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
         if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
@@ -150,7 +150,7 @@ class Adviser:
         return None if self.method == "perfect" else self._policy(position).name, None
 
     def _policy(self, position: Position) -> "Policy":
-        from ttt_fast.engine.policies import policies_of
+        from ttt_fast.players.loading import policies_of
 
         held, strategy = self._policies.get(position.game), self.against if self.play is None else self.play
         assert strategy is not None
@@ -159,13 +159,13 @@ class Adviser:
         return self._policies[position.game]
 
     def _recorded(self, position: Position) -> "tuple[RecordedGames, Book | None]":
-        from ttt_fast.engine.recorded import RecordedGames
+        from ttt_fast.recorded.collection import RecordedGames
 
         if (kind := (position.game, position.first)) not in self._records:
             assert self.games is not None
             games, book = RecordedGames(self.games, *kind), None
             if self.many:
-                from ttt_fast.engine.book import Book
+                from ttt_fast.players.book import Book
 
                 book = Book(str(self.games), games, games.start)
             self._records[kind] = games, book
@@ -193,8 +193,8 @@ class Adviser:
         return self._ranked(position, odds, moves)
 
     def _by_odds(self, position: Position) -> Ranking:
-        from ttt_fast.engine.graph import Graph, check_fits
-        from ttt_fast.engine.odds import at_start, best_replies, odds_by_move
+        from ttt_fast.graph.odds import at_start, best_replies, odds_by_move
+        from ttt_fast.graph.passes import Graph, check_fits
 
         check_fits(position, "Use `ttt simulate --from BOARD --by opening` to sample it.")
         graph = Graph(position, [policy := self._policy(position)])

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.analysis.results import Odds, Result, plain, setting
-from ttt_fast.engine.graph import Graph
-from ttt_fast.engine.perfect import perfect_play
-from ttt_fast.engine.positions import ANY_MOVE
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import SIDES
-from ttt_fast.game.reading import Board, read_position
-from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.game.reading import BoardLike, read_position
+from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.policy import ANY_MOVE
+from ttt_fast.kernels.base.jit import Stopwatch
+from ttt_fast.solving.perfect_play import perfect_play
 from ttt_fast.storage.staging import PathLike
 
 TABLES = ("positions", "games")
@@ -50,7 +50,7 @@ def enumerate(
     *,
     size: Size | None = None,
     k: int | None = None,
-    start: Board | None = None,
+    start: BoardLike | None = None,
     first: str | None = None,
     out: PathLike | None = None,
     table: str = "positions",
@@ -66,9 +66,10 @@ def enumerate(
         raise InputError("--table says what --out holds, so it needs --out FILE.parquet")
     graph = Graph(position)
     if out is not None:
-        from ttt_fast.engine import tables  # imports pyarrow
+        from ttt_fast.graph import outcome_tables  # imports pyarrow
 
-        (tables.write_values if table == "positions" else tables.write_every_game)(position, out, force)
+        write = outcome_tables.write_values if table == "positions" else outcome_tables.write_every_game
+        write(position, out, force)
     counted, terminal = np.zeros((graph.places + 1, 5), np.int64), 0
     for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64):
         going, ends = flow.step.positions, flow.step.ends

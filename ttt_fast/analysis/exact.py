@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, new_group, optional, plain, setting
-from ttt_fast.engine.graph import Graph, check_fits
-from ttt_fast.engine.odds import odds_by_length, odds_by_opening
-from ttt_fast.engine.policies import Strategy, policies_of
 from ttt_fast.errors import check_choice
 from ttt_fast.game.game import Size
-from ttt_fast.game.reading import Board, read_position
-from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.game.reading import BoardLike, read_position
+from ttt_fast.graph.odds import odds_by_length, odds_by_opening
+from ttt_fast.graph.passes import Graph, check_fits
+from ttt_fast.kernels.base.jit import Stopwatch
+from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.storage.staging import PathLike
 
 
@@ -40,7 +40,7 @@ def exact(
     *,
     size: Size | None = None,
     k: int | None = None,
-    start: Board | None = None,
+    start: BoardLike | None = None,
     first: str | None = None,
     by: str | None = None,
     out: PathLike | None = None,
@@ -57,7 +57,7 @@ def exact(
     x_policy, o_policy = policies_of(position, x, x if o is None else o)
     match, stopwatch = (x_policy, o_policy), Stopwatch()
     if out is not None:
-        from ttt_fast.engine.tables import write_odds  # imports pyarrow
+        from ttt_fast.graph.outcome_tables import write_odds  # imports pyarrow
 
         write_odds(position, match, out, force)
     graph = Graph(position, match)

@@ -10,16 +10,16 @@ import numpy as np
 
 from ttt_fast.analysis.goals import PAYOFFS, payoffs
 from ttt_fast.analysis.results import Result, optional, plain
-from ttt_fast.engine.lists import SLACK, Found, ListSearch
-from ttt_fast.engine.policies import Strategy, policies_of
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import O, X
 from ttt_fast.game.reading import read_position
-from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.kernels.base.jit import Stopwatch
+from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch
 from ttt_fast.rules.parser import COUNTERS, MAX_CHANCES, known_name
 from ttt_fast.rules.syntax import size_of
-from ttt_fast.rules.table import RULES
+from ttt_fast.rules.vocabulary import RULES
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
 SIDE_SETS = {"x": (X,), "o": (O,), "both": (X, O)}

@@ -17,15 +17,15 @@ from ttt_fast.analysis.results import (
     setting,
 )
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
-from ttt_fast.engine.cluster import open_workers
-from ttt_fast.engine.distinct import count_distinct, new_counter
-from ttt_fast.engine.games import Tally, new_run, tally_games
-from ttt_fast.engine.graph import check_goes_on
-from ttt_fast.engine.policies import Strategy, policies_of
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
-from ttt_fast.game.reading import Board, read_position
-from ttt_fast.kernels.jit import Stopwatch
+from ttt_fast.game.reading import BoardLike, read_position
+from ttt_fast.graph.passes import check_goes_on
+from ttt_fast.kernels.base.jit import Stopwatch
+from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.runtime.cluster import open_workers
+from ttt_fast.simulation.distinct import count_distinct, new_counter
+from ttt_fast.simulation.run import Tally, new_run, tally_games
 from ttt_fast.storage.staging import PathLike, is_file_name
 
 
@@ -57,7 +57,7 @@ def simulate(
     n: Count = 1_000_000,
     size: Size | None = None,
     k: int | None = None,
-    start: Board | None = None,
+    start: BoardLike | None = None,
     first: str | None = None,
     seed: int | None = None,
     by: str | None = None,
@@ -80,7 +80,7 @@ def simulate(
     if resume and (out is None or is_file_name(out) or distinct):
         raise InputError("--resume finishes a folder of games: it needs --out FOLDER, without --distinct")
     if out is not None:
-        from ttt_fast.engine import writing  # imports pyarrow
+        from ttt_fast.simulation import writing  # imports pyarrow
 
         seed = writing.seed_in(out) if resume and seed is None else seed
     seed, counter = chosen_seed(seed), new_counter(position, games) if distinct else None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ttt_fast.analysis.results import Result, plain
-from ttt_fast.rules.table import NAMED, RULES
+from ttt_fast.rules.vocabulary import NAMED, RULES
 
 
 @dataclass(frozen=True)

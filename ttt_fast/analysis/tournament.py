@@ -11,19 +11,20 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
-from ttt_fast.engine.cluster import Workers, open_workers
-from ttt_fast.engine.games import new_run, tally_games
-from ttt_fast.engine.graph import Graph, Match
-from ttt_fast.engine.machine import thread_count
-from ttt_fast.engine.odds import odds_by_length
-from ttt_fast.engine.policies import Strategy, policies_of
-from ttt_fast.engine.positions import Array
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
-from ttt_fast.kernels.jit import Stopwatch
-from ttt_fast.kernels.layout import MAX_PLACES
+from ttt_fast.graph.odds import odds_by_length
+from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.policy import Match
+from ttt_fast.graph.positions import Array
+from ttt_fast.kernels.base.jit import Stopwatch
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
+from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.runtime.cluster import Workers, open_workers
+from ttt_fast.runtime.machine import thread_count
+from ttt_fast.simulation.run import new_run, tally_games
 from ttt_fast.storage.staging import PathLike
 
 MAX_STRATEGIES = 1000
@@ -80,7 +81,7 @@ def tournament(
     if len(strategies) == 1 and isinstance(strategies[0], list | tuple):
         strategies = tuple(strategies[0])
     start, games, seed = read_position(None, size, k, first), read_count(n), chosen_seed(seed)
-    sample = sample or start.game.cells > MAX_PLACES
+    sample = sample or start.game.cells > MAX_GRAPH_PLACES
     if not strategies:
         raise InputError("a tournament needs one strategy or more")
     if len(strategies) > MAX_STRATEGIES:

@@ -36,7 +36,7 @@ def answer(
     """Asks, draws and prints. The plot's path is checked first, and what a bot prints stays out of the result."""
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         if plot is not None:
-            from ttt_fast.views.plot import plotting
+            from ttt_fast.views.plots.plot import plotting
 
             draw = stack.enter_context(plotting(plot, goal, force))
         result = question()

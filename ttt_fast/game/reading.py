@@ -12,7 +12,7 @@ from ttt_fast.errors import InputError, check_choice, quoted
 from ttt_fast.game.game import MAX_SIDE, MIN_SIDE, Size, mask_of, new_game, read_size
 from ttt_fast.game.position import SIDES, O, Position, X
 
-MAX_TEXT = 20_000
+MAX_BOARD_TEXT = 20_000
 MARKS = {
     **dict.fromkeys("x\u274c\u2715\u2716\u2717\u00d7", "X"),
     **dict.fromkeys("o\u2b55\u25cb\u25ef", "O"),
@@ -25,12 +25,12 @@ CODINGS = (
 _DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
 _EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
 
-Board = str | Sequence[Any]
+BoardLike = str | Sequence[Any]
 Grid = list[list[str]]
 
 
 def read_position(
-    board: Board | None = None, size: Size | None = None, k: int | None = None, first: str | None = None
+    board: BoardLike | None = None, size: Size | None = None, k: int | None = None, first: str | None = None
 ) -> Position:
     """The position on `board`, or the empty board. `first` says who started, where the marks cannot."""
     if first is not None:
@@ -86,7 +86,7 @@ def _fault(position: Position) -> str | None:
     return None
 
 
-def _read_marks(board: Board, size: tuple[int, int] | None) -> tuple[tuple[int, int], str, str | None]:
+def _read_marks(board: BoardLike, size: tuple[int, int] | None) -> tuple[tuple[int, int], str, str | None]:
     """The shape, the marks and the number coding of the first reading that gives a whole board."""
     shape_errors, mark_errors = [], []
     for grid in _readings(board):
@@ -106,15 +106,15 @@ def _read_marks(board: Board, size: tuple[int, int] | None) -> tuple[tuple[int, 
     raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
 
 
-def _readings(board: Board) -> Iterator[Grid]:
+def _readings(board: BoardLike) -> Iterator[Grid]:
     """Each way to split `board` into rows of cells, likeliest first."""
     if isinstance(board, list | tuple):
         yield from _list_readings(board)
         return
     if not isinstance(board, str):
         raise InputError("a board is text or a list")
-    if len(board) > MAX_TEXT:
-        raise InputError(f"it is longer than {MAX_TEXT:,} characters")
+    if len(board) > MAX_BOARD_TEXT:
+        raise InputError(f"it is longer than {MAX_BOARD_TEXT:,} characters")
     text = board.translate({0xFEFF: None, 0xFE0F: None, 0xA0: " ", 0x2502: "|", 0x2503: "|"})
     if text.lstrip().startswith("["):
         yield from _list_readings(_literal(text))

@@ -9,9 +9,9 @@ from typing import NamedTuple, NoReturn
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game.game import Game
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
-from ttt_fast.rules.table import ALIASES, NAMED, RULES
+from ttt_fast.rules.vocabulary import ALIASES, NAMED, RULES
 
-MAX_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 12
+MAX_RULE_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 12
 COUNTERS = ("gt", "lt")
 
 _TOKEN = re.compile(
@@ -49,8 +49,8 @@ def known_name(text: str, among: Iterable[str]) -> str:
 
 def parse(text: str, game: Game) -> RuleList:
     """The strategy in `text`, with named strategies spelled out. Rules that `game` cannot use are refused."""
-    if len(text) > MAX_TEXT:
-        raise InputError(f"the strategy is too long; the limit is {MAX_TEXT:,} characters")
+    if len(text) > MAX_RULE_TEXT:
+        raise InputError(f"the strategy is too long; the limit is {MAX_RULE_TEXT:,} characters")
     return _Parser(re.sub(r"\r\n?", "\n", text), game).rule_list(opener=None, depth=0)
 
 

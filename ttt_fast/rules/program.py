@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from ttt_fast.game.game import Game
 from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
-from ttt_fast.rules.table import RULES, Op
+from ttt_fast.rules.vocabulary import RULES, Op
 
 NO_COIN = -1
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ttt_fast.rules.table import RULES, Rule
+from ttt_fast.rules.vocabulary import RULES, Rule
 
 COMPARISONS = {
     "=": operator.eq,

@@ -1,0 +1,62 @@
+"""The commands that play one match: by simulation, or exactly."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+import ttt_fast
+from ttt_fast.analysis.goals import PAYOFFS
+from ttt_fast.cli import options as opt
+from ttt_fast.cli.output import answer
+from ttt_fast.errors import check_choice
+from ttt_fast.views.text.matches import exact_text, simulation_text
+
+
+def simulate(
+    x: opt.XStrategy = "intermediate",
+    o: opt.OStrategy = None,
+    n: opt.Games = "1M",
+    size: opt.Size = None,
+    k: opt.K = None,
+    start: opt.Start = None,
+    first: opt.First = None,
+    seed: opt.Seed = None,
+    by: opt.By = None,
+    goal: opt.Goal = "win",
+    out: Annotated[str | None, Option(metavar="PATH", help="Write the games to a .parquet file or a folder.")] = None,
+    distinct: Annotated[bool, Option("--distinct", help="Count different games; write each once.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Finish an interrupted --out folder.")] = False,
+    threads: opt.Threads = None,
+    cluster: opt.Cluster = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Play many games, move by move."""
+    check_choice("the goal", goal, PAYOFFS)
+    question = partial(ttt_fast.simulate, x, o, n=n, size=size, k=k, start=start, first=first, seed=seed, by=by)
+    question = partial(
+        question, out=out, distinct=distinct, force=force, resume=resume, threads=threads, cluster=cluster
+    )
+    answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
+
+
+def exact(
+    x: opt.XStrategy = "intermediate",
+    o: opt.OStrategy = None,
+    size: opt.Size = None,
+    k: opt.K = None,
+    start: opt.Start = None,
+    first: opt.First = None,
+    by: opt.By = None,
+    goal: opt.Goal = "win",
+    out: opt.OutFile = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Compute the odds of two strategies, with no sampling."""
+    check_choice("the goal", goal, PAYOFFS)
+    question = partial(ttt_fast.exact, x, o, size=size, k=k, start=start, first=first, by=by, out=out, force=force)
+    answer(question, partial(exact_text, goal=goal), json, plot, force, goal)

@@ -1,0 +1,57 @@
+"""The commands that ask about positions."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Argument, Option
+
+import ttt_fast
+from ttt_fast.analysis.best import Adviser
+from ttt_fast.cli import options as opt
+from ttt_fast.cli.output import answer
+from ttt_fast.errors import InputError
+from ttt_fast.views.text.best import best_text
+from ttt_fast.views.text.enumerate import enumeration_text
+
+
+def enumerate(
+    size: opt.Size = None,
+    k: opt.K = None,
+    start: opt.Start = None,
+    first: opt.First = None,
+    out: opt.OutFile = None,
+    table: Annotated[str, Option(metavar="positions|games", help="What --out holds.")] = "positions",
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Count every position and game, and solve the board."""
+    question = partial(ttt_fast.enumerate, size=size, k=k, start=start, first=first, out=out, table=table, force=force)
+    answer(question, enumeration_text, json)
+
+
+def best(
+    board: Annotated[str | None, Argument(metavar="[BOARD]", help="Such as X../.O./...; empty if not given.")] = None,
+    moves: Annotated[str | None, Option(metavar="CELLS", help='The moves so far, such as "4 0 8".')] = None,
+    boards: Annotated[str | None, Option(metavar="FILE", help="A board a line, or a CSV; - for stdin.")] = None,
+    play: Annotated[str | None, Option(metavar="STRATEGY", help="By the odds when both go on with it.")] = None,
+    against: Annotated[str | None, Option(metavar="STRATEGY", help="By the best replies to this opponent.")] = None,
+    games: Annotated[str | None, Option(metavar="PATH", help="By recorded games: Parquet, SQLite or CSV.")] = None,
+    goal: opt.Goal = "score",
+    seconds: Annotated[float, Option(help="How long perfect play may search a board.")] = 10,
+    size: opt.Size = None,
+    k: opt.K = None,
+    first: opt.First = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Rank every legal move: by perfect play, unless told another way."""
+    adviser = Adviser(size, k, first, play, against, games, goal, seconds, many=boards is not None)
+    if boards is None:
+        answer(partial(adviser.advise, board, moves), best_text, json, plot, force)
+        return
+    if (board, moves, plot) != (None, None, None):
+        raise InputError("--boards takes its boards from the file, so it cannot go with a board, --moves or --plot")
+    from ttt_fast.cli.many_boards import answer_boards
+
+    answer_boards(adviser, boards, json)

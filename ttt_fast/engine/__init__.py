@@ -1,1 +1,0 @@
-"""Drives the kernels: policies, the game graph, the solvers, and tasks on threads or a cluster."""

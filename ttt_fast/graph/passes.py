@@ -1,0 +1,228 @@
+"""The layered game graph, and the two ways over it: forward from the start, and backward from the ends."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast import progress
+from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.game.position import O, Position, X
+from ttt_fast.graph.policy import Match, Policy
+from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.layers import steps
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, PIECE, layer_width, new_layout
+from ttt_fast.runtime.machine import require_memory, thread_count
+from ttt_fast.runtime.threads import Done, on_threads
+
+MAX_FRACTION_PLACES = 9
+_LEAST_MASS = 1e-150  # times any move's chance it is still a float, so nothing that can happen underflows to "never"
+_STEP = 1 << 17  # slots: small enough to stay in cache, large enough to hide Python
+_USE_SIMULATE = "Use `ttt simulate` to sample it, or --from a board with fewer open cells."
+
+
+@dataclass(frozen=True)
+class Step:
+    """Some positions of one layer: those where the game goes on, and those where it is over."""
+
+    slots: Words
+    positions: Positions
+    children: NDArray[np.int32]  # [move, position]: slots in the next layer
+    end_slots: Words
+    ends: Positions
+    outcomes: NDArray[np.int8]
+
+    @property
+    def depth(self) -> int:
+        return self.positions.depth
+
+
+@dataclass(frozen=True)
+class Flow:
+    """A step of a forward pass."""
+
+    step: Step
+    layer: Array  # [match, slot]: the mass that arrives; in a folded graph, at all of a position's images together
+    weights: dict[Policy, Array]
+    ended: Array  # [match, outcome]
+
+
+def check_fits(start: Position, instead: str = _USE_SIMULATE) -> None:
+    if (places := len(start.open_cells)) > MAX_GRAPH_PLACES:
+        raise TooLargeError(
+            f"exact work takes at most {MAX_GRAPH_PLACES} open cells, and this {start.game.size} board has {places}: "
+            f"up to about 10^{len(str(3**places)) - 2} positions. {instead}"
+        )
+
+
+def check_goes_on(start: Position) -> None:
+    if start.result:
+        raise InputError(
+            f"the game on {start} is over: {'a draw' if start.result == 'draw' else start.result.upper() + ' has won'}"
+        )
+
+
+class Graph:
+    """All that can follow `start`. It is folded by symmetry unless one of `policies` forbids it."""
+
+    def __init__(self, start: Position, policies: Sequence[Policy] = (), fold: bool = True) -> None:
+        check_goes_on(start)
+        check_fits(start)
+        self.start, self.places = start, len(start.open_cells)
+        self.symmetries = start.open_symmetries()[: None if fold and all(p.symmetric for p in policies) else 1]
+        self.layout = new_layout(self.symmetries, start.mover)
+        self.sizes = [int(rows) * layer_width(depth) for depth, rows in enumerate(np.diff(self.layout.first_row.array))]
+        self.threads = 1 if any(policy.calls_python for policy in policies) else thread_count()
+
+    @property
+    def chances(self) -> Numbers:
+        """Fractions where they are quick enough, else floats."""
+        return np.object_ if self.places <= MAX_FRACTION_PLACES else np.float64
+
+    @property
+    def widest_pair(self) -> int:
+        return max(map(sum, zip(self.sizes, self.sizes[1:], strict=False)))
+
+    def require(self, passing: int, kept: int = 0) -> None:
+        """Refuses a pass that needs `passing` bytes a slot in two layers, and `kept` bytes in every slot."""
+        work = f"exact work on {self.start.game.size} with {self.places} open cells"
+        require_memory(passing * self.widest_pair + kept * sum(self.sizes), work, _USE_SIMULATE)
+
+    @cached_property
+    def has_line(self) -> list[Pointer]:
+        """[side][marks]"""
+        tables = np.zeros((2, 1 << self.places), np.bool_)
+        for side in (X, O):
+            tables[side, self.start.open_lines(side)] = True
+        for place in range(self.places):
+            halves = tables.reshape(-1, 2, 1 << place)
+            halves[:, 1] |= halves[:, 0]
+        return [Pointer(table) for table in tables]
+
+    def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
+        """The outcome, or GOES_ON, and the position in each slot."""
+        keys, outcomes = np.empty(len(slots), np.int64), np.empty(len(slots), np.int8)
+        steps.survey(self.layout, self.has_line[(self.start.mover + depth + 1) % 2], depth, slots, keys, outcomes)
+        return outcomes, Positions(self.start, depth, keys[:, None])
+
+    def children(self, positions: Positions) -> NDArray[np.int32]:
+        children, scratch = (
+            np.empty((positions.moves, len(positions)), np.int32),
+            Pointer(np.zeros(3 << PIECE, np.int32)),
+        )
+        steps.find_children(
+            self.layout, positions.depth, len(positions), Pointer(positions.keys), scratch, Pointer(children)
+        )
+        return children
+
+    def slots(self, keys: Words) -> Words:
+        steps.find_slots(self.layout, keys, slots := np.empty_like(keys))
+        return slots
+
+    def count_images(self, positions: Positions) -> int:
+        return int(steps.count_images(self.layout, positions.keys[:, 0]))
+
+    def _each_step(
+        self, depth: int, reached: Array | None, work: Callable[[Step], Done], advance: progress.Advance
+    ) -> Iterator[Done]:
+        """Does `work` on all cores, over the slots where a row of `reached` is not zero."""
+        size = self.sizes[depth]
+
+        def step_at(first: int) -> tuple[int, list[Done]]:
+            count = min(_STEP, size - first)
+            slots = (
+                np.arange(count) if reached is None else np.flatnonzero((reached[:, first : first + count] != 0).any(0))
+            )
+            if not len(slots):
+                return count, []
+            slots += first
+            outcomes, found = self.survey(depth, slots)
+            going, over = np.flatnonzero(outcomes == steps.GOES_ON), np.flatnonzero(outcomes != steps.GOES_ON)
+            positions, ends = found[going], found[over]
+            return count, [
+                work(Step(slots[going], positions, self.children(positions), slots[over], ends, outcomes[over]))
+            ]
+
+        for count, done in on_threads(self.threads if size > _STEP else 1, step_at, range(0, size, _STEP)):
+            advance(count)
+            yield from done
+
+    def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[Flow]:
+        """Carries a mass of 1 from the start through every match at once. Each policy is asked once a position."""
+        self.require(8 * len(matches))
+        # Fractions are beyond numba, and take the kernel's own source. Pushes stay in order, so floats repeat exactly.
+        push = steps.push.py_func if numbers is np.object_ else steps.push
+        layer = np.ones((len(matches), 1), numbers)
+
+        def weigh(step: Step) -> tuple[Flow, Array]:
+            mass, at_ends = layer.take(step.slots, 1), layer.take(step.end_slots, 1)
+            weights = {
+                policy: _weights_where(policy, step.positions, numbers, mass[own]) for policy, own in movers.items()
+            }
+            ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
+            if numbers is np.float64:
+                np.maximum(mass, _LEAST_MASS, out=mass, where=mass != 0)
+            return Flow(step, layer, weights, ended), mass
+
+        with progress.task("Following every game", sum(self.sizes)) as advance:
+            for depth, next_size in enumerate([*self.sizes[1:], 0]):
+                movers: dict[Policy, list[int]] = {}
+                for number, match in enumerate(matches):
+                    movers.setdefault(match[(self.start.mover + depth) % 2], []).append(number)
+                following = np.zeros((len(matches), next_size), numbers)
+                for flow, mass in self._each_step(depth, layer, weigh, advance):
+                    for policy, own in movers.items():
+                        for number in own:
+                            push(mass[number], flow.weights[policy], flow.step.children, following[number])
+                    yield flow
+                layer = following
+
+    def backward(
+        self,
+        at_ends: Callable[[int], Array],
+        choose: Callable[[Step, Array], Array],
+        reached: Sequence[Array] | None = None,
+    ) -> Iterator[tuple[Step, Array, Array]]:
+        """Gives each position a value, last layer first. Yields each step, its moves' values, and its whole layer.
+
+        `at_ends(depth)` has the value of each outcome. `choose` turns values[move, position] into values[position].
+        """
+        below = at_ends(0)[:0]
+        self.require(below.itemsize * below.shape[-1] if below.ndim > 1 else below.itemsize)
+
+        def value(step: Step) -> tuple[Step, Array, Array]:
+            moves = below.take(step.children, 0)
+            layer[step.end_slots] = at_ends(step.depth)[step.outcomes]
+            if len(step.slots):
+                layer[step.slots] = choose(step, moves)
+            return step, moves, layer
+
+        with progress.task("Working back from the ends", sum(self.sizes)) as advance:
+            for depth in range(self.places, -1, -1):
+                layer = np.zeros((self.sizes[depth], *below.shape[1:]), below.dtype)
+                yield from self._each_step(depth, None if reached is None else reached[depth][None], value, advance)
+                below = layer
+
+    def reached(self, flows: Iterable[Flow], numbers: type[np.generic] = np.bool_) -> list[Array]:
+        """The layers of a forward pass of one match, kept for a backward pass."""
+        self.require(8, np.dtype(numbers).itemsize)
+        kept = [np.zeros(size, numbers) for size in self.sizes]
+        for flow in flows:
+            for slots in (flow.step.slots, flow.step.end_slots):
+                kept[flow.step.depth][slots] = flow.layer[0, slots]
+        return kept
+
+
+def _weights_where(policy: Policy, positions: Positions, numbers: Numbers, mass: Array) -> Array:
+    """A policy is asked only where one of its own matches arrives."""
+    met = (mass != 0).any(0)
+    if len(positions) and met.all():
+        return policy.weights(positions, numbers)
+    weights = np.zeros((positions.moves, len(positions)), numbers)
+    if met.any():
+        weights[:, met] = policy.weights(positions[met], numbers)
+    return weights

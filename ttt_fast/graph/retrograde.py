@@ -1,0 +1,48 @@
+"""Every position's score under perfect play."""
+
+from functools import cache, lru_cache
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.game.position import Position, X
+from ttt_fast.graph.passes import Graph, check_fits
+from ttt_fast.graph.positions import Array
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.layers.layout import new_layout
+from ttt_fast.kernels.planes.scoring_rules import Solved
+
+# A game that X wins at depth d scores HORIZON - d, one that O wins d - HORIZON, and a draw 0.
+HORIZON = 64
+
+
+def end_scores(depth: int) -> NDArray[np.int8]:
+    return np.array([HORIZON - depth, 0, depth - HORIZON], np.int8)
+
+
+def best_score(mover: int, scores: Array) -> Array:
+    """Of scores[move, position]."""
+    return scores.max(0) if mover == X else scores.min(0)
+
+
+def solve(graph: Graph) -> list[NDArray[np.int8]]:
+    """[depth][slot]"""
+    graph.require(0, kept=2)
+    steps = graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
+    by_depth = {step.depth: layer for step, _, layer in steps}
+    return [by_depth[depth] for depth in range(graph.places + 1)]
+
+
+@lru_cache(2)
+def solved_from(start: Position) -> Solved:
+    """What the rules `optimal` and `perfect` read."""
+    check_fits(start, "`optimal` and `perfect` need that work; the other rules run on any board.")
+    graph = Graph(start)
+    return Solved(graph.layout, Pointer(np.concatenate(solve(graph))), integers([0, *accumulate(graph.sizes)]))
+
+
+@cache
+def unsolved() -> Solved:
+    """Stands in for a solution that no rule will read."""
+    return Solved(new_layout([(0,)], X), Pointer(np.zeros(0, np.int8)), integers([]))

@@ -1,0 +1,1 @@
+"""What every kernel is built from: compiling, pointers, bit operations and hash tables."""

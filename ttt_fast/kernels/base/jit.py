@@ -1,0 +1,112 @@
+"""The JIT options, and the care that numba's cache needs.
+
+Compiled code allocates nothing and holds no references: its callers in Python own every array.
+"""
+
+import hashlib
+import logging
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
+
+
+class _LowerForSize(lowering.Lower):
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        self.function.attributes.add("optsize")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _LoweringForSize(typed_passes.NativeLowering):
+    _name = "ttt_fast_lowering"
+    lowering_class = _LowerForSize
+
+
+class _CompilerForSize(compiler.CompilerBase):
+    """Stops LLVM unrolling loops. Ours are short and wide: unrolled, they run no faster and compile far slower."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_LoweringForSize if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _CompilerForSize,
+}
+_PACKAGE = Path(__file__).parents[2]
+_SOURCES = [path for layer in ("kernels", "rules", "game") for path in sorted(_PACKAGE.glob(f"{layer}/**/*.py"))]
+_SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
+
+
+class Stopwatch:
+    """Seconds since it was made, without those spent compiling kernels or loading them."""
+
+    compiling = 0.0
+
+    def __init__(self) -> None:
+        self._began = time.perf_counter() - Stopwatch.compiling
+
+    def seconds(self) -> float:
+        return time.perf_counter() - Stopwatch.compiling - self._began
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A part of a kernel, copied into each caller."""
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A part of a kernel that is long enough to be worth a call."""
+    return numba.njit(function, forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compiled code that Python calls, cached on disk where a folder is writable."""
+    # numba notices changes only in a function's own file, so the name carries a hash of all that it may call.
+    function.__qualname__ += f"_{_SOURCE_HASH}"
+    try:
+        dispatcher = numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:
+        return numba.njit(function, **_OPTIONS)
+    # numba does not lock a cache's index, and two processes could file one signature's code under another's.
+    lock = FileLock(Path(dispatcher.stats.cache_path, f"{function.__name__}.lock"))
+    compile_unlocked = dispatcher.compile
+
+    def compile_locked(signature: Any) -> Any:
+        with lock:
+            began = time.perf_counter()
+            try:
+                return compile_unlocked(signature)
+            finally:
+                Stopwatch.compiling += time.perf_counter() - began
+
+    dispatcher.compile = compile_locked
+    return dispatcher
+
+
+class _CompileNotice(event.Listener):
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("ttt_fast."):
+            self.given = True
+            logging.getLogger("ttt_fast").info("Compiling this command for your machine. Later runs use the cache.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,100 @@
+"""Keys, and the one hash table that numbers them.
+
+A key is a row of words. A position's key has a word for every 32 of the cells that were open at the start:
+X's marks in the low half and O's in the high half, with bit i for the i-th of those cells (its *place*).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.kernels.base.jit import inline, kernel
+from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.words import GOLDEN, bit_length, mix, shift_down, wrapping_multiply
+
+Words = NDArray[np.int64]
+HALF = 32
+LOW_HALF = 2**HALF - 1
+ABSENT = -1
+
+
+def key_width(places: int) -> int:
+    return max(-(-places // HALF), 1)
+
+
+@struct
+class HashTable(NamedTuple):
+    width: int
+    last_slot: int
+    slots: Pointer  # a key's number, or ABSENT
+    keys: Pointer  # by number
+
+
+@inline
+def slot_of(table: HashTable, key: Pointer, stride: int) -> int:
+    """The slot that holds `key`, or the free one where it belongs. Its words lie `stride` apart."""
+    first = hashed = key[0]
+    for word in range(1, table.width):
+        hashed = mix(hashed) ^ key[word * stride]
+    hashed = wrapping_multiply(hashed ^ shift_down(hashed, 29), GOLDEN)
+    slot = shift_down(hashed, 64 - bit_length(table.last_slot))
+    while table.slots[slot] != ABSENT:
+        held = table.keys + table.slots[slot] * table.width
+        differs = held[0] ^ first
+        for word in range(1, table.width):
+            differs |= held[word] ^ key[word * stride]
+        if not differs:
+            break
+        slot = slot + 1 & table.last_slot
+    return slot
+
+
+@kernel
+def _number(table: HashTable, count: int, add: bool, keys: Pointer, numbers: Words) -> int:
+    for row in range(len(numbers)):
+        key = keys + row * table.width
+        slot = slot_of(table, key, 1)
+        if add and table.slots[slot] == ABSENT:
+            for word in range(table.width):
+                table.keys[count * table.width + word] = key[word]
+            table.slots[slot] = count
+            count += 1
+        numbers[row] = table.slots[slot]
+    return count
+
+
+class KeyIndex:
+    """Numbers different keys from 0, in the order that they are first added."""
+
+    def __init__(self, width: int, room: int = 1024) -> None:
+        self._count = 0
+        self.table = self._empty_table(width, room)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def keys(self) -> Words:
+        return self.table.keys.array[: self._count]
+
+    def add(self, keys: Words) -> Words:
+        if self._count + len(keys) > len(self.table.keys.array):
+            held = self.keys
+            self.table, self._count = self._empty_table(self.table.width, self._count + len(keys)), 0
+            self._numbers(held, add=True)
+        return self._numbers(keys, add=True)
+
+    def find(self, keys: Words) -> Words:
+        return self._numbers(keys, add=False)
+
+    def _numbers(self, keys: Words, add: bool) -> Words:
+        numbers = np.empty(len(keys), np.int64)
+        self._count = _number(self.table, self._count, add, Pointer(keys), numbers)
+        return numbers
+
+    @staticmethod
+    def _empty_table(width: int, room: int) -> HashTable:
+        room = 1 << room.bit_length()
+        slots = np.full(2 * room, ABSENT, np.int32)
+        return HashTable(width, len(slots) - 1, Pointer(slots), Pointer(np.empty((room, width), np.int64)))

@@ -1,0 +1,56 @@
+"""Single instructions on 64-bit words.
+
+numba turns a mix of signed and unsigned integers into floats, so kernels hold every word as an int64.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from ttt_fast.kernels.base.jit import inline
+
+WORD_BITS = 64
+_WORD = types.int64
+GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+_MIX_1, _MIX_2 = 0xBF58476D1CE4E5B9 - 2**64, 0x94D049BB133111EB - 2**64
+
+
+@intrinsic
+def count_bits(typing: Any, word: Any) -> Any:
+    return _WORD(_WORD), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The number of the lowest set bit; 64 if there is none."""
+    return _WORD(_WORD), lambda context, builder, signature, args: builder.cttz(args[0], ir.IntType(1)(0))
+
+
+@intrinsic
+def bit_length(typing: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(64), builder.ctlz(args[0], ir.IntType(1)(0)))
+
+    return _WORD(_WORD), generate
+
+
+@intrinsic
+def shift_down(typing: Any, word: Any, places: Any) -> Any:
+    """`>>` that brings in zeros."""
+    return _WORD(_WORD, _WORD), lambda context, builder, signature, args: builder.lshr(*args)
+
+
+@intrinsic
+def wrapping_multiply(typing: Any, a: Any, b: Any) -> Any:
+    """numba's own `*` and `+` let LLVM assume that they never overflow."""
+    return _WORD(_WORD, _WORD), lambda context, builder, signature, args: builder.mul(*args)
+
+
+@inline
+def mix(word: int) -> int:
+    """SplitMix64's output function: a bijection in which every bit of the input stirs every bit of the output."""
+    word = wrapping_multiply(word ^ shift_down(word, 30), _MIX_1)
+    word = wrapping_multiply(word ^ shift_down(word, 27), _MIX_2)
+    return word ^ shift_down(word, 31)

@@ -1,0 +1,149 @@
+"""Gives every position a slot in a dense array for its layer, without hashing.
+
+A layer holds the positions `depth` moves after the start. It has a row for each set of used places, and in the row
+a column for each pattern of X's among them. When the graph is folded, only the least image of a used set has a row,
+and all images of a position share the slot of the least one. Other slots are simply never reached.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.game.game import Cells
+from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words
+from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.words import count_bits, lowest_bit
+
+MAX_GRAPH_PLACES = 20
+_SPLIT = 10  # images are looked up by halves of a mask
+PIECE = 7  # and bits are gathered and scattered by thirds
+
+
+@struct
+class Layout(NamedTuple):
+    places: int
+    first_mover: int
+    symmetries: int
+    images: Pointer  # [symmetry, half, bits of that half]
+    least: Pointer  # [used]: its least image
+    folds: Pointer  # [used]: a bit for each symmetry that takes it there
+    rows: Pointer  # [least used]: its row
+    columns: Pointer  # [pattern]: its column
+    row_masks: Pointer  # the used set of each row, layer after layer
+    patterns: Pointer  # all masks, by their number of bits
+    first_row: Pointer  # [depth]: where its rows begin in row_masks
+    first_pattern: Pointer  # [depth]: where its columns begin in patterns
+    widths: Pointer  # [depth]
+    gather: Pointer  # [used piece, piece]: the piece's bits at the used places, packed
+    scatter: Pointer  # [used piece, packed bits]: the reverse
+
+
+def layer_width(depth: int) -> int:
+    return comb(depth, depth // 2)
+
+
+def mask_images(symmetries: Sequence[Cells]) -> NDArray[np.int32]:
+    """[symmetry, half, bits]: where each symmetry sends the bits of each half of a mask."""
+    goes_to = np.zeros((len(symmetries), 2 * _SPLIT), np.int32)
+    goes_to[:, : len(symmetries[0])] = 1 << np.array(symmetries, np.int32)
+    bits = np.arange(1 << _SPLIT, dtype=np.int32) >> np.arange(_SPLIT, dtype=np.int32)[:, None] & 1
+    return goes_to.reshape(-1, 2, _SPLIT) @ bits
+
+
+def images_of(images: NDArray[np.int32], masks: NDArray[np.integer]) -> NDArray[np.int32]:
+    """[symmetry, mask]"""
+    return images[:, 0].take(masks & (1 << _SPLIT) - 1, axis=1) | images[:, 1].take(masks >> _SPLIT, axis=1)
+
+
+def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
+    places, images = len(symmetries[0]), mask_images(symmetries)
+    masks = np.arange(1 << places, dtype=np.int32)
+    turned = images_of(images, masks)
+    least = turned.min(axis=0)
+    folds = sum((image == least).astype(np.uint8) << number for number, image in enumerate(turned))
+    patterns, first_pattern, columns = _by_bit_count(masks, places)
+    row_masks, first_row, rows = _by_bit_count(masks[least == masks], places)
+    widths = np.array([layer_width(depth) for depth in range(places + 1)], np.int64)
+    tables = images, least, np.asarray(folds), rows, columns, row_masks, patterns, first_row
+    return Layout(
+        places,
+        first_mover,
+        len(symmetries),
+        *map(
+            Pointer, (*tables, first_pattern[(np.arange(places + 1) + 1 - first_mover) // 2], widths, *_piece_tables())
+        ),
+    )
+
+
+def _by_bit_count(masks: NDArray[np.int32], places: int) -> tuple[NDArray[np.int32], Words, NDArray[np.int32]]:
+    """The masks in groups of equal bit count, where each group begins, and each mask's number in its group."""
+    grouped = masks[np.argsort(np.bitwise_count(masks), kind="stable")]
+    counts = np.bitwise_count(grouped)
+    starts = np.searchsorted(counts, np.arange(places + 2, dtype=np.uint8)).astype(np.int64)
+    numbers = np.zeros(1 << places, np.int32)
+    numbers[grouped] = np.arange(len(grouped)) - starts[counts]
+    return grouped, starts, numbers
+
+
+@cache
+def _piece_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    piece = np.arange(1 << PIECE, dtype=np.uint8)
+    used = piece[:, None]
+    gather, scatter = np.zeros((2, len(piece), len(piece)), np.uint8)
+    for place in range(PIECE):
+        below, is_used = np.bitwise_count(used & (1 << place) - 1), used >> place & 1
+        gather |= (piece >> place & is_used) << below
+        scatter |= (piece >> below & is_used) << place
+    return gather, scatter
+
+
+@inline
+def image(layout: Layout, symmetry: int, mask: int) -> int:
+    halves = layout.images + (symmetry << _SPLIT + 1)
+    return halves[mask & (1 << _SPLIT) - 1] | halves[(1 << _SPLIT) + (mask >> _SPLIT)]
+
+
+@inline
+def used_in(key: int) -> int:
+    return (key | key >> HALF) & LOW_HALF
+
+
+@inline
+def row_of(layout: Layout, used: int) -> tuple[int, int, int]:
+    """A used set's first slot, its least image, and the symmetries that take it there."""
+    least = layout.least[used]
+    return layout.rows[least] * layout.widths[count_bits(used)], least, layout.folds[used]
+
+
+@inline
+def locate(layout: Layout, used: int, x: int) -> int:
+    """A position's slot."""
+    first_slot, used, folds = row_of(layout, used)
+    least = image(layout, lowest_bit(folds), x)
+    folds &= folds - 1
+    while folds:
+        least = min(least, image(layout, lowest_bit(folds), x))
+        folds &= folds - 1
+    pattern = 0
+    for shift in range(0, MAX_GRAPH_PLACES, PIECE):
+        piece = layout.gather + ((used >> shift & (1 << PIECE) - 1) << PIECE)
+        pattern |= piece[least >> shift & (1 << PIECE) - 1] << count_bits(used & (1 << shift) - 1)
+    return first_slot + layout.columns[pattern]
+
+
+@inline
+def key_at(layout: Layout, depth: int, row: int, column: int) -> int:
+    used, pattern = (
+        layout.row_masks[layout.first_row[depth] + row],
+        layout.patterns[layout.first_pattern[depth] + column],
+    )
+    x = 0
+    for shift in range(0, MAX_GRAPH_PLACES, PIECE):
+        piece = layout.scatter + ((used >> shift & (1 << PIECE) - 1) << PIECE)
+        x |= piece[pattern >> count_bits(used & (1 << shift) - 1) & (1 << PIECE) - 1] << shift
+    return x | (used ^ x) << HALF

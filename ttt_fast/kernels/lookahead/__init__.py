@@ -1,0 +1,1 @@
+"""Game-tree search from one position."""

@@ -1,0 +1,85 @@
+"""Plays one of the offered cells in each game, uniformly: count the offers, draw a rank, count down to its cell.
+
+Both counts keep their two low digits in registers. Those overflow at most once in four cells, and only then are
+the digits in memory touched.
+"""
+
+from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.words import bit_length
+from ttt_fast.kernels.planes.block import MAX_DIGITS, Block
+from ttt_fast.kernels.planes.plane import Plane, any_game, no_games
+from ttt_fast.kernels.planes.stream import random_plane
+
+
+@inline
+def _count_less_one(offers: Pointer, cells: int, digits: int, top: Pointer) -> None:
+    ones = twos = ~no_games()
+    for digit in range(2, digits):
+        top[digit] = ones
+    for first in range(0, cells, 4):
+        carry = no_games()
+        for cell in range(first, min(first + 4, cells)):
+            into_twos = ones & offers[cell]
+            ones, twos, carry = ones ^ offers[cell], twos ^ into_twos, carry | twos & into_twos
+        for digit in range(2, digits):
+            top[digit], carry = top[digit] ^ carry, top[digit] & carry
+    top[0], top[1] = ones, twos
+
+
+@inline
+def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: Pointer, in_use: Pointer) -> None:
+    """By rejection, so with no bias. Each game draws only as many digits as its top has."""
+    seen, needed = no_games(), 0
+    rank[0] = rank[1] = seen
+    for digit in range(digits - 1, -1, -1):
+        seen |= top[digit] & live
+        in_use[digit], rank[digit] = seen, no_games()
+        if not needed and any_game(seen):
+            needed = digit + 1
+    again = live
+    while needed and any_game(again):
+        drawn = rank[0] ^ random_plane(stream) & in_use[0] & again
+        rank[0] = drawn
+        above = drawn & ~top[0]
+        for digit in range(1, needed):
+            drawn = rank[digit] ^ random_plane(stream) & in_use[digit] & again
+            rank[digit] = drawn
+            above = drawn & above | (drawn | above) & ~top[digit]
+        again = above
+
+
+@inline
+def _keep_ranked(offers: Pointer, cells: int, digits: int, rank: Pointer) -> None:
+    """Each offer counts the rank down, and the one that takes it below zero is kept."""
+    ones, twos, borrow = rank[0], rank[1], no_games()
+    for first in range(0, cells, 4):
+        far = no_games()
+        for digit in range(2, digits):
+            left = rank[digit] ^ borrow
+            rank[digit], borrow, far = left, borrow & left, far | left
+        borrow = no_games()
+        for cell in range(first, min(first + 4, cells)):
+            ones ^= offers[cell]
+            from_twos = ones & offers[cell]
+            twos ^= from_twos
+            borrow |= twos & from_twos
+            offers[cell] = twos & from_twos & ~far
+
+
+@inline
+def play_uniformly(block: Block, cells: int, open_cells: int, live: Plane, mover: int) -> Plane:
+    """Clears the offers. Returns the games that the move has won."""
+    top, rank, in_use = block.digits, block.digits + MAX_DIGITS, block.digits + 2 * MAX_DIGITS
+    digits = bit_length(open_cells - 1)
+    _count_less_one(block.offers, cells, digits, top)
+    _draw_up_to(top, digits, live, block.stream, rank, in_use)
+    _keep_ranked(block.offers, cells, digits, rank)
+    marks, threats, won = block.marks + mover * cells, block.threats + mover * cells, no_games()
+    for cell in range(cells):
+        move = block.offers[cell]
+        block.offers[cell] = no_games()
+        block.open[cell] ^= move
+        marks[cell] |= move
+        won |= move & threats[cell]
+    return won

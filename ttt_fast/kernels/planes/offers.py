@@ -1,0 +1,88 @@
+"""The evaluator's offers for positions given as keys: how exact work reaches the rules."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.words import count_bits, lowest_bit
+from ttt_fast.kernels.layers.layout import used_in
+from ttt_fast.kernels.planes.block import Block, find_open, set_start, update_threats
+from ttt_fast.kernels.planes.evaluator import KernelPlayer, evaluate
+from ttt_fast.kernels.planes.geometry import Geometry
+from ttt_fast.kernels.planes.plane import BLOCK, as_words, clear, no_games, transpose
+from ttt_fast.kernels.planes.scoring_rules import Solved
+
+
+@routine
+def _load(geometry: Geometry, block: Block, keys: Pointer, width: int, count: int) -> None:
+    square = block.squares
+    for word in range(width):
+        for game in range(count):
+            as_words(square)[game] = keys[game * width + word]
+        for game in range(count, BLOCK):
+            as_words(square)[game] = keys[word]
+        transpose(square)
+        for i in range(min(HALF, geometry.places - word * HALF)):
+            cell = geometry.cell_at[word * HALF + i]
+            block.marks[cell], block.marks[geometry.cells + cell] = square[i], square[HALF + i]
+    find_open(geometry, block)
+    for side in range(2):
+        update_threats(geometry, block, side)
+
+
+@inline
+def _depth_of(key: Pointer, width: int) -> int:
+    depth = 0
+    for word in range(width):
+        depth += count_bits(key[word])
+    return depth
+
+
+@kernel
+def find_offers(
+    geometry: Geometry, block: Block, solved: Solved, player: KernelPlayer, keys: Pointer, masks: Words
+) -> None:
+    """masks[tosses, position, word]: the places offered when coin c falls as bit c of `tosses`.
+
+    The keys are in order of depth.
+    """
+    positions, width = masks.shape[1], masks.shape[2]
+    set_start(geometry, block)
+    first = count = 0
+    while first + count < positions:
+        first += count
+        count, depth = min(BLOCK, positions - first), _depth_of(keys + first * width, width)
+        while _depth_of(keys + (first + count - 1) * width, width) != depth:
+            count -= 1
+        _load(geometry, block, keys + first * width, width, count)
+        for tosses in range(len(masks)):
+            for coin in range(player.coins):
+                block.coins[coin] = ~no_games() if tosses >> coin & 1 else no_games()
+            block.waiting[0] = ~no_games()
+            clear(block.offers, geometry.cells)
+            evaluate(geometry, block, solved, player, geometry.start_ply + depth, geometry.first_mover + depth & 1)
+            for word in range(width):
+                clear(block.squares, 64)
+                for i in range(min(HALF, geometry.places - word * HALF)):
+                    block.squares[i] = block.offers[geometry.cell_at[word * HALF + i]]
+                transpose(block.squares)
+                for game in range(count):
+                    masks[tosses, first + game, word] = as_words(block.squares)[game]
+
+
+@kernel
+def share_out(keys: Words, masks: Words, shares: NDArray[Any], weights: NDArray[Any]) -> None:
+    """Adds shares[number of offers] to weights[move, position] for each offered move. shares[0] is zero."""
+    for position in range(len(keys)):
+        offers = move = 0
+        for word in range(keys.shape[1]):
+            offers += count_bits(masks[position, word])
+        for word in range(keys.shape[1]):
+            left, offered = ~used_in(keys[position, word]) & LOW_HALF, masks[position, word]
+            for _ in range(min(count_bits(left), len(weights) - move)):
+                weights[move, position] += shares[offers * (offered >> lowest_bit(left) & 1)]
+                left &= left - 1
+                move += 1

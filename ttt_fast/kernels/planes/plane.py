@@ -1,0 +1,161 @@
+"""The plane: one bit for each of the BLOCK games that are played together, as one value.
+
+A set of cells is a plane for each cell, and a small number is a plane for each binary digit. `&`, `|`, `^` and `~`
+act on all the games at once; `+`, `<<` and `>>` act on each word. A plane is an LLVM vector, which becomes
+four AVX2 registers, or whatever the CPU has.
+
+    game g of a block is bit g // WORDS of word g % WORDS
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from ttt_fast.kernels.base.jit import inline, routine
+from ttt_fast.kernels.base.pointers import Pointer, PointerType
+
+WORDS = 16
+BLOCK = 64 * WORDS
+
+Plane = Any  # in annotations: it exists only in compiled code
+
+
+class VectorType(types.Type):
+    def __init__(self, words: int) -> None:
+        self.words = words
+        super().__init__(f"Vector({words})")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        super().__init__(manager, vector, ir.VectorType(ir.IntType(64), vector.words))
+
+
+PLANE, QUARTER = VectorType(WORDS), VectorType(WORDS // 4)
+
+
+def new_planes(count: int) -> Pointer:
+    """Zeroed planes, aligned to their own size as LLVM expects."""
+    spare = np.zeros((count + 1) * WORDS, np.int64)
+    skip = -spare.ctypes.data // 8 % WORDS
+    return Pointer(spare[skip : skip + count * WORDS].reshape(count, WORDS), PLANE)
+
+
+def _spread(builder: Any, word: Any, vector: ir.VectorType) -> Any:
+    first = builder.insert_element(vector(None), word, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
+def _define(operations: tuple[Any, ...], instruction: str) -> None:
+    """The right operand is a vector of the same width, or an integer that stands in every word."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right = args
+        return getattr(builder, instruction)(
+            left, right if right.type == left.type else _spread(builder, right, left.type)
+        )
+
+    def result(a: Any, b: Any) -> Any:
+        return a if isinstance(a, VectorType) and b in (a, types.int64) else None
+
+    for operation in operations:
+        type_callable(operation)(lambda context: result)
+        lower_builtin(operation, VectorType, types.Any)(generate)
+
+
+_define((operator.and_, operator.iand), "and_")
+_define((operator.or_, operator.ior), "or_")
+_define((operator.xor, operator.ixor), "xor")
+_define((operator.add,), "add")
+_define((operator.lshift,), "shl")
+_define((operator.rshift,), "lshr")
+type_callable(operator.invert)(lambda context: lambda a: a if isinstance(a, VectorType) else None)
+lower_builtin(operator.invert, VectorType)(lambda context, builder, signature, args: builder.not_(args[0]))
+
+
+@intrinsic
+def no_games(typing: Any) -> Any:
+    return PLANE(), lambda context, builder, signature, args: context.get_value_type(PLANE)(None)
+
+
+def _call_llvm(builder: Any, name: str, result: Any, plane: Any) -> Any:
+    kind = ir.FunctionType(result, [plane.type])
+    return builder.call(get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WORDS}i64"), [plane])
+
+
+@intrinsic
+def any_game(typing: Any, plane: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        merged = _call_llvm(builder, "vector.reduce.or", ir.IntType(64), args[0])
+        return builder.icmp_unsigned("!=", merged, merged.type(0))
+
+    return types.boolean(PLANE), generate
+
+
+@intrinsic
+def count_games(typing: Any, plane: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        by_word = _call_llvm(builder, "ctpop", args[0].type, args[0])
+        return _call_llvm(builder, "vector.reduce.add", ir.IntType(64), by_word)
+
+    return types.int64(PLANE), generate
+
+
+@intrinsic
+def word_of(typing: Any, plane: Any, index: Any) -> Any:
+    return types.int64(PLANE, types.int64), lambda context, builder, signature, args: builder.extract_element(*args)
+
+
+@intrinsic
+def join(typing: Any, low: Any, high: Any) -> Any:
+    """Two vectors end to end."""
+    order = ir.VectorType(ir.IntType(32), 2 * low.words)(list(range(2 * low.words)))
+    return VectorType(2 * low.words)(low, low), lambda context, builder, sig, args: builder.shuffle_vector(*args, order)
+
+
+@intrinsic
+def store_narrowed(typing: Any, out: Any, plane: Any) -> Any:
+    """Writes the plane's words to out[:WORDS], each cut to the size of out's items."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        narrow = ir.VectorType(context.get_data_type(out.dtype), WORDS)
+        builder.store(builder.trunc(args[1], narrow), builder.bitcast(args[0], narrow.as_pointer()), align=1)
+
+    return types.none(out, PLANE), generate
+
+
+def _view_as(item: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], context.get_value_type(signature.return_type))
+
+    return intrinsic(lambda typing, planes: (PointerType(item)(planes), generate))
+
+
+as_words, as_quarters = _view_as(types.int64), _view_as(QUARTER)
+
+
+@inline
+def clear(planes: Pointer, count: int) -> None:
+    for index in range(count):
+        planes[index] = no_games()
+
+
+@routine
+def transpose(square: Pointer) -> None:
+    """Turns 64 planes into a word for each game, bit i from plane i; and back again."""
+    half, mask = 32, 0xFFFFFFFF
+    while half:
+        low = 0
+        while low < 64:
+            a, b = square[low], square[low + half]
+            swapped = (a >> half ^ b) & mask
+            square[low], square[low + half] = a ^ swapped << half, b ^ swapped
+            low = low + half + 1 & ~half
+        half >>= 1
+        mask ^= mask << half

@@ -1,0 +1,178 @@
+"""Plays blocks of games, move by move."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast.game.position import DRAW
+from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.words import bit_length
+from ttt_fast.kernels.planes.block import MAX_DIGITS, Block, find_open, set_start, update_threats
+from ttt_fast.kernels.planes.choice import play_uniformly
+from ttt_fast.kernels.planes.evaluator import KernelPlayer, evaluate
+from ttt_fast.kernels.planes.geometry import Geometry
+from ttt_fast.kernels.planes.plane import (
+    BLOCK,
+    WORDS,
+    Plane,
+    any_game,
+    as_words,
+    clear,
+    count_games,
+    new_planes,
+    no_games,
+    store_narrowed,
+)
+from ttt_fast.kernels.planes.scoring_rules import Solved
+from ttt_fast.kernels.planes.stream import seed_stream, toss
+
+NO_MOVE = -1
+
+
+@struct
+class Results(NamedTuple):
+    by_length: Pointer  # [moves played, outcome]: games
+    count_openings: bool
+    by_opening: Pointer  # [cell, outcome]: games
+    stride: int  # 0 if the games are not recorded
+    moves: Pointer  # [move, game]: a cell, or NO_MOVE
+    winners: Pointer  # [game]: 0 for a draw, 1 for X, 2 for O
+    opening: Pointer  # planes: [cell]
+    was_open: Pointer  # planes: [cell]
+    won: Pointer  # planes: [side]
+
+
+def new_results(geometry: Geometry, count_openings: bool, recorded_games: int) -> Results:
+    stride = -(-recorded_games // BLOCK) * BLOCK
+    return Results(
+        Pointer(np.zeros((geometry.places + 1, 3), np.int64)),
+        count_openings,
+        Pointer(np.zeros((geometry.cells, 3), np.int64)),
+        stride,
+        Pointer(np.full((geometry.places, stride), NO_MOVE, np.int16)),
+        Pointer(np.empty(stride, np.int16)),
+        *map(new_planes, (geometry.cells, geometry.cells, 2)),
+    )
+
+
+@routine
+def _first_games(count: int, scratch: Pointer) -> Plane:
+    scratch[0] = no_games()
+    for game in range(count):
+        as_words(scratch)[game % WORDS] |= 1 << game // WORDS
+    return scratch[0]
+
+
+@routine
+def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> None:
+    """A number in planes, to an integer for each game."""
+    for bit in range(64):
+        number = no_games()
+        for digit in range(length):
+            number |= (digits[digit] >> bit & 1) << digit
+        store_narrowed(out + bit * WORDS, number + plus)
+
+
+@routine
+def _record_move(geometry: Geometry, block: Block, was_open: Pointer, out: Pointer) -> None:
+    clear(block.digits, MAX_DIGITS)
+    for cell in range(geometry.cells):
+        move = was_open[cell] ^ block.open[cell]
+        was_open[cell] = block.open[cell]
+        for digit in range(bit_length(cell + 1)):
+            if cell + 1 >> digit & 1:
+                block.digits[digit] |= move
+    _write_numbers(block.digits, bit_length(geometry.cells), NO_MOVE, out)
+
+
+@routine
+def _count_openings(geometry: Geometry, results: Results, drawn: Plane) -> None:
+    for cell in range(geometry.cells):
+        opened, counts = results.opening[cell], results.by_opening + 3 * cell
+        counts[0] += count_games(opened & results.won[0])
+        counts[1] += count_games(opened & drawn)
+        counts[2] += count_games(opened & results.won[1])
+
+
+@inline
+def _play_last_cell(block: Block, cells: int, live: Plane, mover: int) -> Plane:
+    won = no_games()
+    for cell in range(cells):
+        move = block.open[cell] & live
+        block.open[cell] ^= move
+        won |= move & block.threats[mover * cells + cell]
+    return won
+
+
+@inline
+def _play_block(
+    geometry: Geometry,
+    block: Block,
+    solved: Solved,
+    players: tuple[KernelPlayer, KernelPlayer],
+    results: Results,
+    counted: Plane,
+    at: int,
+) -> None:
+    live = ~no_games()
+    for depth in range(geometry.places):
+        ply, mover = geometry.start_ply + depth, geometry.first_mover + depth & 1
+        if depth + 1 == geometry.places:
+            won = _play_last_cell(block, geometry.cells, live, mover)
+        else:
+            player = players[mover]
+            for coin in range(player.coins):
+                block.coins[coin] = toss(block.stream, player.chances[2 * coin], player.chances[2 * coin + 1])
+            block.waiting[0] = live
+            evaluate(geometry, block, solved, player, ply, mover)
+            won = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
+        if results.stride:
+            _record_move(geometry, block, results.was_open, results.moves + depth * results.stride + at)
+        if results.count_openings and depth == 0:
+            for place in range(geometry.places):
+                results.opening[geometry.cell_at[place]] = ~block.open[geometry.cell_at[place]]
+        if any_game(won):
+            results.won[mover] |= won & counted
+            results.by_length[3 * (depth + 1) + 2 * mover] += count_games(won & counted)
+            live &= ~won
+            if not any_game(live):
+                break
+        if ply // 2 + 1 >= geometry.k - 1 and depth + 2 < geometry.places:
+            update_threats(geometry, block, mover)
+    results.by_length[3 * geometry.places + DRAW] += count_games(live & counted)
+    if results.count_openings:
+        _count_openings(geometry, results, live & counted)
+    if results.stride:
+        _write_numbers(results.won, 2, 0, results.winners + at)
+
+
+@kernel
+def play(
+    geometry: Geometry,
+    block: Block,
+    solved: Solved,
+    x: KernelPlayer,
+    o: KernelPlayer,
+    results: Results,
+    seed: int,
+    first: int,
+    games: int,
+) -> None:
+    """Plays `games` games from number `first`, a multiple of BLOCK. A last, short block is still played whole."""
+    clear(block.offers, geometry.cells)  # each move leaves them clear, but the block may have had other uses
+    for at in range(0, games, BLOCK):
+        seed_stream(block.stream, seed, (first + at) // BLOCK)
+        set_start(geometry, block)
+        find_open(geometry, block)
+        for side in range(2):
+            if (geometry.start_ply + 1) // 2 >= geometry.k - 1:
+                update_threats(geometry, block, side)
+            else:
+                clear(block.threats + side * geometry.cells, geometry.cells)
+            results.won[side] = no_games()
+        if results.stride:
+            for cell in range(geometry.cells):
+                results.was_open[cell] = block.open[cell]
+        counted = ~no_games() if games - at >= BLOCK else _first_games(games - at, block.digits)
+        _play_block(geometry, block, solved, (x, o), results, counted, at)

@@ -1,0 +1,164 @@
+"""Weighs rule lists for `search`, on the whole game graph of a small board.
+
+A list's beginning *decides* some moves and *passes* in other positions. Its bound is its worth if every pass were
+answered perfectly, so no longer list that begins with it can do better. An item added to it loses, against that
+bound, the regret of each move that it decides; most items have lost too much within a few plies.
+"""
+
+from typing import NamedTuple
+
+from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct
+from ttt_fast.kernels.base.words import count_bits, mix
+
+ENDS = 3  # the outcomes are nodes too, after the positions
+
+
+@struct
+class Tree(NamedTuple):
+    nodes: int
+    plies: int
+    first_node: Pointer  # [ply]
+    first_edge: Pointer  # [node]
+    child: Pointer  # [edge]
+    cell: Pointer  # [edge]
+    opponent: Pointer  # [edge]: its chance
+    judged: Pointer  # [side]: its share of a list's worth
+    first_fall: Pointer  # [term]: its rows in offers, one for each equally likely fall of its coins
+    offers: Pointer  # [row, node]: cells
+    mass: Pointer  # scratch: [node], zero at every position between uses
+
+
+@struct
+class Prefix(NamedTuple):
+    decided: Pointer  # [edge]: its chance
+    passing: Pointer  # [node]: its chance
+    bounds: Pointer  # [side, node]: those of the ends are given
+
+
+@inline
+def _decide(tree: Tree, term: int, node: int, chance: float, decided: Pointer) -> float:
+    """Shares `chance` among the term's offers at a node. Returns what is left."""
+    first, end = tree.first_fall[term], tree.first_fall[term + 1]
+    passes = 0
+    for row in range(first, end):
+        offered = tree.offers[row * tree.nodes + node]
+        passes += not offered
+        if offered:
+            share = chance / ((end - first) * count_bits(offered))
+            for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
+                decided[edge] += share * (offered >> tree.cell[edge] & 1)
+    return chance * passes / (end - first)
+
+
+@routine
+def _back_up(tree: Tree, prefix: Prefix, side: int, last_ply: int) -> None:
+    bounds = prefix.bounds + side * (tree.nodes + ENDS)
+    for ply in range(last_ply, -1, -1):
+        own = ply & 1 == side
+        chances = prefix.decided if own else tree.opponent
+        for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
+            mean, most = 0.0, -1.0
+            for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
+                bound = bounds[tree.child[edge]]
+                mean += chances[edge] * bound
+                most = bound if bound > most else most
+            bounds[node] = mean + prefix.passing[node] * most if own else mean
+
+
+@routine
+def _fingerprint(tree: Tree, prefix: Prefix) -> int:
+    """Alike for lists that play alike wherever they can get to."""
+    hashed = 0
+    for side in range(2):
+        tree.mass[0] = tree.judged[side]
+        for ply in range(tree.plies):
+            own = ply & 1 == side
+            chances = prefix.decided if own else tree.opponent
+            for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
+                if tree.mass[node]:
+                    tree.mass[node] = 0.0
+                    for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
+                        tree.mass[tree.child[edge]] += chances[edge] + own * prefix.passing[node]
+                        if own and chances[edge]:
+                            hashed ^= mix(edge << 32 | int(chances[edge] * 1e9 + 0.25))
+    return hashed
+
+
+@routine
+def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, most: float, scratch: Pointer) -> float:
+    """What an item loses against the prefix's bound, counted until it passes `most`.
+
+    After the last item a pass is a random move, and this is exact. Else a pass is followed only where every
+    move but one would lose too much.
+    """
+    regret = 0.0
+    for side in range(1, -1, -1):
+        bounds = prefix.bounds + side * (tree.nodes + ENDS)
+        tree.mass[0] = tree.judged[side]
+        for ply in range(tree.plies):
+            own, anywhere = ply & 1 == side, False
+            chances = prefix.decided if own else tree.opponent
+            for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
+                mass = tree.mass[node]
+                tree.mass[node] = 0.0
+                if not mass or regret > most:
+                    continue
+                first, end, anywhere = tree.first_edge[node], tree.first_edge[node + 1], True
+                for edge in range(first, end):
+                    tree.mass[tree.child[edge]] += mass * chances[edge]
+                if not own or not prefix.passing[node]:
+                    continue
+                left, best, second = mass * prefix.passing[node], -1.0, -1.0
+                for edge in range(first, end):
+                    bound = bounds[tree.child[edge]]
+                    scratch[edge], best, second = 0.0, max(best, bound), max(second, min(best, bound))
+                if plies >> ply & 1:
+                    left = _decide(tree, term, node, left, scratch)
+                is_forced = left * (best - second) > most
+                for edge in range(first, end):
+                    loss = best - bounds[tree.child[edge]]
+                    moved = scratch[edge] + (left / (end - first) if is_last else left * (is_forced and not loss))
+                    tree.mass[tree.child[edge]] += moved
+                    regret += moved * loss
+            if not anywhere:
+                break
+    return regret
+
+
+@kernel
+def extend(tree: Tree, prefix: Prefix, term: int, plies: int, floor: float, longer: Prefix) -> tuple[float, int]:
+    """Makes `longer` the prefix, then a term at some plies. Gives its bound and fingerprint, or stops below `floor`."""
+    copy_items(prefix.decided, longer.decided, tree.first_edge[tree.nodes])
+    copy_items(prefix.passing, longer.passing, tree.nodes)
+    copy_items(prefix.bounds, longer.bounds, 2 * (tree.nodes + ENDS))
+    bound = 0.0
+    for side in range(1, -1, -1):
+        last_ply = -1
+        for ply in range(side, tree.plies, 2):
+            if plies >> ply & 1:
+                last_ply = ply
+                for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
+                    if longer.passing[node]:
+                        longer.passing[node] = _decide(tree, term, node, longer.passing[node], longer.decided)
+        _back_up(tree, longer, side, last_ply)
+        bound = tree.judged[0] * longer.bounds[0] + tree.judged[1] * longer.bounds[tree.nodes + ENDS]
+        if bound < floor:
+            return bound, 0
+    return bound, _fingerprint(tree, longer)
+
+
+@kernel
+def find_bounds(tree: Tree, prefix: Prefix) -> None:
+    for side in range(2):
+        _back_up(tree, prefix, side, tree.plies - 1)
+
+
+@kernel
+def sift(
+    tree: Tree, prefix: Prefix, items: Words, is_last: bool, most: float, scratch: Pointer, regrets: Pointer
+) -> None:
+    """The regret of each of items[item, term and plies]."""
+    for item in range(len(items)):
+        regrets[item] = _regret(tree, prefix, items[item, 0], items[item, 1], is_last, most, scratch)

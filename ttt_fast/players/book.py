@@ -1,0 +1,93 @@
+"""The policy that plays what scored best in recorded games."""
+
+import logging
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from ttt_fast.errors import TooLargeError
+from ttt_fast.game.position import O, Position
+from ttt_fast.graph.policy import Policy
+from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.kernels.base.counter import KeyCounter
+from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width
+from ttt_fast.kernels.planes.lookup import MoveTable
+from ttt_fast.recorded.collection import RecordedGames
+
+# Each word of an entry's key costs about 100 bytes while the book is made.
+MAX_ENTRY_WORDS = 30_000_000
+
+
+class Book(Policy):
+    """An entry is a position's key and a place played there, with the outcomes of those games."""
+
+    def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
+        self.name, self._start, self.only_from = name, start, start
+        width = key_width(len(start.open_cells)) + 1
+        self._entries = KeyCounter(width, 3)
+        place_of = np.zeros(start.game.cells, np.int64)
+        place_of[list(start.open_cells)] = range(len(start.open_cells))
+        for moves, outcomes, counts in games.through(start, len(start.open_cells), lambda *batch: batch):
+            positions = Positions(start, 0, np.zeros((len(outcomes), width - 1), np.int64))
+            live = np.arange(len(outcomes))
+            for cells in moves:
+                going = cells[live] >= 0
+                positions, live = positions[going], live[going]
+                places = place_of[cells[live]]
+                self._entries.add(
+                    np.column_stack([positions.keys, places]), 1 if counts is None else counts[live], outcomes[live]
+                )
+                positions = positions.after(places)
+                if len(self._entries.index) * width > MAX_ENTRY_WORDS:
+                    raise TooLargeError(
+                        f"{games.path} has more than {MAX_ENTRY_WORDS // width:,} different moves in "
+                        "different positions, "
+                        f"the most that a player of recorded games holds on {start.game.size}. Use fewer games."
+                    )
+        for warning in games.warnings:
+            logging.getLogger("ttt_fast").warning("Warning: %s", warning)
+
+    def _entries_at(self, positions: Positions) -> Words:
+        """[move, position]: each move's entry, or ABSENT."""
+        return np.array(
+            [self._entries.index.find(np.column_stack([positions.keys, p])) for p in positions.open_places()]
+        )
+
+    def replies(self, position: Position) -> Words:
+        """[cell, outcome]: the games through `position` that went on with each cell."""
+        entries, replies = (
+            self._entries_at(Positions.of(self._start, position))[:, 0],
+            np.zeros((position.game.cells, 3), np.int64),
+        )
+        replies[np.array(position.open_cells)[entries != ABSENT]] = self._entries.totals[entries[entries != ABSENT]]
+        return replies
+
+    @cached_property
+    def _is_best(self) -> Array:
+        """For each entry, and False at the end for ABSENT."""
+        keys, totals = self._entries.index.keys[:, :-1], self._entries.totals
+        depths, games = np.bitwise_count(keys.view(np.uint64)).sum(1, np.int64), totals.sum(1)
+        scores = np.where((depths + self._start.mover) % 2 == O, -1, 1) * (totals[:, 0] - totals[:, 2]) / games.clip(1)
+        scores[games == 0] = -np.inf
+        at, best = KeyIndex(keys.shape[1]).add(keys), np.full(len(keys), -1.0)
+        np.maximum.at(best, at, scores)
+        return np.append(scores == best[at], False)
+
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        offered = self._is_best[self._entries_at(positions)]
+        offered |= ~offered.any(0)
+        if numbers is np.int64:
+            return offered.astype(np.int64)
+        shares = np.array([Fraction(1, max(offers, 1)) for offers in range(positions.moves + 1)], numbers)
+        return np.where(offered, shares[offered.sum(0)], 0)
+
+    @cached_property
+    def table(self) -> MoveTable:
+        entries = self._entries.index.keys[self._is_best[:-1]]
+        entries = entries[np.lexsort(entries.T[::-1])]
+        index = KeyIndex(entries.shape[1] - 1)
+        rows = index.add(entries[:, :-1])
+        counts = np.bincount(rows)
+        so_far = np.arange(1, len(rows) + 1) - (np.cumsum(counts) - counts)[rows]
+        return MoveTable(index.keys, counts, entries[:, -1], so_far / counts[rows])

@@ -1,0 +1,151 @@
+"""Branch and bound over rule lists: see kernels/rule_lists/sieve.py."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast import progress
+from ttt_fast.game.position import Position
+from ttt_fast.graph.odds import against_anyone
+from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.policy import ANY_MOVE, Policy
+from ttt_fast.graph.positions import Array
+from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.rule_lists import sieve
+from ttt_fast.kernels.rule_lists.sieve import ENDS, Prefix, Tree
+from ttt_fast.rule_search.catalogue import RANDOM, Catalogue, Entry
+from ttt_fast.rules.syntax import RuleList
+
+SLACK = 1e-12  # for rounding: below the least chance of losing that any list can have
+_NOTHING, _ANY_CELL = Entry(RANDOM, plies=0), Entry(RANDOM, plies=-1)
+_MOST_REMEMBERED = 8_000_000  # beginnings, at about 100 bytes each
+
+
+class Found(NamedTuple):
+    rules: RuleList
+    worth: float
+
+
+def _tree_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[Tree, Words]:
+    """The graph without its terms yet, and its nodes' keys."""
+    graph = Graph(start, fold=False)
+    steps = [flow.step for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64)]
+    chances = [np.zeros(step.children.shape) for step in steps]
+    for side in sides:
+        for flow in graph.forward([against_anyone(opponent, 1 - side)], np.float64):
+            if flow.step.positions.mover != side:
+                at = np.searchsorted(steps[flow.step.depth].slots, flow.step.slots)
+                chances[flow.step.depth][:, at] = flow.weights[opponent]
+    first_node = np.cumsum([0, *(len(step.slots) for step in steps)])
+    children, cells, degrees = [], [], []
+    for step, following in pairwise(steps):
+        node_at = np.zeros(graph.sizes[following.depth], np.int64)
+        node_at[following.slots] = np.arange(*first_node[following.depth : following.depth + 2])
+        node_at[following.end_slots] = first_node[-1] + following.outcomes
+        children.append(node_at[step.children.T].reshape(-1))
+        cells.append(step.positions.open_cells().T.reshape(-1))
+        degrees += [step.positions.moves] * len(step.slots)
+    tree = Tree(
+        int(first_node[-1]),
+        len(steps) - 1,
+        Pointer(first_node),
+        integers(np.cumsum([0, *degrees])),
+        Pointer(np.concatenate(children).astype(np.int16)),
+        Pointer(np.concatenate(cells).astype(np.int8)),
+        Pointer(np.concatenate([each.T.reshape(-1) for each in chances])),
+        Pointer(np.array([(side in sides) / len(sides) for side in (0, 1)])),
+        integers([]),
+        Pointer(np.zeros(0, np.uint16)),
+        Pointer(np.zeros(first_node[-1] + ENDS)),
+    )
+    return tree, np.concatenate([step.positions.keys for step in steps])
+
+
+class ListSearch:
+    """A list's worth is its mean of payoffs[side, outcome] against `opponent`, over `sides`."""
+
+    def __init__(
+        self, start: Position, opponent: Policy, sides: Sequence[int], payoffs: Array, vocabulary: Sequence[str]
+    ) -> None:
+        self._tree, keys = _tree_of(start, opponent, sides)
+        # The last move is forced, whatever the rules say.
+        plies = sum(1 << ply for ply in range(min(self._tree.plies, start.game.cells - 1)) if ply % 2 in sides)
+        self._catalogue, self._payoffs = Catalogue(start, keys, plies, vocabulary), payoffs
+        self._tree = self._with_terms()
+        self._spare = self._new_prefix()
+        self._floor = -math.inf
+        self.best_possible, _ = self._extend(self._spare, _NOTHING, self._spare)
+        self.lists_weighed = 0
+
+    @property
+    def item_count(self) -> int:
+        return sum(map(len, self._catalogue.items))
+
+    def best_of_size(self, size: int, item_size: int, floor: float) -> list[Found]:
+        """The lists of exactly that size with the greatest worth, if that is `floor` or more."""
+        while len(self._catalogue.items) <= min(size, item_size):
+            self._catalogue.grow()
+            self._tree = self._with_terms()
+        self._items = [np.array(items, np.int64).reshape(-1, 2) for items in self._catalogue.items]
+        self._elsewhere_random = np.array([Entry(RANDOM, ~plies) for plies in self._catalogue.gates])
+        self._prefixes = [self._new_prefix() for _ in range(size + 2)]
+        self._floor, self._found, self._seen = floor, dict[int, Found](), dict[int, int]()
+        bound, fingerprint = self._extend(self._prefixes[0], _NOTHING, self._prefixes[0])
+        self._seen[fingerprint] = size
+        with progress.task(f"Lists of size {size}", self.item_count) as self._advance:
+            self._go_on([], bound, size)
+        return [found for found in self._found.values() if found.worth >= self._floor - SLACK]
+
+    def _go_on(self, entries: list[Entry], bound: float, room: int) -> None:
+        """Tries every way to add items of total size `room` to `entries`."""
+        prefix, longer = self._prefixes[len(entries) : len(entries) + 2]
+        for size in range(1, min(room + 1, len(self._items))):
+            is_last = size == room
+            items = self._items[size]
+            if is_last and size > 1:
+                # A last item leaves the other plies to chance, and for most sets of plies that alone costs too much.
+                hopeful = self._sift(prefix, bound, self._elsewhere_random, is_last=False)
+                items = items[np.isin(items[:, 1], ~hopeful[:, 1])]
+            passed = self._sift(prefix, bound, items, is_last)
+            self._advance(0 if entries else len(self._items[size]) - len(passed))
+            for entry in map(Entry._make, passed.tolist()):
+                longer_bound, fingerprint = self._extend(prefix, entry, longer)
+                if is_last:
+                    self._keep([*entries, entry], *self._extend(longer, _ANY_CELL, self._spare))
+                elif longer_bound >= self._floor - SLACK and self._seen.get(fingerprint, 0) < room - size:
+                    if len(self._seen) < _MOST_REMEMBERED:
+                        self._seen[fingerprint] = room - size
+                    self._go_on([*entries, entry], longer_bound, room - size)
+                self._advance(not entries)
+
+    def _extend(self, prefix: Prefix, entry: Entry, longer: Prefix) -> tuple[float, int]:
+        return sieve.extend(self._tree, prefix, *entry, self._floor - SLACK, longer)
+
+    def _sift(self, prefix: Prefix, bound: float, items: Words, is_last: bool) -> Words:
+        """The items that may yet reach the floor after `prefix`."""
+        regrets, most = Pointer(np.empty(len(items))), bound - self._floor + SLACK
+        sieve.sift(self._tree, prefix, items, is_last, most, self._spare.decided, regrets)
+        self.lists_weighed += len(items)
+        return items[regrets.array <= most]
+
+    def _keep(self, entries: list[Entry], worth: float, fingerprint: int) -> None:
+        if worth >= self._floor - SLACK:
+            self._floor = max(self._floor, worth)
+            self._found.setdefault(fingerprint, Found(RuleList(tuple(map(self._catalogue.spell, entries))), worth))
+
+    def _with_terms(self) -> Tree:
+        first_fall, offers = self._catalogue.offers()
+        return self._tree._replace(first_fall=Pointer(first_fall), offers=Pointer(offers))
+
+    def _new_prefix(self) -> Prefix:
+        """The empty list."""
+        bounds = np.hstack([np.zeros((2, self._tree.nodes)), self._payoffs])
+        empty = Prefix(
+            Pointer(np.zeros(len(self._tree.child.array))), Pointer(np.ones(self._tree.nodes)), Pointer(bounds)
+        )
+        sieve.find_bounds(self._tree, empty)
+        return empty

@@ -1,0 +1,82 @@
+"""Plays a run into Parquet: a folder whose tasks each write their own part, or one file with one writer."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from ttt_fast.kernels.base.counter import KeyCounter
+from ttt_fast.kernels.planes.stream import STREAM
+from ttt_fast.runtime.cluster import Workers
+from ttt_fast.simulation.distinct import unpacked
+from ttt_fast.simulation.run import Run, Tally, split
+from ttt_fast.storage.folder import Folder, open_folder, runs_in
+from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file
+from ttt_fast.storage.staging import PathLike, is_file_name, resolved
+
+
+def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
+    x_plays, o_plays = run.identities
+    settings = {
+        "seed": run.seed,
+        "stream": STREAM,
+        "distinct": distinct,
+        "run_games": games,
+        "first_game": 0,
+        "games": games,
+    }
+    return new_footer("games", run.start, x=x, o=o, x_plays=x_plays, o_plays=o_plays, **settings)
+
+
+def seed_in(out: PathLike) -> int | None:
+    """The seed of the run that a folder holds."""
+    return next(runs_in(resolved(out)), {}).get("seed")
+
+
+def _table(run: Run, games: range) -> tuple[Tally, pa.Table]:
+    tally, record = run.play(games, recorded=True)
+    return tally, games_table(run.start.game.cells, *record)
+
+
+def _part(run: Run, folder: Folder, resume: bool, games: range) -> Tally:
+    if resume and folder.has_whole(games):
+        return run.tally(games)
+    tally, table = _table(run, games)
+    folder.write(games, table)
+    return tally
+
+
+def write_games(
+    run: Run, games: int, workers: Workers, out: PathLike, footer: Footer, force: bool, resume: bool
+) -> Generator[Tally, None, None]:
+    tasks = split(range(games), run.games_at_once(recorded=True))
+    if is_file_name(out):
+        with table_file(out, force, footer) as write, closing(workers.map(partial(_table, run), tasks)) as tables:
+            for tally, table in tables:
+                write(table)
+                yield tally
+        return
+    with open_folder(out, footer, force, resume) as folder:
+        workers.check_shared(folder.stage, Path(out))
+        yield from workers.map(partial(_part, run, folder, resume), tasks)
+
+
+def write_distinct(
+    run: Run, games: int, tallies: Iterator[Tally], counter: KeyCounter, out: PathLike, footer: Footer, force: bool
+) -> Generator[Tally, None, None]:
+    """Writes what `counter` holds once `tallies` have all come. The path is checked before they begin."""
+
+    def table() -> pa.Table:
+        record, counts = unpacked(run.start, counter)
+        return games_table(run.start.game.cells, *record, counts)
+
+    if is_file_name(out):
+        with table_file(out, force, footer) as write:
+            yield from tallies
+            write(table())
+        return
+    with open_folder(out, footer, force, resume=False) as folder:
+        yield from tallies
+        folder.write(range(games), table())

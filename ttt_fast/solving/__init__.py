@@ -1,0 +1,1 @@
+"""Perfect play by searching from one position, which reaches larger boards than the graph does."""

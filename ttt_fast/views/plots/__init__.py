@@ -1,0 +1,1 @@
+"""Each result as a picture, drawn with matplotlib."""

@@ -1,0 +1,80 @@
+"""Draws a result to a file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from ttt_fast.analysis.audit import Audit
+from ttt_fast.analysis.best import Best
+from ttt_fast.analysis.exact import Exact
+from ttt_fast.analysis.goals import PAYOFFS
+from ttt_fast.analysis.results import Result
+from ttt_fast.analysis.simulate import Simulation
+from ttt_fast.analysis.tournament import Tournament
+from ttt_fast.errors import InputError, check_choice
+from ttt_fast.storage.staging import PathLike, staged_file
+from ttt_fast.views.plots.bars import draw_lengths, draw_outcomes
+from ttt_fast.views.plots.boards import draw_cells, draw_losses
+from ttt_fast.views.plots.matrix import draw_matrix
+from ttt_fast.views.ratings import move_ratings, opening_ratings
+from ttt_fast.views.wording import ENDINGS, matchup, method_in_words
+
+_STYLE = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ttt",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def plot(result: Result, out: PathLike, *, goal: str = "win", force: bool = False) -> Path:
+    """Draws the result of simulate, exact, best, audit or tournament to a .png or .svg file. `goal` ranks openings."""
+    check_choice("the goal", goal, PAYOFFS)
+    with plotting(out, goal, force) as draw:
+        draw(result)
+    return Path(out)
+
+
+@contextmanager
+def plotting(out: PathLike, goal: str, force: bool) -> Iterator[Callable[[Result], None]]:
+    """Checks the path at once, and gives the function that draws."""
+    suffix = Path(out).suffix.lower()
+    if suffix not in (".png", ".svg"):
+        raise InputError(f"a plot's name must end in .png or .svg, not {str(out)!r}")
+
+    def draw(result: Result) -> None:
+        with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+            _figure(result, goal).savefig(draft, format=suffix[1:], dpi=110, metadata={"Date": None})
+
+    with staged_file(out, force) as draft:
+        yield draw
+
+
+def _figure(result: Result, goal: str) -> Figure:
+    if isinstance(result, Simulation | Exact):
+        title = f"{matchup(result)}: {f'{result.games:,} games' if isinstance(result, Simulation) else 'exact'}"
+        if not result.groups:
+            return draw_outcomes(title, result)
+        return (
+            draw_lengths(title, result.groups)
+            if result.groups[0].cell is None
+            else draw_cells(title, opening_ratings(result, goal), result.groups)
+        )
+    if isinstance(result, Best):
+        title = f"{(result.turn or '').upper()} to move, by {method_in_words(result)}"
+        return draw_cells(
+            f"The game is over: {ENDINGS[result.result]}" if result.result else title,
+            move_ratings(result),
+            result.moves,
+        )
+    if isinstance(result, Tournament):
+        return draw_matrix(result)
+    if isinstance(result, Audit):
+        return draw_losses(result)
+    raise InputError(
+        f"there is no plot of {type(result).__name__}; there is of simulate, exact, best, audit and tournament"
+    )

@@ -1,0 +1,1 @@
+"""Each result as text for people. Standard library only."""

@@ -1,0 +1,33 @@
+"""The ranked moves of a position, as text."""
+
+from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
+from ttt_fast.views.ratings import move_ratings
+from ttt_fast.views.text.layout import Lines, cell_list, grid, ratings_grid
+from ttt_fast.views.text.rates import rates_table
+from ttt_fast.views.wording import ENDINGS, method_in_words
+
+
+def best_text(result: Best) -> Lines:
+    if result.result:
+        yield from [*grid(result.board, {}), "", f"The game is over: {ENDINGS[result.result]}."]
+        return
+    ratings = move_ratings(result)
+    yield f"{(result.turn or '').upper()} to move on {result.board}, k={result.k}, by {method_in_words(result)}"
+    yield from [f"Ranked by {ratings.ranked_by}. {verdict(result)}", "", *ratings_grid(ratings)]
+    if unsettled := sorted(move.cell for move in result.moves if isinstance(move, SolvedMove) and not move.value):
+        yield f"Unsettled (?) when the time ran out: {cell_list(unsettled)}. More --seconds may settle them."
+    if rated := [move for move in result.moves if isinstance(move, RatedMove)]:
+        yield from ["", *rates_table("cell", rated)]
+
+
+def verdict(result: Best) -> str:
+    """In a few words."""
+    if result.result:
+        return f"Over: {ENDINGS[result.result]}"
+    if not result.best:
+        return "No recorded game goes on from here" if result.method == "games" else "No move is proved best"
+    top = next(move for move in result.moves if move.cell in result.best)
+    is_one_value = isinstance(top, SolvedMove) and result.goal != "safe"
+    return f"Best: {cell_list(result.best)}" + (
+        f" ({move_ratings(result).labels[top.cell].replace(' ', ' in ')})" if is_one_value else ""
+    )

@@ -1,0 +1,55 @@
+"""Boards and tables, as lines of plain text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from ttt_fast.views.ratings import CellRatings
+
+Lines = Iterator[str]
+_WIDEST_RULED = 10  # columns
+_FIGURE = re.compile(r"[<>+\-]?[0-9][0-9,./%]*(?: .*%.*)?|")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    """Columns of figures are set to the right, and the others to the left."""
+    columns = []
+    for name, *cells in zip(header, *rows, strict=True):
+        texts = [name, *map(str, cells)]
+        pad = str.rjust if all(map(_FIGURE.fullmatch, texts[1:])) else str.ljust
+        columns.append([pad(text, max(map(len, texts))) for text in texts])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+
+
+def grid(board: str, labels: dict[int, str]) -> list[str]:
+    """The board, with each label in its cell."""
+    columns, marks = board.index("/"), board.replace("/", "")
+    cells = [labels.get(cell, mark) for cell, mark in enumerate(marks)]
+    width = max(map(len, cells))
+    rows = [[cell.center(width) for cell in cells[i : i + columns]] for i in range(0, len(cells), columns)]
+    if columns > _WIDEST_RULED:
+        return [" ".join(row).rstrip() for row in rows]
+    rule = "+".join(["-" * (width + 2)] * columns)
+    return [line for row in rows for line in (rule, f" {' | '.join(row)}".rstrip())][1:]
+
+
+def ratings_grid(ratings: CellRatings) -> list[str]:
+    signs = dict.fromkeys(ratings.close, "~") | dict.fromkeys(ratings.best, "*")
+    labels = {cell: signs.get(cell, "") + label for cell, label in ratings.labels.items()}
+    if ratings.board.index("/") > _WIDEST_RULED:
+        labels = {cell: label.replace("%", "") for cell, label in labels.items()}
+    close = "; ~ is too close to it to call" if ratings.close else ""
+    return [*grid(ratings.board, labels), "", f"Each cell shows {ratings.measure}. * is best{close}."]
+
+
+def side_by_side(blocks: Sequence[Sequence[str]], width: int = 100) -> list[str]:
+    each = max(len(line) for block in blocks for line in block) + 3
+    lines = []
+    for first in range(0, len(blocks), width // each):
+        rows = zip_longest(*blocks[first : first + width // each], fillvalue="")
+        lines += [*("".join(line.ljust(each) for line in row).rstrip() for row in rows), ""]
+    return lines[:-1]
+
+
+def cell_list(cells: Iterable[int]) -> str:
+    return ", ".join(map(str, cells))

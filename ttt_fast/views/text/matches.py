@@ -1,0 +1,50 @@
+"""The outcome of one match, simulated or exact, as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ttt_fast.views.ratings import opening_ratings
+from ttt_fast.views.text.layout import Lines, cell_list, ratings_grid, table
+from ttt_fast.views.text.rates import interval_text, rates_table
+from ttt_fast.views.wording import OUTCOME_NAMES, matchup, percent
+
+if TYPE_CHECKING:
+    from ttt_fast.analysis.exact import Exact
+    from ttt_fast.analysis.simulate import Simulation
+
+
+def _groups(result: Simulation | Exact, goal: str) -> Lines:
+    if not result.groups:
+        return
+    yield ""
+    if result.groups[0].cell is None:
+        yield from rates_table("length", result.groups)
+        return
+    ratings = opening_ratings(result, goal)
+    yield from [
+        f"Openings, ranked by {ratings.ranked_by}. Best: {cell_list(ratings.best)}",
+        "",
+        *ratings_grid(ratings),
+        "",
+    ]
+    yield from rates_table("cell", sorted(result.groups, key=lambda group: -round(ratings.worths[group.cell or 0], 12)))
+
+
+def simulation_text(result: Simulation, goal: str) -> Lines:
+    speed = f"{result.seconds:.2f} s ({result.games / result.seconds:,.0f} a second)"
+    yield from [matchup(result), f"{result.games:,} games in {speed}, seed {result.seed}", ""]
+    rows = zip(OUTCOME_NAMES, result.counts, result.rates, result.intervals, strict=True)
+    yield from table(
+        ["", "games", "rate", "95% interval"],
+        ([a, f"{b:,}", percent(c, 3), interval_text(d, 3)] for a, b, c, d in rows),
+    )
+    if result.distinct is not None:
+        yield from ["", f"{result.distinct:,} different games"]
+    yield from _groups(result, goal)
+
+
+def exact_text(result: Exact, goal: str) -> Lines:
+    rows = zip(OUTCOME_NAMES, (percent(rate, 4) for rate in result.rates), result.fractions or ("",) * 3, strict=True)
+    yield from [matchup(result), "", *table(["", "chance", "exactly" if result.fractions else ""], rows)]
+    yield from _groups(result, goal)
