@@ -6,9 +6,13 @@ import os
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
+
+from ttt_fast.players.player import PolicyPlayer
 
 ROOT = Path(__file__).parents[1]
 TTT = [sys.executable, "-m", "ttt_fast"]
@@ -59,3 +63,13 @@ def assert_near(simulation, odds):
         games = sum(simulation.counts)
         slack = 5 * math.sqrt(games * chance * (1 - chance)) + (3 if 0 < chance < 1 else 0)
         assert abs(count - games * chance) <= slack, (simulation, odds)
+
+
+class Uniform(PolicyPlayer):
+    """A new kind of player, which only gives its distribution. It plays as `random` does."""
+
+    name = "uniform"
+
+    def weights(self, positions, numbers):
+        weight = 1 if numbers is np.int64 else Fraction(1, positions.moves)
+        return np.full((positions.moves, len(positions)), weight, numbers)

@@ -1,16 +1,16 @@
 """audit, tournament and search."""
 
+from collections import Counter
 from itertools import product
 
 import expected
 import naive
 import pyarrow.parquet as pq
 import pytest
-from helpers import assert_near, ttt
+from helpers import Uniform, assert_near, ttt
 
 import ttt_fast
 from ttt_fast.analysis import tournament
-from ttt_fast.players.rule_player import RulePolicy
 
 
 @pytest.mark.parametrize(("strategy", "figures"), expected.AUDITS.items())
@@ -91,11 +91,16 @@ def test_an_exact_tournament(monkeypatch, bytes_a_pass):
     assert pq.read_table("matches.parquet")["rates_draw"].to_pylist() == [match.rates.draw for match in found.matches]
 
 
-def test_a_tournament_evaluates_each_strategy_once(monkeypatch):
-    calls, offers = [], RulePolicy.offers
-    monkeypatch.setattr(RulePolicy, "offers", lambda *given: calls.append(given) or offers(*given))
-    ttt_fast.tournament([f"{percent}%: win" for percent in range(20)])
-    assert len(calls) == 20 * 9
+def test_a_tournament_asks_an_entrant_about_a_position_once_however_many_it_meets():
+    asked = Counter()
+
+    class Counted(Uniform):
+        def weights(self, positions, numbers):
+            asked.update(positions.boards().astype(str).tolist())
+            return super().weights(positions, numbers)
+
+    ttt_fast.tournament(Counted(), *(f"{percent}%: win" for percent in range(20)))
+    assert asked == {state.board: 1 for state in naive.reachable(naive.State()) if not naive.result(state)}
 
 
 def test_a_sampled_tournament():

@@ -18,8 +18,7 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.analysis.results import wilson
 from ttt_fast.analysis.sampling import read_count
-from ttt_fast.game.reading import read_position
-from ttt_fast.players.rule_player import workspace
+from ttt_fast.kernels.planes.block import new_block
 from ttt_fast.storage.staging import staged_file
 
 
@@ -159,17 +158,6 @@ def test_wilson_intervals():
     assert wilson(3, 3)[1] == 1
 
 
-@pytest.mark.parametrize("start", [None, "X...O...X", "X.../..../...."])
-def test_games_do_not_depend_on_what_the_thread_did_before(start):
-    """Every plane of the thread's block is filled with noise, as other work could leave it."""
-    strategies = "50%: not(last), intermediate", "perfect(expert, nearest, liveliest)"
-    play = partial(ttt_fast.simulate, *strategies, n=2000, seed=1, start=start, by="opening", threads=1)
-    groups = play().groups
-    for planes in workspace(read_position(start), needs_solution=False)[1]:
-        planes.array[:] = np.random.default_rng(1).integers(-(2**63), 2**63, planes.array.shape)
-    assert play().groups == groups
-
-
 def test_a_file_that_appears_meanwhile_is_not_replaced():
     with pytest.raises(InputError, match="appeared while this ran"), staged_file("a.svg", force=False) as draft:
         draft.write_text("ours")
@@ -181,3 +169,20 @@ def test_a_plot_inside_a_new_folder_and_again_on_resuming():
     ttt("simulate", "-n", "10", "--out", "games", "--plot", "games/plot.svg")
     ttt("simulate", "-n", "10", "--out", "games", "--plot", "games/plot.svg", "--resume", "--force")
     assert sorted(path.suffix for path in Path("games").iterdir()) == [".parquet", ".svg"]
+
+
+@pytest.mark.parametrize("start", [None, "X...O...X", "X.../..../...."])
+def test_games_do_not_depend_on_what_a_block_held_before(start, monkeypatch):
+    """A block of planes serves many games in turn, so here it begins full of noise."""
+
+    def noisy_block(geometry):
+        block = new_block(geometry)
+        for planes in block:
+            planes.array[:] = np.random.default_rng(1).integers(-(2**63), 2**63, planes.array.shape)
+        return block
+
+    strategies = "50%: not(last), intermediate", "perfect(expert, nearest, liveliest)"
+    play = partial(ttt_fast.simulate, *strategies, n=2000, seed=1, start=start, by="opening", threads=1)
+    groups = play().groups
+    monkeypatch.setattr("ttt_fast.simulation.plane_loop.new_block", noisy_block)
+    assert play().groups == groups

@@ -13,7 +13,7 @@ from ttt_fast import progress
 from ttt_fast.analysis.results import Result, optional, plain
 from ttt_fast.errors import check_range
 from ttt_fast.game.game import Cells, Size, mask_of, symmetries
-from ttt_fast.game.position import SIDES, O, Position, X
+from ttt_fast.game.position import SIDES, O, Position, X, win_for
 from ttt_fast.game.reading import read_position
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
@@ -85,7 +85,7 @@ def audit_policy(start: Position, policy: Policy, limit: int) -> Audit:
 class _Auditor:
     def __init__(self, graph: Graph, policy: Policy, side: int, scores: list[Array], limit: int) -> None:
         self.graph, self.policy, self.side, self.scores, self.limit = graph, policy, side, scores, limit
-        self.loss = 2 * (1 - side)  # the outcome
+        self.loss = win_for(1 - side)
         self.losing_games = self.mistake_count = 0
         self.mistakes: list[Mistake] = []
 

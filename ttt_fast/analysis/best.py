@@ -7,19 +7,18 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
-from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, setting
+from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, start_fields
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Game, Size
 from ttt_fast.game.position import SIDES, Position
-from ttt_fast.game.reading import BoardLike, read_moves, read_position
+from ttt_fast.game.reading import BoardLike, Setting, read_moves, read_position
 from ttt_fast.solving.perfect_play import perfect_play
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from ttt_fast.graph.policy import Policy
     from ttt_fast.players.book import Book
-    from ttt_fast.players.loading import Strategy
+    from ttt_fast.players.loading import PlayerMaker, Strategy
     from ttt_fast.recorded.collection import RecordedGames
     from ttt_fast.storage.staging import PathLike
 
@@ -82,23 +81,23 @@ def best(
     Or by one of: the exact odds when both sides go on to `play` a strategy; the best reply `against` an opponent's
     strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
     """
-    return Adviser(size, k, first, play, against, games, goal, seconds).advise(board, moves)
+    adviser = Adviser(Setting(size, k, first), play, against, games, goal, seconds)
+    return adviser.advise(adviser.position(board, moves))
 
 
 @dataclass
 class Adviser:
     """One way of ranking, for one board or many."""
 
-    size: Size | None
-    k: int | None
-    first: str | None
+    setting: Setting
     play: "Strategy | None"
     against: "Strategy | None"
     games: "PathLike | None"
     goal: str
     seconds: float
     many: bool = False  # then recorded games are read once, into memory
-    _policies: "dict[Game, Policy]" = field(default_factory=dict)
+    # What has been read, by game and first mover. A file of boards may mix them.
+    _strategies: "dict[tuple[Game, int], PlayerMaker]" = field(default_factory=dict)
     _records: "dict[tuple[Game, int], tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -109,21 +108,25 @@ class Adviser:
         if len(methods) > 1:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
         self.method, self._recorded_start = methods[0] if methods else "perfect", None
+        self._strategy, self._source = self.against if self.play is None else self.play, None
+        if self._strategy is not None:
+            from ttt_fast.players.loading import name_of
+
+            self._source = name_of(self._strategy)
         if self.games is not None:
             from ttt_fast.recorded.collection import recorded_start
 
-            self._recorded_start = recorded_start(self.games)
+            self._source, self._recorded_start = str(self.games), recorded_start(self.games)
 
-    def advise(self, board: BoardLike | None, moves: str | Sequence[int] | None = None) -> Best:
-        position = self.position(board, moves)
-        source, warnings = self.open_source(position)
+    def advise(self, position: Position) -> Best:
+        warnings = self.open_source(position)
         rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
         cells, ranked = ((), ()) if position.result else rank(position)
         return Best(
-            **setting(position),
+            **start_fields(position),
             result=position.result,
             method=self.method,
-            source=source,
+            source=self._source,
             goal=self.goal,
             best=cells,
             moves=tuple(ranked),
@@ -134,7 +137,7 @@ class Adviser:
         """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
         if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
-        size, k, first = self.size, self.k, self.first
+        size, k, first = self.setting
         if known := self._recorded_start:
             size, k = size or known.game.size, known.game.k if k is None else k
             board = str(known) if board is None and moves is None else board
@@ -143,27 +146,26 @@ class Adviser:
         position = read_position(board, size, k, first)
         return position if moves is None else read_moves(moves, position)
 
-    def open_source(self, position: Position) -> tuple[str | None, tuple[str, ...] | None]:
-        """Reads the strategy or the recorded games. Gives their name, and any warnings about them."""
-        if self.games is not None:
-            return str(self.games), self._recorded(position)[0].warnings or None
-        return None if self.method == "perfect" else self._policy(position).name, None
+    def open_source(self, position: Position) -> tuple[str, ...] | None:
+        """Reads the strategy or the recorded games, unless that is done. Returns any warnings about the games."""
+        if self._strategy is not None:
+            self._player_maker(position)
+        return None if self.games is None else self._recorded(position)[0].warnings or None
 
-    def _policy(self, position: Position) -> "Policy":
-        from ttt_fast.players.loading import policies_of
+    def _player_maker(self, position: Position) -> "PlayerMaker":
+        from ttt_fast.players.loading import read_strategy
 
-        held, strategy = self._policies.get(position.game), self.against if self.play is None else self.play
-        assert strategy is not None
-        if not held or held.only_from not in (None, position):
-            (self._policies[position.game],) = policies_of(position, strategy)
-        return self._policies[position.game]
+        if (kind := (position.game, position.first)) not in self._strategies:
+            assert self._strategy is not None
+            self._strategies[kind] = read_strategy(self._strategy, position)
+        return self._strategies[kind]
 
     def _recorded(self, position: Position) -> "tuple[RecordedGames, Book | None]":
         from ttt_fast.recorded.collection import RecordedGames
 
         if (kind := (position.game, position.first)) not in self._records:
             assert self.games is not None
-            games, book = RecordedGames(self.games, *kind), None
+            games, book = RecordedGames(self.games, position), None
             if self.many:
                 from ttt_fast.players.book import Book
 
@@ -197,7 +199,7 @@ class Adviser:
         from ttt_fast.graph.passes import Graph, check_fits
 
         check_fits(position, "Use `ttt simulate --from BOARD --by opening` to sample it.")
-        graph = Graph(position, [policy := self._policy(position)])
+        graph = Graph(position, [policy := self._player_maker(position)(position).required_policy()])
         if self.method == "play":
             found = odds_by_move(graph, (policy, policy))
         else:

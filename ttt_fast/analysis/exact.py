@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, new_group, optional, plain, setting
+from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, new_group, optional, plain, start_fields
 from ttt_fast.errors import check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.reading import BoardLike, read_position
 from ttt_fast.graph.odds import odds_by_length, odds_by_opening
 from ttt_fast.graph.passes import Graph, check_fits
-from ttt_fast.kernels.base.jit import Stopwatch
 from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.staging import PathLike
 
 
@@ -55,16 +55,19 @@ def exact(
     if by is not None:
         check_choice("by", by, GROUPINGS)
     x_policy, o_policy = policies_of(position, x, x if o is None else o)
-    match, stopwatch = (x_policy, o_policy), Stopwatch()
-    if out is not None:
-        from ttt_fast.graph.outcome_tables import write_odds  # imports pyarrow
+    match = x_policy, o_policy
+    with Stopwatch() as stopwatch:
+        if out is not None:
+            from ttt_fast.graph.outcome_tables import write_odds  # imports pyarrow
 
-        write_odds(position, match, out, force)
-    graph = Graph(position, match)
-    if by == "opening":
-        parts = dict(zip(position.open_cells, odds_by_opening(graph, match), strict=True))
-    else:
-        parts = dict(enumerate(odds_by_length(graph, [match], graph.chances)[0]))
+            by_length, by_opening = write_odds(position, match, out, force)
+            table = by_opening if by == "opening" else by_length
+        else:
+            graph = Graph(position, match)
+            table = (
+                odds_by_opening(graph, match) if by == "opening" else odds_by_length(graph, [match], graph.chances)[0]
+            )
+    parts = dict(zip(position.open_cells, table, strict=True) if by == "opening" else enumerate(table))
     groups = [
         new_group(by or "", at, float(odds.sum()), computed(odds / odds.sum()))
         for at, odds in parts.items()
@@ -73,7 +76,7 @@ def exact(
     return Exact(
         x=x_policy.name,
         o=o_policy.name,
-        **setting(position),
+        **start_fields(position),
         seconds=stopwatch.seconds(),
         **computed(np.sum(list(parts.values()), 0)),
         groups=tuple(groups) if by else None,

@@ -96,7 +96,7 @@ def new_group(by: str, at: int, share: float, figures: dict[str, Any]) -> Group:
     return Group(cell=at, share=share, **figures) if by == "opening" else Group(length=at, share=share, **figures)
 
 
-def setting(start: Position) -> dict[str, Any]:
+def start_fields(start: Position) -> dict[str, Any]:
     """The fields that say what was asked about."""
     return {
         "size": start.game.size,

@@ -14,12 +14,12 @@ from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import O, X
 from ttt_fast.game.reading import read_position
-from ttt_fast.kernels.base.jit import Stopwatch
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch
 from ttt_fast.rules.parser import COUNTERS, MAX_CHANCES, known_name
 from ttt_fast.rules.syntax import size_of
 from ttt_fast.rules.vocabulary import RULES
+from ttt_fast.stopwatch import Stopwatch
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
 SIDE_SETS = {"x": (X,), "o": (O,), "both": (X, O)}
@@ -84,20 +84,18 @@ def search(
     check_choice("the side", side, SIDE_SETS)
     check_choice("the goal", goal, PAYOFFS)
     # A list is unbeatable just when it never loses to random play.
-    (opponent,), stopwatch = policies_of(start, "random" if against is None else against), Stopwatch()
+    (opponent,) = policies_of(start, "random" if against is None else against)
     by_side = np.array([payoffs("safe" if against is None else goal, each) for each in (X, O)])
-    lists = ListSearch(start, opponent, SIDE_SETS[side], by_side, vocabulary)
-    found: list[Found] = []
-    for reached in range(1, max_size + 1):
-        floor = 0.0 if against is None else found[0].worth + 100 * SLACK if found else -math.inf
-        found = (
-            sorted(
-                lists.best_of_size(reached, item_size, floor), key=lambda each: (len(str(each.rules)), str(each.rules))
-            )
-            + found
-        )
-        if found and found[0].worth >= lists.best_possible - SLACK:
-            break
+    with Stopwatch() as stopwatch:
+        lists = ListSearch(start, opponent, SIDE_SETS[side], by_side, vocabulary)
+        found: list[Found] = []
+        for reached in range(1, max_size + 1):
+            # A larger list is worth showing only if it does better than every smaller one.
+            floor = 0.0 if against is None else found[0].worth + 100 * SLACK if found else -math.inf
+            larger = lists.best_of_size(reached, item_size, floor)
+            found = sorted(larger, key=lambda each: (len(str(each.rules)), str(each.rules))) + found
+            if found and found[0].worth >= lists.best_possible - SLACK:
+                break
     about: dict[str, Any] = (
         {} if against is None else {"against": opponent.name, "goal": goal, "best_possible": lists.best_possible}
     )

@@ -14,18 +14,19 @@ from ttt_fast.analysis.results import (
     optional,
     plain,
     sampled,
-    setting,
+    start_fields,
 )
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
+from ttt_fast.game.position import check_goes_on
 from ttt_fast.game.reading import BoardLike, read_position
-from ttt_fast.graph.passes import check_goes_on
-from ttt_fast.kernels.base.jit import Stopwatch
-from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.runtime.cluster import open_workers
 from ttt_fast.simulation.distinct import count_distinct, new_counter
-from ttt_fast.simulation.run import Tally, new_run, tally_games
+from ttt_fast.simulation.loop import Tally
+from ttt_fast.simulation.run import new_run, tally_games
+from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.staging import PathLike, is_file_name
 
 
@@ -84,24 +85,26 @@ def simulate(
 
         seed = writing.seed_in(out) if resume and seed is None else seed
     seed, counter = chosen_seed(seed), new_counter(position, games) if distinct else None
-    x_policy, o_policy = policies_of(position, x, x if o is None else o)
+    x_player, o_player = players_of(position, x, x if o is None else o)
     with open_workers(threads, cluster) as workers:
-        run = new_run(position, (x_policy, o_policy), seed, count_openings=by == "opening")
+        run = new_run(position, x_player, o_player, seed, count_openings=by == "opening")
+        if resume and run.loop.calls_python:
+            raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
+        workers = run.on(workers)
         tallies = count_distinct(run, games, workers, counter) if counter else tally_games(run, games, workers)
         if out is not None:
-            footer = writing.footer_of(run, games, x_policy.name, o_policy.name, distinct)
+            footer = writing.footer_of(run, games, x_player.name, o_player.name, distinct)
             if counter:
                 tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
             else:
                 tallies = writing.write_games(run, games, workers, out, footer, force, resume)
-        stopwatch = Stopwatch()
-        with progress.task("Playing", games) as advance:
+        with Stopwatch() as stopwatch, progress.task("Playing", games) as advance:
             tally = watched(tallies, advance)
         seconds = stopwatch.seconds()
     return Simulation(
-        x=x_policy.name,
-        o=o_policy.name,
-        **setting(position),
+        x=x_player.name,
+        o=o_player.name,
+        **start_fields(position),
         games=games,
         seed=seed,
         seconds=seconds,

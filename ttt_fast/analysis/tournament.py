@@ -17,14 +17,15 @@ from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
 from ttt_fast.graph.odds import odds_by_length
 from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import Match
+from ttt_fast.graph.policy import Policy
 from ttt_fast.graph.positions import Array
-from ttt_fast.kernels.base.jit import Stopwatch
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.players.player import Player
 from ttt_fast.runtime.cluster import Workers, open_workers
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.simulation.run import new_run, tally_games
+from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.staging import PathLike
 
 MAX_STRATEGIES = 1000
@@ -81,29 +82,31 @@ def tournament(
     if len(strategies) == 1 and isinstance(strategies[0], list | tuple):
         strategies = tuple(strategies[0])
     start, games, seed = read_position(None, size, k, first), read_count(n), chosen_seed(seed)
-    sample = sample or start.game.cells > MAX_GRAPH_PLACES
     if not strategies:
         raise InputError("a tournament needs one strategy or more")
     if len(strategies) > MAX_STRATEGIES:
         raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {len(strategies):,}")
+    thread_count(threads)
+    players = players_of(start, *strategies)
+    sample = sample or start.game.cells > MAX_GRAPH_PLACES or not all(player.policy for player in players)
     if cluster is not None and not sample:
         raise InputError(
             f"a tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
         )
-    thread_count(threads)
-    stopwatch, policies = Stopwatch(), policies_of(start, *strategies)
-    names = _names([policy.name for policy in policies])
-    matches = list(product(policies, policies))
+    names = _names([player.name for player in players])
     about: dict[str, Any] = {"method": "simulation", "games": games, "seed": seed} if sample else {"method": "exact"}
-    with ExitStack() as stack:
+    with Stopwatch() as stopwatch, ExitStack() as stack:
         if out is not None:
             from ttt_fast.storage.parquet import new_footer, table_file  # imports pyarrow
 
             write = stack.enter_context(table_file(out, force, new_footer("matches", start, strategies=names, **about)))
         if sample:
-            figures = list(_played(start, matches, games, seed, stack.enter_context(open_workers(threads, cluster))))
+            figures = list(_played(start, players, games, seed, stack.enter_context(open_workers(threads, cluster))))
         else:
-            figures = [{"rates": computed(odds)["rates"]} for odds in _exact(start, matches).tolist()]
+            figures = [
+                {"rates": computed(odds)["rates"]}
+                for odds in _exact(start, [player.required_policy() for player in players]).tolist()
+            ]
         margins = np.array([each["rates"].x - each["rates"].o for each in figures]).reshape(len(names), -1)
         scores = ((margins.mean(1) - margins.mean(0)) / 2).tolist()
         result = Tournament(
@@ -126,9 +129,10 @@ def _names(given: list[str]) -> list[str]:
     return [f"{name} ({given[:i].count(name) + 1})" if name in given[:i] else name for i, name in enumerate(given)]
 
 
-def _exact(start: Position, matches: Sequence[Match]) -> Array:
+def _exact(start: Position, policies: Sequence[Policy]) -> Array:
     """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
-    odds, whole = np.zeros((len(matches), 3)), Graph(start, [policy for match in matches for policy in match])
+    matches = list(product(policies, policies))
+    odds, whole = np.zeros((len(matches), 3)), Graph(start, policies)
     # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.
     is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
     folds = np.array([is_split and x.symmetric and o.symmetric for x, o in matches])
@@ -143,9 +147,10 @@ def _exact(start: Position, matches: Sequence[Match]) -> Array:
 
 
 def _played(
-    start: Position, matches: Sequence[Match], games: int, seed: int, workers: Workers
+    start: Position, players: Sequence[Player], games: int, seed: int, workers: Workers
 ) -> Iterator[dict[str, Any]]:
     """Every match has the same seed, so `simulate` with that seed plays any of them again."""
-    with progress.task("Playing", games * len(matches)) as advance:
-        for match in matches:
-            yield sampled(watched(tally_games(new_run(start, match, seed), games, workers), advance).by_length.sum(0))
+    with progress.task("Playing", games * len(players) ** 2) as advance:
+        for x, o in product(players, players):
+            run = new_run(start, x, o, seed)
+            yield sampled(watched(tally_games(run, games, run.on(workers)), advance).by_length.sum(0))

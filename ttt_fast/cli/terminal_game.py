@@ -1,31 +1,34 @@
 """`ttt play`: a game in the terminal."""
 
 import random
+from itertools import compress
+
+import numpy as np
 
 from ttt_fast.analysis.best import best
 from ttt_fast.errors import InputError, check_choice, quoted
-from ttt_fast.game.position import SIDES, Position
-from ttt_fast.graph.passes import check_goes_on
-from ttt_fast.players.loading import policies_of
+from ttt_fast.game.position import SIDES, Position, check_goes_on
+from ttt_fast.graph.positions import Positions
+from ttt_fast.players.loading import Strategy, players_of, policies_of
+from ttt_fast.players.player import asked_moves
 from ttt_fast.solving.perfect_play import MAX_SEARCHED_PLACES
 from ttt_fast.views.text.best import verdict
-from ttt_fast.views.text.layout import grid
+from ttt_fast.views.text.layout import cell_list, grid
 from ttt_fast.views.wording import one_line
 
 _HELP = "Type an open cell's number, or hint, undo or quit."
 _HINT_SECONDS = 2
 
 
-def play_in_terminal(strategy: str, side: str, start: Position, seed: int | None) -> None:
+def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int | None) -> None:
     check_choice("your side", side, SIDES)
     check_goes_on(start)
-    (policy,), chance = policies_of(start, strategy), random.Random(seed)
+    (player,), chance = players_of(start, strategy), random.Random(seed)
     position, earlier = start, list[Position]()  # where it was your turn
-    print(f"You are {side.upper()}, against {one_line(policy.name)} on {start.game}. {_HELP}")
+    print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_HELP}")
     while True:
         if not position.result and SIDES[position.mover] != side:
-            choices = policy.choices(start, position)
-            (cell,) = chance.choices(list(choices), list(choices.values()))
+            (cell,) = asked_moves(player, Positions.of(start, position), np.array([chance.random()])).tolist()
             print(f"{'XO'[position.mover]} plays {cell}.")
             position = position.play(cell)
         print("", *grid(str(position), {cell: str(cell) for cell in position.open_cells}), "", sep="\n")
@@ -71,5 +74,6 @@ def _hint(position: Position) -> str:
         if result.best:
             return f"Hint, by perfect play. {verdict(result)}"
     (expert,) = policies_of(position, "expert")
-    cells = ", ".join(map(str, expert.choices(position, position)))
+    may_play = expert.weights(Positions.of(position, position), np.int64)[:, 0]
+    cells = cell_list(compress(position.open_cells, may_play))
     return f"Hint: this is too large to solve quickly; expert would play {cells}"

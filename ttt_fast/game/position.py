@@ -1,15 +1,16 @@
 """A position: the marks on a board, and whose turn it is."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from ttt_fast.errors import InputError
 from ttt_fast.game.game import Cells, Game, cells_of, line_masks, mask_of, symmetries
+from ttt_fast.lazy import lazy
 
 X, O = 0, 1  # noqa: E741
 SIDES = ("x", "o")
-OUTCOMES = ("x", "draw", "o")  # The order of every triple of counts or odds. A side wins outcome 2 * side.
+OUTCOMES = ("x", "draw", "o")  # an outcome is an index into this, and every triple of counts or odds has its order
 DRAW = 1
+NO_MOVE = -1  # in a record of games: the game was already over
 TIE = 1e-13  # odds that differ by less are equal but for rounding
 
 
@@ -37,11 +38,11 @@ class Position:
     def mover(self) -> int:
         return (self.first + self.ply) % 2
 
-    @cached_property
+    @lazy
     def open_cells(self) -> Cells:
         return tuple(cells_of((1 << self.game.cells) - 1 & ~(self.marks[X] | self.marks[O])))
 
-    @cached_property
+    @lazy
     def result(self) -> str | None:
         """One of OUTCOMES, or None while the game goes on."""
         for side in (X, O):
@@ -76,3 +77,14 @@ class Position:
             for image in symmetries(self.game)
             if all(mask_of(image[cell] for cell in cells_of(marks)) == marks for marks in self.marks)
         ]
+
+
+def win_for(side: int) -> int:
+    """The outcome in which `side` wins."""
+    return 2 * side
+
+
+def check_goes_on(start: Position) -> None:
+    if start.result:
+        ending = "a draw" if start.result == "draw" else f"{start.result.upper()} has won"
+        raise InputError(f"the game on {start} is over: {ending}")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import and_
-from typing import Any
+from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, check_choice, quoted
 from ttt_fast.game.game import MAX_SIDE, MIN_SIDE, Size, mask_of, new_game, read_size
@@ -208,3 +208,14 @@ def _marks(cells: list[str]) -> tuple[str, str | None]:
             raise InputError(f"cell {number} is a zero: did you mean the letter O?")
         raise InputError(f"{quoted(cell.upper())} in cell {number} is no mark: use X, O, and . for an empty cell")
     return "".join(MARKS.get(cell, ".") for cell in cells), None
+
+
+class Setting(NamedTuple):
+    """What the user said about the game, beside the board. None leaves it to the board, or else to the default."""
+
+    size: Size | None = None
+    k: int | None = None
+    first: str | None = None
+
+    def position(self, board: BoardLike | None) -> Position:
+        return read_position(board, self.size, self.k, self.first)

@@ -7,15 +7,14 @@ import pyarrow as pa
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.position import OUTCOMES, SIDES, Position
+from ttt_fast.game.position import DRAW, NO_MOVE, OUTCOMES, SIDES, Position
 from ttt_fast.graph.odds import odds_backward, odds_by_length
-from ttt_fast.graph.passes import Graph, Step
+from ttt_fast.graph.passes import Flow, Graph, Step
 from ttt_fast.graph.policy import ANY_MOVE, Match
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
 from ttt_fast.kernels.layers.steps import GOES_ON
-from ttt_fast.storage.game_files import OUTCOME_OF
-from ttt_fast.storage.parquet import Footer, column, games_table, new_footer, table_file
+from ttt_fast.storage.parquet import Footer, cell_column, column, games_table, new_footer, table_file, winner_column
 from ttt_fast.storage.staging import PathLike
 
 MAX_LISTED_GAMES = 10**9
@@ -47,7 +46,6 @@ def write_values(start: Position, out: PathLike, force: bool) -> None:
     """Every position, with its value, its best moves and the games that go on from it."""
     graph = Graph(start, fold=False)
     graph.require(32, kept=1)
-    cell_type = np.int8 if start.game.cells <= 128 else np.int16
 
     def at_ends(depth: int) -> Array:
         return np.column_stack([np.eye(3, dtype=np.int64), end_scores(depth)])
@@ -61,10 +59,10 @@ def write_values(start: Position, out: PathLike, force: bool) -> None:
         return pa.table(
             {
                 **_naming(positions, over),
-                "winner": column(OUTCOME_OF[1 - np.sign(scores)].astype(np.int8)),
+                "winner": winner_column(DRAW - np.sign(scores)),
                 "plies": column((end - positions.depth).astype(np.int8)),
                 "best": pa.ListArray.from_arrays(
-                    column(starts), column(positions.open_cells().T[is_best.T].astype(cell_type))
+                    column(starts), cell_column(start.game.cells, positions.open_cells().T[is_best.T])
                 ),
                 **{f"{name}_games": column(values[:, outcome]) for outcome, name in enumerate(OUTCOMES)},
             }
@@ -81,23 +79,34 @@ def write_values(start: Position, out: PathLike, force: bool) -> None:
     _write(tables(), out, force, new_footer("positions", start))
 
 
-def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> None:
-    """Every position that a match can reach, with the chance that it does and the odds from there."""
+def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tuple[Array, Array]:
+    """Writes every position that a match can reach, with the chance that it does and the odds from there.
+
+    Returns what `odds_by_length` and `odds_by_opening` would, since the same two passes find both.
+    """
     graph = Graph(start, match, fold=False)
     graph.require(24, kept=8)
+    by_length, by_move = (np.zeros((rows, 3), graph.chances) for rows in (graph.places + 1, graph.places))
+
+    def count_ends(flow: Flow) -> Flow:
+        by_length[flow.step.depth] += flow.ended[0]
+        return flow
 
     def rows(positions: Positions, reach: Array, odds: Array, over: bool) -> pa.Table:
         by_outcome = {name: column(odds[:, outcome].astype(np.float64)) for outcome, name in enumerate(OUTCOMES)}
         return pa.table({**_naming(positions, over), "reach": column(reach), **by_outcome})
 
     def tables() -> Iterable[pa.Table]:
-        reach = graph.reached(graph.forward([match], np.float64), np.float64)
-        for step, _, layer in odds_backward(graph, match, reach):
+        reach = graph.reached(map(count_ends, graph.forward([match], graph.chances)), np.float64)
+        for step, moves, layer in odds_backward(graph, match, reach):
+            if step.depth == 0:
+                by_move[:] = moves[:, 0]
             for positions, slots in ((step.positions, step.slots), (step.ends, step.end_slots)):
                 if len(slots):
                     yield rows(positions, reach[step.depth][slots], layer[slots], over=positions is step.ends)
 
     _write(tables(), out, force, new_footer("positions", start, x=match[0].name, o=match[1].name))
+    return by_length, match[start.mover].weights(Positions.of(start, start), graph.chances) * by_move
 
 
 def write_every_game(start: Position, out: PathLike, force: bool) -> None:
@@ -114,10 +123,10 @@ def write_every_game(start: Position, out: PathLike, force: bool) -> None:
         outcomes, positions = graph.survey(len(moves), slots)
         over = outcomes != GOES_ON
         if over.any():
-            whole = np.full((graph.places, over.sum()), -1, np.int16)
+            whole = np.full((graph.places, over.sum()), NO_MOVE, np.int16)
             whole[: len(moves)] = moves[:, over]
             advance(int(over.sum()))
-            yield games_table(start.game.cells, whole, OUTCOME_OF[outcomes[over]])
+            yield games_table(start.game.cells, whole, outcomes[over])
         going = np.flatnonzero(~over)
         for first in range(0, len(going), _ROWS_A_GROUP // 8):
             some = going[first : first + _ROWS_A_GROUP // 8]

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.position import O, Position, X
+from ttt_fast.errors import TooLargeError
+from ttt_fast.game.position import O, Position, X, check_goes_on
 from ttt_fast.graph.policy import Match, Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.layers import steps
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, PIECE, layer_width, new_layout
+from ttt_fast.lazy import lazy
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 
@@ -59,13 +59,6 @@ def check_fits(start: Position, instead: str = _USE_SIMULATE) -> None:
         )
 
 
-def check_goes_on(start: Position) -> None:
-    if start.result:
-        raise InputError(
-            f"the game on {start} is over: {'a draw' if start.result == 'draw' else start.result.upper() + ' has won'}"
-        )
-
-
 class Graph:
     """All that can follow `start`. It is folded by symmetry unless one of `policies` forbids it."""
 
@@ -92,7 +85,7 @@ class Graph:
         work = f"exact work on {self.start.game.size} with {self.places} open cells"
         require_memory(passing * self.widest_pair + kept * sum(self.sizes), work, _USE_SIMULATE)
 
-    @cached_property
+    @lazy
     def has_line(self) -> list[Pointer]:
         """[side][marks]"""
         tables = np.zeros((2, 1 << self.places), np.bool_)
@@ -213,7 +206,9 @@ class Graph:
         kept = [np.zeros(size, numbers) for size in self.sizes]
         for flow in flows:
             for slots in (flow.step.slots, flow.step.end_slots):
-                kept[flow.step.depth][slots] = flow.layer[0, slots]
+                mass = flow.layer[0, slots]
+                # A Fraction can be too small for a float, and must not turn into "never reached".
+                kept[flow.step.depth][slots] = np.maximum(mass, _LEAST_MASS) if mass.dtype == np.object_ else mass
         return kept
 
 

@@ -1,31 +1,27 @@
-"""A policy: the chance of each move in any position. It is all that exact work needs to know of a player."""
+"""A policy gives the chance of each move in any position. That is all that exact work needs to know of a player."""
 
 from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ttt_fast.game.position import Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 
 
 class Policy(ABC):
     name: str
-    symmetric = False  # whether it plays the images of a position alike
-    only_from: Position | None = None  # the one start that it can play from, if it was made for one
-    calls_python = False  # if so, it is asked from one thread
+    symmetric = False  # whether turning or mirroring a position turns its moves in the same way
+    calls_python = False  # whether it runs a user's code, and so must be asked from one thread
 
     @abstractmethod
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        """[move, position]: each move's chance, or for counts 1 if it may be played. No game here is over."""
+        """[move, position]: the chance of each open cell, lowest cell first. No game here is over.
 
-    def choices(self, start: Position, position: Position) -> dict[int, float]:
-        """The cells that it may play in one position, with their chances."""
-        chances = self.weights(Positions.of(start, position), np.float64)[:, 0]
-        return {cell: float(chance) for cell, chance in zip(position.open_cells, chances, strict=True) if chance}
+        If `numbers` is np.int64, a weight is instead 1 for a move that may be played, and 0 for the others.
+        """
 
 
 class AnyMove(Policy):
-    """Every move at weight 1: for counting games, and for finding all that an opponent could reach."""
+    """Gives every move a weight of 1: for counting games, and for finding all that an opponent could reach."""
 
     name, symmetric = "any move", True
 
@@ -34,4 +30,4 @@ class AnyMove(Policy):
 
 
 ANY_MOVE = AnyMove()
-Match = tuple[Policy, Policy]
+Match = tuple[Policy, Policy]  # X's, then O's

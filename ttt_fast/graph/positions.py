@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.keys import HALF, Words, key_width
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.referee.wins import find_wins, open_lines_of
 
 # What a pass carries: counts of games, chances as floats, or chances as Fractions.
 Numbers = type[np.int64] | type[np.float64] | type[np.object_]
@@ -74,3 +76,9 @@ class Positions:
         keys = self.keys.copy()
         keys[np.arange(len(keys)), places // HALF] |= 1 << places % HALF + self.mover * HALF
         return Positions(self.start, self.depth + 1, keys)
+
+    def won_by(self, places: Words) -> NDArray[np.bool_]:
+        """[position]: whether the last move, which was on its one of `places`, completed a line."""
+        won = np.empty(len(self), np.bool_)
+        find_wins(open_lines_of(self.start), Pointer(self.keys), 1 - self.mover, np.ascontiguousarray(places), won)
+        return won

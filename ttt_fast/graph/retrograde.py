@@ -1,6 +1,6 @@
 """Every position's score under perfect play."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -10,7 +10,6 @@ from ttt_fast.game.position import Position, X
 from ttt_fast.graph.passes import Graph, check_fits
 from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.layers.layout import new_layout
 from ttt_fast.kernels.planes.scoring_rules import Solved
 
 # A game that X wins at depth d scores HORIZON - d, one that O wins d - HORIZON, and a draw 0.
@@ -39,10 +38,8 @@ def solved_from(start: Position) -> Solved:
     """What the rules `optimal` and `perfect` read."""
     check_fits(start, "`optimal` and `perfect` need that work; the other rules run on any board.")
     graph = Graph(start)
-    return Solved(graph.layout, Pointer(np.concatenate(solve(graph))), integers([0, *accumulate(graph.sizes)]))
-
-
-@cache
-def unsolved() -> Solved:
-    """Stands in for a solution that no rule will read."""
-    return Solved(new_layout([(0,)], X), Pointer(np.zeros(0, np.int8)), integers([]))
+    return Solved(
+        layout=graph.layout,
+        scores=Pointer(np.concatenate(solve(graph))),
+        first_slot=integers([0, *accumulate(graph.sizes)]),
+    )

@@ -2,32 +2,31 @@
 
 import logging
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game.position import O, Position
-from ttt_fast.graph.policy import Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.counter import KeyCounter
-from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width
+from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
+from ttt_fast.lazy import lazy
+from ttt_fast.players.player import Compiled, PolicyPlayer
 from ttt_fast.recorded.collection import RecordedGames
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
 MAX_ENTRY_WORDS = 30_000_000
 
 
-class Book(Policy):
+class Book(PolicyPlayer):
     """An entry is a position's key and a place played there, with the outcomes of those games."""
 
     def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
-        self.name, self._start, self.only_from = name, start, start
+        self.name, self._start = name, start
         width = key_width(len(start.open_cells)) + 1
         self._entries = KeyCounter(width, 3)
-        place_of = np.zeros(start.game.cells, np.int64)
-        place_of[list(start.open_cells)] = range(len(start.open_cells))
+        place_of = place_numbers(start)
         for moves, outcomes, counts in games.through(start, len(start.open_cells), lambda *batch: batch):
             positions = Positions(start, 0, np.zeros((len(outcomes), width - 1), np.int64))
             live = np.arange(len(outcomes))
@@ -63,7 +62,7 @@ class Book(Policy):
         replies[np.array(position.open_cells)[entries != ABSENT]] = self._entries.totals[entries[entries != ABSENT]]
         return replies
 
-    @cached_property
+    @lazy
     def _is_best(self) -> Array:
         """For each entry, and False at the end for ABSENT."""
         keys, totals = self._entries.index.keys[:, :-1], self._entries.totals
@@ -82,12 +81,14 @@ class Book(Policy):
         shares = np.array([Fraction(1, max(offers, 1)) for offers in range(positions.moves + 1)], numbers)
         return np.where(offered, shares[offered.sum(0)], 0)
 
-    @cached_property
-    def table(self) -> MoveTable:
+    @lazy
+    def compiled(self) -> Compiled:
         entries = self._entries.index.keys[self._is_best[:-1]]
         entries = entries[np.lexsort(entries.T[::-1])]
         index = KeyIndex(entries.shape[1] - 1)
         rows = index.add(entries[:, :-1])
         counts = np.bincount(rows)
         so_far = np.arange(1, len(rows) + 1) - (np.cumsum(counts) - counts)[rows]
-        return MoveTable(index.keys, counts, entries[:, -1], so_far / counts[rows])
+        return Compiled.from_table(
+            self._start.game, MoveTable(index.keys, counts, entries[:, -1], so_far / counts[rows])
+        )

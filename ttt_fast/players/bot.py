@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.errors import InputError
 from ttt_fast.game.game import Cells, Game
-from ttt_fast.graph.policy import Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.players.player import PolicyPlayer
+from ttt_fast.players.tabulation import check_room
 
-MAX_ASKED = 1_000_000
 _CHECK_FIRST, _CHECK_EVERY = 20, 50
 
 Answer = tuple[Cells, tuple[Any, ...]]  # cells, ascending, and their weights unless they are equal
@@ -51,26 +51,18 @@ def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
-class Bot(Policy):
-    calls_python = True
+class Bot(PolicyPlayer):
+    calls_python = tabulates = True
 
     def __init__(self, name: str, function: Callable[[str], Any], game: Game) -> None:
         self.name, self._function, self._game = name, function, game
         self._answers: dict[str, Answer] = {}
         self._shared: dict[Answer, Answer] = {}  # equal answers are kept once
 
-    def check_room(self, positions: int) -> None:
-        if positions > MAX_ASKED:
-            raise TooLargeError(
-                f"the bot {self.name} can meet more than {MAX_ASKED:,} positions on {self._game.size}, "
-                "which is the most "
-                "that a bot is asked. Use a smaller board, --from a later position, or write it as rules."
-            )
-
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         boards = [board.decode() for board in positions.boards()]
         new = [board for board in dict.fromkeys(boards) if board not in self._answers]
-        self.check_room(len(self._answers) + len(new))
+        check_room(self.name, self._game, len(self._answers) + len(new))
         with progress.task(f"Asking {self.name}", len(new)) as advance:
             for board in new:
                 self._learn(board)

@@ -1,46 +1,65 @@
-"""From a strategy, as users give it, to a policy."""
+"""From a strategy, as users give it, to a player."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
+from ttt_fast.game.game import Game
 from ttt_fast.game.position import Position
 from ttt_fast.graph.policy import Policy
 from ttt_fast.players.bot import Bot, load_function
-from ttt_fast.players.rule_player import RulePolicy, workspace
+from ttt_fast.players.player import Player
+from ttt_fast.players.rule_player import RulePlayer
 from ttt_fast.rules.parser import MAX_RULE_TEXT, parse
 from ttt_fast.storage.text_files import read_text
 
-Strategy = str | Callable[[str], Any]
+Strategy = str | Callable[[str], Any] | Player
+PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start
+
+
+def players_of(start: Position, *strategies: Strategy) -> list[Player]:
+    """A player for each strategy. A strategy that is given twice is one player."""
+    firsts = [strategies.index(strategy) for strategy in strategies]
+    # All are read before any is made, so that a mistake in one never waits for the slow work of making another.
+    makers = {first: read_strategy(strategies[first], start) for first in dict.fromkeys(firsts)}
+    players = {first: make(start) for first, make in makers.items()}
+    return [players[first] for first in firsts]
 
 
 def policies_of(start: Position, *strategies: Strategy) -> list[Policy]:
-    """For games from `start`. A strategy that is given twice is one policy."""
-    made: list[tuple[Strategy, Policy]] = []
-    for strategy in strategies:
-        made.append((strategy, next((p for s, p in made if s == strategy), None) or _policy_of(strategy, start)))
-    # Only now, so that no mistake in a later strategy has to wait for it.
-    workspace(start, any(isinstance(policy, RulePolicy) and policy.needs_solution for _, policy in made))
-    return [policy for _, policy in made]
+    """For exact work, which refuses a player that has no policy."""
+    return [player.required_policy() for player in players_of(start, *strategies)]
 
 
-def _policy_of(strategy: Strategy, start: Position) -> Policy:
+def name_of(strategy: Strategy) -> str:
+    if isinstance(strategy, Player):
+        return strategy.name
     if callable(strategy):
-        return Bot(getattr(strategy, "__name__", type(strategy).__name__), strategy, start.game)
+        return getattr(strategy, "__name__", type(strategy).__name__)
     if not isinstance(strategy, str):
         raise InputError(f"a strategy is text or a function, not {strategy!r:.60}")
-    name = strategy.strip()
+    return strategy.strip()
+
+
+def read_strategy(strategy: Strategy, like: Position) -> PlayerMaker:
+    """Parses the rules or opens the file. The result serves any start with the game and first mover of `like`."""
+    if isinstance(strategy, Player):
+        return lambda start: strategy
+    name = name_of(strategy)
+    if callable(strategy):
+        return _bot(name, strategy, like.game)
     if name.lower().startswith("games:"):
         from ttt_fast.players.book import Book  # imports pyarrow
         from ttt_fast.recorded.collection import RecordedGames
 
-        return Book(name, RecordedGames(name[len("games:") :].strip(), start.game, start.first), start)
+        return partial(Book, name, RecordedGames(name[len("games:") :].strip(), like))
     if name.startswith("@"):
         text = read_text(Path(name[1:]).expanduser(), MAX_RULE_TEXT)
         try:
-            return RulePolicy(name, parse(text, start.game), start.game)
+            return partial(RulePlayer, name, parse(text, like.game))
         except InputError as error:
             raise InputError(f"{name[1:]}: {error}") from None
     if bot := re.fullmatch(r"([^#\n]+\.py)(?::(\w*))?", name):
@@ -48,5 +67,11 @@ def _policy_of(strategy: Strategy, start: Position) -> Policy:
             raise InputError("a bot is a whole strategy, and cannot be an item in a list of rules")
         if not bot[2]:
             raise InputError(f"name the bot's function, as in {bot[1]}:choose")
-        return Bot(name, load_function(Path(bot[1]).expanduser(), bot[2]), start.game)
-    return RulePolicy(name, parse(strategy, start.game), start.game)
+        return _bot(name, load_function(Path(bot[1]).expanduser(), bot[2]), like.game)
+    return partial(RulePlayer, name, parse(strategy, like.game))
+
+
+def _bot(name: str, function: Callable[[str], Any], game: Game) -> PlayerMaker:
+    """One bot serves every start, so that it is never asked about a position again."""
+    bot = Bot(name, function, game)
+    return lambda start: bot

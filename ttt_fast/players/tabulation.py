@@ -1,4 +1,4 @@
-"""Finds every position that a player can meet in a match, and what it plays there, on a board of any size."""
+"""Turns players into tables, by finding every position that they can meet in a match and what they play there."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,25 +6,68 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
+from ttt_fast.game.game import Game
 from ttt_fast.game.position import Position
 from ttt_fast.graph.policy import Match
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import KeyIndex
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.players.bot import Bot
-from ttt_fast.players.rule_player import RulePolicy
-from ttt_fast.rules.syntax import Use
+from ttt_fast.players.player import Compiled, Player
 
+MAX_ASKED = 1_000_000
 MAX_LAYER = 10_000_000
 _MOVES_AT_ONCE = 1 << 18
 
 
-def meetings(start: Position, match: Match, check: Callable[[int, int], None]) -> Iterator[tuple[Positions, Array]]:
-    """The positions where the game goes on, with the mover's chances[move, position].
+def check_room(name: str, game: Game, positions: int) -> None:
+    if positions > MAX_ASKED:
+        raise TooLargeError(
+            f"the bot {name} can meet more than {MAX_ASKED:,} positions on {game.size}, which is the most that a bot "
+            "is asked. Use a smaller board, --from a later position, or write it as rules."
+        )
 
-    `check(mover, count)` hears how many the next layer has so far, and can refuse before any of them is asked about.
+
+def compile_match(start: Position, x: Player, o: Player) -> list[Compiled] | None:
+    """Both players in a form that a kernel can run, or None if one of them must be asked as the games go."""
+    if not all(player.compiled or player.tabulates for player in (x, o)):
+        return None
+    sides = [side for side, player in enumerate((x, o)) if not player.compiled]
+    tables = {}
+    if sides:
+        if not (x.policy and o.policy):  # then nobody knows which positions the other player will meet
+            return None
+        tables = _tables(start, (x.policy, o.policy), sides)
+    return [player.compiled or Compiled.from_table(start.game, tables.get(side)) for side, player in enumerate((x, o))]
+
+
+def _tables(start: Position, match: Match, sides: list[int]) -> dict[int, MoveTable]:
+    """A table for each of `sides` that ever gets a move."""
+    rows: dict[int, list[tuple[Array, ...]]] = {side: [] for side in sides}
+    met = 0
+
+    def check(mover: int, count: int) -> None:
+        if mover in sides:
+            check_room(match[mover].name, start.game, met + count)
+        elif count > MAX_LAYER:
+            raise TooLargeError(
+                f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board."
+            )
+
+    for positions, chances in _meetings(start, match, check):
+        if positions.mover in sides:
+            met += len(positions)
+            played = chances.T != 0
+            row = positions.keys, played.sum(1), positions.open_places().T[played], chances.T.cumsum(1)[played]
+            rows[positions.mover].append(row)
+    return {side: MoveTable(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts}
+
+
+def _meetings(start: Position, match: Match, check: Callable[[int, int], None]) -> Iterator[tuple[Positions, Array]]:
+    """The positions of the match in which the game goes on, with the mover's chances[move, position].
+
+    `check(mover, count)` is told how many positions the next layer has so far. It can raise an error before a player
+    is asked about any of them.
     """
-    wins = RulePolicy("win", Use("win"), start.game, must_move=False)
     layer = Positions.of(start, start)
     with progress.task("Listing positions", layer.moves) as advance:
         while len(layer) and layer.moves:
@@ -33,32 +76,10 @@ def meetings(start: Position, match: Match, check: Callable[[int, int], None]) -
                 positions = layer[first : first + count]
                 chances = match[layer.mover].weights(positions, np.float64)
                 yield positions, chances
-                moves, at = np.nonzero((chances != 0) & (wins.weights(positions, np.float64) == 0))
-                following.add(positions[at].after(positions.open_places()[moves, at]).keys)
+                moves, at = np.nonzero(chances)
+                places = positions.open_places()[moves, at]
+                children = positions[at].after(places)
+                following.add(children.keys[~children.won_by(places)])
                 check(1 - layer.mover, len(following) if layer.moves > 1 else 0)
             layer = Positions(start, layer.depth + 1, following.keys)
             advance(1)
-
-
-def bot_tables(start: Position, match: Match) -> dict[int, MoveTable]:
-    """A table for each side that a bot plays."""
-    rows: dict[int, list[tuple[Array, ...]]] = {side: [] for side in (0, 1) if isinstance(match[side], Bot)}
-    if not rows:
-        return {}
-    met = 0
-
-    def check(mover: int, count: int) -> None:
-        if isinstance(bot := match[mover], Bot):
-            bot.check_room(met + count)
-        elif count > MAX_LAYER:
-            raise TooLargeError(
-                f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board."
-            )
-
-    for positions, chances in meetings(start, match, check):
-        if positions.mover in rows:
-            met += len(positions)
-            played = chances.T != 0
-            row = positions.keys, played.sum(1), positions.open_places().T[played], chances.T.cumsum(1)[played]
-            rows[positions.mover].append(row)
-    return {side: MoveTable(*map(np.concatenate, zip(*parts, strict=True))) for side, parts in rows.items() if parts}

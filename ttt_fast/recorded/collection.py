@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.game import Game, cells_of
-from ttt_fast.game.position import Position
+from ttt_fast.game.game import cells_of
+from ttt_fast.game.position import OUTCOMES, Position
 from ttt_fast.game.reading import read_position
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 from ttt_fast.storage.folder import run_of
-from ttt_fast.storage.game_files import MISSING, OUTCOME_OF, Batch, Piece, Source, open_sources
+from ttt_fast.storage.game_files import MISSING, Batch, Piece, Source, open_sources
+from ttt_fast.storage.parquet import swap_winner_and_outcome
 from ttt_fast.storage.staging import PathLike, resolved
 
 Array = NDArray[Any]
@@ -40,8 +41,9 @@ def recorded_start(path: PathLike) -> Position | None:
 
 
 class RecordedGames:
-    def __init__(self, path: PathLike, game: Game, first: int) -> None:
-        """A file without our footer is taken to hold whole games of `game` that `first` started."""
+    def __init__(self, path: PathLike, like: Position) -> None:
+        """A file without our footer is taken to hold whole games, with the board and the first mover of `like`."""
+        game, first = like.game, like.first
         self.path, self._sources = Path(path), list(open_sources(resolved(path)))
         self.start, *others = {_start_of(source) or Position(game, first=first): None for source in self._sources}
         if others:
@@ -106,11 +108,7 @@ class RecordedGames:
                 if len(batch.moves) > depth:
                     chosen = _passing(start, position, batch.moves)
                     counts = None if batch.counts is None else batch.counts[chosen]
-                    done.append(
-                        work(
-                            batch.moves[depth : depth + further, chosen], OUTCOME_OF.take(batch.winners[chosen]), counts
-                        )
-                    )
+                    done.append(work(batch.moves[depth : depth + further, chosen], batch.outcomes[chosen], counts))
             return done, games
 
         tasks = [(source, piece) for source in self._sources for piece in source.pieces]
@@ -150,12 +148,10 @@ def _passing(start: Position, position: Position, moves: Array) -> Array | slice
 
 
 def _check_possible(start: Position, batch: Batch) -> None:
-    from ttt_fast.kernels.planes.geometry import geometry_of  # our own files need no numba
-    from ttt_fast.kernels.referee.replay import first_impossible
+    from ttt_fast.kernels.referee.replay import first_impossible  # imports numba, which our own files do not need
 
-    game = first_impossible(geometry_of(start), batch.moves, batch.winners, np.empty(start.game.cells, np.int8))
-    if game >= 0:
-        fault = _fault(start, batch.moves[:, game].tolist(), int(batch.winners[game]))
+    if (game := first_impossible(start, batch.moves, batch.outcomes)) is not None:
+        fault = _fault(start, batch.moves[:, game].tolist(), swap_winner_and_outcome(int(batch.outcomes[game])))
         raise InputError(
             f"{batch.path}, row {batch.rows[game]}: "
             f"an impossible game of {start.game} that {'XO'[start.first]} starts: {fault}"
@@ -174,7 +170,7 @@ def _fault(position: Position, moves: list[int], winner: int) -> str:
             return f"move{number}: {error}"
     if not position.result:
         return f"its moves stop at {position}, before the game is over"
-    right = ("draw", "x", "o").index(position.result)
+    right = swap_winner_and_outcome(OUTCOMES.index(position.result))
     return (
         f"winner is {'empty' if winner == MISSING else winner}, but its moves make it {right} (0 is a draw, "
         "1 X and 2 O)"

@@ -50,17 +50,17 @@ def _tree_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[T
         cells.append(step.positions.open_cells().T.reshape(-1))
         degrees += [step.positions.moves] * len(step.slots)
     tree = Tree(
-        int(first_node[-1]),
-        len(steps) - 1,
-        Pointer(first_node),
-        integers(np.cumsum([0, *degrees])),
-        Pointer(np.concatenate(children).astype(np.int16)),
-        Pointer(np.concatenate(cells).astype(np.int8)),
-        Pointer(np.concatenate([each.T.reshape(-1) for each in chances])),
-        Pointer(np.array([(side in sides) / len(sides) for side in (0, 1)])),
-        integers([]),
-        Pointer(np.zeros(0, np.uint16)),
-        Pointer(np.zeros(first_node[-1] + ENDS)),
+        nodes=int(first_node[-1]),
+        plies=len(steps) - 1,
+        first_node=Pointer(first_node),
+        first_edge=integers(np.cumsum([0, *degrees])),
+        child=Pointer(np.concatenate(children).astype(np.int16)),
+        cell=Pointer(np.concatenate(cells).astype(np.int8)),
+        opponent=Pointer(np.concatenate([each.T.reshape(-1) for each in chances])),
+        judged=Pointer(np.array([(side in sides) / len(sides) for side in (0, 1)])),
+        first_fall=integers([]),
+        offers=Pointer(np.zeros(0, np.uint16)),
+        mass=Pointer(np.zeros(first_node[-1] + ENDS)),
     )
     return tree, np.concatenate([step.positions.keys for step in steps])
 
@@ -145,7 +145,9 @@ class ListSearch:
         """The empty list."""
         bounds = np.hstack([np.zeros((2, self._tree.nodes)), self._payoffs])
         empty = Prefix(
-            Pointer(np.zeros(len(self._tree.child.array))), Pointer(np.ones(self._tree.nodes)), Pointer(bounds)
+            decided=Pointer(np.zeros(len(self._tree.child.array))),
+            passing=Pointer(np.ones(self._tree.nodes)),
+            bounds=Pointer(bounds),
         )
         sieve.find_bounds(self._tree, empty)
         return empty

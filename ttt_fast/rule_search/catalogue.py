@@ -13,9 +13,12 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.game.position import Position
 from ttt_fast.graph.positions import Array
+from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.rule_player import RulePolicy
+from ttt_fast.kernels.planes.evaluator import new_plane_player
+from ttt_fast.kernels.planes.offers import OfferFinder
 from ttt_fast.rules.parser import COUNTERS
+from ttt_fast.rules.program import compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, Not, RuleList, Use
 from ttt_fast.rules.vocabulary import RULES
 from ttt_fast.runtime.machine import require_memory
@@ -32,7 +35,9 @@ class Catalogue:
     """`keys` are all the positions, in order of depth; only the offers at `plies` matter."""
 
     def __init__(self, start: Position, keys: Words, plies: int, vocabulary: Sequence[str]) -> None:
-        self._start, self._keys, self.plies = start, keys, plies
+        self._game, self._keys, self.plies = start.game, keys, plies
+        needs_solution = any(RULES[name].needs_solution for name in vocabulary if name in RULES)
+        self._finder = OfferFinder(start, solved_from(start) if needs_solution else None)
         self._matters = (plies >> np.bitwise_count(keys[:, 0]).astype(np.int64) & 1).astype(np.uint16)
         self._rules, self._negates = [name for name in vocabulary if name in RULES], "not" in vocabulary
         self.gates = _gates(plies, [name for name in vocabulary if name in COUNTERS])
@@ -108,7 +113,7 @@ class Catalogue:
 
     def _behaviour(self, term: Item) -> bytes:
         """Its offers in every position, a row for each fall of its coins that makes a difference."""
-        offers = RulePolicy("", term, self._start.game, must_move=False).offers(self._start, self._keys)
+        offers = self._finder.offers(new_plane_player(compile_rules(term, self._game, must_move=False)), self._keys)
         rows = offers[:, :, 0].astype(np.uint16) * self._matters
         for a, b in combinations(rows, 2):  # sorts each position's few offers, far faster than np.sort along this axis
             a[:], b[:] = np.minimum(a, b), np.maximum(a, b)

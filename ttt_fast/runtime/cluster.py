@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import ttt_fast
 from ttt_fast.errors import InputError
@@ -46,6 +46,9 @@ class Cluster:
                 raise InputError(
                     f"the worker {worker} does not see {folder}: --out needs a folder that all share, at the same path"
                 )
+
+    def for_python(self) -> NoReturn:
+        raise InputError("a player that is asked for its moves as the games go runs here: leave out --cluster")
 
 
 Workers = Threads | Cluster

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,11 +33,13 @@ def in_order(
 
 
 def on_threads(threads: int, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
+    """Each task's result, in order. The tasks see the caller's context variables, such as its stopwatch."""
     if threads == 1:
         yield from map(work, tasks)
         return
+    context = copy_context()
     with ThreadPoolExecutor(threads) as executor:
-        yield from in_order(executor, 2 * threads, work, tasks)
+        yield from in_order(executor, 2 * threads, lambda task: context.copy().run(work, task), tasks)
 
 
 class Threads:
@@ -51,3 +54,7 @@ class Threads:
 
     def check_shared(self, stage: Path, folder: Path) -> None:
         pass
+
+    def for_python(self) -> "Threads":
+        """The workers for tasks that call a player in Python."""
+        return Threads(1)

@@ -1,4 +1,4 @@
-"""Each different game once, with how often it was played. A game's key is its moves and its winner, packed."""
+"""Each different game once, with how often it was played. A game's key is its moves and its outcome, packed."""
 
 import math
 from collections.abc import Generator, Iterator
@@ -11,11 +11,12 @@ from ttt_fast.kernels.base.counter import KeyCounter
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.runtime.cluster import Workers
 from ttt_fast.runtime.machine import require_memory
-from ttt_fast.simulation.run import Games, Run, Tally, split
+from ttt_fast.simulation.loop import Games, Tally
+from ttt_fast.simulation.run import Run, split
 
 
 def _fields(start: Position) -> Iterator[tuple[int, int]]:
-    """The word and shift of each move, then of the winner. Earlier moves lie higher, so keys sort as games do."""
+    """The word and shift of each move, then of the outcome. Earlier moves lie higher, so keys sort as games do."""
     bits = start.game.cells.bit_length()
     for field in range(len(start.open_cells) + 1):
         word, at = divmod(field, 63 // bits)
@@ -38,16 +39,16 @@ def new_counter(start: Position, games: int) -> KeyCounter:
 
 
 def count_distinct(run: Run, games: int, workers: Workers, counter: KeyCounter) -> Generator[Tally, None, None]:
-    tasks = split(range(games), run.games_at_once(recorded=True))
+    tasks = split(range(games), run.games_a_part)
     for tally, keys, counts in workers.map(partial(_play, run), tasks):
         counter.add(keys, counts)
         yield tally
 
 
 def _play(run: Run, games: range) -> tuple[Tally, Words, Words]:
-    tally, (moves, winners) = run.play(games, recorded=True)
+    tally, (moves, outcomes) = run.record(games)
     words = np.zeros((_width(run.start), len(games)), np.int64)
-    for (word, shift), values in zip(_fields(run.start), [*moves, winners], strict=True):
+    for (word, shift), values in zip(_fields(run.start), [*moves, outcomes], strict=True):
         words[word] |= np.left_shift(values + 1, shift, dtype=np.int64)
     counter = KeyCounter(len(words))
     counter.add(words.T)

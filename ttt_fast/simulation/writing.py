@@ -8,20 +8,20 @@ from pathlib import Path
 import pyarrow as pa
 
 from ttt_fast.kernels.base.counter import KeyCounter
-from ttt_fast.kernels.planes.stream import STREAM
 from ttt_fast.runtime.cluster import Workers
 from ttt_fast.simulation.distinct import unpacked
-from ttt_fast.simulation.run import Run, Tally, split
+from ttt_fast.simulation.loop import Tally
+from ttt_fast.simulation.run import Run, split
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
 from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file
 from ttt_fast.storage.staging import PathLike, is_file_name, resolved
 
 
 def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
-    x_plays, o_plays = run.identities
+    x_plays, o_plays = run.loop.identities
     settings = {
         "seed": run.seed,
-        "stream": STREAM,
+        "stream": run.loop.stream,
         "distinct": distinct,
         "run_games": games,
         "first_game": 0,
@@ -36,7 +36,7 @@ def seed_in(out: PathLike) -> int | None:
 
 
 def _table(run: Run, games: range) -> tuple[Tally, pa.Table]:
-    tally, record = run.play(games, recorded=True)
+    tally, record = run.record(games)
     return tally, games_table(run.start.game.cells, *record)
 
 
@@ -51,7 +51,7 @@ def _part(run: Run, folder: Folder, resume: bool, games: range) -> Tally:
 def write_games(
     run: Run, games: int, workers: Workers, out: PathLike, footer: Footer, force: bool, resume: bool
 ) -> Generator[Tally, None, None]:
-    tasks = split(range(games), run.games_at_once(recorded=True))
+    tasks = split(range(games), run.games_a_part)
     if is_file_name(out):
         with table_file(out, force, footer) as write, closing(workers.map(partial(_table, run), tasks)) as tables:
             for tally, table in tables:

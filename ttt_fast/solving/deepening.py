@@ -10,7 +10,7 @@ from ttt_fast import progress
 from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.lists import new_lists
 from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.base.words import WORD_BITS
+from ttt_fast.kernels.base.words import WORD_BITS, signed
 from ttt_fast.kernels.lookahead import alphabeta
 from ttt_fast.kernels.lookahead.alphabeta import ENTRY, OPEN, YES, Probe
 from ttt_fast.solving.negamax import Verdict
@@ -25,7 +25,7 @@ class Solver:
     def __init__(self, position: Position) -> None:
         self._position, self._places = position, len(position.open_cells)
         open_lines = [position.open_lines(side) for side in (0, 1)]
-        self._lines = new_lists([line - (line >> 63 << 64) for line in lines] for lines in open_lines)
+        self._lines = new_lists([*map(signed, lines)] for lines in open_lines)
         self._entries = 1 << min(self._places + 2, _MOST_ENTRY_BITS)
         self._tables = [Pointer(np.zeros((self._entries, ENTRY), np.int64)) for _ in open_lines]
         self._like = [min(images) for images in zip(*position.open_symmetries(), strict=True)]
@@ -81,5 +81,15 @@ class Solver:
         mover, depths = self._position.mover, WORD_BITS + 1
         marks, untried, promise = (np.zeros((depths, width), np.int64) for width in (2, 1, WORD_BITS))
         marks[1, int(attacker != mover)] = np.int64(1) << place
-        stack = Pointer(marks), Pointer(untried), Pointer(promise), integers([1])
-        return Probe(self._lines, attacker, mover, limit, self._entries - 1, self._tables[attacker], *stack)
+        return Probe(
+            lines=self._lines,
+            attacker=attacker,
+            root_mover=mover,
+            limit=limit,
+            last_entry=self._entries - 1,
+            table=self._tables[attacker],
+            marks=Pointer(marks),
+            untried=Pointer(untried),
+            promise=Pointer(promise),
+            depth=integers([1]),
+        )

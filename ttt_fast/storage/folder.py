@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ttt_fast.errors import InputError
+from ttt_fast.interrupts import unfinished
 from ttt_fast.storage.parquet import Footer, read_footer, refusing_damage, writing
 from ttt_fast.storage.staging import (
     STAGE_SUFFIX,
@@ -20,7 +21,6 @@ from ttt_fast.storage.staging import (
     refusing_bad_places,
     resolved,
     stage_for,
-    uninterrupted,
 )
 
 _PART = re.compile(r"part-[0-9]{15}\.parquet")
@@ -97,7 +97,7 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
         replacing = not resume and any(parts_in(target))
         yield Folder(stage if replacing else target, stage, footer)
         if replacing:
-            with uninterrupted:
+            with unfinished().uninterrupted:
                 stale = {old.name for old in parts_in(target)}
                 for new in list(parts_in(stage)):
                     stale.discard(new.replace(target / new.name).name)

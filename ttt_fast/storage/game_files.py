@@ -17,11 +17,11 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.storage.parquet import Footer, is_as_written, read_footer, refusing_damage
+from ttt_fast.game.position import NO_MOVE
+from ttt_fast.storage.parquet import Footer, is_as_written, read_footer, refusing_damage, swap_winner_and_outcome
 from ttt_fast.storage.text_files import read_lines
 
-MISSING = -1
-OUTCOME_OF = np.array([1, 0, 2], np.int16)  # a file's winner (0 draw, 1 X, 2 O) as an outcome, and the other way round
+MISSING = NO_MOVE  # what a null is read as, in any column
 _NULLS = ("", "null", "none", "nan", "na", "n/a", "<na>", "\\n", "-")
 _VALUES_AT_ONCE = 1 << 21
 _MOST_TITLE_LINES = 100
@@ -30,7 +30,7 @@ _WANTED = "games have the columns move1, move2 ... and winner"
 
 class Batch(NamedTuple):
     moves: NDArray[np.int16]  # [move, game], with MISSING for null
-    winners: NDArray[np.int16]
+    outcomes: NDArray[np.int16]  # as the file states them, so not always valid
     counts: NDArray[np.int64] | None
     path: Path
     rows: Sequence[int]  # each game's row, as a message should give it
@@ -215,4 +215,4 @@ def _batch(columns: list[NDArray[Any]], moves: int, path: Path, rows: Sequence[i
         if values.itemsize > into.itemsize and values.max() > np.iinfo(np.int16).max:
             raise InputError(f"{path}, row {rows[int(values.argmax())]}: {values.max()} is neither a cell nor a winner")
         into[:] = values
-    return Batch(small[:-1], small[-1], counts, path, rows)
+    return Batch(small[:-1], swap_winner_and_outcome(small[-1]), counts, path, rows)

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import SIDES, Position
+from ttt_fast.game.position import NO_MOVE, SIDES, Position
 from ttt_fast.storage.staging import PathLike, is_file_name, staged_file
 
 FORMAT = 1
@@ -63,13 +63,26 @@ def column(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.A
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])
 
 
+def cell_column(cells: int, values: NDArray[Any]) -> pa.Array:
+    """Cell numbers, in the smallest type that a board of that many cells allows. NO_MOVE becomes null."""
+    return column(values.astype(np.int8 if cells <= 128 else np.int16), values != NO_MOVE)
+
+
+def swap_winner_and_outcome(values: Any) -> Any:
+    """Files give a `winner` as 0 for a draw, 1 for X and 2 for O. An outcome has 0 and 1 the other way round."""
+    return values ^ ((values >> 1) == 0)
+
+
+def winner_column(outcomes: NDArray[Any]) -> pa.Array:
+    return column(swap_winner_and_outcome(outcomes.astype(np.int8)))
+
+
 def games_table(
-    cells: int, moves: NDArray[np.int16], winners: NDArray[np.int16], counts: NDArray[np.int64] | None = None
+    cells: int, moves: NDArray[np.int16], outcomes: NDArray[Any], counts: NDArray[np.int64] | None = None
 ) -> pa.Table:
-    """moves[move, game] is negative once the game is over."""
-    kind = np.int8 if cells <= 128 else np.int16
-    columns = {f"move{number}": column(move.astype(kind), move >= 0) for number, move in enumerate(moves, 1)}
-    columns["winner"] = column(winners.astype(np.int8))
+    """`moves` is indexed by move and then by game."""
+    columns = {f"move{number}": cell_column(cells, move) for number, move in enumerate(moves, 1)}
+    columns["winner"] = winner_column(outcomes)
     if counts is not None:
         columns["count"] = column(counts)
     return pa.Table.from_arrays(list(columns.values()), list(columns))

@@ -3,31 +3,19 @@
 import errno
 import os
 import shutil
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ttt_fast.errors import InputError
+from ttt_fast.interrupts import unfinished
 
 PathLike = str | os.PathLike[str]
 STAGE_SUFFIX = ".ttt-stage"
 _LOCK = "lock"
 _BAD_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENOENT, errno.ENAMETOOLONG)
-
-
-_stages: set[Path] = set()
-uninterrupted = threading.Lock()  # held for a change that must not be left half made
-
-
-def abandon_stages() -> None:
-    """For a process that is about to exit while its threads still write."""
-    uninterrupted.acquire()
-    for stage in list(_stages):
-        with suppress(OSError):  # renamed first, so that no thread can add to it
-            shutil.rmtree(stage.rename(stage.with_suffix(f".{os.getpid()}")))
 
 
 def is_file_name(path: PathLike) -> bool:
@@ -68,10 +56,10 @@ def stage_for(target: Path) -> Iterator[Path]:
         for left_by_a_killed_run in stage.iterdir():
             if left_by_a_killed_run.name != _LOCK:
                 left_by_a_killed_run.unlink()
-        _stages.add(stage)
+        unfinished().stages.add(stage)
         yield stage
     finally:
-        _stages.discard(stage)
+        unfinished().stages.discard(stage)
         shutil.rmtree(stage, ignore_errors=True)
         lock.release()
 

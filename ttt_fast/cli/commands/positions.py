@@ -10,6 +10,7 @@ from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
 from ttt_fast.errors import InputError
+from ttt_fast.game.reading import Setting
 from ttt_fast.views.text.best import best_text
 from ttt_fast.views.text.enumerate import enumeration_text
 
@@ -46,9 +47,9 @@ def best(
     json: opt.Json = False,
 ) -> None:
     """Rank every legal move: by perfect play, unless told another way."""
-    adviser = Adviser(size, k, first, play, against, games, goal, seconds, many=boards is not None)
+    adviser = Adviser(Setting(size, k, first), play, against, games, goal, seconds, many=boards is not None)
     if boards is None:
-        answer(partial(adviser.advise, board, moves), best_text, json, plot, force)
+        answer(lambda: adviser.advise(adviser.position(board, moves)), best_text, json, plot, force)
         return
     if (board, moves, plot) != (None, None, None):
         raise InputError("--boards takes its boards from the file, so it cannot go with a board, --moves or --plot")

@@ -5,7 +5,7 @@ Compiled code allocates nothing and holds no references: its callers in Python o
 
 import hashlib
 import logging
-import time
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,9 @@ from typing import Any
 import numba
 from filelock import FileLock
 from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
+from numba.core.compiler_lock import global_compiler_lock
+
+from ttt_fast.stopwatch import stopwatch_paused
 
 
 class _LowerForSize(lowering.Lower):
@@ -51,18 +54,6 @@ _SOURCES = [path for layer in ("kernels", "rules", "game") for path in sorted(_P
 _SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
 
 
-class Stopwatch:
-    """Seconds since it was made, without those spent compiling kernels or loading them."""
-
-    compiling = 0.0
-
-    def __init__(self) -> None:
-        self._began = time.perf_counter() - Stopwatch.compiling
-
-    def seconds(self) -> float:
-        return time.perf_counter() - Stopwatch.compiling - self._began
-
-
 def inline(function: Callable[..., Any]) -> Any:
     """A part of a kernel, copied into each caller."""
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
@@ -82,16 +73,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     except RuntimeError:
         return numba.njit(function, **_OPTIONS)
     # numba does not lock a cache's index, and two processes could file one signature's code under another's.
-    lock = FileLock(Path(dispatcher.stats.cache_path, f"{function.__name__}.lock"))
+    lock_path = Path(dispatcher.stats.cache_path, f"{function.__name__}.lock")
     compile_unlocked = dispatcher.compile
 
     def compile_locked(signature: Any) -> Any:
-        with lock:
-            began = time.perf_counter()
-            try:
-                return compile_unlocked(signature)
-            finally:
-                Stopwatch.compiling += time.perf_counter() - began
+        with stopwatch_paused(), global_compiler_lock, FileLock(lock_path):
+            return compile_unlocked(signature)
 
     dispatcher.compile = compile_locked
     return dispatcher
@@ -110,3 +97,11 @@ class _CompileNotice(event.Listener):
 
 
 event.register("numba:compile", _CompileNotice())
+
+
+if hasattr(os, "register_at_fork"):  # a child that inherited the lock from another thread could never compile
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.pointers import Pointer, struct
-from ttt_fast.kernels.base.words import GOLDEN, bit_length, mix, shift_down, wrapping_multiply
+from ttt_fast.kernels.base.words import GOLDEN, bit_length, mix, shift_down, signed, wrapping_multiply
 
 Words = NDArray[np.int64]
 HALF = 32
@@ -21,6 +22,24 @@ ABSENT = -1
 
 def key_width(places: int) -> int:
     return max(-(-places // HALF), 1)
+
+
+def key_words(mask: int, side: int, places: int) -> list[int]:
+    """The key of a position in which `side` has a mark on each place in `mask`, and the other side has none."""
+    return [signed(((mask >> (word * HALF)) & LOW_HALF) << (side * HALF)) for word in range(key_width(places))]
+
+
+def place_numbers(start: Position) -> Words:
+    """[cell]: its place, or ABSENT if it is taken at the start."""
+    place_of = np.full(start.game.cells, ABSENT, np.int64)
+    place_of[list(start.open_cells)] = range(len(start.open_cells))
+    return place_of
+
+
+@inline
+def used_in(key: int) -> int:
+    """The places that either side has marked, in one word of a key."""
+    return (key | key >> HALF) & LOW_HALF
 
 
 @struct
@@ -97,4 +116,6 @@ class KeyIndex:
     def _empty_table(width: int, room: int) -> HashTable:
         room = 1 << room.bit_length()
         slots = np.full(2 * room, ABSENT, np.int32)
-        return HashTable(width, len(slots) - 1, Pointer(slots), Pointer(np.empty((room, width), np.int64)))
+        return HashTable(
+            width=width, last_slot=len(slots) - 1, slots=Pointer(slots), keys=Pointer(np.empty((room, width), np.int64))
+        )

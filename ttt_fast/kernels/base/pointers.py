@@ -4,7 +4,7 @@ It fits one register, where a numba array takes seven and checks each index for 
 """
 
 import operator
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,8 @@ from numba import from_dtype, typeof, types
 from numba.core import cgutils
 from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_model, type_callable, unbox
 from numpy.typing import NDArray
+
+from ttt_fast.lazy import lazy
 
 T = TypeVar("T")
 
@@ -65,7 +67,7 @@ def struct(named_tuple: type[T]) -> type[T]:
         return known[kinds]
 
     # A subclass's instances have a __dict__, in which to keep it.
-    members = {"_numba_type_": cached_property(numba_type), "__module__": named_tuple.__module__}
+    members = {"_numba_type_": lazy(numba_type), "__module__": named_tuple.__module__}
     named_tuple = type(named_tuple.__name__, (named_tuple,), {**members, "__getstate__": lambda self: None})
     return named_tuple
 

@@ -13,8 +13,13 @@ from ttt_fast.kernels.base.jit import inline
 
 WORD_BITS = 64
 _WORD = types.int64
-GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # 2**64 over the golden ratio: multiplying by it spreads neighbours far apart
 _MIX_1, _MIX_2 = 0xBF58476D1CE4E5B9 - 2**64, 0x94D049BB133111EB - 2**64
+
+
+def signed(word: int) -> int:
+    """The int64 that has the same 64 bits."""
+    return word - ((word >> 63) << 64)
 
 
 @intrinsic

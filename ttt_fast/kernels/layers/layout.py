@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from ttt_fast.game.game import Cells
 from ttt_fast.kernels.base.jit import inline
-from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.keys import HALF, Words
+from ttt_fast.kernels.base.pointers import Pointer, integers, struct
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
 
 MAX_GRAPH_PLACES = 20
@@ -68,15 +68,24 @@ def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
     folds = sum((image == least).astype(np.uint8) << number for number, image in enumerate(turned))
     patterns, first_pattern, columns = _by_bit_count(masks, places)
     row_masks, first_row, rows = _by_bit_count(masks[least == masks], places)
-    widths = np.array([layer_width(depth) for depth in range(places + 1)], np.int64)
-    tables = images, least, np.asarray(folds), rows, columns, row_masks, patterns, first_row
+    x_marks = (np.arange(places + 1) + 1 - first_mover) // 2  # [depth]
+    gather, scatter = _piece_tables()
     return Layout(
-        places,
-        first_mover,
-        len(symmetries),
-        *map(
-            Pointer, (*tables, first_pattern[(np.arange(places + 1) + 1 - first_mover) // 2], widths, *_piece_tables())
-        ),
+        places=places,
+        first_mover=first_mover,
+        symmetries=len(symmetries),
+        images=Pointer(images),
+        least=Pointer(least),
+        folds=Pointer(np.asarray(folds)),
+        rows=Pointer(rows),
+        columns=Pointer(columns),
+        row_masks=Pointer(row_masks),
+        patterns=Pointer(patterns),
+        first_row=Pointer(first_row),
+        first_pattern=Pointer(first_pattern[x_marks]),
+        widths=integers([layer_width(depth) for depth in range(places + 1)]),
+        gather=Pointer(gather),
+        scatter=Pointer(scatter),
     )
 
 
@@ -106,11 +115,6 @@ def _piece_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
 def image(layout: Layout, symmetry: int, mask: int) -> int:
     halves = layout.images + (symmetry << _SPLIT + 1)
     return halves[mask & (1 << _SPLIT) - 1] | halves[(1 << _SPLIT) + (mask >> _SPLIT)]
-
-
-@inline
-def used_in(key: int) -> int:
-    return (key | key >> HALF) & LOW_HALF
 
 
 @inline

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ttt_fast.game.position import DRAW
 from ttt_fast.kernels.base.jit import inline, kernel
-from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words
+from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
-from ttt_fast.kernels.layers.layout import PIECE, Layout, image, key_at, locate, row_of, used_in
+from ttt_fast.kernels.layers.layout import PIECE, Layout, image, key_at, locate, row_of
 
 GOES_ON = -1
 

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer, integers, struct
 from ttt_fast.kernels.planes.block import Block
 from ttt_fast.kernels.planes.fork_rules import count_partners, find_fork_blocks
 from ttt_fast.kernels.planes.geometry import Geometry
-from ttt_fast.kernels.planes.lookup import Lookup, look_up
+from ttt_fast.kernels.planes.lookup import Lookup, MoveTable, look_up, new_lookup, no_lookup
 from ttt_fast.kernels.planes.plane import Plane, any_game, clear, no_games
 from ttt_fast.kernels.planes.scoring_rules import Solved, find_best, find_liveliest, find_nearest
-from ttt_fast.rules.program import NO_COIN, Instruction
+from ttt_fast.rules.program import NO_COIN, Instruction, Program
 from ttt_fast.rules.vocabulary import MAGIC_SQUARE, Op
 
 _FIELDS = len(Instruction._fields)
@@ -18,13 +18,24 @@ _ODD_CELLS = sum(number % 2 << cell for cell, number in enumerate(MAGIC_SQUARE))
 
 
 @struct
-class KernelPlayer(NamedTuple):
+class PlanePlayer(NamedTuple):
     length: int
     instructions: Pointer
     data: Pointer
     coins: int
     chances: Pointer  # [coin, numerator and denominator]
     lookup: Lookup
+
+
+def new_plane_player(program: Program, table: MoveTable | None = None) -> PlanePlayer:
+    return PlanePlayer(
+        length=len(program.instructions),
+        instructions=integers(program.instructions),
+        data=integers(program.data),
+        coins=len(program.chances),
+        chances=integers([chance.as_integer_ratio() for chance in program.chances]),
+        lookup=new_lookup(table) if table else no_lookup(),
+    )
 
 
 @inline
@@ -114,7 +125,7 @@ def _find_wanted(
 
 
 @inline
-def evaluate(geometry: Geometry, block: Block, solved: Solved, player: KernelPlayer, ply: int, mover: int) -> None:
+def evaluate(geometry: Geometry, block: Block, solved: Solved, player: PlanePlayer, ply: int, mover: int) -> None:
     """Fills level 0 of `block.offers`, which must be clear, in the games of `block.waiting[0]`."""
     cells = geometry.cells
     for index in range(player.length):

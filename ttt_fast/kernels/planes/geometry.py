@@ -39,7 +39,7 @@ class Geometry(NamedTuple):
 
 
 @lru_cache(8)
-def _geometry(game: Game) -> tuple[Pointer, Lists, Lists, Pairs]:
+def _pairs_of(game: Game) -> Pairs:
     cells = range(game.cells)
     shared: dict[tuple[int, int], list[int]] = {}
     for number, line in enumerate(lines(game)):
@@ -51,23 +51,30 @@ def _geometry(game: Game) -> tuple[Pointer, Lists, Lists, Pairs]:
         for cell in pair:
             at_cell[cell].append(number)
             strangers[cell].difference_update(pair)
-    pairs = Pairs(len(shared), integers([*shared]), *map(new_lists, (shared.values(), at_cell, map(sorted, strangers))))
-    touching = new_lists(neighbours(game, cell) for cell in cells)
-    return integers(lines(game)), new_lists(lines_through(game)), touching, pairs
+    return Pairs(
+        total=len(shared),
+        cells=integers([*shared]),
+        lines=new_lists(shared.values()),
+        at_cell=new_lists(at_cell),
+        strangers=new_lists(map(sorted, strangers)),
+    )
 
 
 @lru_cache(8)
 def geometry_of(start: Position) -> Geometry:
     game = start.game
     return Geometry(
-        game.cells,
-        game.columns,
-        game.k,
-        len(lines(game)),
-        *_geometry(game),
-        start.ply,
-        start.mover,
-        new_lists([*cells_of(marks)] for marks in start.marks),
-        len(start.open_cells),
-        integers(start.open_cells),
+        cells=game.cells,
+        columns=game.columns,
+        k=game.k,
+        line_count=len(lines(game)),
+        lines=integers(lines(game)),
+        lines_through=new_lists(lines_through(game)),
+        neighbours=new_lists(neighbours(game, cell) for cell in range(game.cells)),
+        pairs=_pairs_of(game),
+        start_ply=start.ply,
+        first_mover=start.mover,
+        start_marks=new_lists([*cells_of(marks)] for marks in start.marks),
+        places=len(start.open_cells),
+        cell_at=integers(start.open_cells),
     )

@@ -1,5 +1,6 @@
 """Players that are tables, such as bots and recorded games: each game looks its position up."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,20 @@ def new_lookup(table: MoveTable) -> Lookup:
         rows = np.column_stack([keys, np.add.reduceat(1 << places, starts[:-1])])[even]
         hashes, first = np.unique((rows[:, 0] * GOLDEN).view(np.uint64) >> 64 - _QUICK_BITS, return_index=True)
         quick[hashes] = rows[first]
-    return Lookup(index.table, Pointer(starts), Pointer(places.astype(np.int16)), Pointer(bounds), Pointer(quick))
+    return Lookup(
+        positions=index.table,
+        starts=Pointer(starts),
+        places=Pointer(places.astype(np.int16)),
+        bounds=Pointer(bounds),
+        quick=Pointer(quick),
+    )
+
+
+@cache
+def no_lookup() -> Lookup:
+    """Stands in for a table that no instruction will read."""
+    nothing = np.zeros(0, np.int64)
+    return new_lookup(MoveTable(nothing.reshape(0, 1), nothing, nothing, np.zeros(0)))._replace(quick=Pointer(nothing))
 
 
 @inline

@@ -2,18 +2,36 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
+from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.jit import inline, kernel, routine
-from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words
+from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
-from ttt_fast.kernels.layers.layout import used_in
-from ttt_fast.kernels.planes.block import Block, find_open, set_start, update_threats
-from ttt_fast.kernels.planes.evaluator import KernelPlayer, evaluate
-from ttt_fast.kernels.planes.geometry import Geometry
+from ttt_fast.kernels.planes.block import Block, find_open, new_block, set_start, update_threats
+from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
+from ttt_fast.kernels.planes.geometry import Geometry, geometry_of
 from ttt_fast.kernels.planes.plane import BLOCK, as_words, clear, no_games, transpose
-from ttt_fast.kernels.planes.scoring_rules import Solved
+from ttt_fast.kernels.planes.scoring_rules import Solved, unsolved
+
+
+class OfferFinder:
+    """Runs programs on positions that follow `start`. It has scratch memory of its own, so it serves one thread."""
+
+    def __init__(self, start: Position, solved: Solved | None) -> None:
+        self._geometry, self._solved = geometry_of(start), solved or unsolved()
+        self._block = new_block(self._geometry)
+
+    def offers(self, player: PlanePlayer, keys: Words) -> Words:
+        """[tosses, position, word]: the places offered when coin number c lands as bit c of `tosses` says.
+
+        The keys must be in order of depth.
+        """
+        masks = np.empty((1 << player.coins, *keys.shape), np.int64)
+        _find_offers(self._geometry, self._block, self._solved, player, Pointer(keys), masks)
+        return masks
 
 
 @routine
@@ -42,13 +60,10 @@ def _depth_of(key: Pointer, width: int) -> int:
 
 
 @kernel
-def find_offers(
-    geometry: Geometry, block: Block, solved: Solved, player: KernelPlayer, keys: Pointer, masks: Words
+def _find_offers(
+    geometry: Geometry, block: Block, solved: Solved, player: PlanePlayer, keys: Pointer, masks: Words
 ) -> None:
-    """masks[tosses, position, word]: the places offered when coin c falls as bit c of `tosses`.
-
-    The keys are in order of depth.
-    """
+    """Takes the positions a block at a time. All the positions of a block must be at one depth."""
     positions, width = masks.shape[1], masks.shape[2]
     set_start(geometry, block)
     first = count = 0

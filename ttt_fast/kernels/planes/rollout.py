@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game.position import DRAW
+from ttt_fast.game.position import DRAW, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, struct
 from ttt_fast.kernels.base.words import bit_length
 from ttt_fast.kernels.planes.block import MAX_DIGITS, Block, find_open, set_start, update_threats
 from ttt_fast.kernels.planes.choice import play_uniformly
-from ttt_fast.kernels.planes.evaluator import KernelPlayer, evaluate
+from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
 from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.plane import (
     BLOCK,
@@ -27,32 +27,32 @@ from ttt_fast.kernels.planes.plane import (
 from ttt_fast.kernels.planes.scoring_rules import Solved
 from ttt_fast.kernels.planes.stream import seed_stream, toss
 
-NO_MOVE = -1
-
 
 @struct
 class Results(NamedTuple):
     by_length: Pointer  # [moves played, outcome]: games
     count_openings: bool
     by_opening: Pointer  # [cell, outcome]: games
-    stride: int  # 0 if the games are not recorded
+    stride: int  # the length of a row of `moves`; 0 if the games are not recorded
     moves: Pointer  # [move, game]: a cell, or NO_MOVE
-    winners: Pointer  # [game]: 0 for a draw, 1 for X, 2 for O
-    opening: Pointer  # planes: [cell]
-    was_open: Pointer  # planes: [cell]
-    won: Pointer  # planes: [side]
+    outcomes: Pointer  # [game]
+    opening: Pointer  # planes, [cell]: the games whose first move it was
+    was_open: Pointer  # planes, [cell]: `block.open` before the move that is being recorded
+    won: Pointer  # planes, [side]
 
 
 def new_results(geometry: Geometry, count_openings: bool, recorded_games: int) -> Results:
     stride = -(-recorded_games // BLOCK) * BLOCK
     return Results(
-        Pointer(np.zeros((geometry.places + 1, 3), np.int64)),
-        count_openings,
-        Pointer(np.zeros((geometry.cells, 3), np.int64)),
-        stride,
-        Pointer(np.full((geometry.places, stride), NO_MOVE, np.int16)),
-        Pointer(np.empty(stride, np.int16)),
-        *map(new_planes, (geometry.cells, geometry.cells, 2)),
+        by_length=Pointer(np.zeros((geometry.places + 1, 3), np.int64)),
+        count_openings=count_openings,
+        by_opening=Pointer(np.zeros((geometry.cells, 3), np.int64)),
+        stride=stride,
+        moves=Pointer(np.full((geometry.places, stride), NO_MOVE, np.int16)),
+        outcomes=Pointer(np.empty(stride, np.int16)),
+        opening=new_planes(geometry.cells),
+        was_open=new_planes(geometry.cells),
+        won=new_planes(2),
     )
 
 
@@ -110,7 +110,7 @@ def _play_block(
     geometry: Geometry,
     block: Block,
     solved: Solved,
-    players: tuple[KernelPlayer, KernelPlayer],
+    players: tuple[PlanePlayer, PlanePlayer],
     results: Results,
     counted: Plane,
     at: int,
@@ -144,7 +144,8 @@ def _play_block(
     if results.count_openings:
         _count_openings(geometry, results, live & counted)
     if results.stride:
-        _write_numbers(results.won, 2, 0, results.winners + at)
+        block.digits[0], block.digits[1] = live, results.won[1]  # the outcome in binary: 1 is a draw, and 2 O's win
+        _write_numbers(block.digits, 2, 0, results.outcomes + at)
 
 
 @kernel
@@ -152,8 +153,8 @@ def play(
     geometry: Geometry,
     block: Block,
     solved: Solved,
-    x: KernelPlayer,
-    o: KernelPlayer,
+    x: PlanePlayer,
+    o: PlanePlayer,
     results: Results,
     seed: int,
     first: int,

@@ -1,13 +1,17 @@
 """The rules that score each cell and keep the best: liveliest, nearest, optimal and perfect."""
 
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
+from ttt_fast.game.position import X
 from ttt_fast.kernels.base.jit import routine
-from ttt_fast.kernels.base.keys import LOW_HALF
+from ttt_fast.kernels.base.keys import LOW_HALF, used_in
 from ttt_fast.kernels.base.lists import Lists, span
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer, integers, struct
 from ttt_fast.kernels.base.words import bit_length, count_bits, lowest_bit
-from ttt_fast.kernels.layers.layout import Layout, locate, used_in
+from ttt_fast.kernels.layers.layout import Layout, locate, new_layout
 from ttt_fast.kernels.planes.block import Block, to_words
 from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.plane import BLOCK, as_words, clear, no_games, transpose
@@ -20,6 +24,12 @@ class Solved(NamedTuple):
     layout: Layout
     scores: Pointer
     first_slot: Pointer  # [depth]
+
+
+@cache
+def unsolved() -> Solved:
+    """Stands in for a solution that no rule will read."""
+    return Solved(layout=new_layout([(0,)], X), scores=Pointer(np.zeros(0, np.int8)), first_slot=integers([]))
 
 
 @routine

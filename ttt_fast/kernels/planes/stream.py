@@ -5,9 +5,6 @@ from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import GOLDEN, mix, wrapping_multiply
 from ttt_fast.kernels.planes.plane import WORDS, Plane, any_game, as_quarters, as_words, join, no_games
 
-# Stored in every file. Change it whenever a seed would give other games.
-STREAM = "sfc64x4-1024-v1"
-
 
 @inline
 def seed_stream(state: Pointer, seed: int, block: int) -> None:

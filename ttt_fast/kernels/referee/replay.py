@@ -3,47 +3,47 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.kernels.base.jit import inline, kernel
-from ttt_fast.kernels.base.lists import span
-from ttt_fast.kernels.planes.geometry import Geometry
-from ttt_fast.kernels.planes.rollout import NO_MOVE
+from ttt_fast.game.position import DRAW, NO_MOVE, Position
+from ttt_fast.kernels.base.jit import kernel
+from ttt_fast.kernels.base.keys import ABSENT, HALF, Words, place_numbers, used_in
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.referee.wins import OpenLines, completes_line, open_lines_of
 
-_OPEN = -1
 
-
-@inline
-def _completes_line(geometry: Geometry, owners: NDArray[np.int8], cell: int) -> bool:
-    found = False
-    for i in span(geometry.lines_through, cell):
-        line, whole = geometry.lines + geometry.lines_through.items[i] * geometry.k, True
-        for j in range(geometry.k):
-            whole &= owners[line[j]] == owners[cell]
-        found |= whole
-    return found
+def first_impossible(start: Position, moves: NDArray[np.int16], outcomes: NDArray[np.int16]) -> int | None:
+    """The number of the first game with an illegal move, or an outcome that its moves[move, game] do not give."""
+    lines = open_lines_of(start)
+    game = _replay(lines, place_numbers(start), start.mover, moves, outcomes, integers([0] * lines.width))
+    return game if game < len(outcomes) else None
 
 
 @kernel
-def first_impossible(
-    geometry: Geometry, moves: NDArray[np.int16], winners: NDArray[np.int16], owners: NDArray[np.int8]
+def _replay(
+    lines: OpenLines,
+    place_of: Words,
+    first_mover: int,
+    moves: NDArray[np.int16],
+    outcomes: NDArray[np.int16],
+    key: Pointer,
 ) -> int:
-    """The game's number, or -1. moves[move, game]; `owners` is scratch, one for each cell."""
-    for side in range(2):
-        for i in span(geometry.start_marks, side):
-            owners[geometry.start_marks.items[i]] = side
-    for game in range(len(winners)):
-        for place in range(geometry.places):
-            owners[geometry.cell_at[place]] = _OPEN
-        winner = length = 0
+    """Returns how many games came before the first impossible one. `key` is scratch."""
+    for game in range(len(outcomes)):
+        for word in range(lines.width):
+            key[word] = 0
+        outcome, length = DRAW, 0
         for depth in range(len(moves)):
-            cell, mover = moves[depth, game], geometry.first_mover + depth & 1
+            cell, mover = moves[depth, game], (first_mover + depth) & 1
             if cell == NO_MOVE:
                 continue
-            if winner or depth != length or not 0 <= cell < geometry.cells or owners[cell] != _OPEN:
+            if outcome != DRAW or depth != length or not 0 <= cell < len(place_of) or place_of[cell] == ABSENT:
                 return game
-            owners[cell] = mover
+            word, bit = divmod(place_of[cell], HALF)
+            if (used_in(key[word]) >> bit) & 1:
+                return game
+            key[word] |= 1 << (bit + mover * HALF)
             length += 1
-            if geometry.start_ply + length >= 2 * geometry.k - 1 and _completes_line(geometry, owners, cell):
-                winner = mover + 1
-        if winner != winners[game] or (not winner and length < geometry.places):
+            if completes_line(lines, key, mover, place_of[cell]):
+                outcome = 2 * mover
+        if outcome != outcomes[game] or (outcome == DRAW and length < lines.places):
             return game
-    return -1
+    return len(outcomes)

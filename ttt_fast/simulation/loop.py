@@ -1,0 +1,40 @@
+"""What every game loop does: it plays a range of numbered games, and each number always gives the same game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.kernels.base.keys import Words
+
+
+class Tally(NamedTuple):
+    by_length: Words  # [moves played, outcome]: games
+    by_opening: Words  # [cell, outcome]: games
+
+
+class Games(NamedTuple):
+    moves: NDArray[np.int16]  # [move, game]: a cell, or NO_MOVE
+    outcomes: NDArray[np.int16]  # [game]
+
+
+class Loop(ABC):
+    stream: str  # names the way in which a seed becomes games. It must change whenever a seed's games would.
+    identities: tuple[str, ...]  # what X and O play, for a file's footer
+    batch: int  # how many games make one call of `play`: few enough that Ctrl-C is answered quickly
+    calls_python = False  # whether the players run in Python, and so on one thread of this process
+
+    @abstractmethod
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
+        """`by_opening` need only be filled if `count_openings` is set, and the Games only if `recorded` is."""
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    return reduce(lambda a, b: Tally(a.by_length + b.by_length, a.by_opening + b.by_opening), tallies)
+
+
+def power_of_two_within(number: int) -> int:
+    return 1 << (max(number, 1).bit_length() - 1)

@@ -1,0 +1,31 @@
+"""The bit-sliced game loop, which plays 1,024 games in step."""
+
+from collections.abc import Sequence
+
+from ttt_fast.game.position import O, Position, X
+from ttt_fast.kernels.planes.block import new_block
+from ttt_fast.kernels.planes.evaluator import new_plane_player
+from ttt_fast.kernels.planes.geometry import geometry_of
+from ttt_fast.kernels.planes.plane import BLOCK
+from ttt_fast.kernels.planes.rollout import new_results, play
+from ttt_fast.kernels.planes.scoring_rules import unsolved
+from ttt_fast.players.player import Compiled
+from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within
+
+
+class PlaneLoop(Loop):
+    stream = "sfc64x4-1024-v1"
+
+    def __init__(self, start: Position, players: Sequence[Compiled]) -> None:
+        self._geometry, self.identities = geometry_of(start), tuple(player.identity for player in players)
+        self._players = [new_plane_player(player.program, player.table) for player in players]
+        self._solved = players[X].solved or players[O].solved or unsolved()
+        steps_a_game = max(len(start.open_cells), 9) * start.game.cells
+        self.batch = max(power_of_two_within((1 << 29) // steps_a_game), BLOCK)  # about 20 ms of `win, block`
+
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
+        geometry = self._geometry
+        results = new_results(geometry, count_openings, len(games) if recorded else 0)
+        play(geometry, new_block(geometry), self._solved, *self._players, results, seed, games.start, len(games))
+        record = Games(results.moves.array[:, : len(games)], results.outcomes.array[: len(games)])
+        return Tally(results.by_length.array, results.by_opening.array), record
