@@ -27,7 +27,7 @@ class Position:
     @property
     def flat(self) -> str:
         x, o = self.marks
-        return "".join("X" if x >> cell & 1 else "O" if o >> cell & 1 else "." for cell in range(self.game.cells))
+        return "".join("X" if (x >> cell) & 1 else "O" if (o >> cell) & 1 else "." for cell in range(self.game.cells))
 
     @property
     def ply(self) -> int:
@@ -40,7 +40,7 @@ class Position:
 
     @lazy
     def open_cells(self) -> Cells:
-        return tuple(cells_of((1 << self.game.cells) - 1 & ~(self.marks[X] | self.marks[O])))
+        return tuple(cells_of(((1 << self.game.cells) - 1) & ~(self.marks[X] | self.marks[O])))
 
     @lazy
     def result(self) -> str | None:
@@ -61,7 +61,7 @@ class Position:
         if cell not in self.open_cells:
             raise InputError(f"cell {cell} is already taken")
         x, o = self.marks
-        return Position(self.game, (x, o | 1 << cell) if self.mover == O else (x | 1 << cell, o), self.first)
+        return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o), self.first)
 
     def open_lines(self, side: int) -> list[int]:
         """The lines that `side` can still make, each as the cells it lacks. Bit i stands for open_cells[i]."""

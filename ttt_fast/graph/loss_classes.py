@@ -34,21 +34,20 @@ class _Group:
         self.fixing = members @ (moves == np.arange(graph.places))  # [place]
         # Once a game is turned by h, the symmetry that gives what g gave is g after the inverse of h.
         after = np.array([[moves.tolist().index(g[inverse].tolist()) for g in moves] for inverse in self._inverses])
-        held = np.arange(1 << self.order)[:, None] & members != 0
+        held = (np.arange(1 << self.order)[:, None] & members) != 0
         self._turned_sets = np.bitwise_or.reduce(np.where(held, 1 << after[:, None], 0), 2)  # [h, set]
 
     def images(self, states: Words) -> Words:
         """[symmetry, state]: keys"""
-        return (
-            images_of(self._images, states & _MARKS)
-            | images_of(self._images, states >> HALF & _MARKS).astype(np.int64) << HALF
+        return images_of(self._images, states & _MARKS) | (
+            images_of(self._images, (states >> HALF) & _MARKS).astype(np.int64) << HALF
         )
 
     def playable_after(self, policy: Policy, graph: Graph, depth: int, states: Words) -> Array:
         """[place, state]: the symmetries under which the policy may play the place."""
         playable = np.zeros((graph.places, len(states)), np.int64)
         for symmetry, keys in enumerate(self.images(states)):
-            if len(at := np.flatnonzero(states >> _PLAYABLE + symmetry & 1)):
+            if len(at := np.flatnonzero((states >> (_PLAYABLE + symmetry)) & 1)):
                 turned = Positions(graph.start, depth, keys[at, None])
                 playable[self._inverses[symmetry][turned.open_places()], at] |= (
                     policy.weights(turned, np.int64) << symmetry
@@ -59,15 +58,15 @@ class _Group:
         """Without the playable symmetries whose image can no longer be lost."""
         states = states.copy()
         for symmetry, keys in enumerate(self.images(states)):
-            states &= ~((~can_lose[graph.slots(keys)]).astype(np.int64) << _PLAYABLE + symmetry)
+            states &= ~((~can_lose[graph.slots(keys)]).astype(np.int64) << (_PLAYABLE + symmetry))
         return states
 
     def least(self, states: Words) -> Words:
         """Turns each state to its position's least image, unless some symmetry still fixes its game."""
         images, fixing = self.images(states), states >> _FIXING
         turn = np.where(fixing == 1, images.argmin(0), 0)
-        playable = self._turned_sets[turn, states >> _PLAYABLE & 255]
-        return images[turn, np.arange(len(states))] | playable << _PLAYABLE | fixing << _FIXING
+        playable = self._turned_sets[turn, (states >> _PLAYABLE) & 255]
+        return images[turn, np.arange(len(states))] | (playable << _PLAYABLE) | (fixing << _FIXING)
 
 
 def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, can_lose: Sequence[Array]) -> int:
@@ -78,7 +77,7 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, c
     # A symmetric policy's U is just its losing games, so only those with a second fixing symmetry need following.
     known = int(policy.symmetric)
     total, every = known * losing_games, (1 << group.order) - 1
-    states, counts = np.array([every << _PLAYABLE | every << _FIXING]), np.ones(1, np.int64)
+    states, counts = np.array([(every << _PLAYABLE) | (every << _FIXING)]), np.ones(1, np.int64)
     with progress.task("Sorting losses by symmetry", graph.places) as advance:
         for depth in range(graph.places):
             mover, following = (graph.start.mover + depth) % 2, KeyCounter(1)
@@ -87,18 +86,18 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, c
                 if mover == side:
                     playable = group.playable_after(policy, graph, depth, some)
                 else:
-                    playable = (~(some | some >> HALF) >> np.arange(graph.places)[:, None] & 1) * (
-                        some >> _PLAYABLE & 255
+                    playable = ((~(some | (some >> HALF)) >> np.arange(graph.places)[:, None]) & 1) * (
+                        (some >> _PLAYABLE) & 255
                     )
                 places, at = np.nonzero(playable)
-                keys = some[at] & (_MARKS | _MARKS << HALF) | 1 << places + mover * HALF
-                fixing, games = some[at] >> _FIXING & group.fixing[places], counts[first + at]
-                over = graph.has_line[mover].array[keys >> mover * HALF & _MARKS]
+                keys = (some[at] & (_MARKS | (_MARKS << HALF))) | (1 << (places + mover * HALF))
+                fixing, games = (some[at] >> _FIXING) & group.fixing[places], counts[first + at]
+                over = graph.has_line[mover].array[(keys >> (mover * HALF)) & _MARKS]
                 if mover != side:
                     total += int(games[over] @ (np.bitwise_count(fixing[over]) - known))
                 going = ~over & (fixing > known)
                 following.add(
-                    group.least((keys | playable[places, at] << _PLAYABLE | fixing << _FIXING)[going])[:, None],
+                    group.least((keys | (playable[places, at] << _PLAYABLE) | (fixing << _FIXING))[going])[:, None],
                     games[going],
                 )
             states, counts = following.index.keys[:, 0], following.totals[:, 0]

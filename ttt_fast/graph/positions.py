@@ -30,7 +30,7 @@ class Positions:
         keys = np.zeros((1, key_width(len(start.open_cells))), np.int64)
         for place, cell in enumerate(start.open_cells):
             for side, marks in enumerate(position.marks):
-                keys[0, place // HALF] |= np.int64(marks >> cell & 1) << place % HALF + side * HALF
+                keys[0, place // HALF] |= np.int64((marks >> cell) & 1) << (place % HALF + side * HALF)
         return cls(start, position.ply - start.ply, keys)
 
     def __len__(self) -> int:
@@ -74,7 +74,7 @@ class Positions:
     def after(self, places: Words) -> "Positions":
         """Each position with its mover's mark on its one of `places`."""
         keys = self.keys.copy()
-        keys[np.arange(len(keys)), places // HALF] |= 1 << places % HALF + self.mover * HALF
+        keys[np.arange(len(keys)), places // HALF] |= 1 << (places % HALF + self.mover * HALF)
         return Positions(self.start, self.depth + 1, keys)
 
     def won_by(self, places: Words) -> NDArray[np.bool_]:

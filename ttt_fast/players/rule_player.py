@@ -34,7 +34,7 @@ class RulePlayer(PolicyPlayer):
         coins = self._compiled.program.chances
         weights = np.zeros((positions.moves, len(positions)), np.object_ if numbers is np.object_ else np.float64)
         for tosses, masks in enumerate(offers):
-            chance = prod((p if tosses >> coin & 1 else 1 - p for coin, p in enumerate(coins)), start=Fraction(1))
+            chance = prod((p if (tosses >> coin) & 1 else 1 - p for coin, p in enumerate(coins)), start=Fraction(1))
             if numbers is np.object_:
                 _share_fractions(positions, masks[:, 0], chance, weights)
             elif chance:
@@ -45,6 +45,6 @@ class RulePlayer(PolicyPlayer):
 
 
 def _share_fractions(positions: Positions, masks: Words, chance: Fraction, weights: Array) -> None:
-    moves, offered_at = np.nonzero(masks >> positions.open_places() & 1)
+    moves, offered_at = np.nonzero((masks >> positions.open_places()) & 1)
     shares = np.array([chance / max(offers, 1) for offers in range(positions.moves + 1)])
     weights[moves, offered_at] += shares[np.bitwise_count(masks[offered_at])]

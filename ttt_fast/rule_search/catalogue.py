@@ -38,7 +38,7 @@ class Catalogue:
         self._game, self._keys, self.plies = start.game, keys, plies
         needs_solution = any(RULES[name].needs_solution for name in vocabulary if name in RULES)
         self._finder = OfferFinder(start, solved_from(start) if needs_solution else None)
-        self._matters = (plies >> np.bitwise_count(keys[:, 0]).astype(np.int64) & 1).astype(np.uint16)
+        self._matters = ((plies >> np.bitwise_count(keys[:, 0]).astype(np.int64)) & 1).astype(np.uint16)
         self._rules, self._negates = [name for name in vocabulary if name in RULES], "not" in vocabulary
         self.gates = _gates(plies, [name for name in vocabulary if name in COUNTERS])
         self._terms: dict[bytes, Item] = {self._behaviour(Use("random")): Use("random")}
@@ -133,7 +133,7 @@ def _gates(plies: int, counters: Sequence[str]) -> dict[int, tuple[Condition, ..
     while queue:
         found = queue.popleft()
         for condition, at in holds.items():
-            if found & at and found & at not in gates:
+            if found & at and (found & at) not in gates:
                 gates[found & at] = (*gates[found], condition)
                 queue.append(found & at)
     return gates

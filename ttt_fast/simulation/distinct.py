@@ -59,5 +59,5 @@ def unpacked(start: Position, counter: KeyCounter) -> tuple[Games, Words]:
     """The games, sorted by their moves, and their counts."""
     order = np.lexsort(counter.index.keys.T[::-1])
     words, mask = counter.index.keys[order].T, (1 << start.game.cells.bit_length()) - 1
-    fields = np.array([((words[word] >> shift & mask) - 1).astype(np.int16) for word, shift in _fields(start)])
+    fields = np.array([(((words[word] >> shift) & mask) - 1).astype(np.int16) for word, shift in _fields(start)])
     return Games(fields[:-1], fields[-1]), counter.totals[order, 0]

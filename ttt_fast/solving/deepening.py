@@ -30,7 +30,7 @@ class Solver:
         self._tables = [Pointer(np.zeros((self._entries, ENTRY), np.int64)) for _ in open_lines]
         self._like = [min(images) for images in zip(*position.open_symmetries(), strict=True)]
         self._verdicts = {
-            place: Verdict("win", 1) if 1 << place in open_lines[position.mover] else Verdict(None, None)
+            place: Verdict("win", 1) if (1 << place) in open_lines[position.mover] else Verdict(None, None)
             for place in sorted(set(self._like))
         }
 

@@ -31,7 +31,7 @@ def negamax(position: Position) -> dict[int, Verdict]:
         if finishing(depth % 2, mine) & left:
             return horizon - depth - 1
         left = finishing(1 - depth % 2, theirs) & left or left
-        return max([-score(theirs, mine | 1 << place) for place in range(places) if left >> place & 1], default=0)
+        return max([-score(theirs, mine | (1 << place)) for place in range(places) if (left >> place) & 1], default=0)
 
     def verdict(move: int) -> Verdict:
         found = horizon - 1 if finishing(0, 0) & move else -score(0, move)

@@ -39,7 +39,7 @@ def place_numbers(start: Position) -> Words:
 @inline
 def used_in(key: int) -> int:
     """The places that either side has marked, in one word of a key."""
-    return (key | key >> HALF) & LOW_HALF
+    return (key | (key >> HALF)) & LOW_HALF
 
 
 @struct
@@ -65,7 +65,7 @@ def slot_of(table: HashTable, key: Pointer, stride: int) -> int:
             differs |= held[word] ^ key[word * stride]
         if not differs:
             break
-        slot = slot + 1 & table.last_slot
+        slot = (slot + 1) & table.last_slot
     return slot
 
 

@@ -51,13 +51,13 @@ def mask_images(symmetries: Sequence[Cells]) -> NDArray[np.int32]:
     """[symmetry, half, bits]: where each symmetry sends the bits of each half of a mask."""
     goes_to = np.zeros((len(symmetries), 2 * _SPLIT), np.int32)
     goes_to[:, : len(symmetries[0])] = 1 << np.array(symmetries, np.int32)
-    bits = np.arange(1 << _SPLIT, dtype=np.int32) >> np.arange(_SPLIT, dtype=np.int32)[:, None] & 1
+    bits = (np.arange(1 << _SPLIT, dtype=np.int32) >> np.arange(_SPLIT, dtype=np.int32)[:, None]) & 1
     return goes_to.reshape(-1, 2, _SPLIT) @ bits
 
 
 def images_of(images: NDArray[np.int32], masks: NDArray[np.integer]) -> NDArray[np.int32]:
     """[symmetry, mask]"""
-    return images[:, 0].take(masks & (1 << _SPLIT) - 1, axis=1) | images[:, 1].take(masks >> _SPLIT, axis=1)
+    return images[:, 0].take(masks & ((1 << _SPLIT) - 1), axis=1) | images[:, 1].take(masks >> _SPLIT, axis=1)
 
 
 def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
@@ -105,16 +105,16 @@ def _piece_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     used = piece[:, None]
     gather, scatter = np.zeros((2, len(piece), len(piece)), np.uint8)
     for place in range(PIECE):
-        below, is_used = np.bitwise_count(used & (1 << place) - 1), used >> place & 1
-        gather |= (piece >> place & is_used) << below
-        scatter |= (piece >> below & is_used) << place
+        below, is_used = np.bitwise_count(used & ((1 << place) - 1)), (used >> place) & 1
+        gather |= ((piece >> place) & is_used) << below
+        scatter |= ((piece >> below) & is_used) << place
     return gather, scatter
 
 
 @inline
 def image(layout: Layout, symmetry: int, mask: int) -> int:
-    halves = layout.images + (symmetry << _SPLIT + 1)
-    return halves[mask & (1 << _SPLIT) - 1] | halves[(1 << _SPLIT) + (mask >> _SPLIT)]
+    halves = layout.images + (symmetry << (_SPLIT + 1))
+    return halves[mask & ((1 << _SPLIT) - 1)] | halves[(1 << _SPLIT) + (mask >> _SPLIT)]
 
 
 @inline
@@ -135,8 +135,8 @@ def locate(layout: Layout, used: int, x: int) -> int:
         folds &= folds - 1
     pattern = 0
     for shift in range(0, MAX_GRAPH_PLACES, PIECE):
-        piece = layout.gather + ((used >> shift & (1 << PIECE) - 1) << PIECE)
-        pattern |= piece[least >> shift & (1 << PIECE) - 1] << count_bits(used & (1 << shift) - 1)
+        piece = layout.gather + (((used >> shift) & ((1 << PIECE) - 1)) << PIECE)
+        pattern |= piece[(least >> shift) & ((1 << PIECE) - 1)] << count_bits(used & ((1 << shift) - 1))
     return first_slot + layout.columns[pattern]
 
 
@@ -148,6 +148,6 @@ def key_at(layout: Layout, depth: int, row: int, column: int) -> int:
     )
     x = 0
     for shift in range(0, MAX_GRAPH_PLACES, PIECE):
-        piece = layout.scatter + ((used >> shift & (1 << PIECE) - 1) << PIECE)
-        x |= piece[pattern >> count_bits(used & (1 << shift) - 1) & (1 << PIECE) - 1] << shift
-    return x | (used ^ x) << HALF
+        piece = layout.scatter + (((used >> shift) & ((1 << PIECE) - 1)) << PIECE)
+        x |= piece[(pattern >> count_bits(used & ((1 << shift) - 1))) & ((1 << PIECE) - 1)] << shift
+    return x | ((used ^ x) << HALF)

@@ -20,7 +20,7 @@ def survey(
     layout: Layout, has_line: Pointer, depth: int, slots: Words, keys: Words, outcomes: NDArray[np.int8]
 ) -> None:
     """The key and the outcome, or GOES_ON, in each slot. has_line[marks] is for the last mover."""
-    last_mover, width = layout.first_mover + depth + 1 & 1, layout.widths[depth]
+    last_mover, width = (layout.first_mover + depth + 1) & 1, layout.widths[depth]
     no_line = DRAW if depth == layout.places else GOES_ON
     row = 0
     for i in range(len(slots)):
@@ -28,15 +28,15 @@ def survey(
             row = slots[i] // width
         key = key_at(layout, depth, row, slots[i] - row * width)
         keys[i] = key
-        outcomes[i] = 2 * last_mover if has_line[key >> last_mover * HALF & LOW_HALF] else no_line
+        outcomes[i] = 2 * last_mover if has_line[(key >> (last_mover * HALF)) & LOW_HALF] else no_line
 
 
 @inline
 def _tabulate_patterns(layout: Layout, symmetry: int, least_used: int, pieces: Pointer) -> None:
     """A symmetry only moves bits, so the pattern of any X marks is the OR of the patterns of their three pieces."""
     for place in range(layout.places):
-        table, half = pieces + (place // PIECE << PIECE), 1 << place % PIECE
-        bit = 1 << count_bits(least_used & image(layout, symmetry, 1 << place) - 1)
+        table, half = pieces + ((place // PIECE) << PIECE), 1 << (place % PIECE)
+        bit = 1 << count_bits(least_used & (image(layout, symmetry, 1 << place) - 1))
         for low in range(half):
             table[half + low] = table[low] | bit
 
@@ -56,16 +56,18 @@ def find_children(
             end += 1
         out = children
         for place in range(layout.places):
-            if used >> place & 1:
+            if (used >> place) & 1:
                 continue
-            first_slot, least_used, folds = row_of(layout, used | 1 << place)
+            first_slot, least_used, folds = row_of(layout, used | (1 << place))
             for symmetry in range(lowest_bit(folds), layout.symmetries):
-                if folds >> symmetry & 1:
+                if (folds >> symmetry) & 1:
                     _tabulate_patterns(layout, symmetry, least_used, pieces)
                     for position in range(first, end):
-                        x = keys[position] | x_moves << place
-                        pattern = pieces[x & size - 1] | pieces[size + (x >> PIECE & size - 1)]
-                        slot = first_slot + layout.columns[pattern | pieces[2 * size + (x >> 2 * PIECE & size - 1)]]
+                        x = keys[position] | (x_moves << place)
+                        pattern = pieces[x & (size - 1)] | pieces[size + ((x >> PIECE) & (size - 1))]
+                        slot = (
+                            first_slot + layout.columns[pattern | pieces[2 * size + ((x >> (2 * PIECE)) & (size - 1))]]
+                        )
                         out[position] = slot if symmetry == lowest_bit(folds) else min(slot, out[position])
             out = out + positions
         first = end
@@ -86,7 +88,7 @@ def count_images(layout: Layout, keys: Words) -> int:
         if count_bits(folds) > 1:
             x, alike = key & LOW_HALF, 0
             for symmetry in range(layout.symmetries):
-                alike += folds >> symmetry & (image(layout, symmetry, x) == x)
+                alike += (folds >> symmetry) & (image(layout, symmetry, x) == x)
             images //= alike
         total += images
     return total

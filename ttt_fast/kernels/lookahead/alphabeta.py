@@ -47,7 +47,7 @@ def _remember(probe: Probe, attack: int, defence: int, answer: int) -> None:
     enough, too_few = _recall(probe, attack, defence)
     entry = _entry(probe, attack, defence)
     entry[0], entry[1] = attack, defence
-    entry[2] = min(enough, probe.limit) << 8 | too_few if answer == YES else enough << 8 | max(too_few, probe.limit)
+    entry[2] = (min(enough, probe.limit) << 8) | too_few if answer == YES else (enough << 8) | max(too_few, probe.limit)
 
 
 @inline
@@ -82,7 +82,7 @@ def _examine(probe: Probe, depth: int, attacking: bool) -> int:
     if attacking and wins:
         return YES
     # Erdos and Selfridge: below this potential the defender can block every line.
-    if potential << attacking < _ONE:
+    if (potential << attacking) < _ONE:
         return NO
     losses, counters, _ = _weigh(probe.lines, 1 - probe.attacker, defence, attack, (left + 1 - attacking) // 2, promise)
     if not attacking and losses:
@@ -112,7 +112,7 @@ def advance(probe: Probe, nodes: int) -> int:
     """Searches on below depth 1 for that many nodes. Returns YES, NO, or OPEN if it has paused."""
     depth = probe.depth[0]
     for _ in range(nodes):
-        attacking = probe.root_mover + depth & 1 == probe.attacker
+        attacking = ((probe.root_mover + depth) & 1) == probe.attacker
         answer = _examine(probe, depth, attacking)
         while answer != OPEN:
             if depth == 1:

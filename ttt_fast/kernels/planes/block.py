@@ -73,8 +73,8 @@ def _find_almost(geometry: Geometry, marks: Pointer, almost: Pointer) -> None:
         lacks_none, lacks_one = at[-step] & at[0], at[-step] | at[0]
         for _ in range(3, geometry.k):
             at = at + step
-            lacks_none, lacks_one = lacks_none & at[0], lacks_none | lacks_one & at[0]
-        almost[line] = lacks_none | lacks_one & at[step] if geometry.k > 2 else lacks_one
+            lacks_none, lacks_one = lacks_none & at[0], lacks_none | (lacks_one & at[0])
+        almost[line] = lacks_none | (lacks_one & at[step]) if geometry.k > 2 else lacks_one
         cells = cells + geometry.k
 
 

@@ -21,7 +21,7 @@ def _count_less_one(offers: Pointer, cells: int, digits: int, top: Pointer) -> N
         carry = no_games()
         for cell in range(first, min(first + 4, cells)):
             into_twos = ones & offers[cell]
-            ones, twos, carry = ones ^ offers[cell], twos ^ into_twos, carry | twos & into_twos
+            ones, twos, carry = ones ^ offers[cell], twos ^ into_twos, carry | (twos & into_twos)
         for digit in range(2, digits):
             top[digit], carry = top[digit] ^ carry, top[digit] & carry
     top[0], top[1] = ones, twos
@@ -39,13 +39,13 @@ def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: P
             needed = digit + 1
     again = live
     while needed and any_game(again):
-        drawn = rank[0] ^ random_plane(stream) & in_use[0] & again
+        drawn = rank[0] ^ (random_plane(stream) & in_use[0] & again)
         rank[0] = drawn
         above = drawn & ~top[0]
         for digit in range(1, needed):
-            drawn = rank[digit] ^ random_plane(stream) & in_use[digit] & again
+            drawn = rank[digit] ^ (random_plane(stream) & in_use[digit] & again)
             rank[digit] = drawn
-            above = drawn & above | (drawn | above) & ~top[digit]
+            above = (drawn & above) | ((drawn | above) & ~top[digit])
         again = above
 
 

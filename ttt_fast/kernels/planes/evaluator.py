@@ -14,7 +14,7 @@ from ttt_fast.rules.program import NO_COIN, Instruction, Program
 from ttt_fast.rules.vocabulary import MAGIC_SQUARE, Op
 
 _FIELDS = len(Instruction._fields)
-_ODD_CELLS = sum(number % 2 << cell for cell, number in enumerate(MAGIC_SQUARE))
+_ODD_CELLS = sum((number % 2) << cell for cell, number in enumerate(MAGIC_SQUARE))
 
 
 @struct
@@ -80,10 +80,10 @@ def _find_parity(op: int, theirs: Pointer, ply: int, coin: Plane, out: Pointer) 
     if op != Op.COIN_PARITY and ply > 0:
         odd = no_games() if op == Op.PARITY else ~no_games()
         for cell in range(len(MAGIC_SQUARE)):
-            if _ODD_CELLS >> cell & 1:
+            if (_ODD_CELLS >> cell) & 1:
                 odd ^= theirs[cell]
     for cell in range(len(MAGIC_SQUARE)):
-        out[cell] = odd if _ODD_CELLS >> cell & 1 else ~odd
+        out[cell] = odd if (_ODD_CELLS >> cell) & 1 else ~odd
 
 
 @inline

@@ -21,8 +21,8 @@ def _find_pairs(geometry: Geometry, block: Block, side: int, paired: Pointer) ->
             mark = marks[geometry.lines[line * geometry.k + i]]
             lacks_none, lacks_one, lacks_two = (
                 lacks_none & mark,
-                lacks_none | lacks_one & mark,
-                lacks_one | lacks_two & mark,
+                lacks_none | (lacks_one & mark),
+                lacks_one | (lacks_two & mark),
             )
         block.by_line[line] = lacks_two
     for pair in range(pairs.total):
@@ -41,7 +41,7 @@ def count_partners(geometry: Geometry, block: Block, side: int, out: Pointer) ->
         one = two = three = no_games()
         for i in span(at_cell, cell):
             partner = paired[at_cell.items[i]]
-            one, two, three = one | partner, two | one & partner, three | two & partner
+            one, two, three = one | partner, two | (one & partner), three | (two & partner)
         out[cell], out[geometry.cells + cell], out[2 * geometry.cells + cell] = one, two, three
 
 
@@ -67,7 +67,7 @@ def find_fork_blocks(geometry: Geometry, block: Block, mover: int, out: Pointer)
             pair = pairs.at_cell.items[i]
             other = _partner(geometry, pair, cell)
             # A mark here takes one partner from the other cell, if they were paired.
-            still_fork = wide_forks[other] | forks[other] & ~their_pairs[pair]
+            still_fork = wide_forks[other] | (forks[other] & ~their_pairs[pair])
             threat |= my_pairs[pair]
             forces_fork |= my_pairs[pair] & still_fork
             leaves_fork |= still_fork

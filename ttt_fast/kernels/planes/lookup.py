@@ -48,7 +48,7 @@ def new_lookup(table: MoveTable) -> Lookup:
         if_even = (np.arange(1, len(places) + 1) - starts[:-1].repeat(counts)) / counts.repeat(counts)
         even = np.logical_and.reduceat(abs(so_far - if_even) < 1e-15, starts[:-1])
         rows = np.column_stack([keys, np.add.reduceat(1 << places, starts[:-1])])[even]
-        hashes, first = np.unique((rows[:, 0] * GOLDEN).view(np.uint64) >> 64 - _QUICK_BITS, return_index=True)
+        hashes, first = np.unique((rows[:, 0] * GOLDEN).view(np.uint64) >> (64 - _QUICK_BITS), return_index=True)
         quick[hashes] = rows[first]
     return Lookup(
         positions=index.table,
@@ -76,7 +76,7 @@ def _draw_place(lookup: Lookup, words: Pointer, draw: int) -> None:
         choice = lookup.starts[row]
         while draw >= lookup.bounds[choice]:
             choice += 1
-        words[lookup.places[choice] // HALF * BLOCK] = 1 << lookup.places[choice] % HALF
+        words[lookup.places[choice] // HALF * BLOCK] = 1 << (lookup.places[choice] % HALF)
 
 
 @routine

@@ -75,10 +75,10 @@ def _find_offers(
         _load(geometry, block, keys + first * width, width, count)
         for tosses in range(len(masks)):
             for coin in range(player.coins):
-                block.coins[coin] = ~no_games() if tosses >> coin & 1 else no_games()
+                block.coins[coin] = ~no_games() if (tosses >> coin) & 1 else no_games()
             block.waiting[0] = ~no_games()
             clear(block.offers, geometry.cells)
-            evaluate(geometry, block, solved, player, geometry.start_ply + depth, geometry.first_mover + depth & 1)
+            evaluate(geometry, block, solved, player, geometry.start_ply + depth, (geometry.first_mover + depth) & 1)
             for word in range(width):
                 clear(block.squares, 64)
                 for i in range(min(HALF, geometry.places - word * HALF)):
@@ -98,6 +98,6 @@ def share_out(keys: Words, masks: Words, shares: NDArray[Any], weights: NDArray[
         for word in range(keys.shape[1]):
             left, offered = ~used_in(keys[position, word]) & LOW_HALF, masks[position, word]
             for _ in range(min(count_bits(left), len(weights) - move)):
-                weights[move, position] += shares[offers * (offered >> lowest_bit(left) & 1)]
+                weights[move, position] += shares[offers * ((offered >> lowest_bit(left)) & 1)]
                 left &= left - 1
                 move += 1

@@ -154,8 +154,8 @@ def transpose(square: Pointer) -> None:
         low = 0
         while low < 64:
             a, b = square[low], square[low + half]
-            swapped = (a >> half ^ b) & mask
-            square[low], square[low + half] = a ^ swapped << half, b ^ swapped
-            low = low + half + 1 & ~half
+            swapped = ((a >> half) ^ b) & mask
+            square[low], square[low + half] = a ^ (swapped << half), b ^ swapped
+            low = (low + half + 1) & ~half
         half >>= 1
         mask ^= mask << half

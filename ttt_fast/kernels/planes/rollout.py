@@ -60,7 +60,7 @@ def new_results(geometry: Geometry, count_openings: bool, recorded_games: int) -
 def _first_games(count: int, scratch: Pointer) -> Plane:
     scratch[0] = no_games()
     for game in range(count):
-        as_words(scratch)[game % WORDS] |= 1 << game // WORDS
+        as_words(scratch)[game % WORDS] |= 1 << (game // WORDS)
     return scratch[0]
 
 
@@ -70,7 +70,7 @@ def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> Non
     for bit in range(64):
         number = no_games()
         for digit in range(length):
-            number |= (digits[digit] >> bit & 1) << digit
+            number |= ((digits[digit] >> bit) & 1) << digit
         store_narrowed(out + bit * WORDS, number + plus)
 
 
@@ -81,7 +81,7 @@ def _record_move(geometry: Geometry, block: Block, was_open: Pointer, out: Point
         move = was_open[cell] ^ block.open[cell]
         was_open[cell] = block.open[cell]
         for digit in range(bit_length(cell + 1)):
-            if cell + 1 >> digit & 1:
+            if ((cell + 1) >> digit) & 1:
                 block.digits[digit] |= move
     _write_numbers(block.digits, bit_length(geometry.cells), NO_MOVE, out)
 
@@ -117,7 +117,7 @@ def _play_block(
 ) -> None:
     live = ~no_games()
     for depth in range(geometry.places):
-        ply, mover = geometry.start_ply + depth, geometry.first_mover + depth & 1
+        ply, mover = geometry.start_ply + depth, (geometry.first_mover + depth) & 1
         if depth + 1 == geometry.places:
             won = _play_last_cell(block, geometry.cells, live, mover)
         else:

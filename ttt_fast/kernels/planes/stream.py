@@ -18,7 +18,7 @@ def seed_stream(state: Pointer, seed: int, block: int) -> None:
 def _step(state: Pointer) -> Plane:
     a, b, c, counter = state[0], state[1], state[2], state[3]
     bits = a + b + counter
-    state[0], state[1], state[2], state[3] = b ^ b >> 11, c + (c << 3), (c << 24 | c >> 40) + bits, counter + 1
+    state[0], state[1], state[2], state[3] = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + bits, counter + 1
     return bits
 
 

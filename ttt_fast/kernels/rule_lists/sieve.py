@@ -48,7 +48,7 @@ def _decide(tree: Tree, term: int, node: int, chance: float, decided: Pointer) -
         if offered:
             share = chance / ((end - first) * count_bits(offered))
             for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
-                decided[edge] += share * (offered >> tree.cell[edge] & 1)
+                decided[edge] += share * ((offered >> tree.cell[edge]) & 1)
     return chance * passes / (end - first)
 
 
@@ -56,7 +56,7 @@ def _decide(tree: Tree, term: int, node: int, chance: float, decided: Pointer) -
 def _back_up(tree: Tree, prefix: Prefix, side: int, last_ply: int) -> None:
     bounds = prefix.bounds + side * (tree.nodes + ENDS)
     for ply in range(last_ply, -1, -1):
-        own = ply & 1 == side
+        own = (ply & 1) == side
         chances = prefix.decided if own else tree.opponent
         for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
             mean, most = 0.0, -1.0
@@ -74,7 +74,7 @@ def _fingerprint(tree: Tree, prefix: Prefix) -> int:
     for side in range(2):
         tree.mass[0] = tree.judged[side]
         for ply in range(tree.plies):
-            own = ply & 1 == side
+            own = (ply & 1) == side
             chances = prefix.decided if own else tree.opponent
             for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
                 if tree.mass[node]:
@@ -82,7 +82,7 @@ def _fingerprint(tree: Tree, prefix: Prefix) -> int:
                     for edge in range(tree.first_edge[node], tree.first_edge[node + 1]):
                         tree.mass[tree.child[edge]] += chances[edge] + own * prefix.passing[node]
                         if own and chances[edge]:
-                            hashed ^= mix(edge << 32 | int(chances[edge] * 1e9 + 0.25))
+                            hashed ^= mix((edge << 32) | int(chances[edge] * 1e9 + 0.25))
     return hashed
 
 
@@ -98,7 +98,7 @@ def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, mo
         bounds = prefix.bounds + side * (tree.nodes + ENDS)
         tree.mass[0] = tree.judged[side]
         for ply in range(tree.plies):
-            own, anywhere = ply & 1 == side, False
+            own, anywhere = (ply & 1) == side, False
             chances = prefix.decided if own else tree.opponent
             for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
                 mass = tree.mass[node]
@@ -114,7 +114,7 @@ def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, mo
                 for edge in range(first, end):
                     bound = bounds[tree.child[edge]]
                     scratch[edge], best, second = 0.0, max(best, bound), max(second, min(best, bound))
-                if plies >> ply & 1:
+                if (plies >> ply) & 1:
                     left = _decide(tree, term, node, left, scratch)
                 is_forced = left * (best - second) > most
                 for edge in range(first, end):
@@ -137,7 +137,7 @@ def extend(tree: Tree, prefix: Prefix, term: int, plies: int, floor: float, long
     for side in range(1, -1, -1):
         last_ply = -1
         for ply in range(side, tree.plies, 2):
-            if plies >> ply & 1:
+            if (plies >> ply) & 1:
                 last_ply = ply
                 for node in range(tree.first_node[ply], tree.first_node[ply + 1]):
                     if longer.passing[node]:
