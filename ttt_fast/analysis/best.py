@@ -1,4 +1,7 @@
-"""Rank the moves of a position. What perfect play on 3x3 needs is standard library; the rest is imported on demand."""
+"""Ranks the moves of a position.
+
+Perfect play on 3x3 needs only the standard library. The other methods import what they need when they are used.
+"""
 
 import math
 from collections.abc import Mapping, Sequence

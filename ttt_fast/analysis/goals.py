@@ -11,12 +11,12 @@ IN_WORDS = {"win": "most wins", "draw": "most draws", "safe": "fewest losses", "
 
 
 def payoffs(goal: str, side: int) -> tuple[int, ...]:
-    """By outcome."""
+    """What each outcome is worth to `side`."""
     return PAYOFFS[goal] if side == X else PAYOFFS[goal][::-1]
 
 
 def priorities(goal: str, side: int) -> list[tuple[int, ...]]:
-    """The goal's payoffs, and those that break its ties. Together they fix all three odds."""
+    """The goal's payoffs, and a second set to break its ties. Moves that tie on both have the same three odds."""
     return [payoffs(goal, side), payoffs("win" if goal == "score" else "score", side)]
 
 

@@ -40,7 +40,7 @@ def chosen_seed(seed: int | None) -> int:
 
 
 def watched(tallies: Generator[Tally, None, None], advance: progress.Advance) -> Tally:
-    """Adds up a run's tasks as they end. Whatever goes wrong, they are stopped before this returns."""
+    """Adds up a run's tasks as they end, and reports the progress. After an error, the rest are stopped first."""
 
     def counted(tally: Tally) -> Tally:
         advance(int(tally.by_length.sum()))

@@ -90,7 +90,7 @@ def neighbours(game: Game, cell: int) -> Cells:
 
 @cache
 def symmetries(game: Game) -> tuple[Cells, ...]:
-    """Each turn or mirror image of the board, as the cell that each cell goes to. The identity is first."""
+    """Each rotation or reflection of the board, as the cell that each cell goes to. The identity is first."""
     rows, columns = range(game.rows), range(game.columns)
     mirrors = [
         [(r, c) for r in down for c in across] for down in (rows, rows[::-1]) for across in (columns, columns[::-1])
@@ -101,6 +101,7 @@ def symmetries(game: Game) -> tuple[Cells, ...]:
 
 
 def mask_of(cells: Iterable[int]) -> int:
+    """A bitboard: bit i is set if cell i is in the set."""
     return sum(1 << cell for cell in cells)
 
 

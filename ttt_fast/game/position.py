@@ -51,6 +51,7 @@ class Position:
         return None if self.open_cells else "draw"
 
     def whole_lines(self, side: int) -> list[int]:
+        """The lines that `side` has completed, as bitboards."""
         return [line for line in line_masks(self.game) if not line & ~self.marks[side]]
 
     def play(self, cell: int) -> "Position":
@@ -64,13 +65,16 @@ class Position:
         return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o), self.first)
 
     def open_lines(self, side: int) -> list[int]:
-        """The lines that `side` can still make, each as the cells it lacks. Bit i stands for open_cells[i]."""
+        """The lines that `side` can still make, each as a mask of the places it lacks. Place i is open_cells[i]."""
         place = {cell: i for i, cell in enumerate(self.open_cells)}
         free = (line for line in line_masks(self.game) if not line & self.marks[1 - side])
         return sorted({mask_of(place[cell] for cell in cells_of(line & ~self.marks[side])) for line in free})
 
     def open_symmetries(self) -> list[Cells]:
-        """The symmetries that leave this position as it is, as they move the places in open_cells. Identity first."""
+        """The symmetries that leave this position unchanged, each as the place that each place goes to.
+
+        The identity is first.
+        """
         place = {cell: i for i, cell in enumerate(self.open_cells)}
         return [
             tuple(place[image[cell]] for cell in self.open_cells)

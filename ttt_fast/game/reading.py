@@ -1,4 +1,4 @@
-"""The one board reader: text as people type it, to a legal position. Shape is checked first, then legality."""
+"""Reads a board as people type it, and gives a legal position. Its shape is checked first, and then its legality."""
 
 import ast
 import math
@@ -87,7 +87,10 @@ def _fault(position: Position) -> str | None:
 
 
 def _read_marks(board: BoardLike, size: tuple[int, int] | None) -> tuple[tuple[int, int], str, str | None]:
-    """The shape, the marks and the number coding of the first reading that gives a whole board."""
+    """Tries each way to read `board`, and takes the first that gives a whole one.
+
+    Returns its shape, its marks as a flat string and, if they were written as numbers, what the numbers meant.
+    """
     shape_errors, mark_errors = [], []
     for grid in _readings(board):
         try:
@@ -102,7 +105,7 @@ def _read_marks(board: BoardLike, size: tuple[int, int] | None) -> tuple[tuple[i
             )
         except InputError as error:
             mark_errors.append(error)
-    # Blame the likeliest reading: one with a whole shape, else one with short cells and even rows.
+    # Report the error of the likeliest reading: one that had a whole shape, or else one with short cells and even rows.
     raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
 
 
@@ -129,12 +132,16 @@ def _readings(board: BoardLike) -> Iterator[Grid]:
 
 
 def _is_drawn_rule(row: str, piped: bool) -> bool:
-    """Dashes are a rule only between rows with pipes, and `- | - | -` is a row of empty cells even there."""
+    """Whether the row is a drawn line such as `--+--`, and holds no cells.
+
+    Dashes alone can be empty cells, so they count as a drawn line only if the board also has pipes. Even then,
+    `- | - | -` is a row of empty cells.
+    """
     return bool(_DRAWN_RULE.fullmatch(row) and re.search(r"[+=\u2500-\u257f]" + ("|--|- -" if piped else ""), row))
 
 
 def _row_readings(rows: list[str]) -> Iterator[Grid]:
-    # Where empty cells have a sign of their own, what surrounds a row is padding, not more of them.
+    # If empty cells are written with a sign such as `.`, then spaces around a row are padding, and not empty cells.
     if any(_EMPTY_SIGN.search(row) for row in rows):
         yield from _splits([row.strip(" \t|,;") for row in rows])
     yield from _splits(rows)

@@ -1,10 +1,14 @@
-"""Counts a strategy's losing games up to symmetry, whether or not the strategy is symmetric itself.
+"""Counts a strategy's losing games up to symmetry, even if the strategy is not symmetric itself.
 
-The classes are the orbits of U, the set of games of which some image is a losing game. By Burnside's lemma their
-number is the sum, over U, of the symmetries that leave a game as it is, divided by the number of symmetries.
+Let U be the set of games that have some image which the strategy can play and lose. The classes are the orbits of U.
+By Burnside's lemma, their number is the sum, over the games of U, of how many symmetries leave the game unchanged,
+divided by the number of symmetries.
 
-So a pass follows the beginnings of games, and merges those that agree in three things: the position, the *playable*
-symmetries (under which the strategy could have played it), and the *fixing* ones (which leave every move as it is).
+A forward pass finds that sum. It follows unfinished games, and merges those that agree in three things:
+
+- the position;
+- the *playable* symmetries, which turn the game so far into one that the strategy could have played;
+- the *fixing* symmetries, which leave every move so far unchanged.
 """
 
 from collections.abc import Sequence
@@ -38,7 +42,7 @@ class _Group:
         self._turned_sets = np.bitwise_or.reduce(np.where(held, 1 << after[:, None], 0), 2)  # [h, set]
 
     def images(self, states: Words) -> Words:
-        """[symmetry, state]: keys"""
+        """[symmetry, state]: the key of each image of the state's position."""
         return images_of(self._images, states & _MARKS) | (
             images_of(self._images, (states >> HALF) & _MARKS).astype(np.int64) << HALF
         )
@@ -55,14 +59,17 @@ class _Group:
         return playable
 
     def still_losing(self, graph: Graph, can_lose: Array, states: Words) -> Words:
-        """Without the playable symmetries whose image can no longer be lost."""
+        """Takes from each state the playable symmetries whose image of the position can no longer be lost."""
         states = states.copy()
         for symmetry, keys in enumerate(self.images(states)):
             states &= ~((~can_lose[graph.slots(keys)]).astype(np.int64) << (_PLAYABLE + symmetry))
         return states
 
     def least(self, states: Words) -> Words:
-        """Turns each state to its position's least image, unless some symmetry still fixes its game."""
+        """Turns each state to its canonical position, so that more of them merge.
+
+        A state whose game is still fixed by more than the identity is left as it is.
+        """
         images, fixing = self.images(states), states >> _FIXING
         turn = np.where(fixing == 1, images.argmin(0), 0)
         playable = self._turned_sets[turn, (states >> _PLAYABLE) & 255]
@@ -74,7 +81,8 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, c
     if not losing_games:
         return 0
     group = _Group(graph)
-    # A symmetric policy's U is just its losing games, so only those with a second fixing symmetry need following.
+    # For a symmetric policy, U is just the losing games, and the identity adds 1 for each. The pass then need only
+    # follow the games that some other symmetry fixes.
     known = int(policy.symmetric)
     total, every = known * losing_games, (1 << group.order) - 1
     states, counts = np.array([(every << _PLAYABLE) | (every << _FIXING)]), np.ones(1, np.int64)

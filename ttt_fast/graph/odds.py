@@ -35,7 +35,7 @@ def odds_backward(graph: Graph, match: Match, reached: Sequence[Array]) -> Itera
 
 
 class AfterAnyOpening(Policy):
-    """A policy, but for the first move, which may be any."""
+    """Makes any first move, and then follows a policy."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -58,13 +58,17 @@ def odds_by_move(graph: Graph, match: Match) -> Array:
 
 
 def against_anyone(policy: Policy, side: int) -> Match:
+    """The match in which `policy` plays `side`, and its opponent tries every move."""
     return (policy, ANY_MOVE) if side == X else (ANY_MOVE, policy)
 
 
 def best_replies(
     graph: Graph, me: int, opponent: Policy, goals: Sequence[Sequence[int]]
 ) -> Iterator[tuple[Step, Array, Array]]:
-    """The backward pass of the odds when `me` always takes the most of goals[0] @ odds, then of goals[1] @ odds."""
+    """The backward pass of the odds when the side `me` always makes its best reply to `opponent`.
+
+    A goal is a payoff for each outcome. The best reply has the highest payoff by goals[0], and goals[1] breaks ties.
+    """
     numbers, match = graph.chances, against_anyone(opponent, 1 - me)
 
     def choose(step: Step, values: Array) -> Array:

@@ -1,4 +1,8 @@
-"""The layered game graph, and the two ways over it: forward from the start, and backward from the ends."""
+"""The game graph, and the two kinds of pass over its layers.
+
+A forward pass carries *mass* from the start to the ends: either the number of games that reach each position, or the
+chance of reaching it. A backward pass is retrograde analysis: it gives each position a value from those of its moves.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +13,7 @@ from numpy.typing import NDArray
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game.position import O, Position, X, check_goes_on
-from ttt_fast.graph.policy import Match, Policy
+from ttt_fast.graph.policy import LEAST_CHANCE, Match, Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer
@@ -20,8 +24,7 @@ from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 
 MAX_FRACTION_PLACES = 9
-_LEAST_MASS = 1e-150  # times any move's chance it is still a float, so nothing that can happen underflows to "never"
-_STEP = 1 << 17  # slots: small enough to stay in cache, large enough to hide Python
+_STEP = 1 << 17  # slots: few enough to stay in the cache, and enough that Python's overhead is small
 _USE_SIMULATE = "Use `ttt simulate` to sample it, or --from a board with fewer open cells."
 
 
@@ -60,7 +63,10 @@ def check_fits(start: Position, instead: str = _USE_SIMULATE) -> None:
 
 
 class Graph:
-    """All that can follow `start`. It is folded by symmetry unless one of `policies` forbids it."""
+    """Every position that can follow `start`.
+
+    It is folded, which means that it holds only canonical positions, unless one of `policies` is not symmetric.
+    """
 
     def __init__(self, start: Position, policies: Sequence[Policy] = (), fold: bool = True) -> None:
         check_goes_on(start)
@@ -73,21 +79,25 @@ class Graph:
 
     @property
     def chances(self) -> Numbers:
-        """Fractions where they are quick enough, else floats."""
+        """The type in which to carry chances: Fractions where they are quick enough, and otherwise floats."""
         return np.object_ if self.places <= MAX_FRACTION_PLACES else np.float64
 
     @property
     def widest_pair(self) -> int:
+        """The most slots in two neighbouring layers, which is what a pass holds at one time."""
         return max(map(sum, zip(self.sizes, self.sizes[1:], strict=False)))
 
     def require(self, passing: int, kept: int = 0) -> None:
-        """Refuses a pass that needs `passing` bytes a slot in two layers, and `kept` bytes in every slot."""
+        """Refuses a pass that will not fit in memory.
+
+        The pass needs `passing` bytes for each slot of two neighbouring layers, and `kept` bytes for every slot.
+        """
         work = f"exact work on {self.start.game.size} with {self.places} open cells"
         require_memory(passing * self.widest_pair + kept * sum(self.sizes), work, _USE_SIMULATE)
 
     @lazy
     def has_line(self) -> list[Pointer]:
-        """[side][marks]"""
+        """[side][marks]: whether those marks, as a mask of places, complete a line for that side."""
         tables = np.zeros((2, 1 << self.places), np.bool_)
         for side in (X, O):
             tables[side, self.start.open_lines(side)] = True
@@ -122,7 +132,7 @@ class Graph:
     def _each_step(
         self, depth: int, reached: Array | None, work: Callable[[Step], Done], advance: progress.Advance
     ) -> Iterator[Done]:
-        """Does `work` on all cores, over the slots where a row of `reached` is not zero."""
+        """Cuts a layer into steps, and does `work` on each, on all cores. It skips slots that no mass has reached."""
         size = self.sizes[depth]
 
         def step_at(first: int) -> tuple[int, list[Done]]:
@@ -145,9 +155,13 @@ class Graph:
             yield from done
 
     def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[Flow]:
-        """Carries a mass of 1 from the start through every match at once. Each policy is asked once a position."""
+        """Carries a mass of 1 from the start, through all the matches at once.
+
+        A policy that plays in several of the matches is still asked only once about each position.
+        """
         self.require(8 * len(matches))
-        # Fractions are beyond numba, and take the kernel's own source. Pushes stay in order, so floats repeat exactly.
+        # numba cannot add Fractions, so for them the kernel runs as plain Python. Mass is pushed on one thread and in
+        # a fixed order, so that sums of floats come out the same in every run.
         push = steps.push.py_func if numbers is np.object_ else steps.push
         layer = np.ones((len(matches), 1), numbers)
 
@@ -158,7 +172,7 @@ class Graph:
             }
             ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
             if numbers is np.float64:
-                np.maximum(mass, _LEAST_MASS, out=mass, where=mass != 0)
+                np.maximum(mass, LEAST_CHANCE, out=mass, where=mass != 0)
             return Flow(step, layer, weights, ended), mass
 
         with progress.task("Following every game", sum(self.sizes)) as advance:
@@ -208,7 +222,7 @@ class Graph:
             for slots in (flow.step.slots, flow.step.end_slots):
                 mass = flow.layer[0, slots]
                 # A Fraction can be too small for a float, and must not turn into "never reached".
-                kept[flow.step.depth][slots] = np.maximum(mass, _LEAST_MASS) if mass.dtype == np.object_ else mass
+                kept[flow.step.depth][slots] = np.maximum(mass, LEAST_CHANCE) if mass.dtype == np.object_ else mass
         return kept
 
 

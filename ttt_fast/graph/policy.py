@@ -6,6 +6,10 @@ import numpy as np
 
 from ttt_fast.graph.positions import Array, Numbers, Positions
 
+# A chance above 0 is never carried as a smaller float than this. The product of two is then still above 0, so nothing
+# that can happen underflows to "never".
+LEAST_CHANCE = 1e-150
+
 
 class Policy(ABC):
     name: str

@@ -1,4 +1,4 @@
-"""Many positions at once, and the one seam: a policy maps them to weighted offers."""
+"""A batch of positions at one depth: what every player is asked about."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -56,11 +56,11 @@ class Positions:
         return (EMPTY - 2 * bits[:, :, 0] - bits[:, :, 1]).reshape(len(self), -1)[:, : len(self.start.open_cells)]
 
     def open_places(self) -> Words:
-        """[move, position]"""
+        """[move, position]: each position's open places, lowest first. A *move* is an index into these."""
         return np.nonzero(self.owners() == EMPTY)[1].reshape(len(self), self.moves).T
 
     def open_cells(self) -> Words:
-        """[move, position]"""
+        """[move, position]: the cells of `open_places`."""
         return np.array(self.start.open_cells)[self.open_places()]
 
     def boards(self, row_end: str = "") -> NDArray[np.bytes_]:
@@ -72,13 +72,13 @@ class Positions:
         return letters.view(f"S{letters.shape[1]}")[:, 0]
 
     def after(self, places: Words) -> "Positions":
-        """Each position with its mover's mark on its one of `places`."""
+        """The positions after one move: in position i, the mover marks places[i]."""
         keys = self.keys.copy()
         keys[np.arange(len(keys)), places // HALF] |= 1 << (places % HALF + self.mover * HALF)
         return Positions(self.start, self.depth + 1, keys)
 
     def won_by(self, places: Words) -> NDArray[np.bool_]:
-        """[position]: whether the last move, which was on its one of `places`, completed a line."""
+        """[position]: whether the move that led here completed a line. In position i, it was on places[i]."""
         won = np.empty(len(self), np.bool_)
         find_wins(open_lines_of(self.start), Pointer(self.keys), 1 - self.mover, np.ascontiguousarray(places), won)
         return won

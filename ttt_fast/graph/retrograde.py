@@ -1,4 +1,4 @@
-"""Every position's score under perfect play."""
+"""Solves a board by retrograde analysis: every position's score under perfect play, from the last ply back."""
 
 from functools import lru_cache
 from itertools import accumulate
@@ -21,12 +21,12 @@ def end_scores(depth: int) -> NDArray[np.int8]:
 
 
 def best_score(mover: int, scores: Array) -> Array:
-    """Of scores[move, position]."""
+    """The mover's best among scores[move, position], for each position."""
     return scores.max(0) if mover == X else scores.min(0)
 
 
 def solve(graph: Graph) -> list[NDArray[np.int8]]:
-    """[depth][slot]"""
+    """[depth][slot]: each position's score."""
     graph.require(0, kept=2)
     steps = graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
     by_depth = {step.depth: layer for step, _, layer in steps}

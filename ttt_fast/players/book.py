@@ -1,4 +1,4 @@
-"""The policy that plays what scored best in recorded games."""
+"""The player that makes the moves which scored best in recorded games."""
 
 import logging
 from fractions import Fraction
@@ -20,7 +20,7 @@ MAX_ENTRY_WORDS = 30_000_000
 
 
 class Book(PolicyPlayer):
-    """An entry is a position's key and a place played there, with the outcomes of those games."""
+    """An opening book. Each *entry* is a position and a move that was played there, with those games' outcomes."""
 
     def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
         self.name, self._start = name, start
@@ -64,7 +64,7 @@ class Book(PolicyPlayer):
 
     @lazy
     def _is_best(self) -> Array:
-        """For each entry, and False at the end for ABSENT."""
+        """[entry]: whether no move in its position scored better. One more, False, stands at index ABSENT."""
         keys, totals = self._entries.index.keys[:, :-1], self._entries.totals
         depths, games = np.bitwise_count(keys.view(np.uint64)).sum(1, np.int64), totals.sum(1)
         scores = np.where((depths + self._start.mover) % 2 == O, -1, 1) * (totals[:, 0] - totals[:, 2]) / games.clip(1)

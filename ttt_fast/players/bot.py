@@ -1,4 +1,4 @@
-"""The policy of a user's function."""
+"""The player of a user's function."""
 
 import importlib.util
 import math

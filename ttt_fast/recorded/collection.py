@@ -94,7 +94,10 @@ class RecordedGames:
     def through(
         self, position: Position, further: int, work: Callable[[Array, Array, Array | None], Done]
     ) -> Iterator[Done]:
-        """Does `work(moves, outcomes, counts)` on the games through `position`, with `further` moves after it."""
+        """Calls `work(moves, outcomes, counts)` on batches of the games that pass through `position`.
+
+        `moves` holds their next `further` moves after that position.
+        """
         self.check_covers(position)
         start, depth = self.start, position.ply - self.start.ply
 
@@ -135,7 +138,10 @@ class RecordedGames:
 
 
 def _passing(start: Position, position: Position, moves: Array) -> Array | slice:
-    """The games that reach `position` in any order. No cell is played twice, so each move need only be a mark."""
+    """The games that reach `position`, with its moves in any order.
+
+    No cell is played twice. So it is enough that each of a game's first moves is one of that mover's marks there.
+    """
     if position.ply == start.ply:
         return slice(None)
     passing = np.ones(moves.shape[1], np.bool_)

@@ -1,4 +1,4 @@
-"""Branch and bound over rule lists: see kernels/rule_lists/sieve.py."""
+"""Branch and bound over rule lists. kernels/rule_lists/sieve.py explains prefixes, bounds and regret."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from ttt_fast.rules.syntax import RuleList
 
 SLACK = 1e-12  # for rounding: below the least chance of losing that any list can have
 _NOTHING, _ANY_CELL = Entry(RANDOM, plies=0), Entry(RANDOM, plies=-1)
-_MOST_REMEMBERED = 8_000_000  # beginnings, at about 100 bytes each
+_MOST_REMEMBERED = 8_000_000  # prefixes, at about 100 bytes each
 
 
 class Found(NamedTuple):
@@ -31,7 +31,7 @@ class Found(NamedTuple):
 
 
 def _tree_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[Tree, Words]:
-    """The graph without its terms yet, and its nodes' keys."""
+    """The game graph as the kernels take it, still without the terms' offers; and the key of each node."""
     graph = Graph(start, fold=False)
     steps = [flow.step for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64)]
     chances = [np.zeros(step.children.shape) for step in steps]
@@ -58,7 +58,7 @@ def _tree_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[T
         cell=Pointer(np.concatenate(cells).astype(np.int8)),
         opponent=Pointer(np.concatenate([each.T.reshape(-1) for each in chances])),
         judged=Pointer(np.array([(side in sides) / len(sides) for side in (0, 1)])),
-        first_fall=integers([]),
+        first_row=integers([]),
         offers=Pointer(np.zeros(0, np.uint16)),
         mass=Pointer(np.zeros(first_node[-1] + ENDS)),
     )
@@ -107,7 +107,7 @@ class ListSearch:
             is_last = size == room
             items = self._items[size]
             if is_last and size > 1:
-                # A last item leaves the other plies to chance, and for most sets of plies that alone costs too much.
+                # Where a last item does not apply, play is random. For most sets of plies that alone loses too much.
                 hopeful = self._sift(prefix, bound, self._elsewhere_random, is_last=False)
                 items = items[np.isin(items[:, 1], ~hopeful[:, 1])]
             passed = self._sift(prefix, bound, items, is_last)
@@ -138,8 +138,8 @@ class ListSearch:
             self._found.setdefault(fingerprint, Found(RuleList(tuple(map(self._catalogue.spell, entries))), worth))
 
     def _with_terms(self) -> Tree:
-        first_fall, offers = self._catalogue.offers()
-        return self._tree._replace(first_fall=Pointer(first_fall), offers=Pointer(offers))
+        first_row, offers = self._catalogue.offers()
+        return self._tree._replace(first_row=Pointer(first_row), offers=Pointer(offers))
 
     def _new_prefix(self) -> Prefix:
         """The empty list."""

@@ -1,6 +1,7 @@
-"""Every item that a vocabulary can make, by size, with those that behave alike kept once.
+"""Every item that a vocabulary can make, by size. Of items that offer the same cells everywhere, only one is kept.
 
-An item is a term at some plies: `gt>1: highest(corner)` is the term `highest(corner)` at every ply but the first.
+An item is split into a *term* and the plies at which it applies. `gt>1: highest(corner)` is the term
+`highest(corner)`, at every ply but the first.
 """
 
 from collections import deque
@@ -56,7 +57,7 @@ class Catalogue:
         self.items.append(self._entries(size))
 
     def offers(self) -> tuple[Words, Array]:
-        """Where each term's rows begin, and the rows[row, position]."""
+        """The number of each term's first row, and the offers of all the terms as rows[row, position]."""
         rows = np.frombuffer(bytearray().join(self._terms), np.uint16).reshape(-1, len(self._keys))
         return np.cumsum([0, *map(len, self._terms)]) // rows[0].nbytes, rows
 
@@ -67,7 +68,7 @@ class Catalogue:
         return item
 
     def _entries(self, size: int) -> list[Entry]:
-        """A list in braces with no condition is no item: it is the same as its own items in turn."""
+        """The items of that size. A list in braces needs a condition, since without one its own items do the same."""
         return [
             Entry(term, plies)
             for plies, conditions in self.gates.items()
@@ -112,7 +113,7 @@ class Catalogue:
                 advance(1)
 
     def _behaviour(self, term: Item) -> bytes:
-        """Its offers in every position, a row for each fall of its coins that makes a difference."""
+        """What the term offers in every position, with a row for each way its coins can land that matters."""
         offers = self._finder.offers(new_plane_player(compile_rules(term, self._game, must_move=False)), self._keys)
         rows = offers[:, :, 0].astype(np.uint16) * self._matters
         for a, b in combinations(rows, 2):  # sorts each position's few offers, far faster than np.sort along this axis
@@ -123,7 +124,7 @@ class Catalogue:
 
 
 def _gates(plies: int, counters: Sequence[str]) -> dict[int, tuple[Condition, ...]]:
-    """Each set of `plies` that conditions can pick out, with the fewest that do it."""
+    """Each subset of `plies` that turn conditions can pick out, with the fewest conditions that do it."""
     single = [
         Condition(c, comparison, n) for comparison in ("=", ">", "<", "!=") for c in counters for n in range(1, 10)
     ]

@@ -1,13 +1,13 @@
-"""Compiles a strategy to a program for the evaluator.
+"""Compiles a rule tree to a program: a flat list of instructions that a kernel can interpret.
 
-The evaluator keeps a stack of levels. Each has the offers so far, and the games that still wait for one.
-A rule adds to its level's offers in the waiting games. NEST starts the level above afresh, for an inner list.
-So `win, first(corner)` is
+The interpreter keeps a stack of *levels*, one for each depth of nesting. A level holds the cells that its list has
+offered so far. A game is *waiting* at a level until some rule there offers a cell, and later rules skip the games
+that no longer wait. NEST begins an inner list, on the level above. So `win, first(corner)` is
 
     WIN   at level 0, given the open cells
     NEST  at level 0
     TIERS at level 1, given the open cells     corner
-    TIERS at level 0, given level 1            first
+    TIERS at level 0, given level 1's offers   first
     TIERS at level 0, given the open cells     the `random` that ends every program
 """
 
@@ -26,8 +26,8 @@ NO_COIN = -1
 class Instruction(NamedTuple):
     op: int
     level: int
-    nested: bool = False  # given the level above, not the open cells
-    coin: int = NO_COIN  # the chance that it reads
+    nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
+    coin: int = NO_COIN  # which of the program's chances it tosses
     data: int = 0  # where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies.
 
 

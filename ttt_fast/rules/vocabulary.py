@@ -1,4 +1,4 @@
-"""The one table of rules, and the named strategies."""
+"""The vocabulary of the rule language: every rule, and the named strategies."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Op(IntEnum):
     REVERSE_PARITY = auto()
     OPTIMAL = auto()
     PERFECT = auto()
-    # The rest serve the language, and are no rule's own.
+    # The rest belong to no rule: they are `not`, the start of an inner list, and a table player's look-up.
     NOT = auto()
     NEST = auto()
     LOOK_UP = auto()
@@ -41,9 +41,10 @@ class Rule:
     name: str
     offers: str
     op: Op = Op.TIERS
-    # A rule that ignores the marks needs no kernel: it offers the first of its tiers that holds a given cell.
+    # A rule that ignores the marks needs no kernel. It sorts the cells into tiers, best first, and offers the given
+    # cells of the first tier that has any.
     tiers: Callable[[Game], Tiers] | None = None
-    # Whether turning or mirroring the board turns the offer with it. Exact work folds the graph only if so.
+    # Whether turning or mirroring the board turns the offer with it. Only then can exact work merge mirror images.
     symmetric: bool = True
     tosses_coin: bool = False
     only_3x3: bool = False

@@ -1,4 +1,4 @@
-"""Perfect play on one large position, within a time limit. What it reports is proved."""
+"""Perfect play on one large position, by iterative deepening within a time limit. All that it reports is proved."""
 
 import time
 from collections.abc import Generator, Iterator
@@ -20,7 +20,10 @@ _MOST_ENTRY_BITS = 22
 
 
 class Solver:
-    """Two searches take turns. One deepens, to find the quick wins and losses; the other goes to the end, for draws."""
+    """Two searches take turns, and share their transposition tables.
+
+    One deepens a ply at a time, and finds the quick wins and losses. The other searches to the end, and finds draws.
+    """
 
     def __init__(self, position: Position) -> None:
         self._position, self._places = position, len(position.open_cells)

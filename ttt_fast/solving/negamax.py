@@ -1,4 +1,4 @@
-"""Perfect play in plain Python, for so few open cells that importing numba would take longer than the search."""
+"""Perfect play in plain Python, for positions so small that importing numba would take longer than the search."""
 
 from functools import cache
 from typing import NamedTuple
@@ -26,7 +26,7 @@ def negamax(position: Position) -> dict[int, Verdict]:
 
     @cache
     def score(mine: int, theirs: int) -> int:
-        """For the side to move: horizon less the depth of the end if it wins, the opposite if it loses."""
+        """For the side to move: above 0 if it wins and below 0 if it loses, and further from 0 the sooner that is."""
         depth, left = (mine | theirs).bit_count(), everywhere & ~(mine | theirs)
         if finishing(depth % 2, mine) & left:
             return horizon - depth - 1

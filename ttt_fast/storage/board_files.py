@@ -63,7 +63,7 @@ def _fields(text: str, delimiter: str) -> Row:
 
 
 def _counts_up(row: Row) -> bool:
-    """As a header that only numbers its columns does."""
+    """Whether the row is a header that only numbers its columns, such as 0, 1, 2 ..."""
     return len(row) >= _FEWEST_CELLS and any(
         row[1:_FEWEST_CELLS] == [str(i + base) for i in range(_FEWEST_CELLS - 1)] for base in (0, 1, 2)
     )
@@ -127,7 +127,7 @@ def _find_table(path: Path, lines: list[str], cells: int | None) -> _Table | Non
 
 
 def _in_order(columns: list[int], names: Row) -> list[int]:
-    """By their names, if those are TL ... BR or are numbered."""
+    """Puts the columns in the order of their cells, if their names tell it: TL ... BR, or numbers."""
     if sorted(names[column] for column in columns) == sorted(_BY_NAME):
         return [names.index(name) for name in _BY_NAME]
     if len({re.sub(r"[0-9]+", "#", names[column]) for column in columns}) == 1:

@@ -42,7 +42,7 @@ def parts_in(folder: Path) -> Iterator[Path]:
 
 
 def runs_in(folder: Path) -> Iterator[Footer]:
-    """The run of each part whose footer can be read."""
+    """The settings of the run that wrote each part, skipping parts whose footers cannot be read."""
     for part in parts_in(folder):
         try:
             with refusing_damage(part):
@@ -54,7 +54,7 @@ def runs_in(folder: Path) -> Iterator[Footer]:
 
 @dataclass(frozen=True)
 class Folder:
-    """Where a task puts its part. It pickles."""
+    """Where a task writes its part. It can be pickled, for a worker on another machine."""
 
     path: Path
     stage: Path

@@ -1,4 +1,4 @@
-"""Recorded games in: Parquet, SQLite and CSV, each as pieces of the same arrays."""
+"""Reads recorded games from Parquet, SQLite and CSV. Every format gives the same batches of arrays."""
 
 import csv
 import re

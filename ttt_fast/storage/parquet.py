@@ -118,7 +118,7 @@ def read_footer(path: Path, metadata: pq.FileMetaData) -> Footer | None:
 
 
 def is_as_written(footer: Footer, metadata: pq.FileMetaData) -> bool:
-    """False for a file that another program has rewritten, keeping our footer: its data then end at another byte."""
+    """Whether the file is as we wrote it. Another program may keep our footer, but its data end at another byte."""
     if not metadata.num_row_groups:
         return False
     last = metadata.row_group(metadata.num_row_groups - 1).column(metadata.num_columns - 1)

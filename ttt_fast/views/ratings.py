@@ -1,4 +1,4 @@
-"""What the text and the plots both show: each cell's figure, and words for it. Standard library only."""
+"""Rates the cells of a board for display, so that the text and the plots agree. Standard library only."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _PERFECT_GOALS = {"draw": "a draw, if there is one", "safe": "any move that does
 
 
 class CellRatings(NamedTuple):
-    """A figure for some cells of a board."""
+    """A label and a worth for some of the cells of a board."""
 
     board: str
     labels: dict[int, str]
@@ -66,7 +66,10 @@ def _rated(board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str)
 
 
 def _variance(goal: str, side: int, counts: Sequence[int]) -> float:
-    """Of a sampled worth. One game more of each outcome keeps a few games that all agree from looking certain."""
+    """The variance of a sampled worth.
+
+    One game of each outcome is added, so that a few games which all ended alike do not look certain.
+    """
     games = sum(counts) + 3
     rates = [(count + 1) / games for count in counts]
     square = sum(payoff**2 * rate for payoff, rate in zip(payoffs(goal, side), rates, strict=True))

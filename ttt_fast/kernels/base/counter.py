@@ -1,4 +1,4 @@
-"""Totals by key."""
+"""Adds up counts by key, as a dict of counters would, but an array of keys at a time."""
 
 import numpy as np
 

@@ -1,7 +1,7 @@
-"""Keys, and the one hash table that numbers them.
+"""Keys, and the hash table that numbers them.
 
-A key is a row of words. A position's key has a word for every 32 of the cells that were open at the start:
-X's marks in the low half and O's in the high half, with bit i for the i-th of those cells (its *place*).
+A key is a row of 64-bit words. The cells that are open at the start are numbered from 0, and those numbers are called
+*places*. A position's key has one word for every 32 places, with X's marks in its low half and O's in its high half.
 """
 
 from typing import NamedTuple
@@ -52,7 +52,10 @@ class HashTable(NamedTuple):
 
 @inline
 def slot_of(table: HashTable, key: Pointer, stride: int) -> int:
-    """The slot that holds `key`, or the free one where it belongs. Its words lie `stride` apart."""
+    """Finds `key` by linear probing. Returns the slot that holds it, or else the free slot where it belongs.
+
+    The words of `key` lie `stride` apart.
+    """
     first = hashed = key[0]
     for word in range(1, table.width):
         hashed = mix(hashed) ^ key[word * stride]

@@ -1,6 +1,6 @@
-"""A bare pointer for kernels: `p[i]` reads and writes, and `p + n` starts n items on.
+"""A bare pointer for kernels: `p[i]` reads or writes an item, and `p + n` points n items further on.
 
-It fits one register, where a numba array takes seven and checks each index for a negative value.
+It fits in one register, where a numba array takes seven and checks every index for a negative value.
 """
 
 import operator
@@ -57,7 +57,10 @@ def integers(values: Any) -> Pointer:
 
 
 def struct(named_tuple: type[T]) -> type[T]:
-    """For a named tuple that kernels take. numba would work its type out at every call, in half a millisecond."""
+    """Marks a named tuple that is passed to kernels, and remembers its numba type.
+
+    Without this, numba would work the type out again at every call, which takes half a millisecond.
+    """
     known: dict[Any, Any] = {}
 
     def numba_type(value: Any) -> Any:
@@ -66,7 +69,7 @@ def struct(named_tuple: type[T]) -> type[T]:
             known[kinds] = types.BaseTuple.from_types([typeof(field) for field in value], named_tuple)
         return known[kinds]
 
-    # A subclass's instances have a __dict__, in which to keep it.
+    # A named tuple has no __dict__ in which to keep the type, but a subclass of one does.
     members = {"_numba_type_": lazy(numba_type), "__module__": named_tuple.__module__}
     named_tuple = type(named_tuple.__name__, (named_tuple,), {**members, "__getstate__": lambda self: None})
     return named_tuple

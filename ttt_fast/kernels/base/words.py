@@ -43,13 +43,13 @@ def bit_length(typing: Any, word: Any) -> Any:
 
 @intrinsic
 def shift_down(typing: Any, word: Any, places: Any) -> Any:
-    """`>>` that brings in zeros."""
+    """A logical right shift, which brings in zeros where `>>` would copy the sign."""
     return _WORD(_WORD, _WORD), lambda context, builder, signature, args: builder.lshr(*args)
 
 
 @intrinsic
 def wrapping_multiply(typing: Any, a: Any, b: Any) -> Any:
-    """numba's own `*` and `+` let LLVM assume that they never overflow."""
+    """Multiplies modulo 2**64. With numba's own `*`, LLVM may assume that there is no overflow."""
     return _WORD(_WORD, _WORD), lambda context, builder, signature, args: builder.mul(*args)
 
 

@@ -1,8 +1,11 @@
-"""Gives every position a slot in a dense array for its layer, without hashing.
+"""A perfect hash: it gives every position a *slot* in a dense array for its layer.
 
-A layer holds the positions `depth` moves after the start. It has a row for each set of used places, and in the row
-a column for each pattern of X's among them. When the graph is folded, only the least image of a used set has a row,
-and all images of a position share the slot of the least one. Other slots are simply never reached.
+A layer holds the positions that are `depth` moves after the start. Its array has a row for each set of used places,
+and a column for each *pattern*: each way to choose which of those places hold an X.
+
+A rotation or reflection of a position is called an *image* of it. In a *folded* graph all the images of a position
+share the slot of the least one, the canonical position. Only the least image of a set of used places gets a row.
+Some slots belong to no canonical position, and are simply never reached.
 """
 
 from collections.abc import Sequence
@@ -56,7 +59,7 @@ def mask_images(symmetries: Sequence[Cells]) -> NDArray[np.int32]:
 
 
 def images_of(images: NDArray[np.int32], masks: NDArray[np.integer]) -> NDArray[np.int32]:
-    """[symmetry, mask]"""
+    """[symmetry, mask]: the mask's image, looked up in the tables from `mask_images`."""
     return images[:, 0].take(masks & ((1 << _SPLIT) - 1), axis=1) | images[:, 1].take(masks >> _SPLIT, axis=1)
 
 
@@ -101,6 +104,7 @@ def _by_bit_count(masks: NDArray[np.int32], places: int) -> tuple[NDArray[np.int
 
 @cache
 def _piece_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Tables that do for PIECE bits what the instructions pext and pdep do, since not every CPU has those."""
     piece = np.arange(1 << PIECE, dtype=np.uint8)
     used = piece[:, None]
     gather, scatter = np.zeros((2, len(piece), len(piece)), np.uint8)
@@ -119,14 +123,14 @@ def image(layout: Layout, symmetry: int, mask: int) -> int:
 
 @inline
 def row_of(layout: Layout, used: int) -> tuple[int, int, int]:
-    """A used set's first slot, its least image, and the symmetries that take it there."""
+    """For a set of used places: the first slot of its row, its least image, and the symmetries that give that image."""
     least = layout.least[used]
     return layout.rows[least] * layout.widths[count_bits(used)], least, layout.folds[used]
 
 
 @inline
 def locate(layout: Layout, used: int, x: int) -> int:
-    """A position's slot."""
+    """The slot of the position that has these used places, of which X holds `x`."""
     first_slot, used, folds = row_of(layout, used)
     least = image(layout, lowest_bit(folds), x)
     folds &= folds - 1
@@ -142,6 +146,7 @@ def locate(layout: Layout, used: int, x: int) -> int:
 
 @inline
 def key_at(layout: Layout, depth: int, row: int, column: int) -> int:
+    """The key of the position in a slot: the reverse of `locate`."""
     used, pattern = (
         layout.row_masks[layout.first_row[depth] + row],
         layout.patterns[layout.first_pattern[depth] + column],

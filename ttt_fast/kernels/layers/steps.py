@@ -19,7 +19,10 @@ GOES_ON = -1
 def survey(
     layout: Layout, has_line: Pointer, depth: int, slots: Words, keys: Words, outcomes: NDArray[np.int8]
 ) -> None:
-    """The key and the outcome, or GOES_ON, in each slot. has_line[marks] is for the last mover."""
+    """Finds the key of the position in each slot, and its outcome, which is GOES_ON if the game is not over.
+
+    has_line[marks] tells whether those marks hold a line of the side that moved last.
+    """
     last_mover, width = (layout.first_mover + depth + 1) & 1, layout.widths[depth]
     no_line = DRAW if depth == layout.places else GOES_ON
     row = 0
@@ -33,7 +36,10 @@ def survey(
 
 @inline
 def _tabulate_patterns(layout: Layout, symmetry: int, least_used: int, pieces: Pointer) -> None:
-    """A symmetry only moves bits, so the pattern of any X marks is the OR of the patterns of their three pieces."""
+    """Fills the tables that give the pattern of any set of X marks after `symmetry`.
+
+    A symmetry only moves bits. So the marks can be cut into three pieces, and the pieces' patterns ORed together.
+    """
     for place in range(layout.places):
         table, half = pieces + ((place // PIECE) << PIECE), 1 << (place % PIECE)
         bit = 1 << count_bits(least_used & (image(layout, symmetry, 1 << place) - 1))
@@ -45,9 +51,9 @@ def _tabulate_patterns(layout: Layout, symmetry: int, least_used: int, pieces: P
 def find_children(
     layout: Layout, depth: int, positions: int, keys: Pointer, pieces: Pointer, children: Pointer
 ) -> None:
-    """children[move, position]: `locate` for each child, with the work shared among neighbours in one row.
+    """Sets children[move, position] to the slot that each move leads to.
 
-    `pieces` is zeroed scratch.
+    It does what `locate` does, but positions that have the same used places share the work. `pieces` is zeroed scratch.
     """
     first, x_moves, size = 0, (layout.first_mover + depth + 1) & 1, 1 << PIECE
     while first < positions:
@@ -81,7 +87,7 @@ def find_slots(layout: Layout, keys: Words, slots: Words) -> None:
 
 @kernel
 def count_images(layout: Layout, keys: Words) -> int:
-    """How many positions these stand for."""
+    """How many positions these canonical positions stand for, with all their different images."""
     total = 0
     for key in keys:
         folds, images = layout.folds[used_in(key)], layout.symmetries

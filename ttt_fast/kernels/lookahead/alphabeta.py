@@ -1,6 +1,7 @@
-"""Null-window alpha-beta: can the attacker force a line within the first `limit` moves?
+"""Null-window alpha-beta search: can the attacker force a line within the first `limit` moves?
 
-Marks are bitboards over the places that are open at the root. The search keeps its own stack, so it can pause.
+Marks are bitboards of the places that are open at the root. Answers are kept in a transposition table. The search has
+a stack of its own instead of recursing, so it can pause and let Python check the time.
 """
 
 from typing import NamedTuple
@@ -26,7 +27,7 @@ class Probe(NamedTuple):
     table: Pointer  # the attacker's transposition table
     marks: Pointer  # [depth, attacker and defender]
     untried: Pointer  # [depth]
-    promise: Pointer  # [depth, place]
+    promise: Pointer  # [depth, place]: for move ordering, the higher the sooner
     depth: Pointer  # [1]: where the search paused
 
 
@@ -37,7 +38,7 @@ def _entry(probe: Probe, attack: int, defence: int) -> Pointer:
 
 @inline
 def _recall(probe: Probe, attack: int, defence: int) -> tuple[int, int]:
-    """The least limit that is known to be enough, and the greatest that is known not to be."""
+    """Looks in the transposition table, for the least limit known to be enough and the greatest known not to be."""
     entry = _entry(probe, attack, defence)
     return (entry[2] >> 8, entry[2] & 255) if entry[0] == attack and entry[1] == defence else (_NEVER, 0)
 
@@ -52,7 +53,10 @@ def _remember(probe: Probe, attack: int, defence: int, answer: int) -> None:
 
 @inline
 def _weigh(lines: Lists, side: int, own: int, other: int, moves: int, promise: Pointer) -> tuple[int, int, int]:
-    """Of the lines that `side` can make in `moves` moves: cells that finish one, all their cells, and potential."""
+    """Looks at the lines that `side` can still make in `moves` moves, and adds to the promise of their cells.
+
+    Returns the cells that would complete one, all of their open cells, and their Erdos-Selfridge potential.
+    """
     finishing = useful = potential = 0
     for i in span(lines, side):
         lacks = lines.items[i] & ~own
@@ -70,7 +74,7 @@ def _weigh(lines: Lists, side: int, own: int, other: int, moves: int, promise: P
 
 @inline
 def _examine(probe: Probe, depth: int, attacking: bool) -> int:
-    """The answer if it is plain; else OPEN, with the moves worth trying in `untried`."""
+    """YES or NO if that is clear without a search. Otherwise OPEN, with the moves worth trying put in `untried`."""
     attack, defence = probe.marks[2 * depth], probe.marks[2 * depth + 1]
     enough, too_few = _recall(probe, attack, defence)
     if not too_few < probe.limit < enough:
@@ -90,7 +94,7 @@ def _examine(probe: Probe, depth: int, attacking: bool) -> int:
     forced = losses if attacking else wins
     if count_bits(forced) > 1:
         return NO if attacking else YES
-    # A mark never harms its owner, so a cell on no line that matters is never better than one that is.
+    # An extra mark never harms its owner. So a cell that is on none of those lines is no better than one that is.
     probe.untried[depth] = forced if forced else useful | counters
     return OPEN
 

@@ -1,4 +1,4 @@
-"""A block of positions in planes, all at the same ply, and the room to work on it."""
+"""A block: 1,024 positions at the same ply, as planes, with the scratch memory to work on them."""
 
 from typing import NamedTuple
 
@@ -66,6 +66,7 @@ def find_open(geometry: Geometry, block: Block) -> None:
 
 @inline
 def _find_almost(geometry: Geometry, marks: Pointer, almost: Pointer) -> None:
+    """Sets almost[line] in the games where `marks` cover all of the line's cells, or all but one."""
     cells = geometry.lines
     for line in range(geometry.line_count):
         step = cells[1] - cells[0]  # a line's cells are evenly spaced
@@ -99,7 +100,10 @@ def update_threats(geometry: Geometry, block: Block, side: int) -> None:
 
 @routine
 def to_words(geometry: Geometry, low: Pointer, high: Pointer, first_place: int, square: Pointer) -> None:
-    """Makes `square` a word for each game, of two sets of cells at 32 places: one word of a key."""
+    """Fills `square` with one word of each game's key, for the 32 places from `first_place`.
+
+    `low` and `high` are the sets of cells that go into the two halves of the word.
+    """
     clear(square, 64)
     for i in range(min(HALF, geometry.places - first_place)):
         cell = geometry.cell_at[first_place + i]

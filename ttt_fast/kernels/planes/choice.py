@@ -1,7 +1,8 @@
-"""Plays one of the offered cells in each game, uniformly: count the offers, draw a rank, count down to its cell.
+"""Plays one of the offered cells in each game, each with the same chance.
 
-Both counts keep their two low digits in registers. Those overflow at most once in four cells, and only then are
-the digits in memory touched.
+It counts each game's offers, draws a random *rank* below that count, and then counts down through the cells to the
+offer of that rank. The counts are bit-sliced binary counters. Their two low digits stay in registers. They can
+overflow only once in four cells, so the higher digits, which are in memory, are updated once for every four cells.
 """
 
 from ttt_fast.kernels.base.jit import inline
@@ -14,6 +15,7 @@ from ttt_fast.kernels.planes.stream import random_plane
 
 @inline
 def _count_less_one(offers: Pointer, cells: int, digits: int, top: Pointer) -> None:
+    """Sets `top` to the highest rank that each game may draw, which is its number of offers less one."""
     ones = twos = ~no_games()
     for digit in range(2, digits):
         top[digit] = ones
@@ -29,7 +31,10 @@ def _count_less_one(offers: Pointer, cells: int, digits: int, top: Pointer) -> N
 
 @inline
 def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: Pointer, in_use: Pointer) -> None:
-    """By rejection, so with no bias. Each game draws only as many digits as its top has."""
+    """Draws a rank from 0 to `top` in each live game, by rejection sampling, which has no bias.
+
+    A game draws only as many digits as its `top` has, so each try succeeds at least half of the time.
+    """
     seen, needed = no_games(), 0
     rank[0] = rank[1] = seen
     for digit in range(digits - 1, -1, -1):
@@ -51,7 +56,7 @@ def _draw_up_to(top: Pointer, digits: int, live: Plane, stream: Pointer, rank: P
 
 @inline
 def _keep_ranked(offers: Pointer, cells: int, digits: int, rank: Pointer) -> None:
-    """Each offer counts the rank down, and the one that takes it below zero is kept."""
+    """Keeps only the offer of that rank. Each offer counts the rank down, and the one that passes zero is kept."""
     ones, twos, borrow = rank[0], rank[1], no_games()
     for first in range(0, cells, 4):
         far = no_games()
@@ -69,7 +74,7 @@ def _keep_ranked(offers: Pointer, cells: int, digits: int, rank: Pointer) -> Non
 
 @inline
 def play_uniformly(block: Block, cells: int, open_cells: int, live: Plane, mover: int) -> Plane:
-    """Clears the offers. Returns the games that the move has won."""
+    """Makes the move and clears the offers. Returns the games that the move has won."""
     top, rank, in_use = block.digits, block.digits + MAX_DIGITS, block.digits + 2 * MAX_DIGITS
     digits = bit_length(open_cells - 1)
     _count_less_one(block.offers, cells, digits, top)

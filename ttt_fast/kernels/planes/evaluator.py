@@ -1,4 +1,4 @@
-"""The one rule evaluator: runs a program (see rules/program.py) on a block of positions."""
+"""The bit-sliced interpreter: it runs a program (see rules/program.py) on a block of positions."""
 
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def new_plane_player(program: Program, table: MoveTable | None = None) -> PlaneP
 
 @inline
 def _offer(cells: int, wanted: Pointer, given: Pointer, waiting: Plane, offers: Pointer) -> Plane:
-    """Offers the given cells that are wanted. Returns the games that still wait, as the next two do."""
+    """In the waiting games, offers the cells that are both given and wanted. Returns the games that still wait."""
     found = no_games()
     for cell in range(cells):
         offered = wanted[cell] & given[cell] & waiting
@@ -51,6 +51,7 @@ def _offer(cells: int, wanted: Pointer, given: Pointer, waiting: Plane, offers: 
 
 @inline
 def _offer_tiers(data: Pointer, given: Pointer, waiting: Plane, offers: Pointer) -> Plane:
+    """Like `_offer`, for the first tier that has a given cell."""
     at = 1
     for _ in range(data[0]):
         found = no_games()
@@ -65,6 +66,7 @@ def _offer_tiers(data: Pointer, given: Pointer, waiting: Plane, offers: Pointer)
 
 @inline
 def _offer_scanned(geometry: Geometry, almost: Pointer, given: Pointer, waiting: Plane, offers: Pointer) -> Plane:
+    """Like `_offer`, for the first given cell that completes a line, with the lines in scan order."""
     for line in range(geometry.line_count):
         hit = almost[line] & waiting
         for i in range(line * geometry.k, (line + 1) * geometry.k):

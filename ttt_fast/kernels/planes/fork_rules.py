@@ -1,7 +1,7 @@
 """The rules that look two marks ahead: threat, fork and block-fork. Each fills a plane for each cell.
 
-A side *pairs* two open cells when they are all that one of its lines lacks. A mark on either is a threat, which the
-other completes; and a cell with two partners is a fork.
+Two open cells are *partners* for a side when one of its lines lacks just those two. A mark on either is then a threat,
+which the other would complete. A cell that has two partners is a fork.
 """
 
 from ttt_fast.kernels.base.jit import inline, routine
@@ -52,7 +52,7 @@ def _partner(geometry: Geometry, pair: int, cell: int) -> int:
 
 @routine
 def find_fork_blocks(geometry: Geometry, block: Block, mover: int, out: Pointer) -> None:
-    """Uses the planes after `out` as scratch."""
+    """Sets out[cell] where `block-fork` offers the cell. The planes after those are used as scratch."""
     pairs, theirs = geometry.pairs, out + geometry.cells
     my_pairs, their_pairs = block.by_pair + mover * pairs.total, block.by_pair + (1 - mover) * pairs.total
     count_partners(geometry, block, 1 - mover, theirs)

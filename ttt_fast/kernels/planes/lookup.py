@@ -1,4 +1,4 @@
-"""Players that are tables, such as bots and recorded games: each game looks its position up."""
+"""Players that are tables, such as bots and recorded games. Each game looks its position up in a hash table."""
 
 from functools import cache
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _QUICK_BITS = 16
 
 
 class MoveTable(NamedTuple):
-    """A row for each position: its key, and the next `counts[row]` choices."""
+    """What a player does in some positions. Row i has the key keys[i], and owns the next counts[i] choices."""
 
     keys: Words
     counts: Words
@@ -33,8 +33,9 @@ class Lookup(NamedTuple):
     positions: HashTable
     starts: Pointer  # [row]: its first choice
     places: Pointer  # [choice]
-    bounds: Pointer  # [choice]: it takes the draws below this that earlier choices have left
-    quick: Pointer  # [hash, key and places]: one-word keys whose choices are equally likely, in one cache line each
+    bounds: Pointer  # [choice]: a random draw picks the row's first choice whose bound is above it
+    # A direct-mapped cache for rows that have a one-word key and equally likely choices, which need no draw.
+    quick: Pointer  # [hash, 2]: the key, and a mask of its places
 
 
 def new_lookup(table: MoveTable) -> Lookup:

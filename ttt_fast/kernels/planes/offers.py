@@ -1,4 +1,4 @@
-"""The evaluator's offers for positions given as keys: how exact work reaches the rules."""
+"""Runs the interpreter on positions that are given as keys. This is how exact work finds out what rules offer."""
 
 from typing import Any
 
@@ -90,7 +90,10 @@ def _find_offers(
 
 @kernel
 def share_out(keys: Words, masks: Words, shares: NDArray[Any], weights: NDArray[Any]) -> None:
-    """Adds shares[number of offers] to weights[move, position] for each offered move. shares[0] is zero."""
+    """Shares a chance equally among each position's offers, and adds it to weights[move, position].
+
+    shares[n] is what each of n offers gets, and shares[0] is zero.
+    """
     for position in range(len(keys)):
         offers = move = 0
         for word in range(keys.shape[1]):

@@ -1,10 +1,10 @@
-"""The plane: one bit for each of the BLOCK games that are played together, as one value.
+"""Bit-slicing. A *plane* holds one bit for each of the 1,024 games of a block, such as "X has a mark on cell 4".
 
-A set of cells is a plane for each cell, and a small number is a plane for each binary digit. `&`, `|`, `^` and `~`
-act on all the games at once; `+`, `<<` and `>>` act on each word. A plane is an LLVM vector, which becomes
-four AVX2 registers, or whatever the CPU has.
+A set of cells takes a plane for each cell, and a small number takes a plane for each binary digit. `&`, `|`, `^` and
+`~` then act on all the games at once, while `+`, `<<` and `>>` act on each 64-bit word of the plane.
 
-    game g of a block is bit g // WORDS of word g % WORDS
+A plane is an LLVM vector, so it compiles to whatever SIMD the CPU has: four AVX2 registers, for example.
+Game g of a block is bit g // WORDS of word g % WORDS.
 """
 
 import operator
@@ -148,7 +148,10 @@ def clear(planes: Pointer, count: int) -> None:
 
 @routine
 def transpose(square: Pointer) -> None:
-    """Turns 64 planes into a word for each game, bit i from plane i; and back again."""
+    """Transposes a bit matrix in place: 64 planes become a word for each game, with bit i taken from plane i.
+
+    Doing it again turns the words back into planes.
+    """
     half, mask = 32, 0xFFFFFFFF
     while half:
         low = 0

@@ -1,4 +1,4 @@
-"""Plays blocks of games, move by move."""
+"""Plays blocks of games to their end, move by move, and counts or records them."""
 
 from typing import NamedTuple
 
@@ -58,6 +58,7 @@ def new_results(geometry: Geometry, count_openings: bool, recorded_games: int) -
 
 @routine
 def _first_games(count: int, scratch: Pointer) -> Plane:
+    """The plane in which the first `count` games of a block are set."""
     scratch[0] = no_games()
     for game in range(count):
         as_words(scratch)[game % WORDS] |= 1 << (game // WORDS)
@@ -66,7 +67,7 @@ def _first_games(count: int, scratch: Pointer) -> Plane:
 
 @routine
 def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> None:
-    """A number in planes, to an integer for each game."""
+    """Turns a bit-sliced number of `length` digits into an integer for each game, and adds `plus`."""
     for bit in range(64):
         number = no_games()
         for digit in range(length):
@@ -76,6 +77,7 @@ def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> Non
 
 @routine
 def _record_move(geometry: Geometry, block: Block, was_open: Pointer, out: Pointer) -> None:
+    """Writes the cell that each game has just played. It gathers the cell + 1, so that 0 can mean no move."""
     clear(block.digits, MAX_DIGITS)
     for cell in range(geometry.cells):
         move = was_open[cell] ^ block.open[cell]
@@ -160,8 +162,11 @@ def play(
     first: int,
     games: int,
 ) -> None:
-    """Plays `games` games from number `first`, a multiple of BLOCK. A last, short block is still played whole."""
-    clear(block.offers, geometry.cells)  # each move leaves them clear, but the block may have had other uses
+    """Plays `games` games, starting at game number `first`, which is a multiple of BLOCK.
+
+    A last, short block is played whole and only partly counted, so that a longer run begins with the same games.
+    """
+    clear(block.offers, geometry.cells)  # from here on, each move leaves them clear
     for at in range(0, games, BLOCK):
         seed_stream(block.stream, seed, (first + at) // BLOCK)
         set_start(geometry, block)

@@ -34,7 +34,10 @@ def unsolved() -> Solved:
 
 @routine
 def _keep_most(geometry: Geometry, counted: Lists, planes: Pointer, kept: Pointer, digits: Pointer) -> None:
-    """Narrows `kept` to the cells for which the most of `planes[counted[cell]]` are set."""
+    """Narrows `kept` to the cells with the highest score, in each game.
+
+    A cell's score is the number of planes that are set among those that `counted` lists for it.
+    """
     cells, length = geometry.cells, 0
     for cell in range(cells):
         length = max(length, bit_length(len(span(counted, cell))))
@@ -77,7 +80,7 @@ def find_nearest(geometry: Geometry, theirs: Pointer, given: Pointer, out: Point
 
 @routine
 def find_best(geometry: Geometry, block: Block, solved: Solved, mover: int, by_speed: bool, out: Pointer) -> None:
-    """Narrows `out` to its cells of the best value, or with `by_speed` of the best score."""
+    """Narrows `out` to its cells of the best game value. With `by_speed`, sooner wins and later losses are better."""
     key_square, cell_square = block.squares, block.squares + 64
     to_words(geometry, block.marks, block.marks + geometry.cells, 0, key_square)
     to_words(geometry, out, out, 0, cell_square)

@@ -1,4 +1,4 @@
-"""The random stream: four SFC64 generators side by side, seeded anew for each block of games."""
+"""Random planes, from four SFC64 generators side by side. They are seeded anew for each block of games."""
 
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer
@@ -8,7 +8,7 @@ from ttt_fast.kernels.planes.plane import WORDS, Plane, any_game, as_quarters, a
 
 @inline
 def seed_stream(state: Pointer, seed: int, block: int) -> None:
-    """Fills the one plane of `state`. Seed and block each stir every word, so neighbours share nothing."""
+    """Fills the one plane of `state`. Every word depends on both the seed and the block's number."""
     words, of_block = as_words(state), mix(block ^ GOLDEN)
     for index in range(WORDS):
         words[index] = mix(mix(mix(seed) ^ wrapping_multiply(index + 1, GOLDEN)) ^ of_block)
@@ -30,7 +30,10 @@ def random_plane(state: Pointer) -> Plane:
 
 @routine
 def toss(state: Pointer, numerator: int, denominator: int) -> Plane:
-    """Set in each game with exactly that chance: a random fraction is drawn, digit by digit, until it differs."""
+    """A plane that is set in each game with the chance numerator / denominator, exactly.
+
+    Each game draws the binary digits of a random fraction until one differs from that digit of the chance.
+    """
     heads, undecided = no_games(), ~no_games()
     while numerator and any_game(undecided):
         digits = random_plane(state)

@@ -1,8 +1,11 @@
-"""Weighs rule lists for `search`, on the whole game graph of a small board.
+"""Scores rule lists for `search` by branch and bound, on the whole game graph of a small board.
 
-A list's beginning *decides* some moves and *passes* in other positions. Its bound is its worth if every pass were
-answered perfectly, so no longer list that begins with it can do better. An item added to it loses, against that
-bound, the regret of each move that it decides; most items have lost too much within a few plies.
+A *prefix* is the first few items of a list. In some positions it *decides* the move, because an item offers cells. In
+the others it *passes*, and leaves the move to later items. Its *bound* is the score that it would get if every pass
+were followed by the best move, so no list that begins with it can score more.
+
+An item that is added decides more moves. Its *regret* is how much those moves lower the bound. Most items have too
+much regret within the first few plies, and are dropped without a look at the rest of the graph.
 """
 
 from typing import NamedTuple
@@ -23,24 +26,24 @@ class Tree(NamedTuple):
     first_edge: Pointer  # [node]
     child: Pointer  # [edge]
     cell: Pointer  # [edge]
-    opponent: Pointer  # [edge]: its chance
-    judged: Pointer  # [side]: its share of a list's worth
-    first_fall: Pointer  # [term]: its rows in offers, one for each equally likely fall of its coins
+    opponent: Pointer  # [edge]: the chance that the opponent plays it
+    judged: Pointer  # [side]: how much its games count in a list's score: 0, 1/2 or 1
+    first_row: Pointer  # [term]: its first row in `offers`. A term that tosses coins has several, all equally likely.
     offers: Pointer  # [row, node]: cells
-    mass: Pointer  # scratch: [node], zero at every position between uses
+    mass: Pointer  # scratch, [node]: the chance of getting there. Each use leaves it zero.
 
 
 @struct
 class Prefix(NamedTuple):
-    decided: Pointer  # [edge]: its chance
-    passing: Pointer  # [node]: its chance
-    bounds: Pointer  # [side, node]: those of the ends are given
+    decided: Pointer  # [edge]: the chance that the prefix plays it
+    passing: Pointer  # [node]: the chance that the prefix offers nothing there
+    bounds: Pointer  # [side, node]; at the three ends, these are the payoffs
 
 
 @inline
 def _decide(tree: Tree, term: int, node: int, chance: float, decided: Pointer) -> float:
     """Shares `chance` among the term's offers at a node. Returns what is left."""
-    first, end = tree.first_fall[term], tree.first_fall[term + 1]
+    first, end = tree.first_row[term], tree.first_row[term + 1]
     passes = 0
     for row in range(first, end):
         offered = tree.offers[row * tree.nodes + node]
@@ -54,6 +57,7 @@ def _decide(tree: Tree, term: int, node: int, chance: float, decided: Pointer) -
 
 @routine
 def _back_up(tree: Tree, prefix: Prefix, side: int, last_ply: int) -> None:
+    """Computes the prefix's bound at each node, from `last_ply` back to the start, when it plays `side`."""
     bounds = prefix.bounds + side * (tree.nodes + ENDS)
     for ply in range(last_ply, -1, -1):
         own = (ply & 1) == side
@@ -69,7 +73,7 @@ def _back_up(tree: Tree, prefix: Prefix, side: int, last_ply: int) -> None:
 
 @routine
 def _fingerprint(tree: Tree, prefix: Prefix) -> int:
-    """Alike for lists that play alike wherever they can get to."""
+    """A hash that is equal for prefixes that play the same moves in every position that they can reach."""
     hashed = 0
     for side in range(2):
         tree.mass[0] = tree.judged[side]
@@ -88,10 +92,10 @@ def _fingerprint(tree: Tree, prefix: Prefix) -> int:
 
 @routine
 def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, most: float, scratch: Pointer) -> float:
-    """What an item loses against the prefix's bound, counted until it passes `most`.
+    """How much an item lowers the prefix's bound. The count stops early once it is above `most`.
 
-    After the last item a pass is a random move, and this is exact. Else a pass is followed only where every
-    move but one would lose too much.
+    After the last item of a list, a pass means a random move, so the regret is exact. Otherwise it is a lower bound:
+    play is followed beyond a pass only where every move but the best would lose more than `most`.
     """
     regret = 0.0
     for side in range(1, -1, -1):
@@ -129,7 +133,10 @@ def _regret(tree: Tree, prefix: Prefix, term: int, plies: int, is_last: bool, mo
 
 @kernel
 def extend(tree: Tree, prefix: Prefix, term: int, plies: int, floor: float, longer: Prefix) -> tuple[float, int]:
-    """Makes `longer` the prefix, then a term at some plies. Gives its bound and fingerprint, or stops below `floor`."""
+    """Makes `longer` the prefix followed by one item: `term`, at the plies whose bits are set in `plies`.
+
+    Returns its bound and its fingerprint. If the bound is below `floor`, the fingerprint is not computed.
+    """
     copy_items(prefix.decided, longer.decided, tree.first_edge[tree.nodes])
     copy_items(prefix.passing, longer.passing, tree.nodes)
     copy_items(prefix.bounds, longer.bounds, 2 * (tree.nodes + ENDS))
@@ -159,6 +166,6 @@ def find_bounds(tree: Tree, prefix: Prefix) -> None:
 def sift(
     tree: Tree, prefix: Prefix, items: Words, is_last: bool, most: float, scratch: Pointer, regrets: Pointer
 ) -> None:
-    """The regret of each of items[item, term and plies]."""
+    """Finds the regret of each item. A row of `items` is a term and its plies."""
     for item in range(len(items)):
         regrets[item] = _regret(tree, prefix, items[item, 0], items[item, 1], is_last, most, scratch)
