@@ -1,5 +1,6 @@
 """What several test files use."""
 
+import ctypes
 import json
 import math
 import os
@@ -73,3 +74,10 @@ class Uniform(PolicyPlayer):
     def weights(self, positions, numbers):
         weight = 1 if numbers is np.int64 else Fraction(1, positions.moves)
         return np.full((positions.moves, len(positions)), weight, numbers)
+
+
+def obey_permissions():
+    """Root ignores permissions, unless it gives up that capability."""
+    if os.geteuid() == 0:
+        drop_capability, override_permissions = 24, 1
+        assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0

@@ -1,5 +1,9 @@
+import os
 import random
+import sys
 from collections import Counter
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import naive
@@ -81,6 +85,11 @@ def test_a_bot_that_meets_few_positions_plays_on_a_large_board():
         (lambda board: [], r"returned \[\]"),
         (lambda board: {0: 2, 1: -1}, "returned"),
         (lambda board: {0: float("nan")}, "returned"),
+        (lambda board: {0: Decimal("NaN")}, "returned"),
+        (lambda board: {0: Decimal("sNaN")}, "returned"),
+        (lambda board: {0: Decimal("Infinity")}, "returned"),
+        (lambda board: {0: "1"}, "returned"),
+        (lambda board: {0: 1j}, "returned"),
         (lambda board: board[99], r"raised IndexError.*test_bots.py, line.* board \.\.\./"),
         (lambda board, chance=random.Random(1): chance.choice(any_open(board)), "two different answers"),  # noqa: B008
     ],
@@ -104,3 +113,80 @@ def test_a_bot_in_a_file():
         ("broken.py:f", "SyntaxError"),
     ]:
         assert cause in ttt("exact", strategy, status=2).stderr
+
+
+def bot_folder(folder, rule, bot):
+    """The bot's own modules make it play as `first` or as `last`."""
+    for name in ("helper.py", "package/inner.py", "lib/deep.py"):
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(f"pick = str.{'index' if rule == 'first' else 'rindex'}")
+    Path(folder, "bot.py").write_text(bot)
+    return f"{folder}/bot.py:choose"
+
+
+@pytest.mark.parametrize("first_folder", ["v1", "."])
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "import helper\ndef choose(b): return helper.pick(b, '.')",
+        "def choose(b):\n import helper\n return helper.pick(b, '.')",
+        "import importlib\ndef choose(b): return importlib.import_module('helper').pick(b, '.')",
+        "def choose(b):\n from package.inner import pick\n return pick(b, '.')",
+        "import os, sys\nsys.path.insert(0, os.path.dirname(__file__) + '/lib')\n"
+        "def choose(b):\n import deep\n return deep.pick(b, '.')",
+    ],
+    ids=["early", "late", "by name", "a package", "its own path"],
+)
+def test_each_bot_keeps_its_own_modules(bot, first_folder, monkeypatch):
+    monkeypatch.syspath_prepend(os.getcwd())  # as `python -m` has it
+    path = list(sys.path)
+    bots = bot_folder(first_folder, "first", bot), bot_folder("v2", "last", bot)
+    found, truth = (ttt_fast.tournament(*each, "win").matches for each in (bots, ("first", "last")))
+    assert [match.rates for match in found] == [pytest.approx(match.rates) for match in truth]
+    assert ttt_fast.simulate(*bots, n=10, out="bots.parquet") and ttt_fast.simulate("first", "last", n=10, out="rules")
+    assert games_in("bots.parquet") == games_in("rules")
+    assert (sys.path, {"helper", "package", "deep"} & sys.modules.keys()) == (path, set())
+
+
+def test_a_bot_and_its_caller_keep_their_own_modules(monkeypatch):
+    monkeypatch.setitem(sys.modules, "helper", pytest)
+    bot = bot_folder("v1", "last", "import helper, random\ndef choose(b): return random.choice([helper.pick(b, '.')])")
+    Path("v1/random.py").write_text("raise ImportError('a neighbour must not hide the standard library')")
+    assert ttt_fast.exact(bot, "win").fractions == ttt_fast.exact("last", "win").fractions
+    assert sys.modules["helper"] is pytest
+
+
+@pytest.mark.parametrize(
+    "weight",
+    [Fraction(1, 10**400), Decimal("1e-400"), 5e-324, 1e308, 10**400, np.float32(1e-45), np.int8(100)],
+    ids=type,
+)
+def test_only_the_proportions_of_weights_count(weight):
+    def bot(board):
+        return dict.fromkeys(any_open(board), weight)
+
+    assert ttt_fast.audit(bot, limit=0).x == ttt_fast.audit("random", limit=0).x
+    assert ttt_fast.exact(bot).fractions == ttt_fast.exact("random").fractions
+    assert_near(ttt_fast.simulate(bot, n=50_000, seed=1), ttt_fast.exact("random").rates)
+
+
+@pytest.mark.parametrize("size", ["3x3", "3x4"])
+def test_a_weight_too_small_for_a_float_is_still_a_way_to_lose(size):
+    def bot(board):
+        return dict.fromkeys(any_open(board), Fraction(1, 10**400)) | {board.index("."): 1}
+
+    found, truth = (ttt_fast.audit(each, size=size, k=2, limit=0).x for each in (bot, "random"))
+    assert (found.unbeatable, found.losing_games) == (False, truth.losing_games)
+    assert found.worst_case_loss > 0
+
+
+def test_odds_with_more_digits_than_python_will_print():
+    Path("bot.py").write_text(
+        "def choose(b): return {c: 1 / (c + 1 + int(b.translate({88: 49, 79: 50, 46: 48}), 3)) "
+        "for c in range(9) if b[c] == '.'}"
+    )
+    found = ttt_fast.exact("bot.py:choose", start="X........")
+    numerator, denominator = (int(Decimal(part)) for part in found.to_dict()["fractions"]["x"].split("/"))
+    assert (Fraction(numerator, denominator), denominator > 10**4300) == (found.fractions.x, True)
+    assert len(repr(found)) < 1000
+    assert len(ttt("exact", "bot.py:choose", "--from", "X........").stdout) < 1000

@@ -1,50 +1,57 @@
 """A real scheduler and two worker processes, on loopback."""
 
 import json
+import pickle
+import re
+import shutil
+import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
+import distributed
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client
-from helpers import started, ttt, wait_until
+from helpers import ROOT, Uniform, started, ttt, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.runtime.cluster import Cluster
 from ttt_fast.runtime.threads import in_order
+from ttt_fast.runtime.workers import open_workers
+
+
+def dask_process(folder, module, *arguments):
+    """It imports from `folder` first."""
+    options = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file scheduler.json"
+    command = [sys.executable, "-m", f"distributed.cli.{module}", *options.split(), *arguments]
+    return subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+
+
+def worker(folder):
+    return dask_process(folder, "dask_worker", "--nthreads", "1", "--no-nanny")
 
 
 @contextmanager
 def dask(folder, workers):
-    def run(module, *arguments):
-        options = (
-            "--host",
-            "127.0.0.1",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-            "--scheduler-file",
-            "scheduler.json",
-        )
-        return subprocess.Popen(
-            [sys.executable, "-m", f"distributed.cli.{module}", *options, *arguments],
-            cwd=folder,
-            stderr=subprocess.DEVNULL,
-        )
-
-    processes = [run("dask_scheduler", "--port", "0")]
+    """The scheduler cannot import ttt_fast, since it never needs to."""
+    (home := folder / "scheduler").mkdir()
+    (home / "ttt_fast.py").write_text("raise ModuleNotFoundError('ttt_fast')")
+    processes = [dask_process(home, "dask_scheduler", "--port", "0")]
+    (folder / "scheduler.json").symlink_to(home / "scheduler.json")
     try:
-        processes += [run("dask_worker", "--nthreads", "1", "--no-nanny") for _ in range(workers)]
-        with Client(scheduler_file=str(folder / "scheduler.json"), set_as_default=False) as client:
+        processes += [worker(folder) for _ in range(workers)]
+        with Client(scheduler_file=str(home / "scheduler.json"), set_as_default=False, timeout=30) as client:
             wait_until(lambda: len(client.nthreads()) == workers)
-            yield client, processes
+            address = client.scheduler.address
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
@@ -53,7 +60,7 @@ def dask(folder, workers):
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    with dask(tmp_path_factory.mktemp("dask"), 2) as (connected, _):
+    with dask(tmp_path_factory.mktemp("dask"), 2) as (address, _), Client(address, set_as_default=False) as connected:
         yield connected
 
 
@@ -85,10 +92,8 @@ def test_a_task_run_twice(client, monkeypatch):
 
 
 def test_a_worker_killed_mid_run(tmp_path):
-    with dask(tmp_path, 2) as (connected, processes):
-        run = started(
-            "simulate", "-n", "12M", "--seed", "4", "--out", "there", "--cluster", connected.scheduler.address, "--json"
-        )
+    with dask(tmp_path, 2) as (address, processes):
+        run = started("simulate", "-n", "12M", "--seed", "4", "--out", "there", "--cluster", address, "--json")
         wait_until(lambda: any(Path("there").glob("*")))
         processes[-1].kill()
         assert run.poll() is None
@@ -111,10 +116,10 @@ def test_another_version_on_a_worker(client):
 
 def test_a_folder_that_workers_do_not_share(client):
     def see_files(seen):
-        import pathlib
+        import os
 
-        pathlib.Path.real_exists = getattr(pathlib.Path, "real_exists", pathlib.Path.exists)
-        pathlib.Path.exists = pathlib.Path.real_exists if seen else lambda path: False
+        os.real_stat = getattr(os, "real_stat", os.stat)
+        os.stat = os.real_stat if seen else lambda path, **how: os.real_stat(str(path).replace("ttt-stage", "x"), **how)
 
     client.run(see_files, False, workers=[min(client.nthreads())])
     try:
@@ -137,8 +142,73 @@ def test_a_missing_extra(monkeypatch):
         ttt_fast.simulate(cluster="127.0.0.1:1")
 
 
-def test_tasks_are_submitted_in_a_bounded_window():
-    tasks = count()
-    with ThreadPoolExecutor(2) as executor:
-        assert list(islice(in_order(executor, 4, abs, tasks), 10)) == list(range(10))
-    assert next(tasks) <= 10 + 4
+def test_tasks_are_submitted_in_a_window_that_can_grow():
+    submitted, window = [], [4]
+    futures = in_order(lambda task: submitted.append(task) or Future(), lambda: window[0], count())
+    next(futures)
+    assert submitted == list(range(4))
+    window[0] = 12
+    next(futures)
+    assert submitted == list(range(13))
+
+
+def test_a_large_table_is_sent_once_and_results_wait_on_the_workers(client, monkeypatch):
+    sent, fetched, submit, result = [], [], Client.submit, distributed.Future.result
+
+    def weighed(self, function, *arguments, **options):
+        sent.append(len(pickle.dumps(arguments)))
+        return submit(self, function, *arguments, **options)
+
+    monkeypatch.setattr(Client, "submit", weighed)
+    monkeypatch.setattr(distributed.Future, "result", lambda self: fetched.append(self) or result(self))
+    table = np.arange(2_000_000)
+    with open_workers(None, client.scheduler.address) as cluster:
+        for taken, found in enumerate(cluster.map(partial(np.take, table), range(20)), 1):
+            assert (found, len(fetched)) == (taken - 1, taken)
+    assert table.nbytes < sum(sent) < 1.1 * table.nbytes
+
+
+def test_a_player_that_must_be_asked_is_refused(client):
+    with pytest.raises(InputError, match="leave out --cluster"):
+        ttt_fast.simulate(Uniform(), cluster=client.scheduler.address)
+
+
+def long_run(address):
+    run = started("simulate", "-n", "10B", "--out", "games", "--cluster", address)
+    wait_until(lambda: any(Path("games").glob("*")))
+    return run
+
+
+def assert_ends_with(run, status, cause):
+    try:
+        errors = run.communicate(timeout=100)[1]
+    finally:
+        run.kill()
+    assert (run.returncode, "Traceback" in errors) == (status, False), errors
+    assert re.search(f"{cause}.*--resume", errors), errors
+
+
+@pytest.mark.parametrize(
+    ("lost", "how", "cause"),
+    [(0, signal.SIGKILL, "the scheduler"), (0, signal.SIGSTOP, "the scheduler"), (1, signal.SIGKILL, "every worker")],
+)
+def test_a_cluster_that_is_lost_mid_run(lost, how, cause, tmp_path):
+    with dask(tmp_path, 1) as (address, processes):
+        run = long_run(address)
+        processes[lost].send_signal(how)
+        assert_ends_with(run, 1, cause)
+    assert "incomplete" in ttt_fast.best(games="games").warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [("# changed", r"has ttt-fast \S+ \(source"), ("import absent", "no ttt-fast")]
+)
+def test_a_late_worker_with_another_build(change, cause, tmp_path):
+    package = shutil.copytree(ROOT / "ttt_fast", tmp_path / "late/ttt_fast", ignore=shutil.ignore_patterns("*.nbc"))
+    with open(package / "__init__.py", "a") as source:
+        source.write(change)
+    with dask(tmp_path, 1) as (address, processes):
+        run = long_run(address)
+        shutil.copy(tmp_path / "scheduler.json", package.parent)
+        processes.append(worker(package.parent))
+        assert_ends_with(run, 2, cause)

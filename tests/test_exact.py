@@ -78,6 +78,7 @@ def test_a_tiny_chance_stays_possible():
     rarely = "0.000000000001%: " * 8 + "random, first"
     assert len(ttt_fast.exact(rarely, size="3x4", by="length").groups) == 8
     assert not ttt_fast.audit("0.000000000001%: random, expert").x.unbeatable
+    assert not ttt_fast.audit("1e-40%: " * 8 + "random, expert").x.unbeatable
 
 
 def test_the_table_of_values():

@@ -1,6 +1,5 @@
 """After each fault, what was there before is whole, and nothing partial looks complete."""
 
-import ctypes
 import os
 import resource
 import shutil
@@ -13,7 +12,7 @@ from pathlib import Path
 import psutil
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, footer, started, ttt, ttt_json, wait_until
+from helpers import ROOT, footer, obey_permissions, started, ttt, ttt_json, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
@@ -23,13 +22,6 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 def files():
     return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-
-def obey_permissions():
-    """Root ignores permissions, unless it gives up that capability."""
-    if os.geteuid() == 0:
-        drop_capability, override_permissions = 24, 1
-        assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0
 
 
 def interrupt(process):
@@ -212,3 +204,21 @@ def test_any_cpu_plays_the_same_games(tmp_path):
     ttt(*arguments, "generic.parquet", env={"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)})
     ttt(*arguments, "native.parquet")
     assert pq.read_table("generic.parquet").equals(pq.read_table("native.parquet"))
+
+
+def test_ctrl_c_while_a_bot_holds_the_gil():
+    Path("bot.py").write_text("def choose(board):\n    open('asked', 'w').close()\n    return sum(range(10**13))")
+    process = started("exact", "bot.py:choose")
+    wait_until(Path("asked").exists)
+    time.sleep(0.2)
+    interrupt(process)
+
+
+def test_a_signal_to_a_bots_own_child_does_not_stop_the_command():
+    Path("bot.py").write_text(
+        "import multiprocessing, time\n"
+        "child = multiprocessing.get_context('fork').Process(target=time.sleep, args=[60])\n"
+        "child.start(); time.sleep(0.2); child.terminate(); time.sleep(1)\n"
+        "def choose(board): return board.index('.')"
+    )
+    assert ttt_json("exact", "bot.py:choose", "--out", "odds.parquet")["rates"]["x"] == 1

@@ -1,6 +1,9 @@
+from fractions import Fraction
 from pathlib import Path
 
+import naive
 import pytest
+from helpers import assert_near
 
 import ttt_fast
 from ttt_fast import InputError
@@ -46,6 +49,8 @@ def test_a_mistake_is_shown_with_a_caret_and_the_nearest_name():
         ("gt: win", "one of = !="),
         ("gt>1 win", "':' after gt>1"),
         ("101%: win", "at most 100%"),
+        ("1e3%: win", "at most 100%"),
+        ("1e-41%: win", "40 decimal places"),
         ("10: win", "percent sign"),
         ("9", "cells 0 to 8"),
         ("expert(corner)", "whole strategy"),
@@ -80,3 +85,17 @@ def test_rules_from_a_file():
     for name, cause in [("wide.txt", "not UTF-8"), ("absent.txt", "No such file")]:
         with pytest.raises(InputError, match=cause):
             ttt_fast.exact(f"@{name}")
+
+
+@pytest.mark.parametrize("percent", [0.1 + 0.2, 1e-05, 100 / 3, 1.2345678901234567e-20, "1E1"])
+def test_a_chance_as_python_prints_it(percent):
+    found = ttt_fast.exact(f"{percent}%: 0, 1", by="opening")
+    assert found.groups[0].share == float(Fraction(str(percent)) / 100)
+    assert found.fractions == naive.odds(f"{percent}%: 0, 1", f"{percent}%: 0, 1", naive.State())
+    assert_near(ttt_fast.simulate(f"{percent}%: 0, 1", seed=1), found.rates)
+
+
+def test_eight_different_chances():
+    rules = "1e-9%: win, 2.5%: block, 33.3%: corner, 4%: 4, 50%: edge, 6%: first, 70%: fork, 8%: last"
+    state = naive.State().play(0).play(5)
+    assert ttt_fast.exact(rules, start=state.board).fractions == naive.odds(rules, rules, state)

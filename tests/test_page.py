@@ -30,7 +30,7 @@ def visit(browser, tmp_path):
     page.on("request", lambda request: request.url == path.as_uri() or surprises.append(request.url))
 
     def opened(strategy, **options):
-        ttt_fast.export(strategy, to="html", out=path, **options)
+        ttt_fast.export(strategy, to="html", out=path, force=True, **options)
         page.goto(path.as_uri())
         return page
 
@@ -57,7 +57,7 @@ def test_a_game_with_an_undo(visit):
     play(page, 2, 6, 8)
     assert (board(page), page.inner_text("#status")) == ("OOX.X.X..", "You win.")
     page.click("#as-o")
-    page.click("#undo")
+    page.click("#undo", force=True)
     assert board(page) == "X........"
 
 
@@ -76,7 +76,9 @@ def test_the_odds_are_the_exact_ones(visit):
     for move in found.moves:
         text = page.locator("#board button").nth(move.cell).text_content()
         assert f"win {percent(move.rates.o, 1).replace('.0%', '%')}" in text
-        assert ("\u2605" in text) == (move.cell in found.best)
+        assert ("best" in page.locator("#board button").nth(move.cell).get_attribute("class")) == (
+            move.cell in found.best
+        )
 
 
 def test_replaying_a_loss(visit):
@@ -97,3 +99,56 @@ def test_users_text_stays_text_and_fits_a_phone(visit):
     page.click("#odds")
     assert page.inner_text("h1 code") == name
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def replay(page, steps):
+    page.click("#replay")
+    for _ in range(steps):
+        page.keyboard.press("Enter")
+    return page.inner_text("#status")
+
+
+@pytest.mark.parametrize("size", ["3x3", "3x4", "4x3"])
+def test_a_replay_is_all_in_view_in_a_low_window(visit, size):
+    page = visit("weighted", size=size)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    replay(page, 2)
+    for part in ("#status", "#board", "#next"):
+        box = page.locator(part).bounding_box()
+        assert -1 < box["y"] < 650 - box["height"], part
+
+
+def test_a_replay_goes_on_saying_where_the_game_was_lost(visit):
+    assert "Move 4, on cell 6, was fatal." in replay(visit("weighted"), 7)
+    page = visit("perfect", k=2)
+    assert ["lost from the start" in replay(page, steps) for steps in (0, 3)] == [True, True]
+
+
+def test_the_odds_fit_their_cells_on_a_phone(visit):
+    page = visit("random", size="3x4")
+    page.click("#odds")
+    overflow = """button => {
+        const text = document.createRange();
+        text.selectNodeContents(button);
+        const inner = text.getBoundingClientRect(), outer = button.getBoundingClientRect();
+        const below_its_number = outer.top + 12 - inner.top;
+        return Math.max(inner.width - outer.width, below_its_number, inner.bottom - outer.bottom);
+    }"""
+    assert max(button.evaluate(overflow) for button in page.locator("#board button").all()) <= 0
+
+
+def test_a_button_with_nothing_to_do_looks_disabled(visit):
+    def dimmed():
+        shown = page.locator(".row button:visible").all()
+        return [b.inner_text() for b in shown if b.evaluate("b => getComputedStyle(b).opacity") != "1"]
+
+    page = visit("first")
+    assert dimmed() == ["Undo"]
+    play(page, 4)
+    assert dimmed() == []
+    play(page, 2, 6)
+    assert dimmed() == ["Show odds"]
+    replay(page, 0)
+    assert dimmed() == ["Back"]
+    replay(page, 9)
+    assert dimmed() == ["Next move"]

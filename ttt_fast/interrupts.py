@@ -1,25 +1,30 @@
 """What the `ttt` command must tidy away if it is interrupted, since it exits without unwinding its threads."""
 
-import os
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
 
 
 class Unfinished:
     def __init__(self) -> None:
-        self.stages: set[Path] = set()  # the hidden folders in which files are being made
         self.uninterrupted = threading.Lock()  # held during a change that must not be left half made
+        self._tidy_ups: list[Callable[[], object]] = []
+
+    @contextmanager
+    def if_interrupted(self, tidy_up: Callable[[], object]) -> Iterator[None]:
+        self._tidy_ups.append(tidy_up)
+        try:
+            yield
+        finally:
+            self._tidy_ups.remove(tidy_up)
 
     def abandon(self) -> None:
-        """Removes the stages. The process must exit next."""
-        import shutil
-
+        """The process must exit next."""
         self.uninterrupted.acquire()
-        for stage in list(self.stages):
-            with suppress(OSError):  # renamed first, so that no thread can add to it
-                shutil.rmtree(stage.rename(stage.with_suffix(f".{os.getpid()}")))
+        for tidy_up in self._tidy_ups[::-1]:
+            with suppress(OSError):
+                tidy_up()
 
 
 command_work: ContextVar[Unfinished] = ContextVar("unfinished")

@@ -1,6 +1,7 @@
 """Can a strategy be beaten, and how?"""
 
 import heapq
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.results import Result, optional, plain
+from ttt_fast.analysis.results import Result, as_chance, optional, plain
 from ttt_fast.errors import check_range
 from ttt_fast.game.game import Cells, Size, mask_of, symmetries
 from ttt_fast.game.position import SIDES, O, Position, X, win_for
@@ -99,7 +100,7 @@ class _Auditor:
             unbeatable=not self.losing_games,
             losing_games=self.losing_games,
             losing_classes=losing_classes(self.graph, self.policy, self.side, self.losing_games, can_lose),
-            worst_case_loss=min(float(worst), 1.0),
+            worst_case_loss=max(as_chance(worst), math.ulp(0) if self.losing_games else 0.0),
             worst_case_fraction=Fraction(worst) if self.graph.chances is np.object_ else None,
             examples=tuple(moves for moves, _ in examples),
             fatal_moves=tuple(fatal for _, fatal in examples),

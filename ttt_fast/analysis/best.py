@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ttt_fast.players.book import Book
     from ttt_fast.players.loading import PlayerMaker, Strategy
     from ttt_fast.recorded.collection import RecordedGames
-    from ttt_fast.storage.staging import PathLike
+    from ttt_fast.storage.paths import PathLike
 
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
 
@@ -118,8 +118,10 @@ class Adviser:
             self._source = name_of(self._strategy)
         if self.games is not None:
             from ttt_fast.recorded.collection import recorded_start
+            from ttt_fast.storage.game_files import GameFiles
 
-            self._source, self._recorded_start = str(self.games), recorded_start(self.games)
+            self._source, self._files = str(self.games), GameFiles(self.games)
+            self._recorded_start = recorded_start(self._files)
 
     def advise(self, position: Position) -> Best:
         warnings = self.open_source(position)
@@ -160,15 +162,14 @@ class Adviser:
 
         if (kind := (position.game, position.first)) not in self._strategies:
             assert self._strategy is not None
-            self._strategies[kind] = read_strategy(self._strategy, position)
+            self._strategies[kind] = read_strategy(self._strategy, position, many_starts=self.many)
         return self._strategies[kind]
 
     def _recorded(self, position: Position) -> "tuple[RecordedGames, Book | None]":
         from ttt_fast.recorded.collection import RecordedGames
 
         if (kind := (position.game, position.first)) not in self._records:
-            assert self.games is not None
-            games, book = RecordedGames(self.games, position), None
+            games, book = RecordedGames(self._files, position), None
             if self.many:
                 from ttt_fast.players.book import Book
 

@@ -16,7 +16,7 @@ from ttt_fast.graph.policy import ANY_MOVE
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.solving.perfect_play import perfect_play
 from ttt_fast.stopwatch import Stopwatch
-from ttt_fast.storage.staging import PathLike
+from ttt_fast.storage.paths import PathLike
 
 TABLES = ("positions", "games")
 

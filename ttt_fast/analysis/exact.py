@@ -6,7 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.results import GROUPINGS, Group, Odds, Result, computed, new_group, optional, plain, start_fields
+from ttt_fast.analysis.results import (
+    GROUPINGS,
+    Group,
+    Odds,
+    Result,
+    as_chance,
+    computed,
+    new_group,
+    optional,
+    plain,
+    start_fields,
+)
 from ttt_fast.errors import check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.reading import BoardLike, read_position
@@ -14,7 +25,7 @@ from ttt_fast.graph.odds import odds_by_length, odds_by_opening
 from ttt_fast.graph.passes import Graph, check_fits
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.stopwatch import Stopwatch
-from ttt_fast.storage.staging import PathLike
+from ttt_fast.storage.paths import PathLike
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -54,7 +65,7 @@ def exact(
     check_fits(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
-    x_policy, o_policy = policies_of(position, x, x if o is None else o)
+    x_policy, o_policy = policies_of(position, x, x if o is None else o, out=out)
     match = x_policy, o_policy
     with Stopwatch() as stopwatch:
         if out is not None:
@@ -69,7 +80,7 @@ def exact(
             )
     parts = dict(zip(position.open_cells, table, strict=True) if by == "opening" else enumerate(table))
     groups = [
-        new_group(by or "", at, float(odds.sum()), computed(odds / odds.sum()))
+        new_group(by or "", at, as_chance(odds.sum()), computed(odds / odds.sum()))
         for at, odds in parts.items()
         if odds.any()
     ]

@@ -45,7 +45,19 @@ def plain(value: Any) -> Any:
         return {name: plain(item) for name, item in value._asdict().items()}
     if isinstance(value, tuple):
         return [plain(item) for item in value]
-    return str(value) if isinstance(value, Rational) and not isinstance(value, int) else value
+    return _fraction_text(value) if isinstance(value, Rational) and not isinstance(value, int) else value
+
+
+def _fraction_text(value: Any) -> str:
+    """As `str` gives it, except that `str` refuses more than 4,300 digits. A bot's odds can have more."""
+    from decimal import Decimal
+
+    return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+
+
+def is_long(value: Any) -> bool:
+    """Whether it is a fraction, or the odds as fractions, with too many digits to show to a person."""
+    return any(getattr(each, "denominator", 1) > 10**60 for each in (value if isinstance(value, Odds) else [value]))
 
 
 def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -59,7 +71,9 @@ def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 class Result:
     def __repr__(self) -> str:
         def brief(value: Any) -> str:
-            return f"<{len(value)} items>" if type(value) is tuple and value and is_dataclass(value[0]) else repr(value)
+            if type(value) is tuple and value and is_dataclass(value[0]):
+                return f"<{len(value)} items>"
+            return "<long fractions>" if is_long(value) else repr(value)
 
         return f"{type(self).__name__}({', '.join(f'{name}={brief(value)}' for name, value in _shown(self))})"
 
@@ -124,6 +138,11 @@ def sampled(tally: Iterable[Any]) -> dict[str, Any]:
     }
 
 
+def as_chance(number: Any) -> float:
+    """As a float from 0 to 1, which is 0 only for what cannot happen."""
+    return min(max(float(number), math.ulp(0)), 1.0) if number else 0.0
+
+
 def computed(odds: Iterable[Any]) -> dict[str, Any]:
     """The fields `rates` and, if the odds are rational, `fractions`."""
     from fractions import Fraction
@@ -131,6 +150,6 @@ def computed(odds: Iterable[Any]) -> dict[str, Any]:
     odds = list(odds)
     is_rational = all(isinstance(each, Rational) for each in odds)
     return {
-        "rates": Odds(*(min(float(each), 1.0) for each in odds)),
+        "rates": Odds(*map(as_chance, odds)),
         "fractions": Odds(*map(Fraction, odds)) if is_rational else None,
     }

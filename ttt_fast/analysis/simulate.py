@@ -22,12 +22,12 @@ from ttt_fast.game.game import Size
 from ttt_fast.game.position import check_goes_on
 from ttt_fast.game.reading import BoardLike, read_position
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.runtime.cluster import open_workers
-from ttt_fast.simulation.distinct import count_distinct, new_counter
+from ttt_fast.runtime.workers import open_workers
+from ttt_fast.simulation.distinct import count_distinct, new_distinct_games
 from ttt_fast.simulation.loop import Tally
 from ttt_fast.simulation.run import new_run, tally_games
 from ttt_fast.stopwatch import Stopwatch
-from ttt_fast.storage.staging import PathLike, is_file_name
+from ttt_fast.storage.paths import PathLike, is_file_name
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -84,17 +84,19 @@ def simulate(
         from ttt_fast.simulation import writing  # imports pyarrow
 
         seed = writing.seed_in(out) if resume and seed is None else seed
-    seed, counter = chosen_seed(seed), new_counter(position, games) if distinct else None
-    x_player, o_player = players_of(position, x, x if o is None else o)
+    seed, counter = chosen_seed(seed), new_distinct_games(position, games) if distinct else None
+    x_player, o_player = players_of(position, x, x if o is None else o, out=out)
     with open_workers(threads, cluster) as workers:
         run = new_run(position, x_player, o_player, seed, count_openings=by == "opening")
         if resume and run.loop.calls_python:
             raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
         workers = run.on(workers)
-        tallies = count_distinct(run, games, workers, counter) if counter else tally_games(run, games, workers)
+        tallies = (
+            count_distinct(run, games, workers, counter) if counter is not None else tally_games(run, games, workers)
+        )
         if out is not None:
             footer = writing.footer_of(run, games, x_player.name, o_player.name, distinct)
-            if counter:
+            if counter is not None:
                 tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
             else:
                 tallies = writing.write_games(run, games, workers, out, footer, force, resume)
@@ -109,7 +111,7 @@ def simulate(
         seed=seed,
         seconds=seconds,
         **sampled(tally.by_length.sum(0)),
-        distinct=len(counter.index) if counter else None,
+        distinct=len(counter) if counter is not None else None,
         groups=_groups(tally, by, games) if by else None,
     )
 

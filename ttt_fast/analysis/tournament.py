@@ -22,11 +22,11 @@ from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player
-from ttt_fast.runtime.cluster import Workers, open_workers
 from ttt_fast.runtime.machine import thread_count
+from ttt_fast.runtime.workers import Workers, open_workers
 from ttt_fast.simulation.run import new_run, tally_games
 from ttt_fast.stopwatch import Stopwatch
-from ttt_fast.storage.staging import PathLike
+from ttt_fast.storage.paths import PathLike
 
 MAX_STRATEGIES = 1000
 _BYTES_A_PASS = 1 << 29
@@ -87,7 +87,7 @@ def tournament(
     if len(strategies) > MAX_STRATEGIES:
         raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {len(strategies):,}")
     thread_count(threads)
-    players = players_of(start, *strategies)
+    players = players_of(start, *strategies, out=out)
     sample = sample or start.game.cells > MAX_GRAPH_PLACES or not all(player.policy for player in players)
     if cluster is not None and not sample:
         raise InputError(
@@ -125,7 +125,8 @@ def tournament(
 
 
 def _names(given: list[str]) -> list[str]:
-    """A name that comes again is numbered."""
+    """A name that comes again is numbered. Bytes of a file's name that are not UTF-8 are escaped, for Parquet."""
+    given = [name.encode(errors="backslashreplace").decode() for name in given]
     return [f"{name} ({given[:i].count(name) + 1})" if name in given[:i] else name for i, name in enumerate(given)]
 
 

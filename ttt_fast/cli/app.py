@@ -1,6 +1,7 @@
 """From arguments to an exit status."""
 
 import errno
+import io
 import logging
 import os
 import re
@@ -35,6 +36,10 @@ def run(arguments: list[str]) -> int:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    logging.getLogger("distributed.client").disabled = True  # our own error says what became of a cluster
+    for stream, errors in ((sys.stdout, "backslashreplace"), (sys.stdin, "replace")):
+        if isinstance(stream, io.TextIOWrapper):  # a letter that its encoding lacks must not cost the answer
+            stream.reconfigure(errors=errors)
     if sys.stderr.isatty():
         progress.watcher.set(ProgressBars())
     app = typer.Typer(
@@ -55,6 +60,8 @@ def run(arguments: list[str]) -> int:
         return BAD_INPUT
     except MemoryError:
         tell("Error: out of memory")
+    except ConnectionError as error:
+        tell(f"Error: {error}")
     except OSError as error:
         tell(f"Error: {'the disk is full' if error.errno == errno.ENOSPC else 'failed'}: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it could fail again, at exit

@@ -3,13 +3,13 @@
 import sys
 from contextlib import redirect_stdout
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli.output import as_json, tell
 from ttt_fast.errors import InputError
 from ttt_fast.storage.board_files import read_boards
+from ttt_fast.storage.paths import local_path
 from ttt_fast.views.text.best import verdict
 
 
@@ -37,7 +37,7 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
         return result.to_dict() if json else {}, f"{result.board}  {(result.turn or '-').upper()}  {verdict(result)}"
 
     with redirect_stdout(sys.stderr):
-        for number, board in read_boards(Path(path).expanduser(), adviser.setting.size):
+        for number, board in read_boards(local_path(path), adviser.setting.size):
             fields, words = reply(board)
             lines, bad = lines + 1, bad + ("error" in fields)
             out.write(as_json({"line": number, **fields}) + "\n" if json else f"{number}: {words}\n")

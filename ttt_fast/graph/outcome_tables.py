@@ -15,7 +15,7 @@ from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
 from ttt_fast.kernels.layers.steps import GOES_ON
 from ttt_fast.storage.parquet import Footer, cell_column, column, games_table, new_footer, table_file, winner_column
-from ttt_fast.storage.staging import PathLike
+from ttt_fast.storage.paths import PathLike
 
 MAX_LISTED_GAMES = 10**9
 _ROWS_A_GROUP = 1 << 18

@@ -1,7 +1,8 @@
 """The player that makes the moves which scored best in recorded games."""
 
-import logging
+from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Book(PolicyPlayer):
     """An opening book. Each *entry* is a position and a move that was played there, with those games' outcomes."""
 
     def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
-        self.name, self._start = name, start
+        self.name, self._start, self._files = name, start, games.files
         width = key_width(len(start.open_cells)) + 1
         self._entries = KeyCounter(width, 3)
         place_of = place_numbers(start)
@@ -44,8 +45,10 @@ class Book(PolicyPlayer):
                         "different positions, "
                         f"the most that a player of recorded games holds on {start.game.size}. Use fewer games."
                     )
-        for warning in games.warnings:
-            logging.getLogger("ttt_fast").warning("Warning: %s", warning)
+
+    @property
+    def inputs(self) -> Sequence[Path]:
+        return self._files
 
     def _entries_at(self, positions: Positions) -> Words:
         """[move, position]: each move's entry, or ABSENT."""

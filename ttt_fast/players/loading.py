@@ -1,5 +1,6 @@
 """From a strategy, as users give it, to a player."""
 
+import logging
 import re
 from collections.abc import Callable
 from functools import partial
@@ -7,31 +8,36 @@ from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.game import Game
 from ttt_fast.game.position import Position
 from ttt_fast.graph.policy import Policy
-from ttt_fast.players.bot import Bot, load_function
+from ttt_fast.players.bot import Bot
+from ttt_fast.players.bot_file import BotFile
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
 from ttt_fast.rules.parser import MAX_RULE_TEXT, parse
+from ttt_fast.storage.paths import PathLike, check_spares, local_path
 from ttt_fast.storage.text_files import read_text
 
 Strategy = str | Callable[[str], Any] | Player
 PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start
 
 
-def players_of(start: Position, *strategies: Strategy) -> list[Player]:
-    """A player for each strategy. A strategy that is given twice is one player."""
+def players_of(start: Position, *strategies: Strategy, out: PathLike | None = None) -> list[Player]:
+    """A player for each strategy. A strategy that is given twice is one player.
+
+    `out` is what the question will write, which must not be one of the players' own files.
+    """
     firsts = [strategies.index(strategy) for strategy in strategies]
     # All are read before any is made, so that a mistake in one never waits for the slow work of making another.
     makers = {first: read_strategy(strategies[first], start) for first in dict.fromkeys(firsts)}
     players = {first: make(start) for first, make in makers.items()}
+    check_spares(out, (path for player in players.values() for path in player.inputs))
     return [players[first] for first in firsts]
 
 
-def policies_of(start: Position, *strategies: Strategy) -> list[Policy]:
+def policies_of(start: Position, *strategies: Strategy, out: PathLike | None = None) -> list[Policy]:
     """For exact work, which refuses a player that has no policy."""
-    return [player.required_policy() for player in players_of(start, *strategies)]
+    return [player.required_policy() for player in players_of(start, *strategies, out=out)]
 
 
 def name_of(strategy: Strategy) -> str:
@@ -44,22 +50,28 @@ def name_of(strategy: Strategy) -> str:
     return strategy.strip()
 
 
-def read_strategy(strategy: Strategy, like: Position) -> PlayerMaker:
+def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False) -> PlayerMaker:
     """Parses the rules or opens the file. The result serves any start with the game and first mover of `like`."""
     if isinstance(strategy, Player):
-        return lambda start: strategy
+        return _always(strategy)
     name = name_of(strategy)
     if callable(strategy):
-        return _bot(name, strategy, like.game)
+        return _always(Bot(name, strategy, like.game))
     if name.lower().startswith("games:"):
         from ttt_fast.players.book import Book  # imports pyarrow
         from ttt_fast.recorded.collection import RecordedGames
+        from ttt_fast.storage.game_files import GameFiles
 
-        return partial(Book, name, RecordedGames(name[len("games:") :].strip(), like))
+        games = RecordedGames(GameFiles(name[len("games:") :].strip()), like)
+        for warning in games.warnings:
+            logging.getLogger("ttt_fast").warning("Warning: %s", warning)
+        if many_starts:
+            games.keep_in_memory()
+        return partial(Book, name, games)
     if name.startswith("@"):
-        text = read_text(Path(name[1:]).expanduser(), MAX_RULE_TEXT)
+        text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
         try:
-            return partial(RulePlayer, name, parse(text, like.game))
+            return partial(RulePlayer, name, parse(text, like.game), inputs=[path])
         except InputError as error:
             raise InputError(f"{name[1:]}: {error}") from None
     if bot := re.fullmatch(r"([^#\n]+\.py)(?::(\w*))?", name):
@@ -67,11 +79,11 @@ def read_strategy(strategy: Strategy, like: Position) -> PlayerMaker:
             raise InputError("a bot is a whole strategy, and cannot be an item in a list of rules")
         if not bot[2]:
             raise InputError(f"name the bot's function, as in {bot[1]}:choose")
-        return _bot(name, load_function(Path(bot[1]).expanduser(), bot[2]), like.game)
+        file = BotFile(local_path(bot[1]))
+        return _always(Bot(name, file.function(bot[2]), like.game, file))
     return partial(RulePlayer, name, parse(strategy, like.game))
 
 
-def _bot(name: str, function: Callable[[str], Any], game: Game) -> PlayerMaker:
+def _always(player: Player) -> PlayerMaker:
     """One bot serves every start, so that it is never asked about a position again."""
-    bot = Bot(name, function, game)
-    return lambda start: bot
+    return lambda start: player

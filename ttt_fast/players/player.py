@@ -7,6 +7,8 @@ compiled   Some can run inside a kernel, as a program or as a table. That only m
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +54,11 @@ class Player(ABC):
     @property
     def compiled(self) -> Compiled | None:
         return None
+
+    @property
+    def inputs(self) -> Sequence[Path]:
+        """The files that it was read from."""
+        return ()
 
     def required_policy(self) -> Policy:
         if self.policy is None:

@@ -1,26 +1,33 @@
 """The player of a rule list."""
 
+import math
+from collections.abc import Sequence
 from fractions import Fraction
-from math import prod
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from ttt_fast.game.position import Position
+from ttt_fast.graph.policy import LEAST_CHANCE
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.planes.evaluator import new_plane_player
 from ttt_fast.kernels.planes.offers import OfferFinder, share_out
+from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, PolicyPlayer
 from ttt_fast.rules.program import compile_rules
 from ttt_fast.rules.syntax import Item, is_symmetric, rules_in
+
+_LIMB_BITS = 32
 
 
 class RulePlayer(PolicyPlayer):
     """It plays in the games that follow `start`. If a rule needs perfect play, those are solved here."""
 
-    def __init__(self, name: str, rules: Item, start: Position) -> None:
-        self.name, self.symmetric = name, is_symmetric(rules)
+    def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
+        self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
         solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
         self._compiled = Compiled(compile_rules(rules, start.game), str(rules), solved=solved)
         self._on_planes = new_plane_player(self._compiled.program)
@@ -29,22 +36,44 @@ class RulePlayer(PolicyPlayer):
     def compiled(self) -> Compiled:
         return self._compiled
 
+    @property
+    def inputs(self) -> Sequence[Path]:
+        return self._inputs
+
+    @lazy
+    def _toss_chances(self) -> list[Fraction]:
+        """The chance of each way that the coins can land. Bit c of the index is set if coin c lands heads."""
+        chances = [Fraction(1)]
+        for heads in self._compiled.program.chances:
+            chances = [chance * side for side in (1 - heads, heads) for chance in chances]
+        return chances
+
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         offers = OfferFinder(positions.start, self._compiled.solved).offers(self._on_planes, positions.keys)
-        coins = self._compiled.program.chances
-        weights = np.zeros((positions.moves, len(positions)), np.object_ if numbers is np.object_ else np.float64)
-        for tosses, masks in enumerate(offers):
-            chance = prod((p if (tosses >> coin) & 1 else 1 - p for coin, p in enumerate(coins)), start=Fraction(1))
-            if numbers is np.object_:
-                _share_fractions(positions, masks[:, 0], chance, weights)
-            elif chance:
-                shares = float(chance) / np.arange(positions.moves + 1).clip(1)
+        if numbers is np.object_:
+            return _as_fractions(positions, offers[:, :, 0], self._toss_chances)
+        weights = np.zeros((positions.moves, len(positions)))
+        for masks, chance in zip(offers, self._toss_chances, strict=True):
+            if chance:
+                shares = max(float(chance), LEAST_CHANCE) / np.arange(positions.moves + 1).clip(1)
                 shares[0] = 0
                 share_out(positions.keys, masks, shares, weights)
         return (weights != 0).astype(np.int64) if numbers is np.int64 else weights
 
 
-def _share_fractions(positions: Positions, masks: Words, chance: Fraction, weights: Array) -> None:
-    moves, offered_at = np.nonzero((masks >> positions.open_places()) & 1)
-    shares = np.array([chance / max(offers, 1) for offers in range(positions.moves + 1)])
-    weights[moves, offered_at] += shares[np.bitwise_count(masks[offered_at])]
+def _as_fractions(positions: Positions, masks: Words, chances: list[Fraction]) -> Array:
+    """[move, position]: the sum over the tosses of chances[toss], shared equally among masks[toss, position].
+
+    Adding Fractions one by one would take seconds for eight coins. Over a common denominator the sum is a product of
+    integer matrices. The long numerators are cut into limbs, so that it fits in 64 bits.
+    """
+    whole, denominator = math.lcm(*range(1, positions.moves + 1)), math.lcm(*(each.denominator for each in chances))
+    offered = (masks[:, None] >> positions.open_places()) & 1
+    shares = offered * (whole // np.bitwise_count(masks).astype(np.int64))[:, None]  # [toss, move, position]
+    numerators = [int(chance * denominator) for chance in chances]
+    sums = np.zeros(shares.shape[1:], np.object_)
+    for shift in range(0, denominator.bit_length(), _LIMB_BITS):
+        limbs = np.array([(numerator >> shift) % 2**_LIMB_BITS for numerator in numerators])
+        sums += np.einsum("t,tmp->mp", limbs, shares).astype(np.object_) << shift
+    as_fraction = cache(lambda total: Fraction(total, whole * denominator) if total else 0)  # few of the sums differ
+    return np.asarray(np.frompyfunc(as_fraction, 1, 1)(sums))

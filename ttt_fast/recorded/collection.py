@@ -1,9 +1,6 @@
 """Recorded games, checked, and counted by the position that they pass through."""
 
-import json
-from collections import Counter
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,17 +9,19 @@ from numpy.typing import NDArray
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game.game import cells_of
-from ttt_fast.game.position import OUTCOMES, Position
+from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
-from ttt_fast.runtime.machine import thread_count
+from ttt_fast.recorded.cautions import warnings_about
+from ttt_fast.recorded.checks import check_footer, check_possible
+from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
-from ttt_fast.storage.folder import run_of
-from ttt_fast.storage.game_files import MISSING, Batch, Piece, Source, open_sources
-from ttt_fast.storage.parquet import swap_winner_and_outcome
-from ttt_fast.storage.staging import PathLike, resolved
+from ttt_fast.storage.game_files import GameFiles
+from ttt_fast.storage.game_rows import Batch, Piece, Source
+from ttt_fast.storage.parquet import damaged_footer
 
 Array = NDArray[Any]
 MAX_COUNTED = 10**18  # within an int64
+_SMALL_FILE = 1024  # rows. Among so few, a damaged offset in the footer can land on another column's valid page.
 _MOST_THREADS = 8  # each holds a batch
 
 
@@ -32,19 +31,20 @@ def _start_of(source: Source) -> Position | None:
     try:
         return read_position(footer["start"], k=footer["board"]["k"], first=footer["first"])
     except (InputError, KeyError, TypeError):
-        raise InputError(f"cannot read {source.path}: its footer is damaged") from None
+        raise damaged_footer(source.path) from None
 
 
-def recorded_start(path: PathLike) -> Position | None:
+def recorded_start(files: GameFiles) -> Position | None:
     """Where the games began, if their file says."""
-    return _start_of(next(open_sources(resolved(path))))
+    return _start_of(files.sources[0])
 
 
 class RecordedGames:
-    def __init__(self, path: PathLike, like: Position) -> None:
+    def __init__(self, files: GameFiles, like: Position) -> None:
         """A file without our footer is taken to hold whole games, with the board and the first mover of `like`."""
         game, first = like.game, like.first
-        self.path, self._sources = Path(path), list(open_sources(resolved(path)))
+        path = self.path = files.path
+        self.files, self._sources = files.files, files.sources
         self.start, *others = {_start_of(source) or Position(game, first=first): None for source in self._sources}
         if others:
             raise InputError(
@@ -58,29 +58,23 @@ class RecordedGames:
                 raise InputError(
                     f"{source.path} has {source.move_columns} moves a game, too many for {game.size}: give its --size"
                 )
+            if source.ours and (source is self._sources[0] or source.rows < _SMALL_FILE):
+                check_footer(self.start, source)
         if not any(len(batch.rows) for source in self._sources for piece in source.pieces for batch in piece(0)):
             raise InputError(f"{path} holds no games")
-        self.warnings = tuple(self._warnings())
+        self.warnings = tuple(warnings_about(files))
 
-    def _warnings(self) -> Iterator[str]:
-        found: Counter[str] = Counter()
-        ranges = Counter(
-            (json.dumps(run_of(s.footer)), s.footer.get("first_game"), s.footer.get("games", 0))
-            for s in self._sources
-            if s.footer
-        )
-        for run, _, games in ranges:
-            found[run] += games
-        if (runs := len(found) + any(not source.footer for source in self._sources)) > 1:
-            yield f"{self.path} mixes {runs} runs; all their games are counted together"
-        if any(copies > 1 for copies in ranges.values()):
-            yield f"{self.path} holds some parts twice, and their games count twice"
-        for run, games in found.items():
-            if games < (planned := json.loads(run).get("run_games", 0)):
-                yield (
-                    f"{self.path} is incomplete: it has {games:,} of a run's {planned:,} games; "
-                    "`ttt simulate --resume` finishes a folder"
-                )
+    def keep_in_memory(self) -> None:
+        """Reads the files once, for many questions. Each different game is kept once, with its count."""
+        from ttt_fast.recorded.distinct import DistinctGames  # imports numba
+
+        distinct = DistinctGames(self.start)
+        for moves, outcomes, counts in self.through(self.start, len(self.start.open_cells), lambda *batch: batch):
+            distinct.add(moves, outcomes, counts)
+            require_memory(distinct.bytes_for(len(distinct)), f"keeping the games of {self.path}", "Use fewer games.")
+        moves, outcomes, counts = distinct.sorted()
+        batch = Batch(moves, outcomes, counts, self.path, range(len(counts)))
+        self._sources = [Source(self.path, len(moves), [lambda moves: [batch]], ours=True)]
 
     def check_covers(self, position: Position) -> None:
         start = self.start
@@ -107,7 +101,7 @@ class RecordedGames:
             for batch in piece(depth + further if source.ours else source.move_columns):
                 games += 0 if batch.counts is None else batch.counts.sum(dtype=np.float64)
                 if not source.ours:
-                    _check_possible(start, batch)
+                    check_possible(start, batch)
                 if len(batch.moves) > depth:
                     chosen = _passing(start, position, batch.moves)
                     counts = None if batch.counts is None else batch.counts[chosen]
@@ -151,33 +145,3 @@ def _passing(start: Position, position: Position, moves: Array) -> Array | slice
             is_mark |= moves[depth] == cell
         passing &= is_mark
     return np.flatnonzero(passing)
-
-
-def _check_possible(start: Position, batch: Batch) -> None:
-    from ttt_fast.kernels.referee.replay import first_impossible  # imports numba, which our own files do not need
-
-    if (game := first_impossible(start, batch.moves, batch.outcomes)) is not None:
-        fault = _fault(start, batch.moves[:, game].tolist(), swap_winner_and_outcome(int(batch.outcomes[game])))
-        raise InputError(
-            f"{batch.path}, row {batch.rows[game]}: "
-            f"an impossible game of {start.game} that {'XO'[start.first]} starts: {fault}"
-        )
-
-
-def _fault(position: Position, moves: list[int], winner: int) -> str:
-    for number, cell in enumerate(moves, 1):
-        if cell == MISSING:
-            if any(later != MISSING for later in moves[number:]):
-                return f"move{number} is empty, and a later move is not"
-            break
-        try:
-            position = position.play(cell)
-        except InputError as error:
-            return f"move{number}: {error}"
-    if not position.result:
-        return f"its moves stop at {position}, before the game is over"
-    right = swap_winner_and_outcome(OUTCOMES.index(position.result))
-    return (
-        f"winner is {'empty' if winner == MISSING else winner}, but its moves make it {right} (0 is a draw, "
-        "1 X and 2 O)"
-    )

@@ -11,13 +11,13 @@ from ttt_fast.game.game import Game
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
 from ttt_fast.rules.vocabulary import ALIASES, NAMED, RULES
 
-MAX_RULE_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 12
+MAX_RULE_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 40
 COUNTERS = ("gt", "lt")
 
 _TOKEN = re.compile(
     r"""(?P<skip>[^\S\n]+|\#[^\n]*)
       | (?P<name>[a-z](?:[a-z_\- \t]*[a-z])?(?:[ \t]*%[ \t]*[0-9]+)?)
-      | (?P<percent>(?:[0-9]+\.?[0-9]*|\.[0-9]+)[ \t]*%)
+      | (?P<percent>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?[ \t]*%)
       | (?P<number>[0-9]{1,9}(?![0-9]))
       | (?P<comparison>[!<>=]=|[<>=])
       | (?P<mark>.|\n)""",
@@ -135,7 +135,7 @@ class _Parser:
         digits = token.text.rstrip("% \t")
         if Decimal(digits) > 100:
             self.fail(token, "a chance is at most 100%")
-        if len(digits.partition(".")[2]) > MAX_DECIMALS:
+        if len(f"{Decimal(digits):f}".partition(".")[2]) > MAX_DECIMALS:
             self.fail(token, f"a chance has at most {MAX_DECIMALS} decimal places")
         self.count_chances(token, 1)
         return Chance(Decimal(digits))

@@ -98,3 +98,8 @@ def compile_look_up(game: Game) -> Program:
     program = Program(game, [Instruction(Op.LOOK_UP, 0)])
     program.add(Use("random"))
     return program
+
+
+def ratio_in_a_word(chance: Fraction) -> tuple[int, int]:
+    """For a kernel's coin. It is exact for a percentage of up to 16 decimal places, and otherwise within 2**-62."""
+    return chance.limit_denominator(2**62 - 1).as_integer_ratio()

@@ -1,81 +1,160 @@
-"""Where tasks run: on threads, or on a Dask cluster."""
+"""Runs tasks on a Dask cluster.
 
+Dask's own calls can wait for ever on a scheduler or a worker that has gone. So each runs on a background thread,
+while this thread watches that the cluster is still there.
+"""
+
+import os
+import pickle
 import secrets
+import threading
+import time
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-import ttt_fast
 from ttt_fast.errors import InputError
-from ttt_fast.runtime.threads import Done, Task, Threads, in_order
+from ttt_fast.runtime import remote
+from ttt_fast.runtime.threads import Done, Task, in_order
 
-_CONNECT_SECONDS = 5
+CONNECT_SECONDS = 5
+PATIENCE_SECONDS = 15  # with a silent scheduler, or with no workers
+_TASKS_A_THREAD = 4
+_RESUME = "Once the cluster is back, give the same command again. With --resume, an --out folder keeps its whole parts."
+
+
+def _in_background(call: Callable[[], Done]) -> Future[Done]:
+    """On a daemon thread, which cannot keep the process from ending."""
+    answer: Future[Done] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(call())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return answer
+
+
+def _another_build(worker: str, found: object) -> InputError:
+    has = f"ttt-fast {found}" if isinstance(found, str) else "no ttt-fast, or an earlier one"
+    return InputError(f"{worker} has {has}, and this is {remote.build()}: install the same on all. {_RESUME}")
 
 
 class Cluster:
-    # Many, so that the scheduler's work on a task is small beside the games.
-    most_batches = 32
+    most_batches = 32  # in a task: many, so that the scheduler's work on a task is small beside the games
 
-    def __init__(self, client: Any) -> None:
-        self._client, self.count = client, sum(client.nthreads().values())
-        # Lambdas travel whole, so they answer even on a worker that lacks this package.
-        found = client.run(lambda: __import__("ttt_fast").__version__, on_error="return")
-        for worker, version in found.items():
-            if version != ttt_fast.__version__:
-                has = f"ttt-fast {version}" if isinstance(version, str) else "no ttt-fast"
-                raise InputError(
-                    f"the worker {worker} has {has}, and this is version {ttt_fast.__version__}: "
-                    "install the same on all"
-                )
-
-    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
-        from distributed import KilledWorker
-
+    def __init__(self, address: str) -> None:
         try:
-            yield from in_order(self._client.get_executor(pure=False), 4 * self.count, work, tasks)
-        except (KilledWorker, CancelledError) as error:
-            raise ConnectionError(f"the cluster gave up: {error or 'the scheduler is gone'}") from error
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                '--cluster needs the extra ttt-fast[cluster]: pip install ".[cluster]" in the checkout'
+            ) from None
+        if not address.strip():
+            raise InputError("--cluster needs the scheduler's address, such as tcp://host:8786")
+        connecting = _in_background(partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False))
+        try:
+            self._client = connecting.result(PATIENCE_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {str(error) or 'no answer'}") from None
+        self._address, self.count = address, 1  # of the workers' threads
+        self._looked = self._saw_workers = time.monotonic()
+
+    def close(self) -> None:
+        wait([_in_background(partial(self._client.close, timeout=2))], 3)
+
+    def check_workers(self) -> None:
+        try:
+            self._ask(partial(self._client.wait_for_workers, 1, timeout=CONNECT_SECONDS))
+        except TimeoutError:
+            raise InputError(
+                f"the scheduler at {self._address} has no workers: start one with `dask worker {self._address}`"
+            ) from None
+        self._look()
+        for worker, found in self._ask(partial(self._client.run, eval, remote.BUILD, {}, on_error="return")).items():
+            if found != remote.build() and not isinstance(found, OSError):  # an OSError is a worker that has just gone
+                raise _another_build(f"the worker {worker}", found)
 
     def check_shared(self, stage: Path, folder: Path) -> None:
         token = stage / secrets.token_hex(8)
         token.touch()
-        for worker, sees_it in self._client.run(token.exists).items():
+        for worker, sees_it in self._ask(
+            partial(self._client.run, os.path.exists, str(token), on_error="return")
+        ).items():
             if not sees_it:
                 raise InputError(
                     f"the worker {worker} does not see {folder}: --out needs a folder that all share, at the same path"
                 )
 
+    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
+        """Each task's result, in order. `work` is sent once, and results wait on the workers until their turn."""
+        submit = partial(self._client.submit, pure=False)
+        with self._blaming_the_cluster():
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                # As a task's result, it is kept by the scheduler too, and outlives any worker.
+                sent = submit(list, remote.packed(work))
+            known = {"wanted": remote.build(), "work": sent}
+            futures = in_order(
+                lambda task: submit(eval, remote.RUN_TASK, {**known, "task": pickle.dumps(task)}),
+                lambda: _TASKS_A_THREAD * self.count,
+                tasks,
+            )
+            with closing(futures):
+                yield from (self._ask(future.result) for future in futures)
+
     def for_python(self) -> NoReturn:
         raise InputError("a player that is asked for its moves as the games go runs here: leave out --cluster")
 
+    def _ask(self, call: Callable[[], Any]) -> Any:
+        answer = _in_background(call)
+        while True:
+            is_done = wait([answer], 1).done
+            if time.monotonic() > self._looked + 1 or (
+                is_done and isinstance(answer.exception(), CancelledError | OSError)
+            ):
+                self._look()
+            if is_done:
+                return answer.result()
 
-Workers = Threads | Cluster
-
-
-@contextmanager
-def open_workers(threads: int | None, address: str | None) -> Iterator[Workers]:
-    if address is None:
-        yield Threads(threads)
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            '--cluster needs the extra ttt-fast[cluster]: pip install ".[cluster]" in the checkout'
-        ) from None
-    if not address.strip():
-        raise InputError("--cluster needs the scheduler's address, such as tcp://host:8786")
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
+    def _look(self) -> None:
+        """Counts the workers' threads. Raises ConnectionError if the scheduler, or every worker, has gone."""
         try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(
-                f"the scheduler at {address} has no workers: start one with `dask worker {address}`"
+            threads = sum(_in_background(self._client.nthreads).result(PATIENCE_SECONDS).values())
+        except Exception:
+            raise ConnectionError(
+                f"the scheduler at {self._address} has stopped, or does not answer. {_RESUME}"
             ) from None
-        yield Cluster(client)
+        self._looked = time.monotonic()
+        if threads:
+            self.count, self._saw_workers = threads, self._looked
+        elif self._looked > self._saw_workers + PATIENCE_SECONDS:
+            raise ConnectionError(f"every worker has gone, and none came back in {PATIENCE_SECONDS} seconds. {_RESUME}")
+
+    @contextmanager
+    def _blaming_the_cluster(self) -> Iterator[None]:
+        """Turns Dask's errors into ones that give the cause."""
+        from distributed import KilledWorker
+
+        try:
+            yield
+        except ImportError as error:
+            self.check_workers()  # it can name the worker, unless that has left again
+            raise _another_build("a worker that joined during the run", error) from None
+        except KilledWorker:
+            raise ConnectionError(f"several workers died on one task: they may be short of memory. {_RESUME}") from None
+        except CancelledError:
+            raise ConnectionError(
+                f"the scheduler at {self._address} was restarted, and lost the run. {_RESUME}"
+            ) from None
+        except ConnectionError:
+            raise
+        except Exception:
+            self._look()  # if the scheduler has gone, that is the cause
+            raise

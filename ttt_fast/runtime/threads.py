@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from contextvars import copy_context
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from ttt_fast.runtime.machine import thread_count
 
@@ -15,18 +16,28 @@ Task = TypeVar("Task")
 Done = TypeVar("Done")
 
 
+class Pending(Protocol):
+    def cancel(self) -> object: ...
+
+
+Submitted = TypeVar("Submitted", bound=Pending)
+
+
 def in_order(
-    executor: Executor, window: int, work: Callable[[Task], Done], tasks: Iterable[Task]
-) -> Generator[Done, None, None]:
-    """Each task's result, in order, with at most `window` of them submitted and not yet taken."""
-    submitted: deque[Future[Done]] = deque()
+    submit: Callable[[Task], Submitted], window: Callable[[], int], tasks: Iterable[Task]
+) -> Generator[Submitted, None, None]:
+    """Submits the tasks, and gives their futures in order. At most `window()` are submitted and not yet given.
+
+    Closing the generator cancels those.
+    """
+    submitted: deque[Submitted] = deque()
     try:
         for task in tasks:
-            submitted.append(executor.submit(work, task))
-            if len(submitted) >= window:
-                yield submitted.popleft().result()
+            submitted.append(submit(task))
+            while len(submitted) >= window():
+                yield submitted.popleft()
         while submitted:
-            yield submitted.popleft().result()
+            yield submitted.popleft()
     finally:
         for future in submitted:
             future.cancel()
@@ -39,7 +50,9 @@ def on_threads(threads: int, work: Callable[[Task], Done], tasks: Iterable[Task]
         return
     context = copy_context()
     with ThreadPoolExecutor(threads) as executor:
-        yield from in_order(executor, 2 * threads, lambda task: context.copy().run(work, task), tasks)
+        futures = in_order(lambda task: executor.submit(context.copy().run, work, task), lambda: 2 * threads, tasks)
+        with closing(futures):
+            yield from (future.result() for future in futures)
 
 
 class Threads:

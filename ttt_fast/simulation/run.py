@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ttt_fast.game.position import Position
 from ttt_fast.players.player import Player
 from ttt_fast.players.tabulation import compile_match
-from ttt_fast.runtime.cluster import Workers
+from ttt_fast.runtime.workers import Workers
 from ttt_fast.simulation.asking_loop import AskingLoop
 from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within, total
 from ttt_fast.simulation.plane_loop import PlaneLoop

@@ -7,14 +7,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ttt_fast.kernels.base.counter import KeyCounter
-from ttt_fast.runtime.cluster import Workers
-from ttt_fast.simulation.distinct import unpacked
+from ttt_fast.recorded.distinct import DistinctGames
+from ttt_fast.runtime.workers import Workers
 from ttt_fast.simulation.loop import Tally
 from ttt_fast.simulation.run import Run, split
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
 from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file
-from ttt_fast.storage.staging import PathLike, is_file_name, resolved
+from ttt_fast.storage.paths import PathLike, is_file_name, resolved
 
 
 def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
@@ -59,18 +58,19 @@ def write_games(
                 yield tally
         return
     with open_folder(out, footer, force, resume) as folder:
+        if resume:
+            folder.check_no_strays(games, run.games_a_part)
         workers.check_shared(folder.stage, Path(out))
         yield from workers.map(partial(_part, run, folder, resume), tasks)
 
 
 def write_distinct(
-    run: Run, games: int, tallies: Iterator[Tally], counter: KeyCounter, out: PathLike, footer: Footer, force: bool
+    run: Run, games: int, tallies: Iterator[Tally], distinct: DistinctGames, out: PathLike, footer: Footer, force: bool
 ) -> Generator[Tally, None, None]:
-    """Writes what `counter` holds once `tallies` have all come. The path is checked before they begin."""
+    """Writes what `distinct` holds once `tallies` have all come. The path is checked before they begin."""
 
     def table() -> pa.Table:
-        record, counts = unpacked(run.start, counter)
-        return games_table(run.start.game.cells, *record, counts)
+        return games_table(run.start.game.cells, *distinct.sorted())
 
     if is_file_name(out):
         with table_file(out, force, footer) as write:

@@ -13,15 +13,9 @@ import pyarrow.parquet as pq
 
 from ttt_fast.errors import InputError
 from ttt_fast.interrupts import unfinished
-from ttt_fast.storage.parquet import Footer, read_footer, refusing_damage, writing
-from ttt_fast.storage.staging import (
-    STAGE_SUFFIX,
-    PathLike,
-    publish,
-    refusing_bad_places,
-    resolved,
-    stage_for,
-)
+from ttt_fast.storage.parquet import Footer, is_as_written, read_footer, refusing_damage, writing
+from ttt_fast.storage.paths import PathLike, resolved
+from ttt_fast.storage.staging import STAGE_SUFFIX, publish, refusing_bad_places, stage_for
 
 _PART = re.compile(r"part-[0-9]{15}\.parquet")
 _SETTINGS = {"run_games": "-n", "x_plays": "X's strategy", "o_plays": "O's strategy", "stream": "the random stream"}
@@ -61,12 +55,23 @@ class Folder:
     footer: Footer
 
     def has_whole(self, games: range) -> bool:
+        """Whether the part for these games is there, undamaged, and not some other part under its name."""
         part = self.path / part_name(games)
         try:
             with refusing_damage(part), pq.ParquetFile(part, page_checksum_verification=True) as file:
-                return bool(file.read(use_threads=False).num_rows == len(games))
+                footer = read_footer(part, file.metadata) or {}
+                is_this_part = footer.get("first_game") == games.start and is_as_written(part, footer)
+                return bool(is_this_part and file.read(use_threads=False).num_rows == len(games))
         except InputError:
             return False
+
+    def check_no_strays(self, games: int, games_a_part: int) -> None:
+        for part in parts_in(self.path):
+            first = int(part.stem.removeprefix("part-"))
+            if first >= games or first % games_a_part:
+                raise InputError(
+                    f"cannot resume: {part} is no part of this run, and its games would be counted with it"
+                )
 
     def write(self, games: range, table: pa.Table) -> None:
         draft = self.stage / secrets.token_hex(8)  # a cluster may run a task twice at once

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game.position import NO_MOVE, SIDES, Position
-from ttt_fast.storage.staging import PathLike, is_file_name, staged_file
+from ttt_fast.storage.paths import PathLike, is_file_name
+from ttt_fast.storage.staging import staged_file
 
 FORMAT = 1
 KEY = b"ttt_fast"
@@ -89,7 +90,7 @@ def games_table(
 
 
 @contextmanager
-def refusing_damage(path: Path) -> Iterator[None]:
+def refusing_damage(path: PathLike) -> Iterator[None]:
     try:
         yield
     except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
@@ -101,15 +102,23 @@ def refusing_damage(path: Path) -> Iterator[None]:
         raise InputError(f"cannot read {path}: {cause}") from None
 
 
-def read_footer(path: Path, metadata: pq.FileMetaData) -> Footer | None:
+def damaged_footer(path: PathLike) -> InputError:
+    return InputError(f"cannot read {path}: its footer is damaged")
+
+
+def read_footer(path: PathLike, metadata: pq.FileMetaData) -> Footer | None:
     """None for a file that some other program made."""
     if KEY not in (metadata.metadata or {}):
         return None
     try:
         footer = json.loads(metadata.metadata[KEY])
         is_newer = footer["format"] > FORMAT
+        if not is_newer and not all(
+            isinstance(footer.get(key, 0), int) for key in ("games", "run_games", "first_game")
+        ):
+            raise ValueError
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"cannot read {path}: its footer is damaged") from None
+        raise damaged_footer(path) from None
     if is_newer:
         raise InputError(
             f"{path} has format version {footer['format']}, and this release reads up to {FORMAT}: upgrade ttt-fast"
@@ -117,11 +126,11 @@ def read_footer(path: Path, metadata: pq.FileMetaData) -> Footer | None:
     return dict(footer)
 
 
-def is_as_written(footer: Footer, metadata: pq.FileMetaData) -> bool:
-    """Whether the file is as we wrote it. Another program may keep our footer, but its data end at another byte."""
-    if not metadata.num_row_groups:
-        return False
-    last = metadata.row_group(metadata.num_row_groups - 1).column(metadata.num_columns - 1)
-    return bool(
-        footer.get("data_bytes") == (last.dictionary_page_offset or last.data_page_offset) + last.total_compressed_size
-    )
+def is_as_written(path: PathLike, footer: Footer) -> bool:
+    """Whether the file is as we wrote it. Another program may keep our footer, but its data end at another byte.
+
+    The file's last bytes say where the data end. So do its column chunks, but pyarrow aborts on a damaged one.
+    """
+    with open(path, "rb") as file:
+        end = file.seek(-8, os.SEEK_END)
+        return bool(footer.get("data_bytes") == end - int.from_bytes(file.read(4), "little"))

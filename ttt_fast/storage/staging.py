@@ -3,30 +3,21 @@
 import errno
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ttt_fast.errors import InputError
 from ttt_fast.interrupts import unfinished
+from ttt_fast.storage.paths import PathLike, resolved
 
-PathLike = str | os.PathLike[str]
 STAGE_SUFFIX = ".ttt-stage"
 _LOCK = "lock"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.EINVAL)
 _BAD_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENOENT, errno.ENAMETOOLONG)
-
-
-def is_file_name(path: PathLike) -> bool:
-    """Whether a path for Parquet means one file, and not a folder of parts."""
-    return os.fspath(path).lower().endswith(".parquet")
-
-
-def resolved(path: PathLike) -> Path:
-    if not os.fspath(path).strip():
-        raise InputError("the path is empty")
-    return Path(os.path.realpath(os.path.expanduser(path)))
 
 
 @contextmanager
@@ -44,24 +35,44 @@ def refusing_bad_places(target: Path) -> Iterator[None]:
 @contextmanager
 def stage_for(target: Path) -> Iterator[Path]:
     """An empty folder beside `target`, which no other run can hold at the same time."""
-    stage = target.parent / f".{target.name[:200]}{STAGE_SUFFIX}"
+    shared = stage = target.parent / f".{target.name[:200]}{STAGE_SUFFIX}"
+    lock = FileLock(shared / _LOCK, blocking=False, thread_local=False)
     with refusing_bad_places(target):
-        stage.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(stage / _LOCK, blocking=False)
+        shared.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
         except Timeout:
             raise InputError(f"another run is writing {target}") from None
-    try:
-        for left_by_a_killed_run in stage.iterdir():
-            if left_by_a_killed_run.name != _LOCK:
-                left_by_a_killed_run.unlink()
-        unfinished().stages.add(stage)
-        yield stage
-    finally:
-        unfinished().stages.discard(stage)
-        shutil.rmtree(stage, ignore_errors=True)
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            # Nothing keeps other runs out, so this one takes a stage that they cannot know.
+            stage = Path(tempfile.mkdtemp(STAGE_SUFFIX, f".{target.name[:200]}-", target.parent))
+            stage.chmod(shared.stat().st_mode)
+
+    def abandon() -> None:
         lock.release()
+        shutil.rmtree(stage.rename(stage.with_suffix(f".{os.getpid()}")))  # renamed, so that no thread can add to it
+
+    try:
+        _empty(stage)  # of what a killed run has left
+        with unfinished().if_interrupted(abandon):
+            yield stage
+    finally:
+        with suppress(OSError):
+            _empty(stage)
+        with suppress(OSError):  # while it is held, or it could be the next run's. Windows removes it on release.
+            (shared / _LOCK).unlink()
+        lock.release()
+        for folder in {stage, shared}:  # only now, since Windows and NFS cannot remove a folder with an open file
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _empty(stage: Path) -> None:
+    for entry in stage.iterdir():
+        if entry.name != _LOCK:
+            entry.unlink()
 
 
 @contextmanager

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ttt_fast.errors import InputError
+from ttt_fast.storage.paths import PathLike
 
 STDIN = Path("-")
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: PathLike) -> Iterator[str]:
     try:
         with open(sys.stdin.fileno() if path == STDIN else path, encoding="utf-8-sig", closefd=path != STDIN) as file:
             yield from file

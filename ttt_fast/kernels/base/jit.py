@@ -1,20 +1,19 @@
-"""The JIT options, and the care that numba's cache needs.
+"""The decorators that compile kernels.
 
 Compiled code allocates nothing and holds no references: its callers in Python own every array.
 """
 
-import hashlib
 import logging
 import os
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import numba
-from filelock import FileLock
 from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
 
+from ttt_fast.kernels.base.cache import KernelCache
 from ttt_fast.stopwatch import stopwatch_paused
 
 
@@ -49,9 +48,6 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
     "pipeline_class": _CompilerForSize,
 }
-_PACKAGE = Path(__file__).parents[2]
-_SOURCES = [path for layer in ("kernels", "rules", "game") for path in sorted(_PACKAGE.glob(f"{layer}/**/*.py"))]
-_SOURCE_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:10]
 
 
 def inline(function: Callable[..., Any]) -> Any:
@@ -66,21 +62,10 @@ def routine(function: Callable[..., Any]) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiled code that Python calls, cached on disk where a folder is writable."""
-    # numba notices changes only in a function's own file, so the name carries a hash of all that it may call.
-    function.__qualname__ += f"_{_SOURCE_HASH}"
-    try:
-        dispatcher = numba.njit(function, cache=True, **_OPTIONS)
-    except RuntimeError:
-        return numba.njit(function, **_OPTIONS)
-    # numba does not lock a cache's index, and two processes could file one signature's code under another's.
-    lock_path = Path(dispatcher.stats.cache_path, f"{function.__name__}.lock")
-    compile_unlocked = dispatcher.compile
-
-    def compile_locked(signature: Any) -> Any:
-        with stopwatch_paused(), global_compiler_lock, FileLock(lock_path):
-            return compile_unlocked(signature)
-
-    dispatcher.compile = compile_locked
+    dispatcher = numba.njit(function, **_OPTIONS)
+    with suppress(RuntimeError):
+        dispatcher._cache = KernelCache(function)
+    dispatcher.compile = stopwatch_paused()(dispatcher.compile)
     return dispatcher
 
 

@@ -10,7 +10,7 @@ from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.lookup import Lookup, MoveTable, look_up, new_lookup, no_lookup
 from ttt_fast.kernels.planes.plane import Plane, any_game, clear, no_games
 from ttt_fast.kernels.planes.scoring_rules import Solved, find_best, find_liveliest, find_nearest
-from ttt_fast.rules.program import NO_COIN, Instruction, Program
+from ttt_fast.rules.program import NO_COIN, Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import MAGIC_SQUARE, Op
 
 _FIELDS = len(Instruction._fields)
@@ -33,7 +33,7 @@ def new_plane_player(program: Program, table: MoveTable | None = None) -> PlaneP
         instructions=integers(program.instructions),
         data=integers(program.data),
         coins=len(program.chances),
-        chances=integers([chance.as_integer_ratio() for chance in program.chances]),
+        chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
         lookup=new_lookup(table) if table else no_lookup(),
     )
 

@@ -7,7 +7,8 @@ from ttt_fast.errors import check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.reading import read_position
 from ttt_fast.players.loading import Strategy, policies_of
-from ttt_fast.storage.staging import PathLike, staged_file
+from ttt_fast.storage.paths import PathLike
+from ttt_fast.storage.staging import staged_file
 from ttt_fast.views.exports.header import c_header
 from ttt_fast.views.exports.page import html_page
 
@@ -26,7 +27,7 @@ def export(
     start = read_position(None, size, k, first)
     check_choice("--to", to, ("c", "html"))
     check_exportable(start)
-    (policy,) = policies_of(start, strategy)
+    (policy,) = policies_of(start, strategy, out=out)
     with staged_file(out, force) as draft:
         draft.write_text((c_header if to == "c" else html_page)(start, policy), encoding="utf-8", errors="replace")
     return Path(out)

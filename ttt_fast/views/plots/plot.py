@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import matplotlib
+import matplotlib.style
 from matplotlib.figure import Figure
 
 from ttt_fast.analysis.audit import Audit
@@ -15,7 +15,8 @@ from ttt_fast.analysis.results import Result
 from ttt_fast.analysis.simulate import Simulation
 from ttt_fast.analysis.tournament import Tournament
 from ttt_fast.errors import InputError, check_choice
-from ttt_fast.storage.staging import PathLike, staged_file
+from ttt_fast.storage.paths import PathLike
+from ttt_fast.storage.staging import staged_file
 from ttt_fast.views.plots.bars import draw_lengths, draw_outcomes
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
 from ttt_fast.views.plots.matrix import draw_matrix
@@ -47,7 +48,7 @@ def plotting(out: PathLike, goal: str, force: bool) -> Iterator[Callable[[Result
         raise InputError(f"a plot's name must end in .png or .svg, not {str(out)!r}")
 
     def draw(result: Result) -> None:
-        with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        with matplotlib.style.context(["default", _STYLE]):  # and nothing from the user's matplotlibrc
             _figure(result, goal).savefig(draft, format=suffix[1:], dpi=110, metadata={"Date": None})
 
     with staged_file(out, force) as draft:

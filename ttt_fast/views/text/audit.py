@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ttt_fast.analysis.results import is_long
 from ttt_fast.game.game import Cells
 from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
@@ -29,7 +30,8 @@ def audit_text(result: Audit) -> Lines:
 
 
 def _losses(start: Position, name: str, side: SideAudit) -> Lines:
-    fraction = f" ({side.worst_case_fraction})" if side.worst_case_fraction not in (None, 1) else ""
+    worst = side.worst_case_fraction
+    fraction = "" if worst in (None, 1) or is_long(worst) else f" ({worst})"
     yield f"As {name} it can be beaten, in {side.losing_games:,} games ({side.losing_classes:,} up to symmetry)."
     yield (
         f"An opponent who knows it and plays only to win does so {percent(side.worst_case_loss)} of the time{fraction}."

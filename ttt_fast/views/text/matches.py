@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ttt_fast.analysis.results import is_long
 from ttt_fast.views.ratings import opening_ratings
 from ttt_fast.views.text.layout import Lines, cell_list, ratings_grid, table
 from ttt_fast.views.text.rates import interval_text, rates_table
@@ -45,6 +46,7 @@ def simulation_text(result: Simulation, goal: str) -> Lines:
 
 
 def exact_text(result: Exact, goal: str) -> Lines:
-    rows = zip(OUTCOME_NAMES, (percent(rate, 4) for rate in result.rates), result.fractions or ("",) * 3, strict=True)
+    fractions = ("too long to show: see --json",) * 3 if is_long(result.fractions) else result.fractions or ("",) * 3
+    rows = zip(OUTCOME_NAMES, (percent(rate, 4) for rate in result.rates), fractions, strict=True)
     yield from [matchup(result), "", *table(["", "chance", "exactly" if result.fractions else ""], rows)]
     yield from _groups(result, goal)

@@ -1,0 +1,14 @@
+"""Tells one build of the package from another, even where both have the same version number."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+
+@cache
+def source_hash(*rooms: str) -> str:
+    """A hash of the Python files in those folders of the package; "." is all of it. Line endings do not count."""
+    sources = [path for room in rooms for path in sorted((_PACKAGE / room).rglob("*.py"), key=Path.as_posix)]
+    return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in sources)).hexdigest()[:12]

@@ -1,0 +1,32 @@
+"""The part of a task that runs on a cluster's worker.
+
+Dask carries only bytes and the expressions below. So the scheduler needs no ttt-fast, and a worker on any Python can
+check its build before it unpickles anything of ours.
+"""
+
+import pickle
+from collections.abc import Callable
+from typing import Any
+
+import ttt_fast
+from ttt_fast.build import source_hash
+
+BUILD = "__import__('ttt_fast.runtime.remote', fromlist=['*']).build()"
+RUN_TASK = "__import__('ttt_fast.runtime.remote', fromlist=['*']).run_task(wanted, work, task)"
+
+
+def build() -> str:
+    return f"{ttt_fast.__version__} (source {source_hash('.')})"
+
+
+def packed(work: Callable[..., Any]) -> list[bytes]:
+    """The pickle, and then each large array by itself, so that every task can use the arrays without copying them."""
+    arrays: list[pickle.PickleBuffer] = []
+    return [pickle.dumps(work, 5, buffer_callback=arrays.append), *map(bytes, arrays)]
+
+
+def run_task(wanted: str, work: list[bytes], task: bytes) -> Any:
+    """Every task checks the build, since a worker can join at any time, and another build may play other games."""
+    if build() != wanted:
+        raise ImportError(f"ttt-fast {build()}")
+    return pickle.loads(work[0], buffers=work[1:])(pickle.loads(task))
