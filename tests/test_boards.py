@@ -97,7 +97,7 @@ def test_boards_that_could_be_misread(text, board):
         ("", {}, "0 cells"),
         (" X O\n  OX\n   X", {}, "empty cells or padding"),
         ("X../.../...", {"size": "4x4"}, "size given is 4x4"),
-        (None, {"size": "20x3"}, "3 to 19"),
+        (None, {"size": "27x3"}, "3 to 26"),
         (None, {"size": "big"}, "rows x columns"),
         (None, {"k": 4}, "from 2 to 3"),
     ],

@@ -25,7 +25,7 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.runtime.cluster import Cluster
 from ttt_fast.runtime.threads import in_order
-from ttt_fast.runtime.workers import open_workers
+from ttt_fast.runtime.workers import map_on, open_workers
 
 
 def dask_process(folder, module, *arguments):
@@ -77,15 +77,17 @@ def test_the_same_games_as_here(client, options):
 def test_counts_and_tournaments(client):
     run = partial(ttt_fast.tournament, "win", "expert", size="5x5", n="3M", seed=2)
     assert run(cluster=client.scheduler.address).matches == run().matches
+    large = partial(run, size="15x15", n=9000)
+    assert large(cluster=client.scheduler.address).matches == large(threads=1).matches
 
 
 def test_a_task_run_twice(client, monkeypatch):
-    once = Cluster.map
+    once = Cluster.each
 
-    def twice(cluster, work, tasks):
-        yield from islice(once(cluster, work, (task for task in tasks for _ in range(2))), 1, None, 2)
+    def twice(cluster, calls):
+        yield from islice(once(cluster, (call for call in calls for _ in range(2))), 1, None, 2)
 
-    monkeypatch.setattr(Cluster, "map", twice)
+    monkeypatch.setattr(Cluster, "each", twice)
     there = ttt_fast.simulate(n="3M", seed=3, out="twice", cluster=client.scheduler.address)
     assert there.counts == ttt_fast.simulate(n="3M", seed=3, out="once").counts
     assert pq.read_table("twice").equals(pq.read_table("once"))
@@ -163,7 +165,7 @@ def test_a_large_table_is_sent_once_and_results_wait_on_the_workers(client, monk
     monkeypatch.setattr(distributed.Future, "result", lambda self: fetched.append(self) or result(self))
     table = np.arange(2_000_000)
     with open_workers(None, client.scheduler.address) as cluster:
-        for taken, found in enumerate(cluster.map(partial(np.take, table), range(20)), 1):
+        for taken, found in enumerate(map_on(cluster, partial(np.take, table), range(20)), 1):
             assert (found, len(fetched)) == (taken - 1, taken)
     assert table.nbytes < sum(sent) < 1.1 * table.nbytes
 

@@ -44,7 +44,7 @@ def interrupt(process):
         "enumerate --size 4x5",
         "best --size 8x8 --seconds 600",
         "audit intermediate --size 3x6",
-        "tournament expert random --size 15x15 -n 1B --out new.parquet",
+        "tournament expert random --size 26x26 -n 1B --out new.parquet",
         "search --against random --max-size 7",
     ],
 )
@@ -188,13 +188,14 @@ def test_a_changed_callee_is_compiled_again():
     assert "Compiling" in ttt("best", "--size", "3x4").stderr
 
 
-def test_any_cpu_plays_the_same_games(tmp_path):
+@pytest.mark.parametrize("size", ["8x8", "15x15"])
+def test_any_cpu_plays_the_same_games(size, tmp_path):
     arguments = (
         "simulate",
         "10%: random, expert",
         "win, liveliest",
         "--size",
-        "8x8",
+        size,
         "-n",
         "3000",
         "--seed",

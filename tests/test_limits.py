@@ -20,7 +20,7 @@ def capped():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("simulate --size 20x20", "3 to 19"),
+        ("simulate --size 27x27", "3 to 26"),
         ("simulate -n 2000T", "1000T"),
         ("simulate --threads 5000", "1,024"),
         ("simulate --size 8x8 -n 1B --distinct", "GB of memory"),

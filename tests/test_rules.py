@@ -44,7 +44,9 @@ def test_a_rule_compares_only_the_cells_that_it_is_given(name):
     assert_agrees(f"{name}(not(last(win, block, highest)))", states[::7])
 
 
-@pytest.mark.parametrize("game", [(3, 3, 2), (3, 7, 5), (4, 4, 3), (6, 5, 4), (8, 8, 5), (9, 15, 4), (19, 19, 5)])
+@pytest.mark.parametrize(
+    "game", [(3, 3, 2), (3, 7, 5), (4, 4, 3), (6, 5, 4), (8, 8, 5), (9, 15, 4), (19, 19, 5), (3, 26, 10)]
+)
 def test_sampled_larger_positions(game):
     chance, cells = random.Random(1), game[0] * game[1]
     depths = [*range(min(cells, 9)), *chance.choices(range(cells), k=1500 // cells)]

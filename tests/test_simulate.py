@@ -58,6 +58,7 @@ def test_the_solver_plays_in_simulation():
         (naive.State.empty(3, 3, 2, "O"), 100),
         (naive.State.empty(8, 8, 5), 20),
         (naive.State.empty(12, 11, 4), 10),
+        (naive.State.empty(26, 26, 3, "O"), 3),
     ],
 )
 def test_recorded_games_are_ones_that_the_strategies_play(state, games):

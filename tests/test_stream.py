@@ -49,7 +49,7 @@ def test_neighbouring_seeds_are_independent(seeds):
         assert_independent(one, other)
 
 
-@pytest.mark.parametrize("size", ["3x3", "4x4", "3x11", "8x8", "13x5", "16x16", "19x19"])
+@pytest.mark.parametrize("size", ["3x3", "4x4", "3x11", "8x8", "13x5", "16x16", "19x19", "26x26"])
 def test_a_choice_among_many_cells_is_uniform(size):
     counts = np.array(
         [sum(g.counts) for g in ttt_fast.simulate("win", size=size, k=2, n="400k", seed=3, by="opening").groups]

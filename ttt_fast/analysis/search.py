@@ -23,7 +23,7 @@ from ttt_fast.stopwatch import Stopwatch
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
 SIDE_SETS = {"x": (X,), "o": (O,), "both": (X, O)}
-WORDS = (*RULES, "not", *COUNTERS)
+VOCABULARY = (*RULES, "not", *COUNTERS)
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,12 @@ def search(
 
 def _vocabulary(rules: str | Sequence[str] | None) -> tuple[str, ...]:
     if rules is None:
-        return tuple(word for word in WORDS if word not in RULES or not RULES[word].needs_solution)
+        return tuple(word for word in VOCABULARY if word not in RULES or not RULES[word].needs_solution)
     given = {
-        known_name(word.strip(), WORDS)
+        known_name(word.strip(), VOCABULARY)
         for word in (re.split(r"[,\n]", rules) if isinstance(rules, str) else rules)
         if word.strip()
     }
     if not given & RULES.keys():
         raise InputError("--rules needs at least one rule's name, such as win")
-    return tuple(word for word in WORDS if word in given)
+    return tuple(word for word in VOCABULARY if word in given)

@@ -22,6 +22,7 @@ from ttt_fast.game.game import Size
 from ttt_fast.game.position import check_goes_on
 from ttt_fast.game.reading import BoardLike, read_position
 from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.players.tabulation import must_be_asked
 from ttt_fast.runtime.workers import open_workers
 from ttt_fast.simulation.distinct import count_distinct, new_distinct_games
 from ttt_fast.simulation.loop import Tally
@@ -68,11 +69,13 @@ def simulate(
     resume: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
+    stream: str | None = None,
 ) -> Simulation:
     """Plays `n` games of `x` against `o` (by default, itself), move by move, from `start` or the empty board.
 
     `by` is "opening" or "length". `out` is a .parquet file or a folder, for every game or, with `distinct`, for each
     different game once. The same seed gives the same games on any threads or cluster.
+    `stream` is the one in a file's footer, to play that file's games again.
     """
     position, games = read_position(start, size, k, first), read_count(n)
     check_goes_on(position)
@@ -83,14 +86,17 @@ def simulate(
     if out is not None:
         from ttt_fast.simulation import writing  # imports pyarrow
 
-        seed = writing.seed_in(out) if resume and seed is None else seed
+        if resume:
+            began = writing.run_in(out)
+            seed, stream = began.get("seed") if seed is None else seed, stream or began.get("stream")
     seed, counter = chosen_seed(seed), new_distinct_games(position, games) if distinct else None
     x_player, o_player = players_of(position, x, x if o is None else o, out=out)
     with open_workers(threads, cluster) as workers:
-        run = new_run(position, x_player, o_player, seed, count_openings=by == "opening")
-        if resume and run.loop.calls_python:
-            raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
-        workers = run.on(workers)
+        run = new_run(position, x_player, o_player, seed, stream, count_openings=by == "opening")
+        if must_be_asked(x_player, o_player):
+            workers = workers.for_python()
+            if resume:
+                raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
         tallies = (
             count_distinct(run, games, workers, counter) if counter is not None else tally_games(run, games, workers)
         )

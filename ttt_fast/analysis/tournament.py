@@ -1,7 +1,8 @@
 """Every strategy against every other."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled
-from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
+from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import Position
@@ -19,12 +20,15 @@ from ttt_fast.graph.odds import odds_by_length
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.policy import Policy
 from ttt_fast.graph.positions import Array
+from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player
+from ttt_fast.players.tabulation import must_be_asked
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.workers import Workers, open_workers
-from ttt_fast.simulation.run import new_run, tally_games
+from ttt_fast.simulation.loop import Tally
+from ttt_fast.simulation.run import new_run, tasks_of
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
@@ -74,6 +78,7 @@ def tournament(
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
+    stream: str | None = None,
 ) -> Tournament:
     """Plays every ordered pair, self-play included: exactly on up to 20 cells, else or with `sample` `n` games a pair.
 
@@ -101,7 +106,8 @@ def tournament(
 
             write = stack.enter_context(table_file(out, force, new_footer("matches", start, strategies=names, **about)))
         if sample:
-            figures = list(_played(start, players, games, seed, stack.enter_context(open_workers(threads, cluster))))
+            workers = stack.enter_context(open_workers(threads, cluster))
+            figures = [*map(sampled, _played(start, players, games, seed, stream, workers))]
         else:
             figures = [
                 {"rates": computed(odds)["rates"]}
@@ -148,10 +154,29 @@ def _exact(start: Position, policies: Sequence[Policy]) -> Array:
 
 
 def _played(
-    start: Position, players: Sequence[Player], games: int, seed: int, workers: Workers
-) -> Iterator[dict[str, Any]]:
-    """Every match has the same seed, so `simulate` with that seed plays any of them again."""
-    with progress.task("Playing", games * len(players) ** 2) as advance:
-        for x, o in product(players, players):
-            run = new_run(start, x, o, seed)
-            yield sampled(watched(tally_games(run, games, run.on(workers)), advance).by_length.sum(0))
+    start: Position, players: Sequence[Player], games: int, seed: int, stream: str | None, workers: Workers
+) -> Words:
+    """[match, outcome]. Every match has the same seed, so `simulate` with that seed plays any of them again."""
+    matches = list(product(players, players))
+    counts, is_asked = np.zeros((len(matches), 3), np.int64), np.array([must_be_asked(*match) for match in matches])
+    owners = deque[int]()  # the match of each task that is under way
+
+    def calls(numbers: Words, workers: Workers) -> Iterator[tuple[Callable[[range], Tally], range]]:
+        """The tasks of all the matches make one queue, so no worker waits for a match to end."""
+        for number in numbers:
+            x, o = matches[number]
+            run = new_run(start, x, o, seed, stream)
+            for task in tasks_of(run, games, workers):
+                owners.append(number)
+                yield run.tally, task
+
+    groups = [(np.flatnonzero(~is_asked), workers)]
+    if is_asked.any():
+        groups.append((np.flatnonzero(is_asked), workers.for_python()))
+    with progress.task("Playing", games * len(matches)) as advance:
+        for numbers, their_workers in groups:
+            with closing(their_workers.each(calls(numbers, their_workers))) as tallies:
+                for tally in tallies:
+                    counts[owners.popleft()] += tally.by_length.sum(0)
+                    advance(int(tally.by_length.sum()))
+    return counts

@@ -9,7 +9,7 @@ _STRATEGY = "rules such as 'win, block', a name from `ttt strategies`, @FILE, bo
 XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {_STRATEGY}.")]
 OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X's if not given.")]
 OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {_STRATEGY}.")]
-Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 19x19.")]
+Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 26x26.")]
 K = Annotated[int | None, Option("-k", help="Marks in a row to win; by default the shorter side, at most 5.")]
 First = Annotated[str | None, Option("--first", metavar="x|o", help="Who started, where the board cannot say.")]
 Start = Annotated[str | None, Option("--from", metavar="BOARD", help="Start from this board, such as X../.O./...")]
@@ -20,6 +20,10 @@ Goal = Annotated[
 ]
 Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
+Stream = Annotated[
+    str | None,
+    Option("--stream", metavar="NAME", help="Play the games of this random stream, as a file's footer names it."),
+]
 Threads = Annotated[int | None, Option("--threads", help="Threads that play games; by default one a core.")]
 Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
 OutFile = Annotated[str | None, Option("--out", metavar="FILE.parquet", help="Write the table to Parquet.")]

@@ -7,7 +7,7 @@ from functools import cache
 
 from ttt_fast.errors import InputError, check_range, quoted
 
-MIN_SIDE, MAX_SIDE = 3, 19
+MIN_SIDE, MAX_SIDE = 3, 26
 
 Cells = tuple[int, ...]
 Size = str | tuple[int, int]

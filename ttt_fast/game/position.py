@@ -7,6 +7,7 @@ from ttt_fast.game.game import Cells, Game, cells_of, line_masks, mask_of, symme
 from ttt_fast.lazy import lazy
 
 X, O = 0, 1  # noqa: E741
+EMPTY = 2  # the owner of an open cell
 SIDES = ("x", "o")
 OUTCOMES = ("x", "draw", "o")  # an outcome is an index into this, and every triple of counts or odds has its order
 DRAW = 1

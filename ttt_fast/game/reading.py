@@ -186,7 +186,7 @@ def _shape(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
         if size and rows * columns != cells:
             raise InputError(f"it has {cells} cells, and a {rows}x{columns} board has {rows * columns}")
         if rows * columns != cells or not MIN_SIDE <= rows <= MAX_SIDE:
-            raise InputError(f"it has {cells} cells; give 9, 16, 25 ... 361, or rows split by /, or --size")
+            raise InputError(f"it has {cells} cells; give 9, 16, 25 ... {MAX_SIDE**2}, or rows split by /, or --size")
         return rows, columns
     widths = [len(row) for row in grid]
     usual = max(widths, key=widths.count)

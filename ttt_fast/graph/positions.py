@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import Position
+from ttt_fast.game.position import EMPTY, Position
 from ttt_fast.kernels.base.keys import HALF, Words, key_width
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.referee.wins import find_wins, open_lines_of
@@ -14,7 +14,6 @@ from ttt_fast.kernels.referee.wins import find_wins, open_lines_of
 # What a pass carries: counts of games, chances as floats, or chances as Fractions.
 Numbers = type[np.int64] | type[np.float64] | type[np.object_]
 Array = NDArray[Any]
-EMPTY = 2  # beside X and O
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ttt_fast.game.position import Position, X
 from ttt_fast.graph.passes import Graph, check_fits
 from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.planes.scoring_rules import Solved
+from ttt_fast.kernels.layers.solved import Solved
 
 # A game that X wins at depth d scores HORIZON - d, one that O wins d - HORIZON, and a draw 0.
 HORIZON = 64
@@ -42,4 +42,5 @@ def solved_from(start: Position) -> Solved:
         layout=graph.layout,
         scores=Pointer(np.concatenate(solve(graph))),
         first_slot=integers([0, *accumulate(graph.sizes)]),
+        cell_at=integers(start.open_cells),
     )

@@ -19,8 +19,8 @@ from ttt_fast.game.game import Game
 from ttt_fast.graph.policy import Policy
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.layers.solved import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.kernels.planes.scoring_rules import Solved
 from ttt_fast.rules.program import Program, compile_look_up
 
 

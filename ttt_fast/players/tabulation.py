@@ -27,16 +27,18 @@ def check_room(name: str, game: Game, positions: int) -> None:
         )
 
 
-def compile_match(start: Position, x: Player, o: Player) -> list[Compiled] | None:
-    """Both players in a form that a kernel can run, or None if one of them must be asked as the games go."""
-    if not all(player.compiled or player.tabulates for player in (x, o)):
-        return None
+def must_be_asked(x: Player, o: Player) -> bool:
+    """Whether their games need a loop that asks them for their moves as it goes."""
+    if x.compiled and o.compiled:
+        return False
+    # To know which positions a player will meet, one must also know its opponent's policy.
+    return not all(player.policy and (player.compiled or player.tabulates) for player in (x, o))
+
+
+def compile_match(start: Position, x: Player, o: Player) -> list[Compiled]:
+    """Both players in a form that a kernel can run, where `must_be_asked` is false."""
     sides = [side for side, player in enumerate((x, o)) if not player.compiled]
-    tables = {}
-    if sides:
-        if not (x.policy and o.policy):  # then nobody knows which positions the other player will meet
-            return None
-        tables = _tables(start, (x.policy, o.policy), sides)
+    tables = _tables(start, (x.required_policy(), o.required_policy()), sides) if sides else {}
     return [player.compiled or Compiled.from_table(start.game, tables.get(side)) for side, player in enumerate((x, o))]
 
 

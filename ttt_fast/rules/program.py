@@ -17,10 +17,12 @@ from functools import cache
 from typing import NamedTuple
 
 from ttt_fast.game.game import Game
+from ttt_fast.rules.parser import MAX_DEPTH
 from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
 from ttt_fast.rules.vocabulary import RULES, Op
 
 NO_COIN = -1
+LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
 
 
 class Instruction(NamedTuple):
@@ -55,6 +57,14 @@ class Program:
             case Gated(gate, gated):
                 self._nest(gated, level, gate)
                 self._rule("random", level, nested=True)
+
+    def tiers_of(self, instruction: Instruction) -> list[list[int]]:
+        """The cells of each tier, if the instruction has any."""
+        tiers, at = [], instruction.data + 1
+        for _ in range(self.data[instruction.data] if instruction.op == Op.TIERS else 0):
+            tiers.append(self.data[at + 1 : at + 1 + self.data[at]])
+            at += 1 + self.data[at]
+        return tiers
 
     def _rule(self, name: str, level: int, nested: bool) -> None:
         rule = RULES[name]

@@ -14,6 +14,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -92,22 +93,27 @@ class Cluster:
                     f"the worker {worker} does not see {folder}: --out needs a folder that all share, at the same path"
                 )
 
-    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
-        """Each task's result, in order. `work` is sent once, and results wait on the workers until their turn."""
+    def each(self, calls: Iterable[tuple[Callable[[Task], Done], Task]]) -> Generator[Done, None, None]:
+        """work(task) for each pair of those, in order. Results wait on the workers until their turn.
+
+        Calls that follow each other with the same work send it only once.
+        """
         submit = partial(self._client.submit, pure=False)
-        with self._blaming_the_cluster():
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                # As a task's result, it is kept by the scheduler too, and outlives any worker.
-                sent = submit(list, remote.packed(work))
-            known = {"wanted": remote.build(), "work": sent}
-            futures = in_order(
-                lambda task: submit(eval, remote.RUN_TASK, {**known, "task": pickle.dumps(task)}),
-                lambda: _TASKS_A_THREAD * self.count,
-                tasks,
-            )
-            with closing(futures):
-                yield from (self._ask(future.result) for future in futures)
+
+        def with_work_sent() -> Iterator[dict[str, Any]]:
+            for work, its_calls in groupby(calls, lambda call: call[0]):
+                with warnings.catch_warnings():
+                    warnings.filterwarnings("ignore", "Sending large graph")
+                    sent = submit(list, remote.pickled(work))  # as a task, the scheduler keeps it if workers are lost
+                yield from (
+                    {"wanted": remote.build(), "work": sent, "task": pickle.dumps(task)} for _, task in its_calls
+                )
+
+        futures = in_order(
+            partial(submit, eval, remote.RUN_TASK), lambda: _TASKS_A_THREAD * self.count, with_work_sent()
+        )
+        with self._blaming_the_cluster(), closing(futures):
+            yield from (self._ask(future.result) for future in futures)
 
     def for_python(self) -> NoReturn:
         raise InputError("a player that is asked for its moves as the games go runs here: leave out --cluster")

@@ -19,7 +19,7 @@ def build() -> str:
     return f"{ttt_fast.__version__} (source {source_hash('.')})"
 
 
-def packed(work: Callable[..., Any]) -> list[bytes]:
+def pickled(work: Callable[..., Any]) -> list[bytes]:
     """The pickle, and then each large array by itself, so that every task can use the arrays without copying them."""
     arrays: list[pickle.PickleBuffer] = []
     return [pickle.dumps(work, 5, buffer_callback=arrays.append), *map(bytes, arrays)]

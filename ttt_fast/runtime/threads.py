@@ -62,8 +62,9 @@ class Threads:
     def __init__(self, threads: int | None) -> None:
         self.count = thread_count(threads)
 
-    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
-        return on_threads(self.count, work, tasks)
+    def each(self, calls: Iterable[tuple[Callable[[Task], Done], Task]]) -> Generator[Done, None, None]:
+        """work(task) for each pair of those, in order."""
+        return on_threads(self.count, lambda call: call[0](call[1]), calls)
 
     def check_shared(self, stage: Path, folder: Path) -> None:
         pass

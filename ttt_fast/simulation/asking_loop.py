@@ -13,7 +13,7 @@ from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within
 
 
 class AskingLoop(Loop):
-    stream, calls_python = "asked-v1", True
+    stream = "asked-v1"
 
     def __init__(self, start: Position, players: Sequence[Player]) -> None:
         self._start, self._players, self._place_of = start, players, place_numbers(start)

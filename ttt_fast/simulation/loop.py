@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.base.results import Results
 
 
 class Tally(NamedTuple):
@@ -25,7 +26,7 @@ class Loop(ABC):
     stream: str  # names the way in which a seed becomes games. It must change whenever a seed's games would.
     identities: tuple[str, ...]  # what X and O play, for a file's footer
     batch: int  # how many games make one call of `play`: few enough that Ctrl-C is answered quickly
-    calls_python = False  # whether the players run in Python, and so on one thread of this process
+    grain = 1  # a range of games must begin at a multiple of this
 
     @abstractmethod
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
@@ -38,3 +39,8 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 def power_of_two_within(number: int) -> int:
     return 1 << (max(number, 1).bit_length() - 1)
+
+
+def from_results(results: Results, games: int) -> tuple[Tally, Games]:
+    record = Games(results.moves.array[:, :games], results.outcomes.array[:games])
+    return Tally(results.by_length.array, results.by_opening.array), record

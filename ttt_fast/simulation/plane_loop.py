@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 
 from ttt_fast.game.position import O, Position, X
+from ttt_fast.kernels.base.results import new_results
+from ttt_fast.kernels.layers.solved import unsolved
 from ttt_fast.kernels.planes.block import new_block
 from ttt_fast.kernels.planes.evaluator import new_plane_player
 from ttt_fast.kernels.planes.geometry import geometry_of
 from ttt_fast.kernels.planes.plane import BLOCK
-from ttt_fast.kernels.planes.rollout import new_results, play
-from ttt_fast.kernels.planes.scoring_rules import unsolved
+from ttt_fast.kernels.planes.rollout import play
 from ttt_fast.players.player import Compiled
-from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within
+from ttt_fast.simulation.loop import Games, Loop, Tally, from_results, power_of_two_within
 
 
 class PlaneLoop(Loop):
-    stream = "sfc64x4-1024-v1"
+    stream, grain = "sfc64x4-1024-v1", BLOCK
 
     def __init__(self, start: Position, players: Sequence[Compiled]) -> None:
-        self._geometry, self.identities = geometry_of(start), tuple(player.identity for player in players)
+        self._start, self._geometry = start, geometry_of(start)
+        self.identities = tuple(player.identity for player in players)
         self._players = [new_plane_player(player.program, player.table) for player in players]
         self._solved = players[X].solved or players[O].solved or unsolved()
         steps_a_game = max(len(start.open_cells), 9) * start.game.cells
@@ -25,7 +27,6 @@ class PlaneLoop(Loop):
 
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
         geometry = self._geometry
-        results = new_results(geometry, count_openings, len(games) if recorded else 0)
+        results = new_results(self._start, count_openings, -(-len(games) // BLOCK) * BLOCK if recorded else 0)
         play(geometry, new_block(geometry), self._solved, *self._players, results, seed, games.start, len(games))
-        record = Games(results.moves.array[:, : len(games)], results.outcomes.array[: len(games)])
-        return Tally(results.by_length.array, results.by_opening.array), record
+        return from_results(results, len(games))

@@ -1,13 +1,16 @@
 """A run of simulated games, and the tasks that it splits into. A task is a range of games."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from ttt_fast.errors import check_choice, quoted
 from ttt_fast.game.position import Position
 from ttt_fast.players.player import Player
-from ttt_fast.players.tabulation import compile_match
-from ttt_fast.runtime.workers import Workers
+from ttt_fast.players.tabulation import compile_match, must_be_asked
+from ttt_fast.runtime.workers import Workers, map_on
 from ttt_fast.simulation.asking_loop import AskingLoop
+from ttt_fast.simulation.board_loop import BoardLoop
 from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within, total
 from ttt_fast.simulation.plane_loop import PlaneLoop
 
@@ -33,20 +36,33 @@ class Run:
         batches = split(games, self.loop.batch)
         return total(self.loop.play(self.seed, batch, self.count_openings, recorded=False)[0] for batch in batches)
 
-    def on(self, workers: Workers) -> Workers:
-        """The workers that can play this run."""
-        return workers.for_python() if self.loop.calls_python else workers
+
+def new_run(
+    start: Position, x: Player, o: Player, seed: int, stream: str | None = None, count_openings: bool = False
+) -> Run:
+    """With the loop that plays `stream`, or else with the fastest one that both players allow."""
+    loops: dict[str, Callable[[], Loop]]
+    if must_be_asked(x, o):
+        default, loops = AskingLoop.stream, {AskingLoop.stream: partial(AskingLoop, start, (x, o))}
+    else:
+        compiled = compile_match(start, x, o)
+        default, loops = PlaneLoop.stream, {PlaneLoop.stream: partial(PlaneLoop, start, compiled)}
+        if BoardLoop.can_run(compiled):
+            loops[BoardLoop.stream] = partial(BoardLoop, start, compiled)
+            default = BoardLoop.stream if BoardLoop.is_faster(start, compiled) else default
+    if stream is not None:
+        check_choice(f"the stream for {quoted(x.name)} against {quoted(o.name)}", stream, loops)
+    return Run(start, loops[stream or default](), seed, count_openings)
 
 
-def new_run(start: Position, x: Player, o: Player, seed: int, count_openings: bool = False) -> Run:
-    """With the fastest loop that both players allow."""
-    compiled = compile_match(start, x, o)
-    return Run(start, PlaneLoop(start, compiled) if compiled else AskingLoop(start, (x, o)), seed, count_openings)
+def tasks_of(run: Run, games: int, workers: Workers) -> Iterator[range]:
+    """Enough tasks to keep every worker busy, but none so short that its overhead shows."""
+    size = max(power_of_two_within(games // (4 * workers.count)), run.loop.batch // 4, run.loop.grain)
+    return split(range(games), min(size, workers.most_batches * run.loop.batch))
 
 
 def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
-    batches = min(max(games // run.loop.batch // (4 * workers.count), 1), workers.most_batches)
-    return workers.map(run.tally, split(range(games), batches * run.loop.batch))
+    return map_on(workers, run.tally, tasks_of(run, games, workers))
 
 
 def split(games: range, size: int) -> Iterator[range]:

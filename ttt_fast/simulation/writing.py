@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ttt_fast.recorded.distinct import DistinctGames
-from ttt_fast.runtime.workers import Workers
+from ttt_fast.runtime.workers import Workers, map_on
 from ttt_fast.simulation.loop import Tally
 from ttt_fast.simulation.run import Run, split
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
@@ -29,9 +29,9 @@ def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
     return new_footer("games", run.start, x=x, o=o, x_plays=x_plays, o_plays=o_plays, **settings)
 
 
-def seed_in(out: PathLike) -> int | None:
-    """The seed of the run that a folder holds."""
-    return next(runs_in(resolved(out)), {}).get("seed")
+def run_in(out: PathLike) -> Footer:
+    """The settings of the run that a folder holds; empty if it holds none."""
+    return next(runs_in(resolved(out)), {})
 
 
 def _table(run: Run, games: range) -> tuple[Tally, pa.Table]:
@@ -52,7 +52,7 @@ def write_games(
 ) -> Generator[Tally, None, None]:
     tasks = split(range(games), run.games_a_part)
     if is_file_name(out):
-        with table_file(out, force, footer) as write, closing(workers.map(partial(_table, run), tasks)) as tables:
+        with table_file(out, force, footer) as write, closing(map_on(workers, partial(_table, run), tasks)) as tables:
             for tally, table in tables:
                 write(table)
                 yield tally
@@ -61,7 +61,7 @@ def write_games(
         if resume:
             folder.check_no_strays(games, run.games_a_part)
         workers.check_shared(folder.stage, Path(out))
-        yield from workers.map(partial(_part, run, folder, resume), tasks)
+        yield from map_on(workers, partial(_part, run, folder, resume), tasks)
 
 
 def write_distinct(

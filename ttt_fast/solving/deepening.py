@@ -12,7 +12,7 @@ from ttt_fast.kernels.base.lists import new_lists
 from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.base.words import WORD_BITS, signed
 from ttt_fast.kernels.lookahead import alphabeta
-from ttt_fast.kernels.lookahead.alphabeta import ENTRY, OPEN, YES, Probe
+from ttt_fast.kernels.lookahead.alphabeta import ENTRY_WORDS, OPEN, YES, Probe
 from ttt_fast.solving.negamax import Verdict
 
 _NODES_A_CALL, _SECONDS_A_TURN = 10_000, 0.02
@@ -30,7 +30,7 @@ class Solver:
         open_lines = [position.open_lines(side) for side in (0, 1)]
         self._lines = new_lists([*map(signed, lines)] for lines in open_lines)
         self._entries = 1 << min(self._places + 2, _MOST_ENTRY_BITS)
-        self._tables = [Pointer(np.zeros((self._entries, ENTRY), np.int64)) for _ in open_lines]
+        self._tables = [Pointer(np.zeros((self._entries, ENTRY_WORDS), np.int64)) for _ in open_lines]
         self._like = [min(images) for images in zip(*position.open_symmetries(), strict=True)]
         self._verdicts = {
             place: Verdict("win", 1) if (1 << place) in open_lines[position.mover] else Verdict(None, None)

@@ -41,6 +41,7 @@ def tournament(
     sample: Annotated[bool, Option("--sample", help="Play -n games a pair, even where it could be exact.")] = False,
     n: opt.Games = "100k",
     seed: opt.Seed = None,
+    stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
     out: opt.OutFile = None,
@@ -51,7 +52,11 @@ def tournament(
     """Play every ordered pair: exactly up to 20 cells, else -n games a pair."""
     question = partial(ttt_fast.tournament, *strategies, size=size, k=k, first=first, sample=sample, n=n, seed=seed)
     answer(
-        partial(question, out=out, force=force, threads=threads, cluster=cluster), tournament_text, json, plot, force
+        partial(question, out=out, force=force, threads=threads, cluster=cluster, stream=stream),
+        tournament_text,
+        json,
+        plot,
+        force,
     )
 
 

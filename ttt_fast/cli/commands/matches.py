@@ -22,6 +22,7 @@ def simulate(
     start: opt.Start = None,
     first: opt.First = None,
     seed: opt.Seed = None,
+    stream: opt.Stream = None,
     by: opt.By = None,
     goal: opt.Goal = "win",
     out: Annotated[str | None, Option(metavar="PATH", help="Write the games to a .parquet file or a folder.")] = None,
@@ -37,7 +38,14 @@ def simulate(
     check_choice("the goal", goal, PAYOFFS)
     question = partial(ttt_fast.simulate, x, o, n=n, size=size, k=k, start=start, first=first, seed=seed, by=by)
     question = partial(
-        question, out=out, distinct=distinct, force=force, resume=resume, threads=threads, cluster=cluster
+        question,
+        out=out,
+        distinct=distinct,
+        force=force,
+        resume=resume,
+        threads=threads,
+        cluster=cluster,
+        stream=stream,
     )
     answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
 

@@ -10,54 +10,38 @@ from contextlib import suppress
 from typing import Any
 
 import numba
-from numba.core import compiler, compiler_machinery, event, lowering, typed_passes
+from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
 from ttt_fast.kernels.base.cache import KernelCache
+from ttt_fast.kernels.base.pipeline import Pipeline
 from ttt_fast.stopwatch import stopwatch_paused
-
-
-class _LowerForSize(lowering.Lower):
-    def setup_function(self, description: Any) -> None:
-        super().setup_function(description)
-        self.function.attributes.add("optsize")
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _LoweringForSize(typed_passes.NativeLowering):
-    _name = "ttt_fast_lowering"
-    lowering_class = _LowerForSize
-
-
-class _CompilerForSize(compiler.CompilerBase):
-    """Stops LLVM unrolling loops. Ours are short and wide: unrolled, they run no faster and compile far slower."""
-
-    def define_pipelines(self) -> list[Any]:
-        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [
-            (_LoweringForSize if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]
-
 
 _OPTIONS = {
     "nogil": True,
     "error_model": "numpy",
     "_nrt": False,
     "no_cfunc_wrapper": True,
-    "pipeline_class": _CompilerForSize,
+    "pipeline_class": Pipeline,
 }
+
+
+def _part(function: Callable[..., Any], forceinline: bool) -> Any:
+    dispatcher = numba.njit(function, forceinline=forceinline, no_cpython_wrapper=True, **_OPTIONS)
+    for_types = dispatcher.get_call_template
+    # Or numba would compile it again for each constant that it is called with.
+    dispatcher.get_call_template = lambda args, keywords: for_types([*map(numba.types.unliteral, args)], keywords)
+    return dispatcher
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A part of a kernel, copied into each caller."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return _part(function, forceinline=True)
 
 
 def routine(function: Callable[..., Any]) -> Any:
     """A part of a kernel that is long enough to be worth a call."""
-    return numba.njit(function, forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
+    return _part(function, forceinline=False)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.jit import inline, kernel
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.base.words import GOLDEN, bit_length, mix, shift_down, signed, wrapping_multiply
 
 Words = NDArray[np.int64]
@@ -73,17 +74,20 @@ def slot_of(table: HashTable, key: Pointer, stride: int) -> int:
 
 
 @kernel
-def _number(table: HashTable, count: int, add: bool, keys: Pointer, numbers: Words) -> int:
+def _number(table: HashTable, count: int, add: bool, keys: Pointer, numbers: Words) -> tuple[int, int]:
+    """Returns how many keys the table then holds, and how many rows are done: it stops if the table gets half full."""
     for row in range(len(numbers)):
         key = keys + row * table.width
         slot = slot_of(table, key, 1)
         if add and table.slots[slot] == ABSENT:
+            if 2 * count > table.last_slot:
+                return count, row
             for word in range(table.width):
                 table.keys[count * table.width + word] = key[word]
             table.slots[slot] = count
             count += 1
         numbers[row] = table.slots[slot]
-    return count
+    return count, len(numbers)
 
 
 class KeyIndex:
@@ -101,19 +105,20 @@ class KeyIndex:
         return self.table.keys.array[: self._count]
 
     def add(self, keys: Words) -> Words:
-        if self._count + len(keys) > len(self.table.keys.array):
-            held = self.keys
-            self.table, self._count = self._empty_table(self.table.width, self._count + len(keys)), 0
-            self._numbers(held, add=True)
         return self._numbers(keys, add=True)
 
     def find(self, keys: Words) -> Words:
         return self._numbers(keys, add=False)
 
     def _numbers(self, keys: Words, add: bool) -> Words:
-        numbers = np.empty(len(keys), np.int64)
-        self._count = _number(self.table, self._count, add, Pointer(keys), numbers)
-        return numbers
+        keys, numbers, done = np.ascontiguousarray(keys), np.empty(len(keys), np.int64), 0
+        while True:
+            self._count, more = _number(self.table, self._count, add, Pointer(keys[done:]), numbers[done:])
+            if (done := done + more) == len(keys):
+                return numbers
+            held = self.keys
+            self.table, self._count = self._empty_table(self.table.width, len(held)), 0
+            self.add(held)
 
     @staticmethod
     def _empty_table(width: int, room: int) -> HashTable:

@@ -5,7 +5,8 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from ttt_fast.kernels.base.jit import inline
-from ttt_fast.kernels.base.pointers import Pointer, integers, struct
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.base.structs import struct
 
 
 @struct

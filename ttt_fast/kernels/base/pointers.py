@@ -5,17 +5,17 @@ It fits in one register, where a numba array takes seven and checks every index 
 
 import operator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numba import from_dtype, typeof, types
+from llvmlite import ir
+from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_model, type_callable, unbox
 from numpy.typing import NDArray
 
-from ttt_fast.lazy import lazy
-
-T = TypeVar("T")
+from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.words import wrapping_add
 
 
 class PointerType(types.Type):
@@ -56,27 +56,8 @@ def integers(values: Any) -> Pointer:
     return Pointer(np.array(values, np.int64))
 
 
-def struct(named_tuple: type[T]) -> type[T]:
-    """Marks a named tuple that is passed to kernels, and remembers its numba type.
-
-    Without this, numba would work the type out again at every call, which takes half a millisecond.
-    """
-    known: dict[Any, Any] = {}
-
-    def numba_type(value: Any) -> Any:
-        kinds = tuple([id(getattr(field, "_numba_type_", type(field))) for field in value])
-        if kinds not in known:
-            known[kinds] = types.BaseTuple.from_types([typeof(field) for field in value], named_tuple)
-        return known[kinds]
-
-    # A named tuple has no __dict__ in which to keep the type, but a subclass of one does.
-    members = {"_numba_type_": lazy(numba_type), "__module__": named_tuple.__module__}
-    named_tuple = type(named_tuple.__name__, (named_tuple,), {**members, "__getstate__": lambda self: None})
-    return named_tuple
-
-
 @unbox(PointerType)
-def _unbox(pointer_type: PointerType, pointer: Any, c: Any) -> NativeValue:
+def unbox_address(pointer_type: Any, pointer: Any, c: Any) -> NativeValue:
     address = c.pyapi.object_getattr_string(pointer, "address")
     value = c.builder.bitcast(c.pyapi.long_as_voidptr(address), c.context.get_value_type(pointer_type))
     c.pyapi.decref(address)
@@ -117,3 +98,52 @@ def copy_items(typing: Any, source: Any, target: Any, count: Any) -> Any:
         )
 
     return types.none(source, source, types.intp), generate
+
+
+def _word_pointer(builder: Any, pointer: Any) -> Any:
+    return builder.bitcast(pointer, ir.IntType(64).as_pointer())
+
+
+@intrinsic
+def load_word(typing: Any, pointer: Any) -> Any:
+    """The eight bytes from `pointer` as one word, at any alignment. The first is the lowest."""
+    return types.int64(pointer), lambda context, builder, sig, args: builder.load(
+        _word_pointer(builder, args[0]), align=1
+    )
+
+
+@intrinsic
+def store_word(typing: Any, pointer: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[1], _word_pointer(builder, args[0]), align=1)
+
+    return types.none(pointer, types.int64), generate
+
+
+@intrinsic
+def zero_items(typing: Any, target: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        size = context.get_abi_sizeof(context.get_data_type(target.dtype))
+        cgutils.memset(builder, args[0], builder.mul(args[1], args[1].type(size)), 0)
+
+    return types.none(target, types.intp), generate
+
+
+def zeros(count: int, kind: type[np.generic] = np.int64) -> Pointer:
+    return Pointer(np.zeros(count, kind))
+
+
+@inline
+def add_to_word(at: Pointer, amount: int) -> int:
+    total = wrapping_add(load_word(at), amount)
+    store_word(at, total)
+    return total
+
+
+def aligned(array: NDArray[Any], to_bytes: int = 128) -> NDArray[Any]:
+    """A copy that begins at a multiple of that many bytes."""
+    spare = np.empty(array.nbytes + to_bytes, np.uint8)
+    skip = -spare.ctypes.data % to_bytes
+    copy = spare[skip : skip + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[:] = array
+    return copy

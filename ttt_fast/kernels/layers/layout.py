@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 from ttt_fast.game.game import Cells
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.keys import HALF, Words
-from ttt_fast.kernels.base.pointers import Pointer, integers, struct
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
 
 MAX_GRAPH_PLACES = 20

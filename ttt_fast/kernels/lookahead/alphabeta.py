@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.lists import Lists, span
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.base.words import WORD_BITS, count_bits, lowest_bit, mix
 
 NO, YES, OPEN = 0, 1, 2
-ENTRY = 3  # words: the attacker's marks, the defender's, and the bounds
+ENTRY_WORDS = 3  # words: the attacker's marks, the defender's, and the bounds
 _ONE = 1 << 20  # potentials are fixed-point
 _NEVER = 255
 
@@ -33,7 +34,7 @@ class Probe(NamedTuple):
 
 @inline
 def _entry(probe: Probe, attack: int, defence: int) -> Pointer:
-    return probe.table + (mix(attack ^ mix(defence)) & probe.last_entry) * ENTRY
+    return probe.table + (mix(attack ^ mix(defence)) & probe.last_entry) * ENTRY_WORDS
 
 
 @inline

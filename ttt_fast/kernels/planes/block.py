@@ -2,16 +2,18 @@
 
 from typing import NamedTuple
 
+from ttt_fast.game.game import MAX_SIDE
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import HALF, key_width
 from ttt_fast.kernels.base.lists import span
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.plane import clear, new_planes, no_games, transpose
-from ttt_fast.rules.parser import MAX_CHANCES, MAX_DEPTH
+from ttt_fast.rules.parser import MAX_CHANCES
+from ttt_fast.rules.program import LEVELS
 
-MAX_DIGITS = 9  # of a cell's number, or of a count of cells
-LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
+MAX_DIGITS = (MAX_SIDE**2).bit_length()  # of a cell's number, or of a count of cells
 
 
 @struct
@@ -24,6 +26,9 @@ class Block(NamedTuple):
     waiting: Pointer  # [level]
     coins: Pointer  # [chance]
     stream: Pointer  # the random state
+    won: Pointer  # [side]
+    opening: Pointer  # [cell]: the games whose first move it was
+    was_open: Pointer  # [cell]: `open` before the move that is being recorded
     digits: Pointer  # scratch: a few numbers
     by_cell: Pointer  # scratch: [MAX_DIGITS, cell]
     by_line: Pointer  # scratch
@@ -42,6 +47,9 @@ def new_block(geometry: Geometry) -> Block:
         waiting=new_planes(LEVELS),
         coins=new_planes(MAX_CHANCES),
         stream=new_planes(1),
+        won=new_planes(2),
+        opening=new_planes(cells),
+        was_open=new_planes(cells),
         digits=new_planes(3 * MAX_DIGITS),
         by_cell=new_planes(MAX_DIGITS * cells),
         by_line=new_planes(lines),

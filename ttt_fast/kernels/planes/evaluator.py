@@ -3,18 +3,19 @@
 from typing import NamedTuple
 
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, integers, struct
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.layers.solved import Solved
 from ttt_fast.kernels.planes.block import Block
 from ttt_fast.kernels.planes.fork_rules import count_partners, find_fork_blocks
 from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.lookup import Lookup, MoveTable, look_up, new_lookup, no_lookup
 from ttt_fast.kernels.planes.plane import Plane, any_game, clear, no_games
-from ttt_fast.kernels.planes.scoring_rules import Solved, find_best, find_liveliest, find_nearest
+from ttt_fast.kernels.planes.scoring_rules import find_best, find_liveliest, find_nearest
 from ttt_fast.rules.program import NO_COIN, Instruction, Program, ratio_in_a_word
-from ttt_fast.rules.vocabulary import MAGIC_SQUARE, Op
+from ttt_fast.rules.vocabulary import MAGIC_SQUARE, ODD_CELLS, Op
 
 _FIELDS = len(Instruction._fields)
-_ODD_CELLS = sum((number % 2) << cell for cell, number in enumerate(MAGIC_SQUARE))
 
 
 @struct
@@ -82,10 +83,10 @@ def _find_parity(op: int, theirs: Pointer, ply: int, coin: Plane, out: Pointer) 
     if op != Op.COIN_PARITY and ply > 0:
         odd = no_games() if op == Op.PARITY else ~no_games()
         for cell in range(len(MAGIC_SQUARE)):
-            if (_ODD_CELLS >> cell) & 1:
+            if (ODD_CELLS >> cell) & 1:
                 odd ^= theirs[cell]
     for cell in range(len(MAGIC_SQUARE)):
-        out[cell] = odd if (_ODD_CELLS >> cell) & 1 else ~odd
+        out[cell] = odd if (ODD_CELLS >> cell) & 1 else ~odd
 
 
 @inline

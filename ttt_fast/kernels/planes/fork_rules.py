@@ -58,9 +58,10 @@ def find_fork_blocks(geometry: Geometry, block: Block, mover: int, out: Pointer)
     count_partners(geometry, block, 1 - mover, theirs)
     _find_pairs(geometry, block, mover, my_pairs)
     forks, wide_forks = theirs + geometry.cells, theirs + 2 * geometry.cells
-    needed = no_games()
-    for cell in range(geometry.cells):
-        needed |= forks[cell]
+    tree = theirs  # its leaves are `forks`, which come next, and each other node is the OR of its two children
+    for node in range(geometry.cells - 1, 0, -1):
+        tree[node] = tree[2 * node] | tree[2 * node + 1]
+    needed = tree[1]
     for cell in range(geometry.cells):
         threat = forces_fork = leaves_fork = no_games()
         for i in span(pairs.at_cell, cell):
@@ -72,5 +73,5 @@ def find_fork_blocks(geometry: Geometry, block: Block, mover: int, out: Pointer)
             forces_fork |= my_pairs[pair] & still_fork
             leaves_fork |= still_fork
         for i in span(pairs.strangers, cell):
-            leaves_fork |= forks[pairs.strangers.items[i]]
+            leaves_fork |= tree[pairs.strangers.items[i]]
         out[cell] = needed & ~forces_fork & (threat | ~leaves_fork)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ttt_fast.game.game import Game, cells_of, lines, lines_through, neighbours
 from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.lists import Lists, new_lists
-from ttt_fast.kernels.base.pointers import Pointer, integers, struct
+from ttt_fast.kernels.base.pointers import Pointer, integers
+from ttt_fast.kernels.base.structs import struct
 
 
 @struct
@@ -18,7 +19,7 @@ class Pairs(NamedTuple):
     cells: Pointer  # [pair, 2]
     lines: Lists  # by pair
     at_cell: Lists  # by cell: its pairs
-    strangers: Lists  # by cell: the other cells that it shares no line with
+    strangers: Lists  # by cell: the other cells that it shares no line with, as the fewest nodes of a segment tree
 
 
 @struct
@@ -36,6 +37,15 @@ class Geometry(NamedTuple):
     start_marks: Lists  # by side
     places: int  # the cells that are open at the start
     cell_at: Pointer  # [place]
+
+
+def _as_tree_nodes(members: set[int], cells: int) -> list[int]:
+    """Node cells + c of the tree stands for cell c, and node n for the nodes 2n and 2n + 1 together."""
+    nodes = {cells + cell for cell in members}
+    for node in range(cells - 1, 0, -1):
+        if 2 * node in nodes and 2 * node + 1 in nodes:
+            nodes ^= {node, 2 * node, 2 * node + 1}
+    return sorted(nodes)
 
 
 @lru_cache(8)
@@ -56,7 +66,7 @@ def _pairs_of(game: Game) -> Pairs:
         cells=integers([*shared]),
         lines=new_lists(shared.values()),
         at_cell=new_lists(at_cell),
-        strangers=new_lists(map(sorted, strangers)),
+        strangers=new_lists(_as_tree_nodes(each, game.cells) for each in strangers),
     )
 
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import ABSENT, HALF, HashTable, KeyIndex, Words, slot_of
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.base.words import GOLDEN, lowest_bit, mix, shift_down, wrapping_multiply
 from ttt_fast.kernels.planes.block import Block, to_words
 from ttt_fast.kernels.planes.geometry import Geometry

@@ -10,11 +10,11 @@ from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
+from ttt_fast.kernels.layers.solved import Solved, unsolved
 from ttt_fast.kernels.planes.block import Block, find_open, new_block, set_start, update_threats
 from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
 from ttt_fast.kernels.planes.geometry import Geometry, geometry_of
 from ttt_fast.kernels.planes.plane import BLOCK, as_words, clear, no_games, transpose
-from ttt_fast.kernels.planes.scoring_rules import Solved, unsolved
 
 
 class OfferFinder:

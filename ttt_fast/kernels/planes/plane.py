@@ -18,6 +18,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, PointerType
+from ttt_fast.kernels.base.words import spread
 
 WORDS = 16
 BLOCK = 64 * WORDS
@@ -47,18 +48,13 @@ def new_planes(count: int) -> Pointer:
     return Pointer(spare[skip : skip + count * WORDS].reshape(count, WORDS), PLANE)
 
 
-def _spread(builder: Any, word: Any, vector: ir.VectorType) -> Any:
-    first = builder.insert_element(vector(None), word, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
-
-
 def _define(operations: tuple[Any, ...], instruction: str) -> None:
     """The right operand is a vector of the same width, or an integer that stands in every word."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         left, right = args
         return getattr(builder, instruction)(
-            left, right if right.type == left.type else _spread(builder, right, left.type)
+            left, right if right.type == left.type else spread(builder, right, left.type)
         )
 
     def result(a: Any, b: Any) -> Any:

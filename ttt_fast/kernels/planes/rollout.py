@@ -1,13 +1,11 @@
 """Plays blocks of games to their end, move by move, and counts or records them."""
 
-from typing import NamedTuple
-
-import numpy as np
-
 from ttt_fast.game.position import DRAW, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, kernel, routine
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.results import Results
 from ttt_fast.kernels.base.words import bit_length
+from ttt_fast.kernels.layers.solved import Solved
 from ttt_fast.kernels.planes.block import MAX_DIGITS, Block, find_open, set_start, update_threats
 from ttt_fast.kernels.planes.choice import play_uniformly
 from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
@@ -20,40 +18,10 @@ from ttt_fast.kernels.planes.plane import (
     as_words,
     clear,
     count_games,
-    new_planes,
     no_games,
     store_narrowed,
 )
-from ttt_fast.kernels.planes.scoring_rules import Solved
 from ttt_fast.kernels.planes.stream import seed_stream, toss
-
-
-@struct
-class Results(NamedTuple):
-    by_length: Pointer  # [moves played, outcome]: games
-    count_openings: bool
-    by_opening: Pointer  # [cell, outcome]: games
-    stride: int  # the length of a row of `moves`; 0 if the games are not recorded
-    moves: Pointer  # [move, game]: a cell, or NO_MOVE
-    outcomes: Pointer  # [game]
-    opening: Pointer  # planes, [cell]: the games whose first move it was
-    was_open: Pointer  # planes, [cell]: `block.open` before the move that is being recorded
-    won: Pointer  # planes, [side]
-
-
-def new_results(geometry: Geometry, count_openings: bool, recorded_games: int) -> Results:
-    stride = -(-recorded_games // BLOCK) * BLOCK
-    return Results(
-        by_length=Pointer(np.zeros((geometry.places + 1, 3), np.int64)),
-        count_openings=count_openings,
-        by_opening=Pointer(np.zeros((geometry.cells, 3), np.int64)),
-        stride=stride,
-        moves=Pointer(np.full((geometry.places, stride), NO_MOVE, np.int16)),
-        outcomes=Pointer(np.empty(stride, np.int16)),
-        opening=new_planes(geometry.cells),
-        was_open=new_planes(geometry.cells),
-        won=new_planes(2),
-    )
 
 
 @routine
@@ -76,12 +44,12 @@ def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> Non
 
 
 @routine
-def _record_move(geometry: Geometry, block: Block, was_open: Pointer, out: Pointer) -> None:
+def _record_move(geometry: Geometry, block: Block, out: Pointer) -> None:
     """Writes the cell that each game has just played. It gathers the cell + 1, so that 0 can mean no move."""
     clear(block.digits, MAX_DIGITS)
     for cell in range(geometry.cells):
-        move = was_open[cell] ^ block.open[cell]
-        was_open[cell] = block.open[cell]
+        move = block.was_open[cell] ^ block.open[cell]
+        block.was_open[cell] = block.open[cell]
         for digit in range(bit_length(cell + 1)):
             if ((cell + 1) >> digit) & 1:
                 block.digits[digit] |= move
@@ -89,12 +57,13 @@ def _record_move(geometry: Geometry, block: Block, was_open: Pointer, out: Point
 
 
 @routine
-def _count_openings(geometry: Geometry, results: Results, drawn: Plane) -> None:
-    for cell in range(geometry.cells):
-        opened, counts = results.opening[cell], results.by_opening + 3 * cell
-        counts[0] += count_games(opened & results.won[0])
+def _count_openings(geometry: Geometry, block: Block, results: Results, drawn: Plane) -> None:
+    for place in range(geometry.places):
+        cell = geometry.cell_at[place]
+        opened, counts = block.opening[cell], results.by_opening + 3 * cell
+        counts[0] += count_games(opened & block.won[0])
         counts[1] += count_games(opened & drawn)
-        counts[2] += count_games(opened & results.won[1])
+        counts[2] += count_games(opened & block.won[1])
 
 
 @inline
@@ -130,12 +99,12 @@ def _play_block(
             evaluate(geometry, block, solved, player, ply, mover)
             won = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
         if results.stride:
-            _record_move(geometry, block, results.was_open, results.moves + depth * results.stride + at)
+            _record_move(geometry, block, results.moves + depth * results.stride + at)
         if results.count_openings and depth == 0:
             for place in range(geometry.places):
-                results.opening[geometry.cell_at[place]] = ~block.open[geometry.cell_at[place]]
+                block.opening[geometry.cell_at[place]] = ~block.open[geometry.cell_at[place]]
         if any_game(won):
-            results.won[mover] |= won & counted
+            block.won[mover] |= won & counted
             results.by_length[3 * (depth + 1) + 2 * mover] += count_games(won & counted)
             live &= ~won
             if not any_game(live):
@@ -144,9 +113,9 @@ def _play_block(
             update_threats(geometry, block, mover)
     results.by_length[3 * geometry.places + DRAW] += count_games(live & counted)
     if results.count_openings:
-        _count_openings(geometry, results, live & counted)
+        _count_openings(geometry, block, results, live & counted)
     if results.stride:
-        block.digits[0], block.digits[1] = live, results.won[1]  # the outcome in binary: 1 is a draw, and 2 O's win
+        block.digits[0], block.digits[1] = live, block.won[1]  # the outcome in binary: 1 is a draw, and 2 O's win
         _write_numbers(block.digits, 2, 0, results.outcomes + at)
 
 
@@ -176,9 +145,9 @@ def play(
                 update_threats(geometry, block, side)
             else:
                 clear(block.threats + side * geometry.cells, geometry.cells)
-            results.won[side] = no_games()
+            block.won[side] = no_games()
         if results.stride:
             for cell in range(geometry.cells):
-                results.was_open[cell] = block.open[cell]
+                block.was_open[cell] = block.open[cell]
         counted = ~no_games() if games - at >= BLOCK else _first_games(games - at, block.digits)
         _play_block(geometry, block, solved, (x, o), results, counted, at)

@@ -1,35 +1,14 @@
 """The rules that score each cell and keep the best: liveliest, nearest, optimal and perfect."""
 
-from functools import cache
-from typing import NamedTuple
-
-import numpy as np
-
-from ttt_fast.game.position import X
 from ttt_fast.kernels.base.jit import routine
-from ttt_fast.kernels.base.keys import LOW_HALF, used_in
+from ttt_fast.kernels.base.keys import LOW_HALF
 from ttt_fast.kernels.base.lists import Lists, span
-from ttt_fast.kernels.base.pointers import Pointer, integers, struct
-from ttt_fast.kernels.base.words import bit_length, count_bits, lowest_bit
-from ttt_fast.kernels.layers.layout import Layout, locate, new_layout
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.words import bit_length
+from ttt_fast.kernels.layers.solved import Solved, best_places
 from ttt_fast.kernels.planes.block import Block, to_words
 from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.plane import BLOCK, as_words, clear, no_games, transpose
-
-
-@struct
-class Solved(NamedTuple):
-    """Every position's score under perfect play: above 0 if X wins, below if O does, further from 0 if sooner."""
-
-    layout: Layout
-    scores: Pointer
-    first_slot: Pointer  # [depth]
-
-
-@cache
-def unsolved() -> Solved:
-    """Stands in for a solution that no rule will read."""
-    return Solved(layout=new_layout([(0,)], X), scores=Pointer(np.zeros(0, np.int8)), first_slot=integers([]))
 
 
 @routine
@@ -80,24 +59,13 @@ def find_nearest(geometry: Geometry, theirs: Pointer, given: Pointer, out: Point
 
 @routine
 def find_best(geometry: Geometry, block: Block, solved: Solved, mover: int, by_speed: bool, out: Pointer) -> None:
-    """Narrows `out` to its cells of the best game value. With `by_speed`, sooner wins and later losses are better."""
+    """Narrows `out` to the cells that `best_places` keeps, one game at a time."""
     key_square, cell_square = block.squares, block.squares + 64
     to_words(geometry, block.marks, block.marks + geometry.cells, 0, key_square)
     to_words(geometry, out, out, 0, cell_square)
     keys, choices = as_words(key_square), as_words(cell_square)
     for game in range(BLOCK):
-        left, best, best_score = choices[game] & LOW_HALF, 0, -128
-        used, x = used_in(keys[game]), keys[game] & LOW_HALF
-        while left:
-            move = 1 << lowest_bit(left)
-            left ^= move
-            slot = locate(solved.layout, used | move, x if mover else x | move)
-            score = solved.scores[solved.first_slot[count_bits(used) + 1] + slot] * (1 - 2 * mover)
-            if not by_speed:
-                score = (score > 0) - (score < 0)
-            best = (best if score <= best_score else 0) | (move if score >= best_score else 0)
-            best_score = max(score, best_score)
-        choices[game] = best
+        choices[game] = best_places(solved, keys[game], choices[game] & LOW_HALF, mover, by_speed)
     transpose(cell_square)
     for place in range(geometry.places):
         out[geometry.cell_at[place]] = cell_square[place]

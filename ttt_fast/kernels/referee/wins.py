@@ -11,7 +11,8 @@ from ttt_fast.game.position import O, Position, X
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.keys import Words, key_width, key_words
 from ttt_fast.kernels.base.lists import Lists, new_lists, span
-from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.structs import struct
 
 
 @struct

@@ -1,0 +1,31 @@
+"""Where a game loop counts and records its games."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast.game.position import NO_MOVE, Position
+from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.structs import struct
+
+
+@struct
+class Results(NamedTuple):
+    by_length: Pointer  # [moves played, outcome]: games
+    count_openings: bool
+    by_opening: Pointer  # [cell, outcome]: games
+    stride: int  # the length of a row of `moves`; 0 if the games are not recorded
+    moves: Pointer  # [move, game]: a cell, or NO_MOVE
+    outcomes: Pointer  # [game]
+
+
+def new_results(start: Position, count_openings: bool, stride: int) -> Results:
+    places = len(start.open_cells)
+    return Results(
+        by_length=Pointer(np.zeros((places + 1, 3), np.int64)),
+        count_openings=count_openings,
+        by_opening=Pointer(np.zeros((start.game.cells, 3), np.int64)),
+        stride=stride,
+        moves=Pointer(np.full((places, stride), NO_MOVE, np.int16)),
+        outcomes=Pointer(np.empty(stride, np.int16)),
+    )

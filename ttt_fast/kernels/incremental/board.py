@@ -1,0 +1,247 @@
+"""A board that keeps a count of each side's marks in every line, so that a move looks only at its own lines.
+
+A *track* is a whole row, column or diagonal. All the tracks are laid end to end, and any k cells in a row there have a
+*slot*: a byte that counts one side's marks in them. Slots that run over the end of a track are no lines, and are
+ignored. A cell's lines in one direction are then k neighbouring bytes, so one 64-bit addition counts the move in all.
+
+The counts begin so high that a line's top bit comes on when it is nearly complete. Only then is the line looked at.
+If it holds none of the opponent's marks, it goes into a *log*: of threats, which lack one mark, or of pairs, which
+lack two. An entry stays in its log until its move is taken back, and it is live as long as its cells are open.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.game.game import MAX_SIDE, Game, cells_of
+from ttt_fast.game.position import EMPTY, Position
+from ttt_fast.kernels.base.jit import inline, routine
+from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, load_word, zeros
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.words import EACH_BYTE, bit_length, lowest_bit, shift_down, wrapping_add
+from ttt_fast.kernels.incremental.cell_sets import as_cell_set, flip_cell, set_words
+
+DIRECTIONS = 4
+THREATS, PAIRS = 0, 2  # the logs are numbered THREATS + side and PAIRS + side
+ENTRY = 4  # numbers in a log's entry:
+PLY, LINE, CELL, OTHER_CELL = range(ENTRY)
+
+
+@struct
+class Board(NamedTuple):
+    cells: int
+    columns: int
+    k: int
+    words: int  # in a set of cells
+    slots: int
+    first_mover: int  # of the empty board
+    no_marks: int  # the count of a line that has none. A slot that is no line counts from 0, and is always lower.
+    first_slots: Pointer  # [cell, direction]: the first of the k slots that hold the cell
+    is_line: Pointer  # [slot]
+    line_cells: Pointer  # the cells of slot s are line_cells[s : s + k]
+    # k bytes that are 1, as words. The length is part of the type, so the usual k, up to 8, compiles to no loop.
+    ones: tuple[int, ...]
+    moves: Pointer  # [ply]: a cell
+    logs: Pointer  # [log, slots, ENTRY]
+    # The rest change with each move. They all lie in `state`, so one copy saves or restores a position.
+    state_bytes: int
+    state: Pointer
+    start_state: Pointer
+    open: Pointer  # a set of cells
+    log_ends: Pointer  # [log]: how many entries it has
+    owners: Pointer  # [cell]: X, O or EMPTY
+    counts: Pointer  # [side, slot]
+
+
+@lru_cache(8)
+def _tracks(game: Game) -> tuple[NDArray[np.int16], NDArray[np.int16], NDArray[np.bool_]]:
+    """`first_slots`, `line_cells`, and whether each slot is a line."""
+    rows, columns = np.divmod(np.arange(game.cells), game.columns)
+    by_direction = np.array([rows, columns, rows - columns, rows + columns])  # each cell's track, in scan order
+    order = np.argsort(by_direction, kind="stable")
+    tracks = (np.take_along_axis(by_direction, order, 1) + 4 * MAX_SIDE * np.arange(DIRECTIONS)[:, None]).reshape(-1)
+    before, after = game.k - 1, 32  # room for the first cell's slots, and for whole words at the last cell's
+    is_line = np.pad(tracks[:-before] == tracks[before:], (before, before + after))
+    first_slot = np.argsort(order) + game.cells * np.arange(DIRECTIONS)[:, None]
+    return (
+        first_slot.T.astype(np.int16),
+        np.pad(order.reshape(-1), before).astype(np.int16),
+        is_line,
+    )
+
+
+def new_board(start: Position, logs_pairs: bool) -> Board:
+    """The empty board of `start`. `set_up` adds the marks. A move is quicker if pairs need not be logged."""
+    game, no_marks = start.game, 128 - max(start.game.k - 1 - logs_pairs, 1)
+    first_slots, line_cells, is_line = _tracks(game)
+    parts: list[NDArray[Any]] = [
+        np.array(as_cell_set(range(game.cells), game.cells), np.int64),
+        np.zeros(PAIRS + 2, np.int64),
+        np.full(game.cells, EMPTY, np.int8),  # it is read 64 at a time, which may run on into the counts
+        np.tile(np.where(is_line, no_marks, 0).astype(np.uint8), 2),
+    ]
+    state = aligned(np.concatenate([part.view(np.uint8) for part in parts]))
+    pieces = np.split(state, np.cumsum([part.nbytes for part in parts[:-1]]))
+    open_cells, log_ends, owners, counts = (
+        Pointer(piece.view(part.dtype)) for piece, part in zip(pieces, parts, strict=True)
+    )
+    return Board(
+        cells=game.cells,
+        columns=game.columns,
+        k=game.k,
+        words=set_words(game.cells),
+        slots=len(is_line),
+        first_mover=start.first,
+        no_marks=no_marks,
+        first_slots=Pointer(first_slots),
+        is_line=Pointer(is_line.view(np.int8)),
+        line_cells=Pointer(line_cells),
+        ones=tuple((np.arange(8 if game.k <= 8 else 32) < game.k).view(np.int64).tolist()),
+        moves=Pointer(np.array([*moves_to(start), *start.open_cells], np.int16)),
+        logs=zeros((PAIRS + 2) * len(is_line) * ENTRY, np.int16),
+        state_bytes=len(state),
+        state=Pointer(state),
+        start_state=Pointer(aligned(state)),
+        open=open_cells,
+        log_ends=log_ends,
+        owners=owners,
+        counts=counts,
+    )
+
+
+def moves_to(position: Position) -> list[int]:
+    """Its marks, in an order in which they could have been played."""
+    by_side = [list(cells_of(marks)) for marks in position.marks]
+    return [by_side[(position.first + ply) % 2][ply // 2] for ply in range(position.ply)]
+
+
+@inline
+def mover_at(board: Board, ply: int) -> int:
+    return (board.first_mover + ply) & 1
+
+
+@inline
+def marks_in(board: Board, side: int, slot: int) -> int:
+    """Below 0 if the slot is no line."""
+    return board.counts[side * board.slots + slot] - board.no_marks
+
+
+@inline
+def entry_at(board: Board, log: int, index: int) -> Pointer:
+    return board.logs + (log * board.slots + index) * ENTRY
+
+
+@inline
+def is_live(board: Board, entry: Pointer) -> int:
+    """1 or 0. In a threat, both cells are the one that it lacks."""
+    return (board.owners[entry[CELL]] & board.owners[entry[OTHER_CELL]]) >> 1
+
+
+@inline
+def _log_line(board: Board, side: int, line: int, lacks: int, ply: int) -> None:
+    lacking = 0  # a bit for each of its cells that is open
+    for i in range(board.k):
+        lacking |= (board.owners[board.line_cells[line + i]] >> 1) << i
+    log = side + 2 * (lacks - 1)
+    entry = entry_at(board, log, board.log_ends[log])
+    entry[PLY], entry[LINE] = ply, line
+    entry[CELL] = board.line_cells[line + lowest_bit(lacking)]
+    entry[OTHER_CELL] = board.line_cells[line + bit_length(lacking) - 1]
+    board.log_ends[log] += 1
+
+
+@inline
+def _nearly_complete(board: Board, own: Pointer, other: Pointer, slot: int, word: int) -> int:
+    """A byte for each slot from `slot` on: 1 if its own count has the top bit, and the other side has no mark there."""
+    blocked = wrapping_add(load_word(other + slot), (127 - board.no_marks) * EACH_BYTE)
+    return shift_down(load_word(own + slot) & ~blocked, 7) & board.ones[word]
+
+
+@inline
+def log_lines(board: Board, cell: int, ply: int) -> bool:
+    """Logs the nearly complete lines through the move that `mark` has just made. Returns whether one is complete."""
+    side, first_slots, won = mover_at(board, ply), board.first_slots + DIRECTIONS * cell, False
+    for word in range(len(board.ones)):
+        own, other = board.counts + side * board.slots + 8 * word, board.counts + (1 - side) * board.slots + 8 * word
+        nearly = (  # bit 8i + d stands for slot i of direction d
+            _nearly_complete(board, own, other, first_slots[0], word)
+            | (_nearly_complete(board, own, other, first_slots[1], word) << 1)
+            | (_nearly_complete(board, own, other, first_slots[2], word) << 2)
+            | (_nearly_complete(board, own, other, first_slots[3], word) << 3)
+        )
+        while nearly:
+            bit = lowest_bit(nearly)
+            nearly &= nearly - 1
+            line = first_slots[bit & 7] + 8 * word + (bit >> 3)
+            lacks = board.k - marks_in(board, side, line)
+            if lacks:
+                _log_line(board, side, line, lacks, ply)
+            else:
+                won = True
+    return won
+
+
+@inline
+def _add_to_lines(counts: Pointer, first_slots: Pointer, amount: int) -> int:
+    """Returns the four sums, ORed together."""
+    # All four are read first, since a CPU may hold back a read until it knows where earlier writes go.
+    across, down, falling, rising = first_slots[0], first_slots[1], first_slots[2], first_slots[3]
+    straight = add_to_word(counts + across, amount) | add_to_word(counts + down, amount)
+    return straight | add_to_word(counts + falling, amount) | add_to_word(counts + rising, amount)
+
+
+@inline
+def mark(board: Board, cell: int, ply: int, side: int) -> bool:
+    """The heart of `make`, which leaves `board.open` to the caller. Returns whether `log_lines` must follow."""
+    counts, first_slots, nearly = board.counts + side * board.slots, board.first_slots + DIRECTIONS * cell, 0
+    for word in range(len(board.ones)):
+        nearly |= _add_to_lines(counts + 8 * word, first_slots, board.ones[word]) & (board.ones[word] << 7)
+    board.owners[cell], board.moves[ply] = side, cell
+    return nearly != 0
+
+
+@inline
+def make(board: Board, cell: int, ply: int) -> bool:
+    """Makes the move that follows `ply` others. Returns whether it wins."""
+    flip_cell(board.open, cell)
+    return mark(board, cell, ply, mover_at(board, ply)) and log_lines(board, cell, ply)
+
+
+@inline
+def take_back(board: Board, ply: int) -> None:
+    """Undoes the last move, which followed `ply` others."""
+    side, cell = mover_at(board, ply), board.moves[ply]
+    for word in range(len(board.ones)):
+        counts = board.counts + side * board.slots + 8 * word
+        _add_to_lines(counts, board.first_slots + DIRECTIONS * cell, -board.ones[word])
+    board.owners[cell] = EMPTY
+    flip_cell(board.open, cell)
+    for log in (THREATS + side, PAIRS + side):
+        while board.log_ends[log] and entry_at(board, log, board.log_ends[log] - 1)[PLY] == ply:
+            board.log_ends[log] -= 1
+
+
+@routine
+def make_listed(board: Board, first_ply: int, end_ply: int) -> None:
+    """Makes the moves that are already in `board.moves`."""
+    for ply in range(first_ply, end_ply):
+        make(board, board.moves[ply], ply)
+
+
+@routine
+def set_up(board: Board, start_ply: int) -> None:
+    """Brings a new board to its start."""
+    if board.k == 2:  # every line of the empty board is a pair
+        for slot in range(board.slots):
+            for side in range(2):
+                if marks_in(board, side, slot) == 0:
+                    _log_line(board, side, slot, 2, -1)
+    make_listed(board, 0, start_ply)
+    copy_items(board.state, board.start_state, board.state_bytes)
+
+
+@inline
+def go_back_to_start(board: Board) -> None:
+    copy_items(board.start_state, board.state, board.state_bytes)

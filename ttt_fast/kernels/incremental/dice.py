@@ -1,0 +1,47 @@
+"""The random numbers of one game: Overton's generator RomuDuoJr, started from a hash of the seed and the game's number.
+
+Its state is two words, called the *dice*. Each function takes them and returns the next, so they can stay in registers.
+"""
+
+import numpy as np
+
+from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.words import (
+    GOLDEN,
+    likely,
+    mix,
+    shift_down,
+    signed,
+    wide_multiply,
+    wrapping_multiply,
+    wrapping_subtract,
+)
+
+Dice = tuple[int, int]
+_MULTIPLIER = signed(15241094284759029579)
+
+
+@inline
+def new_dice(seed: int, game: int) -> Dice:
+    """No two games, of the same seed or of different ones, begin with the same dice."""
+    first = mix(mix(mix(seed) ^ GOLDEN) ^ mix(game ^ GOLDEN))
+    return first, mix(first ^ mix(~game))
+
+
+@inline
+def try_draw_below(dice: Dice, count: int) -> tuple[Dice, int, bool]:
+    """A whole number from 0 to count - 1, by Lemire's method, and whether to keep it. Rare rejections leave no bias."""
+    drawn, rest = wide_multiply(dice[0], count)
+    difference = wrapping_subtract(dice[1], dice[0])
+    dice = wrapping_multiply(dice[1], _MULTIPLIER), (difference << 27) | shift_down(difference, 37)
+    if likely(np.uint64(rest) >= np.uint64(count)):
+        return dice, drawn, True
+    return dice, drawn, rest >= (np.int64(np.uint64(-1) % np.uint64(count)) + 1) % count  # 2**64 % count
+
+
+@inline
+def draw_below(dice: Dice, count: int) -> tuple[Dice, int]:
+    while True:
+        dice, drawn, is_fair = try_draw_below(dice, count)
+        if is_fair:
+            return dice, drawn

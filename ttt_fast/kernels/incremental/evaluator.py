@@ -1,0 +1,234 @@
+"""The incremental interpreter: it runs a program (see rules/program.py) on one position.
+
+Most rules have nothing to offer at most moves, and are skipped without a look. Each instruction has a *gate*, a byte
+with one bit set, and it runs only if that bit is among the position's *alerts*, such as "the opponent has a threat".
+"""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast.game.position import EMPTY, NO_MOVE
+from ttt_fast.kernels.base.jit import inline, routine
+from ttt_fast.kernels.base.pointers import Pointer, integers, load_word, zero_items
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit
+from ttt_fast.kernels.incremental.board import Board, mover_at
+from ttt_fast.kernels.incremental.cell_sets import add_cell, as_cell_set, intersect
+from ttt_fast.kernels.incremental.dice import Dice
+from ttt_fast.kernels.incremental.line_rules import (
+    count_forks,
+    draw_completing_cell,
+    find_completing_cells,
+    find_fork_blocks,
+    find_forks,
+    find_threat_moves,
+    first_scanned,
+    has_threat,
+)
+from ttt_fast.kernels.incremental.notes import SPENT_TIERS, Notes
+from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
+from ttt_fast.kernels.layers.solved import Solved
+from ttt_fast.rules.program import NO_COIN, Instruction, Program, ratio_in_a_word
+from ttt_fast.rules.vocabulary import ODD_CELLS, Op
+
+_FIELDS = len(Instruction._fields)
+ALWAYS, MY_THREAT, _THEIR_THREAT, _MY_FORK, _THEIR_FORK = 1, 2, 4, 8, 16
+_GATES = {
+    **dict.fromkeys([Op.WIN, Op.SCAN_WIN], MY_THREAT),
+    **dict.fromkeys([Op.BLOCK, Op.SCAN_BLOCK], _THEIR_THREAT),
+    Op.FORK: _MY_FORK,
+    **dict.fromkeys([Op.THEIR_FORK, Op.BLOCK_FORK], _THEIR_FORK),
+}
+_NEEDS_PAIRS = {Op.THREAT, Op.FORK, Op.THEIR_FORK, Op.BLOCK_FORK}
+
+
+@struct
+class BoardPlayer(NamedTuple):
+    length: int  # without a `random` that ends the program, and what follows it
+    instructions: Pointer
+    gates: Pointer  # [instruction]; the kernel reads the copy in its notes
+    data: Pointer  # as in the program, except that each tier is a set of cells
+    coins: int
+    chances: Pointer  # [coin, numerator and denominator]
+    # Nearly every list begins with a rule that wins and then one that blocks. These are their Ops, or else 0.
+    wins_by: int
+    blocks_by: int
+    deals_when_quiet: bool  # whether its move comes straight from the deck, as long as neither side has a threat
+
+
+def needs_pairs(program: Program) -> bool:
+    return any(instruction.op in _NEEDS_PAIRS for instruction in program.instructions)
+
+
+def _is_random(program: Program, instruction: Instruction) -> bool:
+    return [*map(len, program.tiers_of(instruction))] == [program.game.cells]
+
+
+def _before_random(program: Program) -> list[Instruction]:
+    """The instructions before the first that offers every open cell, after which no other can run."""
+    return list(
+        takewhile(lambda each: each.level or each.nested or not _is_random(program, each), program.instructions)
+    )
+
+
+def is_random_when_quiet(program: Program) -> bool:
+    """Whether any open cell is as likely as any other, as long as there is no alert."""
+    return all(each.op in (*_GATES, Op.NEST, Op.NOT) or _is_random(program, each) for each in _before_random(program))
+
+
+def new_board_player(program: Program) -> BoardPlayer:
+    cells, instructions, data = program.game.cells, list[Instruction](), list[int]()
+    for instruction in _before_random(program):
+        instructions.append(instruction._replace(data=len(data)))
+        if instruction.op == Op.NEST:
+            data += program.data[instruction.data : instruction.data + cells]
+        elif tiers := program.tiers_of(instruction):
+            data += [len(tiers), *(word for tier in tiers for word in as_cell_set(tier, cells))]
+    first, second, *_ = [int(each.op) for each in instructions] + [0, 0]
+    wins_by = first if first in (Op.WIN, Op.SCAN_WIN) else 0
+    return BoardPlayer(
+        length=len(instructions),
+        instructions=integers(instructions),
+        gates=Pointer(np.array([_GATES.get(Op(each.op), ALWAYS) for each in instructions], np.uint8)),
+        data=integers(data),
+        coins=len(program.chances),
+        chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
+        wins_by=wins_by,
+        blocks_by=second if wins_by and second in (Op.BLOCK, Op.SCAN_BLOCK) else 0,
+        deals_when_quiet=is_random_when_quiet(program) and not needs_pairs(program),
+    )
+
+
+@inline
+def find_alerts(board: Board, notes: Notes, mover: int, with_forks: bool) -> int:
+    alerts = ALWAYS | has_threat(board, notes, mover) * MY_THREAT | has_threat(board, notes, 1 - mover) * _THEIR_THREAT
+    for whose in range(2 * with_forks):
+        alerts |= (count_forks(board, notes, mover ^ whose) != 0) * (_MY_FORK << whose)
+    return alerts
+
+
+@inline
+def urgent_move(
+    board: Board, notes: Notes, player: BoardPlayer, mover: int, alerts: int, dice: Dice
+) -> tuple[Dice, int]:
+    """A short cut past `evaluate`: the dice, and the win or block that the list begins with, or else NO_MOVE."""
+    op, side = (player.wins_by, mover) if alerts & MY_THREAT else (player.blocks_by, 1 - mover)
+    if not op or not alerts & (MY_THREAT | _THEIR_THREAT):
+        return dice, NO_MOVE
+    if op in (Op.WIN, Op.BLOCK):
+        return draw_completing_cell(board, notes, side, dice)
+    return dice, first_scanned(board, notes, side, None)
+
+
+@inline
+def _offer_tiers(board: Board, data: Pointer, spent: Pointer, given: Pointer, nested: int, out: Pointer) -> bool:
+    """spent[0] counts the tiers that are known to be full, which need no further look in this game."""
+    for tier in range(spent[0], data[0]):
+        if intersect(data + 1 + tier * board.words, given, board.words, out):
+            return True
+        if not nested:
+            spent[0] = tier + 1
+    return False
+
+
+@inline
+def _find_parity(board: Board, op: int, ply: int, coin: int) -> int:
+    odd = coin
+    if op != Op.COIN_PARITY and ply > 0:
+        odd = int(op != Op.PARITY)
+        for earlier in range(ply - 1, -1, -2):
+            odd ^= (ODD_CELLS >> board.moves[earlier]) & 1
+    return ODD_CELLS if odd else ~ODD_CELLS
+
+
+@inline
+def _find_opposite_corners(board: Board, mover: int, out: Pointer) -> bool:
+    """Returns whether any corner is open."""
+    zero_items(out, board.words)
+    is_open = False
+    for corner in (0, board.columns - 1, board.cells - board.columns, board.cells - 1):
+        add_cell(out, corner, int(board.owners[board.cells - 1 - corner] == 1 - mover))
+        is_open |= board.owners[corner] == EMPTY
+    return is_open
+
+
+@inline
+def _find_wanted(
+    board: Board, notes: Notes, solved: Solved | None, op: int, coin: int, ply: int, given: Pointer, out: Pointer
+) -> bool:
+    """Sets `out` to the cells that the rule would offer if they are given.
+
+    Returns False if the rule is spent: it can offer nothing more in this game.
+    """
+    mover = mover_at(board, ply)
+    if op in (Op.WIN, Op.BLOCK, Op.SCAN_WIN, Op.SCAN_BLOCK):
+        side = mover ^ (op in (Op.BLOCK, Op.SCAN_BLOCK))
+        if op in (Op.WIN, Op.BLOCK):
+            find_completing_cells(board, notes, side, out)
+        else:
+            zero_items(out, board.words)
+            cell = first_scanned(board, notes, side, given)
+            add_cell(out, max(cell, 0), int(cell != NO_MOVE))
+    elif op in (Op.FORK, Op.THEIR_FORK):
+        find_forks(board, notes, mover ^ (op == Op.THEIR_FORK), out)
+    elif op == Op.BLOCK_FORK:
+        find_fork_blocks(board, notes, mover, out)
+    elif op == Op.OPPOSITE_CORNER:
+        return _find_opposite_corners(board, mover, out)
+    elif op == Op.THREAT:
+        find_threat_moves(board, notes, mover, out)
+    elif op == Op.LIVELIEST:
+        find_liveliest(board, notes, ply, given, out)
+    elif op == Op.NEAREST:
+        find_nearest(board, notes, ply, given, out)
+    elif op == Op.NOT:
+        for word in range(board.words):
+            out[word] = ~given[word]
+    elif op in (Op.COIN_PARITY, Op.PARITY, Op.REVERSE_PARITY):
+        out[0] = _find_parity(board, op, ply, coin)
+    elif solved is not None and op in (Op.OPTIMAL, Op.PERFECT):
+        find_solved_best(board, solved, mover, op == Op.PERFECT, given, out)
+    else:
+        raise NotImplementedError("a rule's Op has no branch in _find_wanted")
+    return True
+
+
+@routine
+def evaluate(
+    board: Board, notes: Notes, solved: Solved | None, player: BoardPlayer, ply: int, alerts: int, tosses: int
+) -> bool:
+    """Returns whether a rule offers cells, which are then in `notes.offers`. Coin c landed as bit c of `tosses`.
+
+    A `random` that ends the program is left to the caller, who has a quicker way to draw an open cell.
+    """
+    waiting, mover = 1, mover_at(board, ply)  # a bit for each level that waits
+    gates = notes.gates + mover * notes.gate_count
+    for eight in range(0, player.length, 8):
+        awake = load_word(gates + eight) & (alerts * EACH_BYTE)
+        while awake:
+            index = eight + (lowest_bit(awake) >> 3)
+            awake &= awake - 1
+            fields = player.instructions + index * _FIELDS
+            op, level, nested, coin, data = fields[0], fields[1], fields[2], fields[3], player.data + fields[4]
+            offers = notes.offers + level * board.words
+            given = offers + board.words if nested else board.open
+            if op == Op.NEST:
+                applies = data[ply] & (coin == NO_COIN or tosses >> coin) & (waiting >> level)
+                waiting = (waiting & ~(2 << level)) | (applies << (level + 1))
+                zero_items(offers + board.words, board.words)
+            elif (waiting >> level) & 1:
+                if op == Op.TIERS:
+                    spent = notes.cursors + SPENT_TIERS + 2 * index + mover
+                    found = _offer_tiers(board, data, spent, given, nested, offers)
+                    goes_on = spent[0] < data[0]
+                else:
+                    goes_on = _find_wanted(board, notes, solved, op, (tosses >> (coin & 63)) & 1, ply, given, offers)
+                    found = intersect(offers, board.open if op == Op.NOT else given, board.words, offers)
+                if found and not level:
+                    return True
+                if not goes_on:
+                    gates[index] = 0
+                waiting ^= found << level
+    return False

@@ -1,0 +1,84 @@
+"""What the rules have worked out about one game so far.
+
+A move does not update these notes. A rule brings its own up to date when it is asked, from the board's moves and logs,
+so a rule that no player uses costs nothing. Each note has a *cursor*, which says how much of those it has read.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.game.game import MAX_SIDE, Game, lines_through
+from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, zeros
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.incremental.board import Board
+from ttt_fast.rules.program import LEVELS
+
+# Each of these cursors is followed by the other side's.
+FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, NEAREST_READ, SPENT_TIERS = range(0, 16, 2)
+# Each side's scores have room around them, because an update may reach k rows beyond the board's edge.
+SCORE_STRIDE = 3 * MAX_SIDE * (MAX_SIDE + 1)
+
+
+@struct
+class Notes(NamedTuple):
+    # The cursors and the gates lie together, so that one copy of `fresh` forgets the last game.
+    fresh_words: int
+    fresh: Pointer
+    cursors: Pointer  # from SPENT_TIERS on, [instruction, side]: how many of a rule's tiers have no open cell left
+    gate_count: int
+    gates: Pointer  # [side, gate_count]: see evaluator.py. A rule that can offer nothing more in this game gets 0.
+    # A cell's partners are a linked list. Pair i of a side's log gives the links 2i + 2 and 2i + 3, and 0 ends a list.
+    first_link: Pointer  # [side, cell]
+    links: Pointer  # [side, link, 2]: the partner, and the next link
+    suspects: Pointer  # [side, 2 * slots]: cells that may be forks
+    live_pairs: Pointer  # [side, slots]: entries of the log that may still be live
+    beside: Pointer  # [cell]: a byte for the column to its left, its own, and the one to its right; 1 if that exists
+    nearest: Pointer  # [side, SCORE_STRIDE]: how many of the opponent's marks each cell touches
+    lines_at: Pointer  # [cell]: how many lines it is on
+    liveliest: Pointer  # [side, SCORE_STRIDE]: how many of those have no mark of the opponent's
+    unspoiled: Pointer  # [side, slot]: 1 for a line that has no such mark
+    offers: Pointer  # [level]: a set of cells
+    scratch: Pointer  # two sets of cells
+
+
+@lru_cache(8)
+def _lines_at(game: Game) -> Pointer:
+    return Pointer(np.array([len(through) for through in lines_through(game)], np.int8))
+
+
+def new_notes(game: Game, board: Board, gates: Sequence[NDArray[np.uint8]]) -> Notes:
+    """`gates` are X's and O's."""
+    longest, columns = max(map(len, gates)), np.arange(game.cells) % game.columns
+    gate_count, cursor_count = -(-longest // 8) * 8, SPENT_TIERS + 2 * longest  # gates are read eight at a time
+    fresh = np.zeros(cursor_count + gate_count // 4, np.int64)
+    for side, own in enumerate(gates):
+        fresh[cursor_count:].view(np.uint8)[side * gate_count :][: len(own)] = own
+    current, scores = fresh.copy(), np.zeros(5 * SCORE_STRIDE, np.int8)
+    return Notes(
+        fresh_words=len(fresh),
+        fresh=Pointer(fresh),
+        cursors=Pointer(current),
+        gate_count=gate_count,
+        gates=Pointer(current[cursor_count:].view(np.uint8)),
+        first_link=zeros(2 * board.cells, np.int16),
+        links=zeros(8 * (board.slots + 1), np.int16),
+        suspects=zeros(4 * board.slots, np.int16),
+        live_pairs=zeros(2 * board.slots, np.int16),
+        beside=Pointer((columns > 0) | 0x100 | ((columns < game.columns - 1) << 16)),
+        nearest=Pointer(scores[SCORE_STRIDE:]),
+        lines_at=_lines_at(game),
+        liveliest=Pointer(scores[3 * SCORE_STRIDE :]),
+        unspoiled=zeros(2 * board.slots, np.int8),
+        offers=zeros(LEVELS * board.words),
+        scratch=zeros(2 * board.words),
+    )
+
+
+@inline
+def begin_game(notes: Notes) -> None:
+    copy_items(notes.fresh, notes.cursors, notes.fresh_words)

@@ -1,0 +1,161 @@
+"""Plays games to their end, one after another and move by move, and counts or records them."""
+
+from ttt_fast.game.position import DRAW, EMPTY, NO_MOVE, O, X
+from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.results import Results
+from ttt_fast.kernels.base.words import WORD_BITS
+from ttt_fast.kernels.incremental.board import (
+    CELL,
+    ENTRY,
+    THREATS,
+    Board,
+    entry_at,
+    go_back_to_start,
+    log_lines,
+    mark,
+    mover_at,
+    set_up,
+)
+from ttt_fast.kernels.incremental.cell_sets import cells_scoring, count_cells, flip_cell, nth_cell
+from ttt_fast.kernels.incremental.deck import Deck, deal, gather
+from ttt_fast.kernels.incremental.dice import Dice, draw_below, new_dice
+from ttt_fast.kernels.incremental.evaluator import ALWAYS, MY_THREAT, BoardPlayer, evaluate, find_alerts, urgent_move
+from ttt_fast.kernels.incremental.notes import Notes, begin_game
+from ttt_fast.kernels.layers.solved import Solved
+from ttt_fast.rules.vocabulary import Op
+
+
+@routine
+def _mark_random_moves(board: Board, deck: Deck, cards: int, dice: Dice, ply: int) -> tuple[int, int, Dice]:
+    """Marks random moves until one needs `log_lines`, or the board is full. Most moves of most games are made here.
+
+    Returns the last move's ply, the cards left and the dice.
+    """
+    side, last = mover_at(board, ply), board.cells - 1
+    while True:  # a move of each side in every round, so that neither side's counts have to be looked up again
+        cell, cards, dice = deal(deck, board.owners, cards, dice)
+        if mark(board, cell, ply, side) or ply == last:
+            return ply, cards, dice
+        cell, cards, dice = deal(deck, board.owners, cards, dice)
+        if mark(board, cell, ply + 1, 1 - side) or ply + 1 == last:
+            return ply + 1, cards, dice
+        ply += 2
+
+
+@inline
+def _play_at_random(board: Board, deck: Deck, dice: Dice) -> tuple[int, int]:
+    """`_play_game` for two players who have no rules, and so pay no heed to threats."""
+    ply, cards = board.cells - deck.size, deck.size
+    while ply < board.cells:
+        ply, cards, dice = _mark_random_moves(board, deck, cards, dice, ply)
+        if log_lines(board, board.moves[ply], ply):
+            return ply + 1, 2 * mover_at(board, ply)
+        ply += 1
+    return ply, DRAW
+
+
+@inline
+def _play_quietly(
+    board: Board, deck: Deck, cards: int, dice: Dice, ply: int, players: tuple[BoardPlayer, BoardPlayer]
+) -> tuple[int, int, Dice, bool]:
+    """Plays on while no rule need be run: random moves and the replies of `win, block` to a threat.
+
+    There is no threat to begin with. Returns the next ply, the cards left, the dice, and whether the game is won.
+    """
+    while ply < board.cells:
+        ply, cards, dice = _mark_random_moves(board, deck, cards, dice, ply)
+        is_near = True
+        while is_near:
+            log = THREATS + mover_at(board, ply)
+            old = board.log_ends[log]
+            log_lines(board, board.moves[ply], ply)
+            threats, cells = board.log_ends[log] - old, entry_at(board, log, old) + CELL
+            if not threats:
+                break
+            ply += 1
+            blocks_by = players[mover_at(board, ply)].blocks_by
+            if threats == 2 and blocks_by == Op.BLOCK and players[log - THREATS].wins_by and cells[0] != cells[ENTRY]:
+                dice, blocked = draw_below(dice, 2)  # and the other wins
+                board.moves[ply], board.moves[ply + 1] = cells[ENTRY * blocked], cells[ENTRY * (1 - blocked)]
+                return ply + 2, cards, dice, True
+            if not blocks_by or threats > 1:
+                return ply, cards, dice, False
+            is_near = mark(board, cells[0], ply, mover_at(board, ply))
+        ply += 1
+    return ply, cards, dice, False
+
+
+@inline
+def _play_game(
+    board: Board, notes: Notes, deck: Deck, solved: Solved | None, players: tuple[BoardPlayer, BoardPlayer], dice: Dice
+) -> tuple[int, int]:
+    """Returns the ply after the last move, and the outcome."""
+    ply, cards = board.cells - deck.size, deck.size
+    both_deal = players[X].deals_when_quiet and players[O].deals_when_quiet
+    alerts, is_near, is_open_current = ALWAYS, True, True
+    while ply < board.cells:
+        mover = mover_at(board, ply)
+        if is_near or alerts != ALWAYS:  # or else the last move cannot have changed them
+            alerts = find_alerts(board, notes, mover, not both_deal)
+        if both_deal and alerts == ALWAYS:
+            ply, cards, dice, is_won = _play_quietly(board, deck, cards, dice, ply, players)
+            if is_won:
+                return ply, 2 * mover_at(board, ply - 1)
+            is_near, is_open_current = True, False
+        else:
+            player, tosses = players[mover], 0
+            dice, cell = urgent_move(board, notes, player, mover, alerts, dice)
+            if cell != NO_MOVE and alerts & MY_THREAT:
+                board.moves[ply] = cell  # it wins, so the lines need not be counted
+                return ply + 1, 2 * mover
+            if cell == NO_MOVE:
+                for word in range(0 if is_open_current else board.words):
+                    board.open[word] &= cells_scoring(board.owners + word * WORD_BITS, EMPTY)
+                is_open_current = True
+                for coin in range(player.coins):
+                    dice, drawn = draw_below(dice, player.chances[2 * coin + 1])
+                    tosses |= (drawn < player.chances[2 * coin]) << coin
+                if evaluate(board, notes, solved, player, ply, alerts, tosses):
+                    dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
+                    cell = nth_cell(notes.offers, board.words, rank)
+                else:
+                    cell, cards, dice = deal(deck, board.owners, cards, dice)
+            is_near = mark(board, cell, ply, mover)
+            flip_cell(board.open, cell)
+            if is_near and log_lines(board, cell, ply):
+                return ply + 1, 2 * mover
+            ply += 1
+    return ply, DRAW
+
+
+@kernel
+def play(
+    board: Board,
+    notes: Notes,
+    deck: Deck,
+    solved: Solved | None,
+    x: BoardPlayer,
+    o: BoardPlayer,
+    results: Results,
+    seed: int,
+    first: int,
+    games: int,
+) -> None:
+    """Plays `games` games on a new board, starting at game number `first`. The deck has the start's open cells."""
+    start = board.cells - deck.size
+    set_up(board, start)
+    for game in range(games):
+        go_back_to_start(board)
+        gather(deck)
+        begin_game(notes)
+        dice = new_dice(seed, first + game)
+        if x.length or o.length:
+            end, outcome = _play_game(board, notes, deck, solved, (x, o), dice)
+        else:
+            end, outcome = _play_at_random(board, deck, dice)
+        results.by_length[3 * (end - start) + outcome] += 1
+        results.by_opening[3 * board.moves[start] + outcome] += 1
+        if results.stride:
+            results.outcomes[game] = outcome
+            for depth in range(end - start):
+                results.moves[depth * results.stride + game] = board.moves[start + depth]
