@@ -111,7 +111,15 @@ def test_other_tools_read_a_folder():
     )
 
 
-@pytest.mark.parametrize(("out", "options"), [("d.parquet", {}), ("folder", {"size": "5x5", "k": 2})])
+@pytest.mark.parametrize(
+    ("out", "options"),
+    [
+        ("d.parquet", {}),
+        ("d.parquet", {"start": "O...X...."}),
+        ("d.parquet", {"k": 2}),
+        ("folder", {"size": "5x5", "k": 2}),
+    ],
+)
 def test_distinct(out, options):
     ttt_fast.simulate(n=20_000, seed=7, out="all.parquet", **options)
     played = ttt_fast.simulate(n=20_000, seed=7, out=out, distinct=True, **options)

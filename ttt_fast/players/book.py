@@ -36,7 +36,7 @@ class Book(PolicyPlayer):
                 positions, live = positions[going], live[going]
                 places = place_of[cells[live]]
                 self._entries.add(
-                    np.column_stack([positions.keys, places]), None if counts is None else counts[live], outcomes[live]
+                    np.column_stack([positions.keys, places]), 1 if counts is None else counts[live], outcomes[live]
                 )
                 positions = positions.after(places)
                 if len(self._entries.index) * width > MAX_ENTRY_WORDS:

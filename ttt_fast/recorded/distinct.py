@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import NO_MOVE, Position
+from ttt_fast.game.position import Position
 from ttt_fast.kernels.base.counter import KeyCounter
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.planes.packing import packed
+from ttt_fast.kernels.base.short_keys import ShortKeyCounter
 
 
 class DistinctGames:
@@ -14,8 +14,9 @@ class DistinctGames:
 
     def __init__(self, start: Position) -> None:
         self._places, self._bits = len(start.open_cells), start.game.cells.bit_length()
-        self._a_word = 63 // self._bits  # moves
-        self._width = self._places // self._a_word + 1
+        fields = (divmod(field, 63 // self._bits) for field in range(self._places + 1))
+        self._fields = [(word, 63 - self._bits * (at + 1)) for word, at in fields]  # the word and the shift of each
+        self._width = self._fields[-1][0] + 1
         self._counter = KeyCounter(self._width)
 
     def __len__(self) -> int:
@@ -27,27 +28,27 @@ class DistinctGames:
 
     def add(self, moves: NDArray[np.int16], outcomes: NDArray[np.int16], counts: Words | None = None) -> None:
         """`moves[move, game]` may leave out last moves that no game has."""
-        if missing := self._places - len(moves):
-            moves = np.pad(moves, ((0, missing), (0, 0)), constant_values=NO_MOVE)
-        parts = [[moves[word * self._a_word :][: self._a_word]] for word in range(self._width)]
-        parts[-1].append(outcomes[None])
-        words = [packed(each, self._bits) for each in parts]
-        self._counter.add(np.stack(words, 1) if words[1:] else words[0][:, None], counts)
+        words = np.zeros((self._width, len(outcomes)), np.int64)
+        for (word, shift), values in [*zip(self._fields, moves, strict=False), (self._fields[-1], outcomes)]:
+            words[word] |= np.left_shift(values + 1, shift, dtype=np.int64)
+        self._counter.add(words.T, 1 if counts is None else counts)
 
-    def keys_and_counts(self) -> tuple[Words, Words]:
-        """For `add_keys`."""
+    def add_short_keys(self, counter: ShortKeyCounter) -> None:
+        """Takes the games that a kernel has packed as this class does, but at the low end of the word."""
+        keys, counts = counter.keys_and_counts()
+        self.add_packed(keys[:, None] << self._fields[-1][1], counts)
+
+    def packed(self) -> tuple[Words, Words]:
+        """The keys and their counts, for `add_packed`."""
         return self._counter.index.keys, self._counter.totals[:, 0]
 
-    def add_keys(self, keys: Words, counts: Words) -> None:
+    def add_packed(self, keys: Words, counts: Words) -> None:
         self._counter.add(keys, counts)
 
     def sorted(self) -> tuple[NDArray[np.int16], NDArray[np.int16], Words]:
         """moves[move, game], the outcomes and the counts, in the order of the moves."""
-        keys, counts = self.keys_and_counts()
+        keys, counts = self.packed()
         order = np.lexsort(keys.T[::-1])
-        words, fields = keys[order].T, np.empty((self._places + 1, len(order)), np.int16)
-        for field in range(self._places, -1, -1):
-            word = words[field // self._a_word]
-            fields[field] = word % (1 << self._bits) - 1
-            word >>= self._bits
+        words, mask = keys[order].T, (1 << self._bits) - 1
+        fields = np.array([(((words[word] >> shift) & mask) - 1).astype(np.int16) for word, shift in self._fields])
         return fields[:-1], fields[-1], counts[order]

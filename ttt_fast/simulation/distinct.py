@@ -10,8 +10,8 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.runtime.machine import require_memory
 from ttt_fast.runtime.workers import Workers, map_on
-from ttt_fast.simulation.loop import Tally, total
-from ttt_fast.simulation.run import Run, split
+from ttt_fast.simulation.loop import Tally, split
+from ttt_fast.simulation.run import Run
 
 
 def new_distinct_games(start: Position, games: int) -> DistinctGames:
@@ -23,21 +23,14 @@ def new_distinct_games(start: Position, games: int) -> DistinctGames:
 
 
 def count_distinct(run: Run, games: int, workers: Workers, distinct: DistinctGames) -> Generator[Tally, None, None]:
-    with closing(map_on(workers, partial(_play, run), split(range(games), _games_a_task(run)))) as results:
+    # On a small board the same games recur, so a longer task has hardly more of them to hand back.
+    size = run.games_a_part * (4 if len(run.start.open_cells) <= 9 else 1)
+    with closing(map_on(workers, partial(_play, run), split(range(games), size))) as results:
         for tally, packed in results:
-            distinct.add_keys(*packed)
+            distinct.add_packed(*packed)
             yield tally
 
 
-def _games_a_task(run: Run) -> int:
-    """On a small board the same games recur, and a longer task has hardly more to hand back."""
-    return run.games_a_part * (4 if len(run.start.open_cells) <= 9 else 1)
-
-
 def _play(run: Run, games: range) -> tuple[Tally, tuple[Words, Words]]:
-    distinct, tallies = DistinctGames(run.start), []
-    for some in split(games, max(run.games_a_part // 16, run.loop.grain)):  # few enough to stay in the cache
-        tally, record = run.record(some)
-        distinct.add(*record)
-        tallies.append(tally)
-    return total(tallies), distinct.keys_and_counts()
+    distinct = DistinctGames(run.start)
+    return run.loop.count_distinct(run.seed, games, run.count_openings, distinct), distinct.packed()

@@ -1,7 +1,7 @@
 """What every game loop does: it plays a range of numbered games, and each number always gives the same game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.results import Results
+from ttt_fast.recorded.distinct import DistinctGames
 
 
 class Tally(NamedTuple):
@@ -32,6 +33,15 @@ class Loop(ABC):
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
         """`by_opening` need only be filled if `count_openings` is set, and the Games only if `recorded` is."""
 
+    def count_distinct(self, seed: int, games: range, count_openings: bool, distinct: DistinctGames) -> Tally:
+        """Plays the games, and adds them to `distinct`."""
+        tallies = []
+        for some in split(games, max(self.batch // 4, self.grain)):
+            tally, record = self.play(seed, some, count_openings, recorded=True)
+            distinct.add(*record)
+            tallies.append(tally)
+        return total(tallies)
+
 
 def total(tallies: Iterable[Tally]) -> Tally:
     return reduce(lambda a, b: Tally(a.by_length + b.by_length, a.by_opening + b.by_opening), tallies)
@@ -44,3 +54,7 @@ def power_of_two_within(number: int) -> int:
 def from_results(results: Results, games: int) -> tuple[Tally, Games]:
     record = Games(results.moves.array[:, :games], results.outcomes.array[:games])
     return Tally(results.by_length.array, results.by_opening.array), record
+
+
+def split(games: range, size: int) -> Iterator[range]:
+    return (games[first : first + size] for first in range(0, len(games), size))

@@ -11,7 +11,7 @@ from ttt_fast.players.tabulation import compile_match, must_be_asked
 from ttt_fast.runtime.workers import Workers, map_on
 from ttt_fast.simulation.asking_loop import AskingLoop
 from ttt_fast.simulation.board_loop import BoardLoop
-from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within, total
+from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within, split, total
 from ttt_fast.simulation.plane_loop import PlaneLoop
 
 
@@ -63,7 +63,3 @@ def tasks_of(run: Run, games: int, workers: Workers) -> Iterator[range]:
 
 def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
     return map_on(workers, run.tally, tasks_of(run, games, workers))
-
-
-def split(games: range, size: int) -> Iterator[range]:
-    return (games[first : first + size] for first in range(0, len(games), size))

@@ -28,6 +28,7 @@ class Block(NamedTuple):
     stream: Pointer  # the random state
     won: Pointer  # [side]
     opening: Pointer  # [cell]: the games whose first move it was
+    key: Pointer  # [64]: the bits of each game's key, if the games are being packed
     was_open: Pointer  # [cell]: `open` before the move that is being recorded
     digits: Pointer  # scratch: a few numbers
     by_cell: Pointer  # scratch: [MAX_DIGITS, cell]
@@ -38,24 +39,26 @@ class Block(NamedTuple):
 
 def new_block(geometry: Geometry) -> Block:
     cells, lines = geometry.cells, geometry.line_count
-    return Block(
-        marks=new_planes(2 * cells),
-        open=new_planes(cells),
-        almost=new_planes(2 * lines),
-        threats=new_planes(2 * cells),
-        offers=new_planes(LEVELS * cells),
-        waiting=new_planes(LEVELS),
-        coins=new_planes(MAX_CHANCES),
-        stream=new_planes(1),
-        won=new_planes(2),
-        opening=new_planes(cells),
-        was_open=new_planes(cells),
-        digits=new_planes(3 * MAX_DIGITS),
-        by_cell=new_planes(MAX_DIGITS * cells),
-        by_line=new_planes(lines),
-        by_pair=new_planes(2 * geometry.pairs.total),
-        squares=new_planes(64 * (key_width(geometry.places) + 1)),
+    planes = new_planes(
+        marks=2 * cells,
+        open=cells,
+        almost=2 * lines,
+        threats=2 * cells,
+        offers=LEVELS * cells,
+        waiting=LEVELS,
+        coins=MAX_CHANCES,
+        stream=1,
+        won=2,
+        opening=cells,
+        key=64,
+        was_open=cells,
+        digits=3 * MAX_DIGITS,
+        by_cell=MAX_DIGITS * cells,
+        by_line=lines,
+        by_pair=2 * geometry.pairs.total,
+        squares=64 * (key_width(geometry.places) + 1),
     )
+    return Block(**planes)
 
 
 @routine

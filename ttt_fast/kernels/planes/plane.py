@@ -41,11 +41,14 @@ class _VectorModel(models.PrimitiveModel):
 PLANE, QUARTER = VectorType(WORDS), VectorType(WORDS // 4)
 
 
-def new_planes(count: int) -> Pointer:
-    """Zeroed planes, aligned to their own size as LLVM expects."""
-    spare = np.zeros((count + 1) * WORDS, np.int64)
-    skip = -spare.ctypes.data // 8 % WORDS
-    return Pointer(spare[skip : skip + count * WORDS].reshape(count, WORDS), PLANE)
+def new_planes(**counts: int) -> dict[str, Pointer]:
+    """That many zeroed planes for each name, from one array. They are aligned to their own size, as LLVM expects."""
+    spare = np.zeros((sum(counts.values()) + 1) * WORDS, np.int64)
+    at, planes = -spare.ctypes.data // 8 % WORDS, {}
+    for name, count in counts.items():
+        planes[name] = Pointer(spare[at : at + count * WORDS], PLANE)
+        at += count * WORDS
+    return planes
 
 
 def _define(operations: tuple[Any, ...], instruction: str) -> None:

@@ -1,12 +1,12 @@
 """Plays blocks of games to their end, move by move, and counts or records them."""
 
-from ttt_fast.game.position import DRAW, NO_MOVE
+from ttt_fast.game.position import DRAW, NO_MOVE, O
 from ttt_fast.kernels.base.jit import inline, kernel, routine
-from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.pointers import Pointer, copy_items
 from ttt_fast.kernels.base.results import Results
 from ttt_fast.kernels.base.words import bit_length
 from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.kernels.planes.block import MAX_DIGITS, Block, find_open, set_start, update_threats
+from ttt_fast.kernels.planes.block import Block, find_open, set_start, update_threats
 from ttt_fast.kernels.planes.choice import play_uniformly
 from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
 from ttt_fast.kernels.planes.geometry import Geometry
@@ -20,6 +20,7 @@ from ttt_fast.kernels.planes.plane import (
     count_games,
     no_games,
     store_narrowed,
+    transpose,
 )
 from ttt_fast.kernels.planes.stream import seed_stream, toss
 
@@ -44,16 +45,36 @@ def _write_numbers(digits: Pointer, length: int, plus: int, out: Pointer) -> Non
 
 
 @routine
-def _record_move(geometry: Geometry, block: Block, out: Pointer) -> None:
-    """Writes the cell that each game has just played. It gathers the cell + 1, so that 0 can mean no move."""
-    clear(block.digits, MAX_DIGITS)
+def _find_move(geometry: Geometry, block: Block, digits: Pointer) -> None:
+    """The cell that each game has just played, plus one, as a bit-sliced number. It is 0 if the game was over."""
+    clear(digits, bit_length(geometry.cells))
     for cell in range(geometry.cells):
         move = block.was_open[cell] ^ block.open[cell]
         block.was_open[cell] = block.open[cell]
         for digit in range(bit_length(cell + 1)):
             if ((cell + 1) >> digit) & 1:
-                block.digits[digit] |= move
-    _write_numbers(block.digits, bit_length(geometry.cells), NO_MOVE, out)
+                digits[digit] |= move
+
+
+@routine
+def _record_move(geometry: Geometry, block: Block, results: Results, depth: int, at: int) -> None:
+    bits = bit_length(geometry.cells)
+    if results.packs:
+        _find_move(geometry, block, block.key + bits * (geometry.places - depth))
+    else:
+        _find_move(geometry, block, block.digits)
+        _write_numbers(block.digits, bits, NO_MOVE, results.moves + depth * results.stride + at)
+
+
+@routine
+def _record_outcomes(block: Block, results: Results, drawn: Plane, at: int) -> None:
+    digits = block.key if results.packs else block.digits
+    digits[0], digits[1] = ~drawn, drawn | block.won[O]  # the outcome plus one, in binary
+    if results.packs:
+        transpose(block.key)
+        copy_items(as_words(block.key), results.keys + at, BLOCK)
+    else:
+        _write_numbers(digits, 2, -1, results.outcomes + at)
 
 
 @routine
@@ -99,7 +120,7 @@ def _play_block(
             evaluate(geometry, block, solved, player, ply, mover)
             won = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
         if results.stride:
-            _record_move(geometry, block, results.moves + depth * results.stride + at)
+            _record_move(geometry, block, results, depth, at)
         if results.count_openings and depth == 0:
             for place in range(geometry.places):
                 block.opening[geometry.cell_at[place]] = ~block.open[geometry.cell_at[place]]
@@ -115,8 +136,7 @@ def _play_block(
     if results.count_openings:
         _count_openings(geometry, block, results, live & counted)
     if results.stride:
-        block.digits[0], block.digits[1] = live, block.won[1]  # the outcome in binary: 1 is a draw, and 2 O's win
-        _write_numbers(block.digits, 2, 0, results.outcomes + at)
+        _record_outcomes(block, results, live, at)
 
 
 @kernel
@@ -147,6 +167,7 @@ def play(
                 clear(block.threats + side * geometry.cells, geometry.cells)
             block.won[side] = no_games()
         if results.stride:
+            clear(block.key, 64 * results.packs)
             for cell in range(geometry.cells):
                 block.was_open[cell] = block.open[cell]
         counted = ~no_games() if games - at >= BLOCK else _first_games(games - at, block.digits)
