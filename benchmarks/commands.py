@@ -33,7 +33,9 @@ SIZES = [
 
 
 def start_up() -> Iterator[Row]:
-    yield Row("`ttt simulate`, the first run, which compiles", str(cost(*TTT, "simulate", NUMBA_CACHE_DIR="cold")))
+    for arguments in ("simulate", "simulate --size 15x15 -n 1000"):
+        first = cost(*TTT, *arguments.split(), NUMBA_CACHE_DIR=f"cold {arguments}")
+        yield Row(f"`ttt {arguments}`, the first run, which compiles", str(first))
     for arguments, name, script in (
         ("best X........", "a bare typer command", BARE_TYPER),
         ("simulate -n 1M", "one cached numba function", BARE_NUMBA),

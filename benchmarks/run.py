@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [SECTION ...]
 
-All of it takes about 15 minutes and 6 GB of temporary files. Run nothing else meanwhile.
+All of it takes about 25 minutes and 6 GB of temporary files. Run nothing else meanwhile.
 """
 
 import contextlib
@@ -22,9 +22,12 @@ import computing
 import files
 import peers
 import playing
+import sizes
 
 COMPARED = ("what", "ttt-fast", "beside", "speed ratio")
 SECTIONS = {
+    "sizes": ("Playing on each size of board, on one thread", COMPARED, sizes.rows),
+    "crossover": ("Where the two game loops cross", COMPARED, sizes.crossover),
     "playing": ("Playing, on one thread and 3x3 unless it says otherwise", COMPARED, playing.rows),
     "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),

@@ -1,9 +1,13 @@
 import compileall
+import gc
+import os
 
 import pytest
 from helpers import ROOT
 from hypothesis import settings
 
+gc.set_threshold(200_000)  # the naive twin caches millions of objects, which Python would keep looking through
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or every new process starts threads that only spin
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -95,12 +95,12 @@ def test_a_task_run_twice(client, monkeypatch):
 
 def test_a_worker_killed_mid_run(tmp_path):
     with dask(tmp_path, 2) as (address, processes):
-        run = started("simulate", "-n", "12M", "--seed", "4", "--out", "there", "--cluster", address, "--json")
+        run = started("simulate", "-n", "7M", "--seed", "4", "--out", "there", "--cluster", address, "--json")
         wait_until(lambda: any(Path("there").glob("*")))
         processes[-1].kill()
         assert run.poll() is None
         counts = json.loads(run.communicate(timeout=200)[0])["counts"]
-    assert counts == ttt_fast.simulate(n="12M", seed=4, out="here").counts._asdict()
+    assert counts == ttt_fast.simulate(n="7M", seed=4, out="here").counts._asdict()
     assert pq.read_table("there").equals(pq.read_table("here"))
 
 

@@ -139,9 +139,9 @@ def test_search_finds_what_brute_force_does(side, opponent, goal):
     best = {}
     for size in (1, 2, 3):
         lists = every_list(size, rules, conditions)
-        for first in range(0, len(lists), 40):
-            rates = {(m.x, m.o): m.rates for m in ttt_fast.tournament(opponent, *lists[first : first + 40]).matches}
-            for text in lists[first : first + 40]:
+        for first in range(0, len(lists), 8):
+            rates = {(m.x, m.o): m.rates for m in ttt_fast.tournament(opponent, *lists[first : first + 8]).matches}
+            for text in lists[first : first + 8]:
                 seen = {"x": [rates[text, opponent]], "o": [rates[opponent, text][::-1]]}
                 seen = seen.get(side, seen["x"] + seen["o"])
                 score = sum(p * rate for odds in seen for p, rate in zip(payoffs, odds, strict=True)) / len(seen)

@@ -6,8 +6,8 @@ from ttt_fast.game.position import O, Position, X
 from ttt_fast.kernels.base.results import new_results
 from ttt_fast.kernels.incremental.board import new_board
 from ttt_fast.kernels.incremental.deck import new_deck
-from ttt_fast.kernels.incremental.evaluator import is_random_when_quiet, needs_pairs, new_board_player
 from ttt_fast.kernels.incremental.notes import new_notes
+from ttt_fast.kernels.incremental.player import is_random_when_quiet, needs_pairs, new_board_player
 from ttt_fast.kernels.incremental.rollout import play
 from ttt_fast.players.player import Compiled
 from ttt_fast.simulation.loop import Games, Loop, Tally, from_results, power_of_two_within

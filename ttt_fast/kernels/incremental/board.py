@@ -20,8 +20,8 @@ from ttt_fast.game.position import EMPTY, Position
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, load_word, zeros
 from ttt_fast.kernels.base.structs import struct
-from ttt_fast.kernels.base.words import EACH_BYTE, bit_length, lowest_bit, shift_down, wrapping_add
-from ttt_fast.kernels.incremental.cell_sets import as_cell_set, flip_cell, set_words
+from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
+from ttt_fast.kernels.incremental.cell_sets import as_cell_set, cells_scoring, flip_cell, set_words
 
 DIRECTIONS = 4
 THREATS, PAIRS = 0, 2  # the logs are numbered THREATS + side and PAIRS + side
@@ -200,6 +200,13 @@ def mark(board: Board, cell: int, ply: int, side: int) -> bool:
         nearly |= _add_to_lines(counts + 8 * word, first_slots, board.ones[word]) & (board.ones[word] << 7)
     board.owners[cell], board.moves[ply] = side, cell
     return nearly != 0
+
+
+@inline
+def update_open(board: Board) -> None:
+    """Takes from `board.open` the cells that `mark` has left there."""
+    for word in range(board.words):
+        board.open[word] &= cells_scoring(board.owners + word * WORD_BITS, EMPTY)
 
 
 @inline

@@ -40,6 +40,6 @@ def deal(deck: Deck, owners: Pointer, left: int, dice: Dice) -> tuple[int, int, 
         dice, at, is_fair = try_draw_below(dice, left)
         if is_fair:
             left -= 1
-            cell, deck.cards[at] = deck.cards[at], deck.cards[left]
+            cell, deck.cards[at] = deck.cards[at] + 0, deck.cards[left]  # the sum is an int64, as other cells are
             if likely(owners[cell] == EMPTY):
                 return cell, left, dice

@@ -1,21 +1,11 @@
-"""The incremental interpreter: it runs a program (see rules/program.py) on one position.
-
-Most rules have nothing to offer at most moves, and are skipped without a look. Each instruction has a *gate*, a byte
-with one bit set, and it runs only if that bit is among the position's *alerts*, such as "the opponent has a threat".
-"""
-
-from itertools import takewhile
-from typing import NamedTuple
-
-import numpy as np
+"""The incremental interpreter: it runs a program (see rules/program.py and player.py) on one position."""
 
 from ttt_fast.game.position import EMPTY, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, integers, load_word, zero_items
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, load_word, zero_items
 from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit
 from ttt_fast.kernels.incremental.board import Board, mover_at
-from ttt_fast.kernels.incremental.cell_sets import add_cell, as_cell_set, intersect
+from ttt_fast.kernels.incremental.cell_sets import add_cell, intersect
 from ttt_fast.kernels.incremental.dice import Dice
 from ttt_fast.kernels.incremental.line_rules import (
     count_forks,
@@ -28,84 +18,20 @@ from ttt_fast.kernels.incremental.line_rules import (
     has_threat,
 )
 from ttt_fast.kernels.incremental.notes import SPENT_TIERS, Notes
+from ttt_fast.kernels.incremental.player import ALWAYS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
 from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
 from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.rules.program import NO_COIN, Instruction, Program, ratio_in_a_word
+from ttt_fast.rules.program import NO_COIN, Instruction
 from ttt_fast.rules.vocabulary import ODD_CELLS, Op
 
 _FIELDS = len(Instruction._fields)
-ALWAYS, MY_THREAT, _THEIR_THREAT, _MY_FORK, _THEIR_FORK = 1, 2, 4, 8, 16
-_GATES = {
-    **dict.fromkeys([Op.WIN, Op.SCAN_WIN], MY_THREAT),
-    **dict.fromkeys([Op.BLOCK, Op.SCAN_BLOCK], _THEIR_THREAT),
-    Op.FORK: _MY_FORK,
-    **dict.fromkeys([Op.THEIR_FORK, Op.BLOCK_FORK], _THEIR_FORK),
-}
-_NEEDS_PAIRS = {Op.THREAT, Op.FORK, Op.THEIR_FORK, Op.BLOCK_FORK}
-
-
-@struct
-class BoardPlayer(NamedTuple):
-    length: int  # without a `random` that ends the program, and what follows it
-    instructions: Pointer
-    gates: Pointer  # [instruction]; the kernel reads the copy in its notes
-    data: Pointer  # as in the program, except that each tier is a set of cells
-    coins: int
-    chances: Pointer  # [coin, numerator and denominator]
-    # Nearly every list begins with a rule that wins and then one that blocks. These are their Ops, or else 0.
-    wins_by: int
-    blocks_by: int
-    deals_when_quiet: bool  # whether its move comes straight from the deck, as long as neither side has a threat
-
-
-def needs_pairs(program: Program) -> bool:
-    return any(instruction.op in _NEEDS_PAIRS for instruction in program.instructions)
-
-
-def _is_random(program: Program, instruction: Instruction) -> bool:
-    return [*map(len, program.tiers_of(instruction))] == [program.game.cells]
-
-
-def _before_random(program: Program) -> list[Instruction]:
-    """The instructions before the first that offers every open cell, after which no other can run."""
-    return list(
-        takewhile(lambda each: each.level or each.nested or not _is_random(program, each), program.instructions)
-    )
-
-
-def is_random_when_quiet(program: Program) -> bool:
-    """Whether any open cell is as likely as any other, as long as there is no alert."""
-    return all(each.op in (*_GATES, Op.NEST, Op.NOT) or _is_random(program, each) for each in _before_random(program))
-
-
-def new_board_player(program: Program) -> BoardPlayer:
-    cells, instructions, data = program.game.cells, list[Instruction](), list[int]()
-    for instruction in _before_random(program):
-        instructions.append(instruction._replace(data=len(data)))
-        if instruction.op == Op.NEST:
-            data += program.data[instruction.data : instruction.data + cells]
-        elif tiers := program.tiers_of(instruction):
-            data += [len(tiers), *(word for tier in tiers for word in as_cell_set(tier, cells))]
-    first, second, *_ = [int(each.op) for each in instructions] + [0, 0]
-    wins_by = first if first in (Op.WIN, Op.SCAN_WIN) else 0
-    return BoardPlayer(
-        length=len(instructions),
-        instructions=integers(instructions),
-        gates=Pointer(np.array([_GATES.get(Op(each.op), ALWAYS) for each in instructions], np.uint8)),
-        data=integers(data),
-        coins=len(program.chances),
-        chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
-        wins_by=wins_by,
-        blocks_by=second if wins_by and second in (Op.BLOCK, Op.SCAN_BLOCK) else 0,
-        deals_when_quiet=is_random_when_quiet(program) and not needs_pairs(program),
-    )
 
 
 @inline
 def find_alerts(board: Board, notes: Notes, mover: int, with_forks: bool) -> int:
-    alerts = ALWAYS | has_threat(board, notes, mover) * MY_THREAT | has_threat(board, notes, 1 - mover) * _THEIR_THREAT
+    alerts = ALWAYS | has_threat(board, notes, mover) * MY_THREAT | has_threat(board, notes, 1 - mover) * THEIR_THREAT
     for whose in range(2 * with_forks):
-        alerts |= (count_forks(board, notes, mover ^ whose) != 0) * (_MY_FORK << whose)
+        alerts |= (count_forks(board, notes, mover ^ whose) != 0) * (MY_FORK << whose)
     return alerts
 
 
@@ -115,7 +41,7 @@ def urgent_move(
 ) -> tuple[Dice, int]:
     """A short cut past `evaluate`: the dice, and the win or block that the list begins with, or else NO_MOVE."""
     op, side = (player.wins_by, mover) if alerts & MY_THREAT else (player.blocks_by, 1 - mover)
-    if not op or not alerts & (MY_THREAT | _THEIR_THREAT):
+    if not op or not alerts & (MY_THREAT | THEIR_THREAT):
         return dice, NO_MOVE
     if op in (Op.WIN, Op.BLOCK):
         return draw_completing_cell(board, notes, side, dice)

@@ -31,7 +31,7 @@ class Notes(NamedTuple):
     fresh: Pointer
     cursors: Pointer  # from SPENT_TIERS on, [instruction, side]: how many of a rule's tiers have no open cell left
     gate_count: int
-    gates: Pointer  # [side, gate_count]: see evaluator.py. A rule that can offer nothing more in this game gets 0.
+    gates: Pointer  # [side, gate_count]: see player.py. A rule that can offer nothing more in this game gets 0.
     # A cell's partners are a linked list. Pair i of a side's log gives the links 2i + 2 and 2i + 3, and 0 ends a list.
     first_link: Pointer  # [side, cell]
     links: Pointer  # [side, link, 2]: the partner, and the next link

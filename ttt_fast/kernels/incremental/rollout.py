@@ -1,9 +1,8 @@
 """Plays games to their end, one after another and move by move, and counts or records them."""
 
-from ttt_fast.game.position import DRAW, EMPTY, NO_MOVE, O, X
+from ttt_fast.game.position import DRAW, NO_MOVE, O, X
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.results import Results
-from ttt_fast.kernels.base.words import WORD_BITS
 from ttt_fast.kernels.incremental.board import (
     CELL,
     ENTRY,
@@ -15,12 +14,14 @@ from ttt_fast.kernels.incremental.board import (
     mark,
     mover_at,
     set_up,
+    update_open,
 )
-from ttt_fast.kernels.incremental.cell_sets import cells_scoring, count_cells, flip_cell, nth_cell
+from ttt_fast.kernels.incremental.cell_sets import count_cells, flip_cell, nth_cell
 from ttt_fast.kernels.incremental.deck import Deck, deal, gather
 from ttt_fast.kernels.incremental.dice import Dice, draw_below, new_dice
-from ttt_fast.kernels.incremental.evaluator import ALWAYS, MY_THREAT, BoardPlayer, evaluate, find_alerts, urgent_move
+from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, urgent_move
 from ttt_fast.kernels.incremental.notes import Notes, begin_game
+from ttt_fast.kernels.incremental.player import ALWAYS, MY_THREAT, BoardPlayer
 from ttt_fast.kernels.layers.solved import Solved
 from ttt_fast.rules.vocabulary import Op
 
@@ -86,6 +87,29 @@ def _play_quietly(
 
 
 @inline
+def _follow_rules(
+    board: Board,
+    notes: Notes,
+    deck: Deck,
+    solved: Solved | None,
+    player: BoardPlayer,
+    ply: int,
+    alerts: int,
+    cards: int,
+    dice: Dice,
+) -> tuple[int, int, Dice]:
+    """Tosses the player's coins, and draws one of the cells that it offers. Returns what `deal` does."""
+    tosses = 0
+    for coin in range(player.coins):
+        dice, drawn = draw_below(dice, player.chances[2 * coin + 1])
+        tosses |= (drawn < player.chances[2 * coin]) << coin
+    if not evaluate(board, notes, solved, player, ply, alerts, tosses):
+        return deal(deck, board.owners, cards, dice)
+    dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
+    return nth_cell(notes.offers, board.words, rank), cards, dice
+
+
+@inline
 def _play_game(
     board: Board, notes: Notes, deck: Deck, solved: Solved | None, players: tuple[BoardPlayer, BoardPlayer], dice: Dice
 ) -> tuple[int, int]:
@@ -103,23 +127,16 @@ def _play_game(
                 return ply, 2 * mover_at(board, ply - 1)
             is_near, is_open_current = True, False
         else:
-            player, tosses = players[mover], 0
+            player = players[mover]
             dice, cell = urgent_move(board, notes, player, mover, alerts, dice)
             if cell != NO_MOVE and alerts & MY_THREAT:
                 board.moves[ply] = cell  # it wins, so the lines need not be counted
                 return ply + 1, 2 * mover
             if cell == NO_MOVE:
-                for word in range(0 if is_open_current else board.words):
-                    board.open[word] &= cells_scoring(board.owners + word * WORD_BITS, EMPTY)
-                is_open_current = True
-                for coin in range(player.coins):
-                    dice, drawn = draw_below(dice, player.chances[2 * coin + 1])
-                    tosses |= (drawn < player.chances[2 * coin]) << coin
-                if evaluate(board, notes, solved, player, ply, alerts, tosses):
-                    dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
-                    cell = nth_cell(notes.offers, board.words, rank)
-                else:
-                    cell, cards, dice = deal(deck, board.owners, cards, dice)
+                if not is_open_current:
+                    update_open(board)
+                    is_open_current = True
+                cell, cards, dice = _follow_rules(board, notes, deck, solved, player, ply, alerts, cards, dice)
             is_near = mark(board, cell, ply, mover)
             flip_cell(board.open, cell)
             if is_near and log_lines(board, cell, ply):
