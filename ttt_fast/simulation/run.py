@@ -57,7 +57,8 @@ def new_run(
 
 def tasks_of(run: Run, games: int, workers: Workers) -> Iterator[range]:
     """Enough tasks to keep every worker busy, but none so short that its overhead shows."""
-    size = max(power_of_two_within(games // (4 * workers.count)), run.loop.batch // 4, run.loop.grain)
+    wanted = 1 if workers.count == 1 else 4 * workers.count
+    size = max(power_of_two_within(games // wanted), run.loop.batch // 4, run.loop.grain)
     return split(range(games), min(size, workers.most_batches * run.loop.batch))
 
 
