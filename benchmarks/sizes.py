@@ -14,15 +14,18 @@ from ttt_fast.simulation.board_loop import BoardLoop
 from ttt_fast.simulation.plane_loop import PlaneLoop
 
 SIDES = range(3, 27)
-ROUNDS, SECONDS = 15, 0.04  # many short rounds, so that each side gets some while the host is quiet
+ROUNDS, SECONDS = 25, 0.04  # many short rounds, so that each side gets some while the host is quiet
 PICTURE = Path(__file__).parents[1] / "docs/speed-by-size.png"
+OURS, INCREMENTAL, ROLLOUT = (f"{name}, win, block" for name in ("ttt-fast", "incremental.c", "rollout.c"))
+RANDOM, OPEN_SPIEL = "ttt-fast, random", "OpenSpiel, random"
 STYLES = {
-    "ttt-fast, win, block": "#0072b2 o -",
-    "incremental.c, win, block": "#d55e00 s -",
-    "rollout.c, win, block": "#e69f00 ^ -",
-    "ttt-fast, random": "#56b4e9 o --",
-    "OpenSpiel, random": "#009e73 D --",
+    OURS: "#0072b2 o -",
+    INCREMENTAL: "#d55e00 s -",
+    ROLLOUT: "#e69f00 ^ -",
+    RANDOM: "#56b4e9 o --",
+    OPEN_SPIEL: "#009e73 D --",
 }
+OTHER_STRATEGIES = "intermediate", "expert", "win, block, liveliest", "win, block, nearest"
 
 Measure = Callable[[int], float]  # plays that many games, and gives the games a second
 
@@ -39,19 +42,25 @@ def ours(strategy: str, side: int) -> Callable[[], float]:
     return lasting(partial(speed, strategy, size=side), 2048 if side > 8 else 1_000_000 // side**2 * 9)
 
 
-def measured(side: int) -> dict[str, float]:
-    measures = {
-        "ttt-fast, win, block": ours("win, block", side),
-        "incremental.c, win, block": in_c("incremental", side),
-        "ttt-fast, random": ours("random", side),
-    }
+def contestants(side: int) -> dict[str, Callable[[], float]]:
+    measures = {OURS: ours("win, block", side), INCREMENTAL: in_c("incremental", side), RANDOM: ours("random", side)}
     if side <= 8:  # its board is one word
-        measures["rollout.c, win, block"] = in_c("rollout", side)
-    found = dict(zip(measures, rates_in_turn(ROUNDS, *measures.values()), strict=True))
+        measures[ROLLOUT] = in_c("rollout", side)
+    if side in (15, 19):
+        measures |= {strategy: ours(strategy, side) for strategy in OTHER_STRATEGIES}
     if find_spec("pyspiel"):
         name = "tic_tac_toe" if side == 3 else f"mnk(m={side},n={side},k={min(side, 5)})"
-        found["OpenSpiel, random"] = rates_in_turn(3, lasting(partial(open_spiel, name), 5))[0]
-    return found
+        measures[OPEN_SPIEL] = lasting(partial(open_spiel, name), 2)
+    return measures
+
+
+def measured() -> dict[int, dict[str, float]]:
+    """Each round goes through every size, so that a busy spell on the host cannot fall on one size alone."""
+    measures = {(side, name): measure for side in SIDES for name, measure in contestants(side).items()}
+    by_side: dict[int, dict[str, float]] = {side: {} for side in SIDES}
+    for (side, name), rate in zip(measures, rates_in_turn(ROUNDS, *measures.values()), strict=True):
+        by_side[side][name] = rate
+    return by_side
 
 
 def draw(by_side: dict[int, dict[str, float]]) -> None:
@@ -68,16 +77,16 @@ def draw(by_side: dict[int, dict[str, float]]) -> None:
 
 
 def rows() -> Iterator[Row]:
-    by_side = {side: measured(side) for side in SIDES}
-    draw(by_side)
+    draw(by_side := measured())
     for side, found in by_side.items():
-        theirs, name = max((found.get(f"{name}, win, block", 0), name) for name in ("incremental.c", "rollout.c"))
-        yield faster(f"`win, block`, {side}x{side}", found["ttt-fast, win, block"], name, theirs)
+        name = max(INCREMENTAL, ROLLOUT, key=lambda each: found.get(each, 0))
+        yield faster(f"`win, block`, {side}x{side}", found[OURS], name.partition(",")[0], found[name])
     for side in (15, 19):
-        strategies = "intermediate", "expert", "win, block, liveliest", "win, block, nearest"
-        theirs, *rates = rates_in_turn(ROUNDS, in_c("incremental", side), *(ours(each, side) for each in strategies))
-        for strategy, rate in zip(strategies, rates, strict=True):
-            yield faster(f"`{strategy}`, {side}x{side}", rate, "incremental.c's `win, block`", theirs)
+        for strategy in OTHER_STRATEGIES:
+            found = by_side[side]
+            yield faster(
+                f"`{strategy}`, {side}x{side}", found[strategy], "incremental.c's `win, block`", found[INCREMENTAL]
+            )
 
 
 def crossover() -> Iterator[Row]:

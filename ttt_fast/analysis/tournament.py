@@ -166,7 +166,7 @@ def _played(
         for number in numbers:
             x, o = matches[number]
             run = new_run(start, x, o, seed, stream)
-            for task in tasks_of(run, games, workers):
+            for task in tasks_of(run, games, workers, len(numbers)):
                 owners.append(number)
                 yield run.tally, task
 

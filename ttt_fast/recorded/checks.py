@@ -15,7 +15,7 @@ def check_footer(start: Position, source: Source) -> None:
     if source.move_columns != len(start.open_cells):
         raise damaged_footer(source.path)
     for batch in islice((batch for piece in source.pieces for batch in piece(source.move_columns)), 1):
-        for moves, outcome in zip(batch.moves.T[:_GAMES_TRIED].tolist(), batch.outcomes, strict=False):
+        for moves, outcome in zip(batch.moves.T[:_GAMES_TRIED].tolist(), batch.outcomes(), strict=False):
             if _fault(start, moves, int(outcome)):
                 raise damaged_footer(source.path)
 
@@ -23,8 +23,8 @@ def check_footer(start: Position, source: Source) -> None:
 def check_possible(start: Position, batch: Batch) -> None:
     from ttt_fast.kernels.referee.replay import first_impossible  # imports numba, which our own files do not need
 
-    if (game := first_impossible(start, batch.moves, batch.outcomes)) is not None:
-        fault = _fault(start, batch.moves[:, game].tolist(), int(batch.outcomes[game]))
+    if (game := first_impossible(start, batch.moves, batch.outcomes())) is not None:
+        fault = _fault(start, batch.moves[:, game].tolist(), int(batch.outcomes(game)))
         raise InputError(
             f"{batch.path}, row {batch.rows[game]}: "
             f"an impossible game of {start.game} that {'XO'[start.first]} starts: {fault}"

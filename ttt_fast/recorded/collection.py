@@ -17,7 +17,7 @@ from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 from ttt_fast.storage.game_files import GameFiles
 from ttt_fast.storage.game_rows import Batch, Piece, Source
-from ttt_fast.storage.parquet import damaged_footer
+from ttt_fast.storage.parquet import damaged_footer, swap_winner_and_outcome
 
 Array = NDArray[Any]
 MAX_COUNTED = 10**18  # within an int64
@@ -73,7 +73,7 @@ class RecordedGames:
             distinct.add(moves, outcomes, counts)
             require_memory(distinct.bytes_for(len(distinct)), f"keeping the games of {self.path}", "Use fewer games.")
         moves, outcomes, counts = distinct.sorted()
-        batch = Batch(moves, outcomes, counts, self.path, range(len(counts)))
+        batch = Batch(moves, swap_winner_and_outcome(outcomes), counts, self.path, range(len(counts)))
         self._sources = [Source(self.path, len(moves), [lambda moves: [batch]], ours=True)]
 
     def check_covers(self, position: Position) -> None:
@@ -105,7 +105,7 @@ class RecordedGames:
                 if len(batch.moves) > depth:
                     chosen = _passing(start, position, batch.moves)
                     counts = None if batch.counts is None else batch.counts[chosen]
-                    done.append(work(batch.moves[depth : depth + further, chosen], batch.outcomes[chosen], counts))
+                    done.append(work(batch.moves[depth : depth + further, chosen], batch.outcomes(chosen), counts))
             return done, games
 
         tasks = [(source, piece) for source in self._sources for piece in source.pieces]

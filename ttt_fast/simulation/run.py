@@ -55,10 +55,13 @@ def new_run(
     return Run(start, loops[stream or default](), seed, count_openings)
 
 
-def tasks_of(run: Run, games: int, workers: Workers) -> Iterator[range]:
-    """Enough tasks to keep every worker busy, but none so short that its overhead shows."""
+def tasks_of(run: Run, games: int, workers: Workers, runs: int = 1) -> Iterator[range]:
+    """Enough tasks to keep every worker busy, but none so short that its overhead shows.
+
+    `runs` is how many such runs share the workers.
+    """
     wanted = 1 if workers.count == 1 else 4 * workers.count
-    size = max(power_of_two_within(games // wanted), run.loop.batch // 4, run.loop.grain)
+    size = max(power_of_two_within(games * runs // wanted), run.loop.batch // 4, run.loop.grain)
     return split(range(games), min(size, workers.most_batches * run.loop.batch))
 
 

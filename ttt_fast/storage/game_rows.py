@@ -25,10 +25,13 @@ WANTED_COLUMNS = "games have the columns move1, move2 ... and winner"
 
 class Batch(NamedTuple):
     moves: NDArray[np.int16]  # [move, game], with MISSING for null
-    outcomes: NDArray[np.int16]  # as the file states them, so not always valid
+    winners: NDArray[np.int16]  # as the file states them, so not always valid
     counts: NDArray[np.int64] | None
     path: PathLike
     rows: Sequence[int]  # each game's row, as a message should give it
+
+    def outcomes(self, games: Any = slice(None)) -> NDArray[np.int16]:
+        return swap_winner_and_outcome(self.winners[games])
 
 
 # Reads some of a file's games, with at least their first n moves. Pieces can be read side by side.
@@ -122,4 +125,4 @@ def new_batch(columns: list[NDArray[Any]], moves: int, path: PathLike, rows: Seq
         if values.itemsize > into.itemsize and values.max() > np.iinfo(np.int16).max:
             raise InputError(f"{path}, row {rows[int(values.argmax())]}: {values.max()} is neither a cell nor a winner")
         into[:] = values
-    return Batch(small[:-1], swap_winner_and_outcome(small[-1]), counts, path, rows)
+    return Batch(small[:-1], small[-1], counts, path, rows)
