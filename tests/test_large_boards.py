@@ -19,7 +19,7 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.game.reading import read_position
 from ttt_fast.kernels.base.jit import kernel
-from ttt_fast.kernels.incremental.board import make, new_board, set_up, take_back
+from ttt_fast.kernels.board.board import make, new_board, set_up, take_back
 from ttt_fast.rules.vocabulary import NAMED, RULES
 from ttt_fast.simulation.board_loop import BoardLoop
 from ttt_fast.simulation.plane_loop import PlaneLoop
@@ -161,7 +161,7 @@ def test_taking_moves_back_restores_the_board(size, k):
     start, states = read_position(None, size, k), []
     order = np.random.default_rng(1).permutation(start.game.cells)
     for made in (len(order) // 3, len(order)):
-        board = new_board(start, logs_pairs=True)
+        board = new_board(start, most_lacking=2)
         board.moves.array[:] = order
         make_and_take_back(board, len(order) // 3, made)
         states.append(board.state.array.tolist())

@@ -18,7 +18,7 @@ from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch
 from ttt_fast.rules.parser import COUNTERS, MAX_CHANCES, known_name
 from ttt_fast.rules.syntax import size_of
-from ttt_fast.rules.vocabulary import RULES
+from ttt_fast.rules.vocabulary import LOOK_AHEAD, RULES, rule_of
 from ttt_fast.stopwatch import Stopwatch
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
@@ -113,10 +113,13 @@ def _vocabulary(rules: str | Sequence[str] | None) -> tuple[str, ...]:
     if rules is None:
         return tuple(word for word in VOCABULARY if word not in RULES or not RULES[word].needs_solution)
     given = {
-        known_name(word.strip(), VOCABULARY)
+        known_name(word.strip(), (*VOCABULARY, *LOOK_AHEAD))
         for word in (re.split(r"[,\n]", rules) if isinstance(rules, str) else rules)
         if word.strip()
     }
-    if not given & RULES.keys():
+    looking_ahead = sorted(given.difference(VOCABULARY))
+    if sampling := [name for name in looking_ahead if rule_of(name).samples]:
+        raise InputError(f"{sampling[0]} samples its moves, and search needs exact odds. Use `ttt tournament` for it.")
+    if not given & RULES.keys() and not looking_ahead:
         raise InputError("--rules needs at least one rule's name, such as win")
-    return tuple(word for word in VOCABULARY if word in given)
+    return tuple(word for word in (*RULES, *looking_ahead, "not", *COUNTERS) if word in given)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ttt_fast.analysis.results import Result, plain
-from ttt_fast.rules.vocabulary import NAMED, RULES
+from ttt_fast.rules.vocabulary import LOOK_AHEAD, NAMED, RULES
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class NamedEntry:
 class Strategies(Result):
     rules: tuple[RuleEntry, ...]
     strategies: tuple[NamedEntry, ...]
+    look_ahead: tuple[RuleEntry, ...]  # a letter in a name stands for a number
 
     def _rows(self) -> list[dict[str, Any]]:
         return list(plain(self.strategies))
@@ -35,4 +36,5 @@ def strategies() -> Strategies:
     return Strategies(
         tuple(RuleEntry(rule.name, rule.offers, rule.only_3x3) for rule in RULES.values()),
         tuple(NamedEntry(name, named.rules, named.origin) for name, named in NAMED.items()),
+        tuple(RuleEntry(rule.pattern, rule.offers, rule.only_3x3) for rule in LOOK_AHEAD.values()),
     )

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ttt_fast.errors import InputError
 from ttt_fast.game.game import Game
 from ttt_fast.graph.policy import Policy
-from ttt_fast.graph.positions import Positions
+from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.solved import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
@@ -73,13 +73,18 @@ class PolicyPlayer(Player, Policy):
     """A player that knows the chance of each of its moves. A subclass need only give its `name` and `weights`."""
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> Policy | None:
         return self
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        so_far = self.weights(positions, np.float64).cumsum(0)
-        moves = (so_far <= draws * so_far[-1]).sum(0)
-        return positions.open_cells()[moves, np.arange(len(positions))]
+        return drawn_cells(positions, self.weights(positions, np.float64), draws)
+
+
+def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]) -> Words:
+    """[position]: an open cell, with chances in proportion to weights[move, position]."""
+    so_far = weights.cumsum(0)
+    moves = (so_far <= draws * so_far[-1]).sum(0)
+    return positions.open_cells()[moves, np.arange(len(positions))]
 
 
 def asked_moves(player: Player, positions: Positions, draws: NDArray[np.float64]) -> Words:

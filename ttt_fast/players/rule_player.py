@@ -7,16 +7,17 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ttt_fast.game.position import Position
-from ttt_fast.graph.policy import LEAST_CHANCE
+from ttt_fast.graph.policy import LEAST_CHANCE, Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.planes.evaluator import new_plane_player
-from ttt_fast.kernels.planes.offers import OfferFinder, share_out
+from ttt_fast.kernels.planes.offers import share_out
 from ttt_fast.lazy import lazy
-from ttt_fast.players.player import Compiled, PolicyPlayer
+from ttt_fast.players.player import Compiled, PolicyPlayer, drawn_cells
+from ttt_fast.players.rule_offers import RuleOffers
 from ttt_fast.rules.program import compile_rules
 from ttt_fast.rules.syntax import Item, is_symmetric, rules_in
 
@@ -30,7 +31,11 @@ class RulePlayer(PolicyPlayer):
         self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
         solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
         self._compiled = Compiled(compile_rules(rules, start.game), str(rules), solved=solved)
-        self._on_planes = new_plane_player(self._compiled.program)
+        self._samples = any(rule.samples for rule in rules_in(rules))
+
+    @property
+    def policy(self) -> Policy | None:
+        return None if self._samples else self
 
     @property
     def compiled(self) -> Compiled:
@@ -48,8 +53,12 @@ class RulePlayer(PolicyPlayer):
             chances = [chance * side for side in (1 - heads, heads) for chance in chances]
         return chances
 
-    def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        offers = OfferFinder(positions.start, self._compiled.solved).offers(self._on_planes, positions.keys)
+    def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
+        return drawn_cells(positions, self.weights(positions, np.float64, seeds=draws.view(np.int64)), draws)
+
+    def weights(self, positions: Positions, numbers: Numbers, seeds: Words | None = None) -> Array:
+        finder = RuleOffers(positions.start, self._compiled.solved)
+        offers = finder.offers(self._compiled.program, positions.keys, seeds)
         if numbers is np.object_:
             return _as_fractions(positions, offers[:, :, 0], self._toss_chances)
         weights = np.zeros((positions.moves, len(positions)))

@@ -32,7 +32,12 @@ def must_be_asked(x: Player, o: Player) -> bool:
     if x.compiled and o.compiled:
         return False
     # To know which positions a player will meet, one must also know its opponent's policy.
-    return not all(player.policy and (player.compiled or player.tabulates) for player in (x, o))
+    return not all(player.policy and _runs_on_planes(player) for player in (x, o))
+
+
+def _runs_on_planes(player: Player) -> bool:
+    """Only the planes can play from a table."""
+    return not player.compiled.program.looks_ahead if player.compiled else player.tabulates
 
 
 def compile_match(start: Position, x: Player, o: Player) -> list[Compiled]:

@@ -16,12 +16,11 @@ from ttt_fast.game.position import Position
 from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.planes.evaluator import new_plane_player
-from ttt_fast.kernels.planes.offers import OfferFinder
+from ttt_fast.players.rule_offers import RuleOffers
 from ttt_fast.rules.parser import COUNTERS
 from ttt_fast.rules.program import compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, Not, RuleList, Use
-from ttt_fast.rules.vocabulary import RULES
+from ttt_fast.rules.vocabulary import rule_of
 from ttt_fast.runtime.machine import require_memory
 
 RANDOM = 0  # the number of the term `random`, which is there whatever the vocabulary
@@ -37,10 +36,13 @@ class Catalogue:
 
     def __init__(self, start: Position, keys: Words, plies: int, vocabulary: Sequence[str]) -> None:
         self._game, self._keys, self.plies = start.game, keys, plies
-        needs_solution = any(RULES[name].needs_solution for name in vocabulary if name in RULES)
-        self._finder = OfferFinder(start, solved_from(start) if needs_solution else None)
+        self._rules, self._negates = (
+            [name for name in vocabulary if name not in ("not", *COUNTERS)],
+            "not" in vocabulary,
+        )
+        needs_solution = any(rule_of(name).needs_solution for name in self._rules)
+        self._finder = RuleOffers(start, solved_from(start) if needs_solution else None)
         self._matters = ((plies >> np.bitwise_count(keys[:, 0]).astype(np.int64)) & 1).astype(np.uint16)
-        self._rules, self._negates = [name for name in vocabulary if name in RULES], "not" in vocabulary
         self.gates = _gates(plies, [name for name in vocabulary if name in COUNTERS])
         self._terms: dict[bytes, Item] = {self._behaviour(Use("random")): Use("random")}
         self._spelled: list[Item] = [Use("random")]
@@ -114,7 +116,7 @@ class Catalogue:
 
     def _behaviour(self, term: Item) -> bytes:
         """What the term offers in every position, with a row for each way its coins can land that matters."""
-        offers = self._finder.offers(new_plane_player(compile_rules(term, self._game, must_move=False)), self._keys)
+        offers = self._finder.offers(compile_rules(term, self._game, must_move=False), self._keys)
         rows = offers[:, :, 0].astype(np.uint16) * self._matters
         for a, b in combinations(rows, 2):  # sorts each position's few offers, far faster than np.sort along this axis
             a[:], b[:] = np.minimum(a, b), np.maximum(a, b)

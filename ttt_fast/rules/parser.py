@@ -9,14 +9,15 @@ from typing import NamedTuple, NoReturn
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game.game import Game
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
-from ttt_fast.rules.vocabulary import ALIASES, NAMED, RULES
+from ttt_fast.rules.vocabulary import ALIASES, LOOK_AHEAD, NAMED, RULES, Rule, rule_of
 
 MAX_RULE_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 40
 COUNTERS = ("gt", "lt")
 
 _TOKEN = re.compile(
     r"""(?P<skip>[^\S\n]+|\#[^\n]*)
-      | (?P<name>[a-z](?:[a-z_\- \t]*[a-z])?(?:[ \t]*%[ \t]*[0-9]+)?)
+      | (?P<name>(?:minimax|forcing|mcts)[-_ \t]*[0-9][0-9_]*(?:,[0-9]{3}(?![0-9%.]))*
+          | [a-z](?:[a-z_\- \t]*[a-z])?(?:[ \t]*%[ \t]*[0-9]+|[-_]?[0-9][0-9_]*)?)
       | (?P<percent>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?[ \t]*%)
       | (?P<number>[0-9]{1,9}(?![0-9]))
       | (?P<comparison>[!<>=]=|[<>=])
@@ -29,19 +30,31 @@ def _squeezed(name: str) -> str:
     return re.sub(r"[-_\s]", "", name.lower())
 
 
-_SPELLINGS = {_squeezed(name): name for name in (*RULES, *NAMED, *COUNTERS, "not")} | ALIASES
+_SPELLINGS = {_squeezed(name): name for name in (*RULES, *LOOK_AHEAD, *NAMED, *COUNTERS, "not")} | ALIASES
+
+
+def _with_number(rule: Rule, digits: str) -> str:
+    if "," in digits:
+        raise InputError(f"a comma ends a rule: write {rule.name}-{digits.replace(',', '')}, or put a space after it")
+    if not (0 < len(digits) < 20 and 1 <= int(digits) <= rule.most):
+        raise InputError(f"{rule.pattern} needs a number from 1 to {rule.most:,} in place of {rule.letter}")
+    return f"{rule.name}-{int(digits)}"
 
 
 def known_name(text: str, among: Iterable[str]) -> str:
-    """The proper spelling of `text`, which must be one of `among`."""
+    """The proper spelling of `text`, which must be one of `among`, or one of those with its number."""
     spellings = {spelling: name for spelling, name in _SPELLINGS.items() if name in among}
+    stem = _squeezed(text).rstrip("0123456789,")
+    if stem in spellings and stem in LOOK_AHEAD and LOOK_AHEAD[stem].letter:
+        return _with_number(LOOK_AHEAD[stem], _squeezed(text).removeprefix(stem))
     if _squeezed(text) in spellings:
         return spellings[_squeezed(text)]
     words = text.split()
     if len(words) > 1 and all(_squeezed(word) in spellings for word in words):
         hint = f"did you mean {quoted(', '.join(words))}?"
     elif near := difflib.get_close_matches(_squeezed(text), spellings, 1, 0.5):
-        hint = f"did you mean '{spellings[near[0]]}'?"
+        name = spellings[near[0]]
+        hint = f"did you mean '{LOOK_AHEAD[name].pattern if name in LOOK_AHEAD else name}'?"
     else:
         hint = "`ttt strategies` lists the rules"
     raise InputError(f"unknown rule {quoted(text)}; {hint}")
@@ -111,7 +124,7 @@ class _Parser:
         if name in NAMED and inner:
             self.fail(token, f"'{name}' is a whole strategy, and only a rule takes (...)")
         use = parse(NAMED[name].rules, Game(3, 3, 3)) if name in NAMED else Use(name, inner)
-        for rule in rules_in(use) if name in NAMED else [RULES[name]]:
+        for rule in rules_in(use) if name in NAMED else [rule_of(name)]:
             if rule.only_3x3 and self.game.size != "3x3":
                 self.fail(token, f"'{rule.name}' uses the magic square, so it is for 3x3 only, not {self.game.size}")
             self.count_chances(token, rule.tosses_coin)

@@ -19,10 +19,11 @@ from typing import NamedTuple
 from ttt_fast.game.game import Game
 from ttt_fast.rules.parser import MAX_DEPTH
 from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
-from ttt_fast.rules.vocabulary import RULES, Op
+from ttt_fast.rules.vocabulary import LOOK_AHEAD, Op, rule_of
 
 NO_COIN = -1
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
+_LOOK_AHEAD_OPS = {rule.op for rule in LOOK_AHEAD.values()}
 
 
 class Instruction(NamedTuple):
@@ -30,7 +31,9 @@ class Instruction(NamedTuple):
     level: int
     nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
     coin: int = NO_COIN  # which of the program's chances it tosses
-    data: int = 0  # where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies.
+    # Where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies. A rule that has a
+    # number in its name: that number.
+    data: int = 0
 
 
 @dataclass
@@ -66,10 +69,19 @@ class Program:
             at += 1 + self.data[at]
         return tiers
 
+    @property
+    def looks_ahead(self) -> bool:
+        return any(each.op in _LOOK_AHEAD_OPS for each in self.instructions)
+
+    def highest_number(self, op: Op) -> int:
+        """In the names of the rules that have this op, or 0."""
+        return max((self.data[each.data] for each in self.instructions if each.op == op), default=0)
+
     def _rule(self, name: str, level: int, nested: bool) -> None:
-        rule = RULES[name]
+        rule = rule_of(name)
         coin = self._coin(Fraction(1, 2)) if rule.tosses_coin else NO_COIN
-        self.instructions.append(Instruction(rule.op, level, nested, coin, self._store(_tier_data(name, self.game))))
+        data = (int(name.partition("-")[2]),) if rule.letter else _tier_data(name, self.game)
+        self.instructions.append(Instruction(rule.op, level, nested, coin, self._store(data)))
 
     def _nest(self, inner: Item, level: int, gate: Condition | Chance | None = None) -> None:
         coin = self._coin(Fraction(gate.percent) / 100) if isinstance(gate, Chance) else NO_COIN
@@ -89,7 +101,7 @@ class Program:
 @cache
 def _tier_data(name: str, game: Game) -> tuple[int, ...]:
     """The number of tiers, then for each its length and its cells."""
-    tiers_of = RULES[name].tiers
+    tiers_of = rule_of(name).tiers
     tiers = tiers_of(game) if tiers_of else []
     return (len(tiers), *(number for tier in tiers for number in (len(tier), *tier)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ttt_fast.rules.vocabulary import RULES, Rule
+from ttt_fast.rules.vocabulary import Rule, rule_of
 
 COMPARISONS = {
     "=": operator.eq,
@@ -106,7 +106,7 @@ def size_of(item: Item) -> int:
 
 
 def rules_in(item: Item) -> list[Rule]:
-    return [RULES[part.name] for part in parts(item) if isinstance(part, Use)]
+    return [rule_of(part.name) for part in parts(item) if isinstance(part, Use)]
 
 
 def is_symmetric(item: Item) -> bool:

@@ -31,6 +31,10 @@ class Op(IntEnum):
     REVERSE_PARITY = auto()
     OPTIMAL = auto()
     PERFECT = auto()
+    POTENTIAL = auto()
+    FORCING = auto()
+    MINIMAX = auto()
+    MCTS = auto()
     # The rest belong to no rule: they are `not`, the start of an inner list, and a table player's look-up.
     NOT = auto()
     NEST = auto()
@@ -50,6 +54,14 @@ class Rule:
     tosses_coin: bool = False
     only_3x3: bool = False
     needs_solution: bool = False
+    samples: bool = False  # whether its offer is random, with no exact odds
+    # A rule such as minimax-D has a number in its name. These are the letter that stands for it, and its limit.
+    letter: str = ""
+    most: int = 0
+
+    @property
+    def pattern(self) -> str:
+        return f"{self.name}-{self.letter}" if self.letter else self.name
 
 
 def _by_lines(game: Game) -> Tiers:
@@ -108,6 +120,28 @@ RULES = {
         Rule("perfect", "the optimal ones that win soonest or lose latest", Op.PERFECT, needs_solution=True),
     )
 }
+
+# These run only on the incremental board.
+LOOK_AHEAD = {
+    rule.name: rule
+    for rule in (
+        Rule("potential", "those whose free lines weigh most, for both sides together", Op.POTENTIAL),
+        Rule("forcing", "those that begin the shortest win by threats, in N moves", Op.FORCING, letter="N", most=32),
+        Rule("minimax", "those that win soonest or lose latest, seeing D moves", Op.MINIMAX, letter="D", most=64),
+        Rule("mcts", "the one most visited by UCT in N playouts", Op.MCTS, samples=True, letter="N", most=1_000_000),
+    )
+}
+
+
+def rule_of(name: str) -> Rule:
+    """`name` is properly spelled, with its number if it takes one."""
+    return RULES.get(name) or LOOK_AHEAD[name.partition("-")[0]]
+
+
+def potential_weights(k: int) -> tuple[list[int], list[int]]:
+    """What a free line of the mover's weighs, and one of the opponent's, by its number of marks from 0 to k - 1."""
+    return [5 * 4**marks for marks in range(k)], [4 * 4**marks for marks in range(k)]
+
 
 ALIASES = {"centre": "center", "side": "edge"}
 

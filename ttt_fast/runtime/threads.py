@@ -3,12 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from contextvars import copy_context
 from pathlib import Path
+from threading import Event
 from typing import Protocol, TypeVar
 
 from ttt_fast.runtime.machine import thread_count
+from ttt_fast.runtime.stopping import stopping_when
 
 Task = TypeVar("Task")
 
@@ -48,11 +49,16 @@ def on_threads(threads: int, work: Callable[[Task], Done], tasks: Iterable[Task]
     if threads == 1:
         yield from map(work, tasks)
         return
-    context = copy_context()
+    ended = Event()
+    with stopping_when(ended.is_set):
+        context = copy_context()
     with ThreadPoolExecutor(threads) as executor:
         futures = in_order(lambda task: executor.submit(context.copy().run, work, task), lambda: 2 * threads, tasks)
-        with closing(futures):
+        try:
             yield from (future.result() for future in futures)
+        finally:
+            futures.close()
+            ended.set()
 
 
 class Threads:

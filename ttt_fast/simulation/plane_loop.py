@@ -21,6 +21,10 @@ _PACKED_AT_ONCE = 16 * BLOCK  # few enough that their keys stay in the cache
 class PlaneLoop(Loop):
     stream, grain = "sfc64x4-1024-v1", BLOCK
 
+    @staticmethod
+    def can_run(players: Sequence[Compiled]) -> bool:
+        return not any(player.program.looks_ahead for player in players)
+
     def __init__(self, start: Position, players: Sequence[Compiled]) -> None:
         self._start, self._geometry = start, geometry_of(start)
         self.identities = tuple(player.identity for player in players)

@@ -43,16 +43,14 @@ def new_run(
     """With the loop that plays `stream`, or else with the fastest one that both players allow."""
     loops: dict[str, Callable[[], Loop]]
     if must_be_asked(x, o):
-        default, loops = AskingLoop.stream, {AskingLoop.stream: partial(AskingLoop, start, (x, o))}
+        loops = {AskingLoop.stream: partial(AskingLoop, start, (x, o))}
     else:
         compiled = compile_match(start, x, o)
-        default, loops = PlaneLoop.stream, {PlaneLoop.stream: partial(PlaneLoop, start, compiled)}
-        if BoardLoop.can_run(compiled):
-            loops[BoardLoop.stream] = partial(BoardLoop, start, compiled)
-            default = BoardLoop.stream if BoardLoop.is_faster(start, compiled) else default
+        in_order = (BoardLoop, PlaneLoop) if BoardLoop.is_faster(start, compiled) else (PlaneLoop, BoardLoop)
+        loops = {loop.stream: partial(loop, start, compiled) for loop in in_order if loop.can_run(compiled)}
     if stream is not None:
         check_choice(f"the stream for {quoted(x.name)} against {quoted(o.name)}", stream, loops)
-    return Run(start, loops[stream or default](), seed, count_openings)
+    return Run(start, loops[stream or next(iter(loops))](), seed, count_openings)
 
 
 def tasks_of(run: Run, games: int, workers: Workers, runs: int = 1) -> Iterator[range]:

@@ -4,95 +4,106 @@ import time
 from collections.abc import Generator, Iterator
 from itertools import cycle
 
-import numpy as np
-
 from ttt_fast import progress
 from ttt_fast.game.position import Position
-from ttt_fast.kernels.base.lists import new_lists
-from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.base.words import WORD_BITS, signed
-from ttt_fast.kernels.lookahead import alphabeta
-from ttt_fast.kernels.lookahead.alphabeta import ENTRY_WORDS, OPEN, YES, Probe
+from ttt_fast.kernels.lookahead.line_sums import potentials
+from ttt_fast.kernels.lookahead.proof import ANY_ORDER, NO, OPEN, Search, new_search
+from ttt_fast.kernels.lookahead.questions import AS_IT_STANDS, PASS, ask, prepare, search_on
+from ttt_fast.kernels.lookahead.transpositions import new_table
 from ttt_fast.solving.negamax import Verdict
 
-_NODES_A_CALL, _SECONDS_A_TURN = 10_000, 0.02
-_MOST_ENTRY_BITS = 22
+_NODES_A_CALL, _SECONDS_A_TURN = 2000, 0.01
+_MOST_TABLE_BITS = 22
+# With more open cells than this, there is no hope of settling every move. So the search ends soon after it has a win.
+_FEW_PLACES, _SHARE_AFTER_A_WIN = 64, 0.05
+_UNSETTLED = Verdict(None, None)
 
 
 class Solver:
-    """Two searches take turns, and share their transposition tables.
+    """Three searches take turns, and share a transposition table.
 
-    One deepens a ply at a time, and finds the quick wins and losses. The other searches to the end, and finds draws.
+    One tries only threats, and finds long wins and losses. One deepens a ply at a time, and finds how many plies the
+    quick ones take. One searches to the end, and finds draws.
     """
 
     def __init__(self, position: Position) -> None:
-        self._position, self._places = position, len(position.open_cells)
-        open_lines = [position.open_lines(side) for side in (0, 1)]
-        self._lines = new_lists([*map(signed, lines)] for lines in open_lines)
-        self._entries = 1 << min(self._places + 2, _MOST_ENTRY_BITS)
-        self._tables = [Pointer(np.zeros((self._entries, ENTRY_WORDS), np.int64)) for _ in open_lines]
-        self._like = [min(images) for images in zip(*position.open_symmetries(), strict=True)]
+        self._position, cells = position, position.open_cells
+        table = new_table(min(len(cells) + 4, _MOST_TABLE_BITS))
+        self._searches = [new_search(position, table) for _ in range(3)]
+        for search in self._searches:
+            prepare(search, position.ply, potentials(position.game.k))
+        potential = self._searches[0].promise.array
+        mirror_images = zip(*position.open_symmetries(), strict=True)
+        like = {cell: cells[min(places)] for cell, places in zip(cells, mirror_images, strict=True)}
+        self._like = {cell: like[cell] for cell in sorted(cells, key=lambda cell: -potential[cell])}
+        lines = set(position.open_lines(position.mover))
         self._verdicts = {
-            place: Verdict("win", 1) if (1 << place) in open_lines[position.mover] else Verdict(None, None)
-            for place in sorted(set(self._like))
+            cell: Verdict("win", 1) if (1 << cells.index(cell)) in lines else _UNSETTLED for cell in self._like.values()
         }
 
     def solve(self, seconds: float) -> dict[int, Verdict]:
-        alphabeta.advance(self._probe(0, 0, 1), 0)  # compiling does not count against the time
-        began, ticks = time.monotonic(), 0
+        """For each open cell, in order of falling potential."""
+        by_threats, deepening, to_the_end = self._searches
+        ask(deepening, self._position.ply, PASS, 0, 0, 1)  # compiling does not count against the time
+        search_on(deepening, 0)
+        began, ticks, ends = time.monotonic(), 0, seconds
         with progress.task("Searching", int(10 * min(seconds, 1e6))) as advance:
-            for search in cycle([self._deepen(), self._go_to_the_end()]):
+            for turn in cycle([self._deepen(deepening), self._threaten(by_threats), self._go_to_the_end(to_the_end)]):
                 turn_ends = time.monotonic() + _SECONDS_A_TURN
-                for _ in search:
+                for _ in turn:
                     if time.monotonic() > turn_ends:
                         break
-                elapsed = time.monotonic() - began
+                elapsed, verdicts = time.monotonic() - began, self._verdicts.values()
                 advance(int(10 * elapsed) - ticks)
                 ticks = int(10 * elapsed)
-                if elapsed >= seconds or all(verdict.plies for verdict in self._verdicts.values()):
+                if len(self._like) > _FEW_PLACES and any(verdict.value == "win" for verdict in verdicts):
+                    ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))
+                if elapsed >= ends or all(verdict.plies for verdict in verdicts):
                     break
-        return {cell: self._verdicts[like] for cell, like in zip(self._position.open_cells, self._like, strict=True)}
+        return {cell: self._verdicts[like] for cell, like in self._like.items()}
 
-    def _deepen(self) -> Iterator[None]:
-        for limit in range(2, self._places + 1):
-            value = "win" if limit % 2 else "loss"
-            for place in self._verdicts:
-                if self._verdicts[place] in (Verdict(None, None), Verdict(value, None)):
-                    if (yield from self._forces(place, value, limit)):
-                        self._verdicts[place] = Verdict(value, limit)
-                    yield
+    def _deepen(self, search: Search) -> Iterator[None]:
+        for plies in range(2, len(self._like) + 1):
+            yield from self._sweep(search, Verdict("win" if plies % 2 else "loss", plies), (plies + 1) // 2, ANY_ORDER)
 
-    def _go_to_the_end(self) -> Iterator[None]:
-        for place in self._verdicts:
-            for value in ("loss", "win"):
-                if not self._verdicts[place].value and (yield from self._forces(place, value, self._places)):
-                    self._verdicts[place] = self._verdicts[place]._replace(value=value)
-            if not self._verdicts[place].value:
-                self._verdicts[place] = Verdict("draw", self._places)
+    def _threaten(self, search: Search) -> Iterator[None]:
+        """The quieter the moves, the more a search costs, and so the shorter are the wins that it looks for."""
+        for depth in range(3, len(self._like) // 2 + 4):
+            for order, moves in ((1, 4 * depth), (2, depth), (3, depth - 3)):
+                for value in ("win", "loss") * (moves > order + 1):
+                    yield from self._sweep(search, Verdict(value, None), moves, order)
+
+    def _sweep(self, search: Search, verdict: Verdict, moves: int, order: int) -> Iterator[None]:
+        """Gives the verdict to each move that earns it. If not even a pass loses, no move does."""
+        cells = [cell for cell, known in self._verdicts.items() if _adds_to(known, verdict)]
+        first = AS_IT_STANDS if verdict.value == "win" else PASS
+        if cells and (yield from self._forces(search, first, verdict, moves, order)):
+            for cell in cells:
+                if (yield from self._forces(search, cell, verdict, moves, order)):
+                    self._verdicts[cell] = verdict
+
+    def _go_to_the_end(self, search: Search) -> Iterator[None]:
+        places = len(self._like)
+        for cell in self._verdicts:
+            for verdict in (Verdict("loss", None), Verdict("win", None)):
+                if (yield from self._forces(search, cell, verdict, places, ANY_ORDER)):
+                    self._verdicts[cell] = verdict
+            if self._verdicts[cell] == _UNSETTLED:
+                self._verdicts[cell] = Verdict("draw", places)
+
+    def _forces(
+        self, search: Search, cell: int, verdict: Verdict, moves: int, order: int
+    ) -> Generator[None, None, bool]:
+        """Whether `cell` has that value within the winner's `moves`. False if that is no longer worth knowing."""
+        position, wins = self._position, verdict.value == "win"
+        ask(search, position.ply, cell, position.mover ^ (not wins), moves - (wins and cell >= 0), order)
+        yield
+        while _adds_to(self._verdicts.get(cell, _UNSETTLED), verdict):
+            if (answer := search_on(search, _NODES_A_CALL)) != OPEN:
+                return bool(answer != NO)
             yield
+        return False
 
-    def _forces(self, place: int, value: str, limit: int) -> Generator[None, None, bool]:
-        """Whether playing `place` is a forced win, or loss, within `limit` moves. Pauses now and then."""
-        probe = self._probe(place, self._position.mover ^ (value == "loss"), limit)
-        while (answer := alphabeta.advance(probe, _NODES_A_CALL)) == OPEN:
-            yield
-            if self._verdicts[place].plies:
-                return False
-        return bool(answer == YES)
 
-    def _probe(self, place: int, attacker: int, limit: int) -> Probe:
-        mover, depths = self._position.mover, WORD_BITS + 1
-        marks, untried, promise = (np.zeros((depths, width), np.int64) for width in (2, 1, WORD_BITS))
-        marks[1, int(attacker != mover)] = np.int64(1) << place
-        return Probe(
-            lines=self._lines,
-            attacker=attacker,
-            root_mover=mover,
-            limit=limit,
-            last_entry=self._entries - 1,
-            table=self._tables[attacker],
-            marks=Pointer(marks),
-            untried=Pointer(untried),
-            promise=Pointer(promise),
-            depth=integers([1]),
-        )
+def _adds_to(known: Verdict, verdict: Verdict) -> bool:
+    return known in (_UNSETTLED, Verdict(verdict.value, None)) and known != verdict

@@ -3,10 +3,10 @@
 from ttt_fast.game.position import EMPTY, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, load_word, zero_items
-from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit
-from ttt_fast.kernels.incremental.board import Board, mover_at
-from ttt_fast.kernels.incremental.cell_sets import add_cell, intersect
-from ttt_fast.kernels.incremental.dice import Dice
+from ttt_fast.kernels.base.words import EACH_BYTE, GOLDEN, lowest_bit, mix
+from ttt_fast.kernels.board.board import Board, mover_at
+from ttt_fast.kernels.board.cell_sets import add_cell, intersect, keep_highest
+from ttt_fast.kernels.board.dice import Dice, new_dice
 from ttt_fast.kernels.incremental.line_rules import (
     count_forks,
     draw_completing_cell,
@@ -21,6 +21,10 @@ from ttt_fast.kernels.incremental.notes import SPENT_TIERS, Notes
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
 from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
 from ttt_fast.kernels.layers.solved import Solved
+from ttt_fast.kernels.lookahead.depth_rules import find_minimax, find_quickest_wins
+from ttt_fast.kernels.lookahead.foresight import Foresight
+from ttt_fast.kernels.lookahead.line_sums import sum_lines
+from ttt_fast.kernels.lookahead.uct import find_most_visited
 from ttt_fast.rules.program import NO_COIN, Instruction
 from ttt_fast.rules.vocabulary import ODD_CELLS, Op
 
@@ -121,9 +125,35 @@ def _find_wanted(
     return True
 
 
+@inline
+def _look_ahead(
+    board: Board, foresight: Foresight, op: int, number: int, ply: int, given: Pointer, out: Pointer
+) -> None:
+    if op == Op.POTENTIAL:
+        scores = foresight.search.promise
+        sum_lines(board, mover_at(board, ply), foresight.potentials, board.k, board.k, scores)
+        keep_highest(scores, given, board.words, out)
+    elif op == Op.FORCING:
+        find_quickest_wins(foresight, board, ply, number, 1, given, out)
+    elif op == Op.MINIMAX:
+        find_minimax(foresight, board, ply, number, given, out)
+    else:
+        foresight.seed[0] = mix(foresight.seed[0] ^ GOLDEN)
+        find_most_visited(
+            foresight.tree, board, ply, number, new_dice(foresight.seed[0], 0), foresight.stop, given, out
+        )
+
+
 @routine
 def evaluate(
-    board: Board, notes: Notes, solved: Solved | None, player: BoardPlayer, ply: int, alerts: int, tosses: int
+    board: Board,
+    notes: Notes,
+    solved: Solved | None,
+    foresight: Foresight | None,
+    player: BoardPlayer,
+    ply: int,
+    alerts: int,
+    tosses: int,
 ) -> bool:
     """Returns whether a rule offers cells, which are then in `notes.offers`. Coin c landed as bit c of `tosses`.
 
@@ -149,6 +179,9 @@ def evaluate(
                     spent = notes.cursors + SPENT_TIERS + 2 * index + mover
                     found = _offer_tiers(board, data, spent, given, nested, offers)
                     goes_on = spent[0] < data[0]
+                elif foresight is not None and op in (Op.POTENTIAL, Op.FORCING, Op.MINIMAX, Op.MCTS):
+                    _look_ahead(board, foresight, op, data[0], ply, given, offers)
+                    found, goes_on = intersect(offers, given, board.words, offers), True
                 else:
                     goes_on = _find_wanted(board, notes, solved, op, (tosses >> (coin & 63)) & 1, ply, given, offers)
                     found = intersect(offers, board.open if op == Op.NOT else given, board.words, offers)

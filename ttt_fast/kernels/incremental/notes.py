@@ -15,7 +15,7 @@ from ttt_fast.game.game import MAX_SIDE, Game, lines_through
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, zeros
 from ttt_fast.kernels.base.structs import struct
-from ttt_fast.kernels.incremental.board import Board
+from ttt_fast.kernels.board.board import Board
 from ttt_fast.rules.program import LEVELS
 
 # Each of these cursors is followed by the other side's.

@@ -11,7 +11,7 @@ import numpy as np
 
 from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.base.structs import struct
-from ttt_fast.kernels.incremental.cell_sets import as_cell_set
+from ttt_fast.kernels.board.cell_sets import as_cell_set
 from ttt_fast.rules.program import Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import Op
 
@@ -22,12 +22,13 @@ _GATES = {
     Op.FORK: MY_FORK,
     **dict.fromkeys([Op.THEIR_FORK, Op.BLOCK_FORK], _THEIR_FORK),
 }
-_NEEDS_PAIRS = {Op.THREAT, Op.FORK, Op.THEIR_FORK, Op.BLOCK_FORK}
+_NEEDS_PAIRS = {Op.THREAT, Op.FORK, Op.THEIR_FORK, Op.BLOCK_FORK, Op.FORCING, Op.MINIMAX}
 
 
 @struct
 class BoardPlayer(NamedTuple):
     length: int  # without a `random` that ends the program, and what follows it
+    ends_at_random: bool  # whether there is such a `random`
     instructions: Pointer
     gates: Pointer  # [instruction]; the kernel reads the copy in its notes
     data: Pointer  # as in the program, except that each tier is a set of cells
@@ -67,10 +68,13 @@ def new_board_player(program: Program) -> BoardPlayer:
             data += program.data[instruction.data : instruction.data + cells]
         elif tiers := program.tiers_of(instruction):
             data += [len(tiers), *(word for tier in tiers for word in as_cell_set(tier, cells))]
+        elif instruction.op in (Op.FORCING, Op.MINIMAX, Op.MCTS):
+            data.append(program.data[instruction.data])
     first, second, *_ = [int(each.op) for each in instructions] + [0, 0]
     wins_by = first if first in (Op.WIN, Op.SCAN_WIN) else 0
     return BoardPlayer(
         length=len(instructions),
+        ends_at_random=len(instructions) < len(program.instructions),
         instructions=integers(instructions),
         gates=Pointer(np.array([_GATES.get(Op(each.op), ALWAYS) for each in instructions], np.uint8)),
         data=integers(data),

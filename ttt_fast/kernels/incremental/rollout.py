@@ -3,7 +3,7 @@
 from ttt_fast.game.position import DRAW, NO_MOVE, O, X
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.results import Results
-from ttt_fast.kernels.incremental.board import (
+from ttt_fast.kernels.board.board import (
     CELL,
     ENTRY,
     THREATS,
@@ -16,13 +16,14 @@ from ttt_fast.kernels.incremental.board import (
     set_up,
     update_open,
 )
-from ttt_fast.kernels.incremental.cell_sets import count_cells, flip_cell, nth_cell
-from ttt_fast.kernels.incremental.deck import Deck, deal, gather
-from ttt_fast.kernels.incremental.dice import Dice, draw_below, new_dice
+from ttt_fast.kernels.board.cell_sets import count_cells, flip_cell, nth_cell
+from ttt_fast.kernels.board.deck import Deck, deal, gather
+from ttt_fast.kernels.board.dice import Dice, draw_below, new_dice
 from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, urgent_move
 from ttt_fast.kernels.incremental.notes import Notes, begin_game
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_THREAT, BoardPlayer
 from ttt_fast.kernels.layers.solved import Solved
+from ttt_fast.kernels.lookahead.foresight import Foresight
 from ttt_fast.rules.vocabulary import Op
 
 
@@ -92,6 +93,7 @@ def _follow_rules(
     notes: Notes,
     deck: Deck,
     solved: Solved | None,
+    foresight: Foresight | None,
     player: BoardPlayer,
     ply: int,
     alerts: int,
@@ -103,7 +105,9 @@ def _follow_rules(
     for coin in range(player.coins):
         dice, drawn = draw_below(dice, player.chances[2 * coin + 1])
         tosses |= (drawn < player.chances[2 * coin]) << coin
-    if not evaluate(board, notes, solved, player, ply, alerts, tosses):
+    if foresight is not None:
+        foresight.seed[0] = dice[0]
+    if not evaluate(board, notes, solved, foresight, player, ply, alerts, tosses):
         return deal(deck, board.owners, cards, dice)
     dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
     return nth_cell(notes.offers, board.words, rank), cards, dice
@@ -111,7 +115,13 @@ def _follow_rules(
 
 @inline
 def _play_game(
-    board: Board, notes: Notes, deck: Deck, solved: Solved | None, players: tuple[BoardPlayer, BoardPlayer], dice: Dice
+    board: Board,
+    notes: Notes,
+    deck: Deck,
+    solved: Solved | None,
+    foresight: Foresight | None,
+    players: tuple[BoardPlayer, BoardPlayer],
+    dice: Dice,
 ) -> tuple[int, int]:
     """Returns the ply after the last move, and the outcome."""
     ply, cards = board.cells - deck.size, deck.size
@@ -136,7 +146,9 @@ def _play_game(
                 if not is_open_current:
                     update_open(board)
                     is_open_current = True
-                cell, cards, dice = _follow_rules(board, notes, deck, solved, player, ply, alerts, cards, dice)
+                cell, cards, dice = _follow_rules(
+                    board, notes, deck, solved, foresight, player, ply, alerts, cards, dice
+                )
             is_near = mark(board, cell, ply, mover)
             flip_cell(board.open, cell)
             if is_near and log_lines(board, cell, ply):
@@ -151,6 +163,7 @@ def play(
     notes: Notes,
     deck: Deck,
     solved: Solved | None,
+    foresight: Foresight | None,
     x: BoardPlayer,
     o: BoardPlayer,
     results: Results,
@@ -162,12 +175,14 @@ def play(
     start = board.cells - deck.size
     set_up(board, start)
     for game in range(games):
+        if foresight is not None and foresight.stop[0]:
+            return
         go_back_to_start(board)
         gather(deck)
         begin_game(notes)
         dice = new_dice(seed, first + game)
         if x.length or o.length:
-            end, outcome = _play_game(board, notes, deck, solved, (x, o), dice)
+            end, outcome = _play_game(board, notes, deck, solved, foresight, (x, o), dice)
         else:
             end, outcome = _play_at_random(board, deck, dice)
         results.by_length[3 * (end - start) + outcome] += 1

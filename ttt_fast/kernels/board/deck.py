@@ -13,7 +13,7 @@ from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, zeros
 from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.base.words import likely
-from ttt_fast.kernels.incremental.dice import Dice, try_draw_below
+from ttt_fast.kernels.board.dice import Dice, try_draw_below
 
 
 @struct

@@ -21,7 +21,7 @@ from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, load_word, zeros
 from ttt_fast.kernels.base.structs import struct
 from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
-from ttt_fast.kernels.incremental.cell_sets import as_cell_set, cells_scoring, flip_cell, set_words
+from ttt_fast.kernels.board.cell_sets import as_cell_set, cells_scoring, flip_cell, set_words
 
 DIRECTIONS = 4
 THREATS, PAIRS = 0, 2  # the logs are numbered THREATS + side and PAIRS + side
@@ -72,9 +72,12 @@ def _tracks(game: Game) -> tuple[NDArray[np.int16], NDArray[np.int16], NDArray[n
     )
 
 
-def new_board(start: Position, logs_pairs: bool) -> Board:
-    """The empty board of `start`. `set_up` adds the marks. A move is quicker if pairs need not be logged."""
-    game, no_marks = start.game, 128 - max(start.game.k - 1 - logs_pairs, 1)
+def new_board(start: Position, most_lacking: int) -> Board:
+    """The empty board of `start`. `set_up` adds the marks.
+
+    It logs the lines that lack up to `most_lacking` marks: 0, 1 or 2. The fewer those are, the quicker is a move.
+    """
+    game, no_marks = start.game, 128 - max(start.game.k - most_lacking, 1)
     first_slots, line_cells, is_line = _tracks(game)
     parts: list[NDArray[Any]] = [
         np.array(as_cell_set(range(game.cells), game.cells), np.int64),

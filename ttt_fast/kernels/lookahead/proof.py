@@ -1,0 +1,221 @@
+"""Threat-space search: can the attacker force a line within so many moves of its own? A yes is always a proof.
+
+The *order* says how quiet the attacker's moves may be. At order 1 each makes a threat. At order 2 each would win at
+order 1 if the defender passed, and so on (Thomsen's lambda search). At ANY_ORDER the attacker may play anything, and
+only then is a no a proof as well.
+
+All the pruning rests on one fact: an extra mark never harms its owner. So a move is never worse than a pass, and a
+move that is on no line which either side can finish in time is the same as a pass.
+
+The search has a stack of its own instead of recursing, so it can pause and let Python look at the clock.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast.game.position import NO_MOVE, Position
+from ttt_fast.kernels.base.jit import inline, routine
+from ttt_fast.kernels.base.pointers import Pointer, zero_items, zeros
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
+from ttt_fast.kernels.board.board import Board, make, mover_at, new_board, take_back
+from ttt_fast.kernels.board.cell_sets import add_cell, cells_scoring, count_cells, flip_cell, has_cell, keep_highest
+from ttt_fast.kernels.lookahead.line_sums import sum_lines
+from ttt_fast.kernels.lookahead.threats import SEVERAL, find_threat_moves, winning_cell
+from ttt_fast.kernels.lookahead.transpositions import Table, hash_mark, recall, remember
+
+NO, OPEN = 0, -1  # any other answer is how many moves of its own the attacker needs, at most
+ANY_ORDER = 1000
+_FRAME = 6  # numbers for each position on the stack:
+_PLY, _MOVES, _ORDER, _ATTACKING, _PROBING, _LONGEST = range(_FRAME)
+
+
+@struct
+class Search(NamedTuple):
+    board: Board
+    table: Table
+    position_hash: Pointer
+    weights: Pointer  # for `sum_lines`: a line that lacks one mark more weighs half as much
+    depth: Pointer  # [1]: the top of the stack
+    frames: Pointer  # [depth, _FRAME]
+    untried: Pointer  # [depth]: a set of cells
+    promise: Pointer  # [depth, cell]: for move ordering, the higher the sooner
+    partners: Pointer  # scratch: [cell]
+    scratch: Pointer  # a set of cells
+
+
+def new_search(start: Position, table: Table) -> Search:
+    board, k = new_board(start, most_lacking=2), start.game.k
+    depths = len(start.open_cells) + 2
+    return Search(
+        board=board,
+        table=table,
+        position_hash=zeros(2),
+        weights=Pointer(np.tile([0, *(2**k >> lacks for lacks in range(1, k + 1))], 2)),
+        depth=zeros(1),
+        frames=zeros(depths * _FRAME),
+        untried=zeros(depths * board.words),
+        promise=Pointer(np.empty((depths + 5) * board.cells + k + WORD_BITS, np.int64)),
+        partners=zeros(board.cells, np.int16),
+        scratch=zeros(board.words),
+    )
+
+
+@routine
+def push(search: Search, cell: int, ply: int) -> bool:
+    """Makes a move. Returns whether it wins."""
+    hash_mark(search.table, search.position_hash, cell, mover_at(search.board, ply))
+    return make(search.board, cell, ply)
+
+
+@routine
+def pop(search: Search, ply: int) -> None:
+    hash_mark(search.table, search.position_hash, search.board.moves[ply], mover_at(search.board, ply))
+    take_back(search.board, ply)
+
+
+@inline
+def _set_frame(frame: Pointer, ply: int, moves: int, order: int, attacking: int) -> None:
+    frame[_PLY], frame[_MOVES], frame[_ORDER], frame[_ATTACKING] = ply, moves, order, attacking
+    frame[_PROBING] = frame[_LONGEST] = 0
+
+
+@inline
+def begin(search: Search, ply: int, attacker: int, moves: int, order: int) -> None:
+    """Asks about the position on the board. To pass, give a ply that is one more than the number of marks."""
+    attacking = int(mover_at(search.board, ply) == attacker)
+    _set_frame(search.frames, ply, min(moves, (search.board.cells - ply + attacking) // 2), order, attacking)
+    search.depth[0] = 0
+
+
+@routine
+def find_useful(search: Search, depth: int, attacker: int, reach: int, their_reach: int, out: Pointer) -> int:
+    """Sets `out` to the open cells of the free lines that lack no more than their side's reach, and ranks them.
+
+    Returns the weight of the attacker's.
+    """
+    board, promise = search.board, search.promise + depth * search.board.cells
+    weight = sum_lines(board, attacker, search.weights, reach, their_reach, promise)
+    for word in range(board.words):
+        out[word] = board.open[word] & ~cells_scoring(promise + word * WORD_BITS, 0)
+    return weight
+
+
+@inline
+def _question(search: Search, frame: Pointer) -> int:
+    return 2 * frame[_ORDER] + mover_at(search.board, frame[_PLY])
+
+
+@inline
+def _examine(search: Search, depth: int) -> int:
+    """The answer, if it is clear without a search. Otherwise OPEN, with a probe or some moves to try."""
+    board, frame = search.board, search.frames + depth * _FRAME
+    moves, order, attacking, mover = frame[_MOVES], frame[_ORDER], frame[_ATTACKING], mover_at(board, frame[_PLY])
+    untried, forks = search.untried + depth * board.words, search.scratch
+    if not moves:
+        return NO
+    if winning_cell(board, mover) != NO_MOVE:
+        return 1 if attacking else NO
+    forced = winning_cell(board, 1 - mover)
+    if forced == SEVERAL:
+        return NO if attacking else 1
+    if moves == 1 or (not attacking and order == 1 and forced == NO_MOVE):
+        return NO
+    if attacking:
+        find_threat_moves(board, mover, search.partners, untried, forks)
+        if count_cells(forks, board.words) if forced == NO_MOVE else has_cell(forks, forced):
+            return 2
+        has_threat_move = count_cells(untried, board.words) if forced == NO_MOVE else has_cell(untried, forced)
+        if moves == 2 or (order == 1 and not has_threat_move):
+            return NO
+        enough, too_few = recall(search.table, search.position_hash, _question(search, frame))
+        if not too_few < moves < enough:
+            return enough if moves >= enough else NO
+    if forced != NO_MOVE:
+        zero_items(untried, board.words)
+        add_cell(untried, forced, 1)
+    elif order > 1:
+        if order == ANY_ORDER and moves > board.k:  # a probe would rule out no cell
+            return _list_moves(search, depth, moves)
+        frame[_PROBING] = 1
+    return OPEN
+
+
+@inline
+def _list_moves(search: Search, depth: int, moves: int) -> int:
+    """NO, or else OPEN with the moves that can matter to a win in that many."""
+    board, frame = search.board, search.frames + depth * _FRAME
+    attacking, order = frame[_ATTACKING], frame[_ORDER]
+    attacker = mover_at(board, frame[_PLY] + 1 - attacking)
+    reach, their_reach = (min(moves, order + 1), 0) if attacking and order != ANY_ORDER else (moves, moves - attacking)
+    weight = find_useful(search, depth, attacker, reach, their_reach, search.untried + depth * board.words)
+    # Erdos and Selfridge: below this weight the defender can block every line.
+    is_blockable = order == ANY_ORDER and moves == frame[_MOVES] and weight << attacking < 1 << board.k
+    return NO if is_blockable or not weight else OPEN
+
+
+@inline
+def _take_most_promising(search: Search, depth: int) -> int:
+    board, untried = search.board, search.untried + depth * search.board.words
+    best, word = untried, 0
+    if search.frames[depth * _FRAME + _ORDER] > 1:
+        best = search.scratch
+        keep_highest(search.promise + depth * board.cells, untried, board.words, best)
+    while not best[word]:
+        word += 1
+    cell = word * WORD_BITS + lowest_bit(best[word])
+    flip_cell(untried, cell)
+    return cell
+
+
+@inline
+def _descend(search: Search, depth: int) -> None:
+    """The attacker's probe looks for a win by threats alone. The defender's is a pass."""
+    frame = search.frames + depth * _FRAME
+    ply, moves, order, attacking = frame[_PLY], frame[_MOVES], frame[_ORDER], frame[_ATTACKING]
+    if not frame[_PROBING]:
+        push(search, _take_most_promising(search, depth), ply)
+        _set_frame(frame + _FRAME, ply + 1, moves - attacking, order, 1 - attacking)
+    elif attacking:
+        _set_frame(frame + _FRAME, ply, moves, 1, 1)
+    else:
+        _set_frame(frame + _FRAME, ply + 1, moves, order - (order != ANY_ORDER), 1)
+
+
+@inline
+def _resume(search: Search, depth: int, answer: int) -> int:
+    """Takes the answer to what `_descend` asked. Returns this position's own, or OPEN if there is more to try."""
+    frame = search.frames + depth * _FRAME
+    attacking, was_probe = frame[_ATTACKING], frame[_PROBING]
+    frame[_PROBING], frame[_LONGEST] = 0, max(frame[_LONGEST], answer)
+    if not was_probe:
+        pop(search, frame[_PLY])
+    if (answer != NO) == attacking:
+        answer += attacking and not was_probe
+    elif was_probe:
+        answer = _list_moves(search, depth, frame[_MOVES] if attacking else answer)
+    else:
+        answer = (
+            OPEN if count_cells(search.untried + depth * search.board.words, search.board.words) else frame[_LONGEST]
+        )
+    if attacking and answer != OPEN:
+        remember(search.table, search.position_hash, _question(search, frame), answer or frame[_MOVES], answer != NO)
+    return answer
+
+
+@routine
+def advance(search: Search, nodes: int) -> int:
+    """Searches on for that many positions. Returns the answer, or OPEN if it has paused."""
+    depth = search.depth[0]
+    for _ in range(nodes):
+        answer = _examine(search, depth)
+        while answer != OPEN:
+            if not depth:
+                return answer
+            depth -= 1
+            answer = _resume(search, depth, answer)
+        _descend(search, depth)
+        depth += 1
+    search.depth[0] = depth
+    return OPEN

@@ -1,0 +1,58 @@
+"""A transposition table: what a search has found out about the positions that it has met, by Zobrist hashing.
+
+A hash has 128 bits, so the chance that two positions are ever taken for each other is far below that of a memory fault.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast.game.game import MAX_SIDE
+from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.pointers import Pointer, zeros
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.words import mix
+
+_ENTRY_WORDS = 3  # two of the hash, and the bounds
+_NEVER = 0xFFFF
+_CODES = Pointer(np.frombuffer(np.random.default_rng(0).bytes(MAX_SIDE**2 * 2 * 16), np.int64))
+
+
+@struct
+class Table(NamedTuple):
+    codes: Pointer  # [cell, side, 2]
+    last_entry: int
+    entries: Pointer
+
+
+def new_table(bits: int) -> Table:
+    return Table(codes=_CODES, last_entry=2**bits - 1, entries=zeros(_ENTRY_WORDS << bits))
+
+
+@inline
+def hash_mark(table: Table, position_hash: Pointer, cell: int, side: int) -> None:
+    """Adds the mark to the hash, or takes it out again."""
+    code = table.codes + 4 * cell + 2 * side
+    position_hash[0] ^= code[0]
+    position_hash[1] ^= code[1]
+
+
+@inline
+def _entry(table: Table, position_hash: Pointer, question: int) -> tuple[Pointer, int]:
+    word = position_hash[0] ^ mix(question)
+    return table.entries + (word & table.last_entry) * _ENTRY_WORDS, word
+
+
+@inline
+def recall(table: Table, position_hash: Pointer, question: int) -> tuple[int, int]:
+    """The fewest moves known to be enough for a win, and the most known not to be. `question` is above 0."""
+    entry, word = _entry(table, position_hash, question)
+    return (entry[2] >> 16, entry[2] & _NEVER) if entry[0] == word and entry[1] == position_hash[1] else (_NEVER, 0)
+
+
+@inline
+def remember(table: Table, position_hash: Pointer, question: int, moves: int, are_enough: bool) -> None:
+    enough, too_few = recall(table, position_hash, question)
+    entry, word = _entry(table, position_hash, question)
+    entry[0], entry[1] = word, position_hash[1]
+    entry[2] = (min(enough, moves) << 16) | too_few if are_enough else (enough << 16) | max(too_few, moves)

@@ -1,0 +1,155 @@
+"""The rule `mcts-N`: Monte Carlo tree search by plain UCT (Kocsis and Szepesvari, 2006).
+
+Each playout goes down the tree by the UCB1 formula, adds one node for a move that has not been tried, and plays on at
+random. A result is worth 1, 0 or -1 to the side that moved into a node.
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast.game.position import Position
+from ttt_fast.kernels.base.jit import inline, routine
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, zero_items, zeros
+from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.board.board import Board, go_back_to_start, mark, mover_at, new_board
+from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, has_cell, nth_cell
+from ttt_fast.kernels.board.deck import Deck, deal, new_deck
+from ttt_fast.kernels.board.dice import Dice, draw_below
+
+EXPLORATION = 1.0
+_NODE = 8  # numbers for each node. The root is node 0, which is also the end of a list of children.
+_CELL, _VISITS, _TOTAL, _FIRST_CHILD, _NEXT_SIBLING, _UNTRIED = range(6)
+_MEAN, _DOUBT = 6, 7  # these two are floats: the total over the visits, and 1 over the square root of the visits
+
+
+@struct
+class Tree(NamedTuple):
+    board: Board  # logs nothing, so `mark` tells of a win
+    empty_state: Pointer
+    deck: Deck
+    bonuses: Pointer  # [visits of a parent]
+    nodes: Pointer  # [node, _NODE]
+    floats: Pointer  # the same memory
+    path: Pointer
+    untried: Pointer  # a set of cells
+
+
+@lru_cache(4)
+def _bonuses(playouts: int) -> Pointer:
+    """Rounded, because the last bit of a logarithm differs between machines, and a seed's games must not."""
+    return Pointer(np.round(EXPLORATION * np.sqrt(np.log(np.arange(playouts + 1).clip(1))), 4).astype(np.float32))
+
+
+def new_tree(start: Position, playouts: int) -> Tree:
+    board, nodes = new_board(start, most_lacking=0), np.empty((playouts + 1) * _NODE, np.int32)
+    return Tree(
+        board=board,
+        empty_state=Pointer(board.state.array.copy()),
+        deck=new_deck(start.open_cells),
+        bonuses=_bonuses(playouts),
+        nodes=Pointer(nodes),
+        floats=Pointer(nodes.view(np.float32)),
+        path=zeros(board.cells + 1),
+        untried=zeros(board.words),
+    )
+
+
+@inline
+def _set_root(tree: Tree, game_board: Board, ply: int) -> None:
+    board, cards = tree.board, 0
+    copy_items(tree.empty_state, board.state, board.state_bytes)
+    for earlier in range(ply):
+        mark(board, game_board.moves[earlier], earlier, mover_at(board, earlier))
+    copy_items(game_board.open, board.open, board.words)
+    copy_items(board.state, board.start_state, board.state_bytes)
+    for cell in range(board.cells):
+        if has_cell(board.open, cell):
+            tree.deck.in_order[cards] = cell
+            cards += 1
+
+
+@inline
+def _select(tree: Tree, node: int) -> int:
+    """The child with the highest upper confidence bound."""
+    bonus, child = tree.bonuses[tree.nodes[node + _VISITS]], tree.nodes[node + _FIRST_CHILD] + 0
+    best, highest = child, np.float32(-2)
+    while child:
+        bound = tree.floats[child + _MEAN] + bonus * tree.floats[child + _DOUBT]
+        best = child if bound > highest else best
+        highest = bound if bound > highest else highest
+        child = tree.nodes[child + _NEXT_SIBLING]
+    return best
+
+
+@inline
+def _expand(tree: Tree, node: int, new: int, cells: Pointer, moves_left: int, dice: Dice) -> Dice:
+    """Gives the node the child `new`, for a random one of `cells` that it has not tried."""
+    nodes, words, child = tree.nodes, tree.board.words, tree.nodes[node + _FIRST_CHILD]
+    copy_items(cells, tree.untried, words)
+    while child:
+        flip_cell(tree.untried, nodes[child + _CELL])
+        child = nodes[child + _NEXT_SIBLING]
+    dice, rank = draw_below(dice, nodes[node + _UNTRIED] + 0)
+    zero_items(nodes + new, _NODE)
+    nodes[new + _CELL], nodes[new + _UNTRIED] = nth_cell(tree.untried, words, rank), moves_left
+    nodes[new + _NEXT_SIBLING], nodes[node + _FIRST_CHILD] = nodes[node + _FIRST_CHILD], new
+    nodes[node + _UNTRIED] -= 1
+    return dice
+
+
+@inline
+def _playout(tree: Tree, root_ply: int, given: Pointer, new: int, dice: Dice) -> Dice:
+    board, nodes, cards = tree.board, tree.nodes, tree.board.cells - root_ply
+    go_back_to_start(board)
+    ply, node, won = root_ply, 0, False
+    while not won and ply < board.cells and node != new:
+        if nodes[node + _UNTRIED]:
+            dice = _expand(tree, node, new, board.open if node else given, board.cells - ply - 1, dice)
+            node = new
+        else:
+            node = _select(tree, node)
+        tree.path[ply], cell = node, nodes[node + _CELL] + 0
+        flip_cell(board.open, cell)
+        won = mark(board, cell, ply, mover_at(board, ply))
+        ply += 1
+    leaf_ply = ply
+    copy_items(tree.deck.in_order, tree.deck.cards, cards)
+    while not won and ply < board.cells:
+        cell, cards, dice = deal(tree.deck, board.owners, cards, dice)
+        won = mark(board, cell, ply, mover_at(board, ply))
+        ply += 1
+    nodes[_VISITS] += 1
+    for at in range(root_ply, leaf_ply):
+        node = tree.path[at]
+        visits = nodes[node + _VISITS] = nodes[node + _VISITS] + 1
+        total = nodes[node + _TOTAL] = nodes[node + _TOTAL] + won * (2 * ((ply - at) & 1) - 1)
+        share = np.float32(1) / np.float32(visits)
+        tree.floats[node + _MEAN], tree.floats[node + _DOUBT] = np.float32(total) * share, math.sqrt(share)
+    return dice
+
+
+@routine
+def find_most_visited(
+    tree: Tree, board: Board, ply: int, playouts: int, dice: Dice, stop: Pointer, given: Pointer, out: Pointer
+) -> None:
+    """Of moves with equal visits it takes the one with the best results, and then a random one."""
+    nodes, choices = tree.nodes, count_cells(given, board.words)
+    copy_items(given, out, board.words)
+    if choices > 1:
+        _set_root(tree, board, ply)
+        zero_items(nodes, _NODE)
+        nodes[_UNTRIED] = choices
+        for playout in range(1, playouts + 1):
+            if stop[0]:
+                return
+            dice = _playout(tree, ply, given, playout * _NODE, dice)
+        best = child = nodes[_FIRST_CHILD]
+        while child:
+            if (nodes[child + _VISITS], nodes[child + _TOTAL]) > (nodes[best + _VISITS], nodes[best + _TOTAL]):
+                best = child
+            child = nodes[child + _NEXT_SIBLING]
+        zero_items(out, board.words)
+        add_cell(out, nodes[best + _CELL], 1)
