@@ -43,12 +43,15 @@ class Solver:
 
     def solve(self, seconds: float) -> dict[int, Verdict]:
         """For each open cell, in order of falling potential."""
-        by_threats, deepening, to_the_end = self._searches
-        ask(deepening, self._position.ply, PASS, 0, 0, 1)  # compiling does not count against the time
-        search_on(deepening, 0)
+        first, second, third = self._searches
+        ask(first, self._position.ply, PASS, 0, 0, 1)  # compiling does not count against the time
+        search_on(first, 0)
+        turns = [self._deepen(first), self._threaten(second), self._go_to_the_end(third)]
+        is_large = len(self._like) > _FEW_PLACES
+        turns.append(turns[1 if is_large else 2])  # half the time goes to the one that is likeliest to settle a move
         began, ticks, ends = time.monotonic(), 0, seconds
         with progress.task("Searching", int(10 * min(seconds, 1e6))) as advance:
-            for turn in cycle([self._deepen(deepening), self._threaten(by_threats), self._go_to_the_end(to_the_end)]):
+            for turn in cycle(turns):
                 turn_ends = time.monotonic() + _SECONDS_A_TURN
                 for _ in turn:
                     if time.monotonic() > turn_ends:
@@ -56,7 +59,7 @@ class Solver:
                 elapsed, verdicts = time.monotonic() - began, self._verdicts.values()
                 advance(int(10 * elapsed) - ticks)
                 ticks = int(10 * elapsed)
-                if len(self._like) > _FEW_PLACES and any(verdict.value == "win" for verdict in verdicts):
+                if is_large and any(verdict.value == "win" for verdict in verdicts):
                     ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))
                 if elapsed >= ends or all(verdict.plies for verdict in verdicts):
                     break

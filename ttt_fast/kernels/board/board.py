@@ -62,7 +62,7 @@ def _tracks(game: Game) -> tuple[NDArray[np.int16], NDArray[np.int16], NDArray[n
     by_direction = np.array([rows, columns, rows - columns, rows + columns])  # each cell's track, in scan order
     order = np.argsort(by_direction, kind="stable")
     tracks = (np.take_along_axis(by_direction, order, 1) + 4 * MAX_SIDE * np.arange(DIRECTIONS)[:, None]).reshape(-1)
-    before, after = game.k - 1, 32  # room for the first cell's slots, and for whole words at the last cell's
+    before, after = game.k - 1, WORD_BITS  # room for the first cell's slots, and to read 64 from the last
     is_line = np.pad(tracks[:-before] == tracks[before:], (before, before + after))
     first_slot = np.argsort(order) + game.cells * np.arange(DIRECTIONS)[:, None]
     return (

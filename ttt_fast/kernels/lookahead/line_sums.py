@@ -1,32 +1,48 @@
 """Scores each cell by a weighted sum over its free lines. A line is *free* for a side if it has no opponent's mark."""
 
-from ttt_fast.kernels.base.jit import routine
+from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, integers, zero_items
+from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, marks_in
+from ttt_fast.kernels.board.cell_sets import cells_scoring
 from ttt_fast.rules.vocabulary import potential_weights
 
 
 def potentials(k: int) -> Pointer:
     """The weights of the rule `potential`, as `sum_lines` takes them."""
-    return integers([[0, *by_marks[::-1]] for by_marks in potential_weights(k)])
+    return integers(potential_weights(k))
+
+
+@inline
+def _lines_in_reach(board: Board, side: int, reach: int, first_slot: int) -> int:
+    """A bit for each of 64 slots that is a free line of the side's, and lacks no more than `reach` marks."""
+    own, other = (board.counts + side * board.slots, board.counts + (1 - side) * board.slots)
+    near = -(reach >= board.k)
+    for lacks in range(1, 1 if near else reach + 1):
+        near |= cells_scoring(own + first_slot, board.no_marks + board.k - lacks)
+    return near & cells_scoring(other + first_slot, board.no_marks)
 
 
 @routine
 def sum_lines(board: Board, side: int, weights: Pointer, reach: int, their_reach: int, scores: Pointer) -> int:
     """Sets `scores`, and returns the total weight of the side's own free lines.
 
-    `weights` is [the side's and the opponent's, marks that the line lacks, from 0 to k], and each row begins with 0.
-    Only the lines that lack no more than their side's reach are counted. `scores` has room for 5 items a cell, and k.
+    `weights` is [the side's and the opponent's, marks in the line]. Only the lines that lack no more marks than their
+    side's reach are counted.
     """
-    own_weights, their_weights, k = weights, weights + board.k + 1, board.k
-    before = scores + board.cells  # [slot]: the total weight of the slots before it
-    total = own_total = 0
-    zero_items(scores, board.cells + k)
-    for slot in range(k - 1, DIRECTIONS * board.cells + k - 1):
-        own, theirs = k - marks_in(board, side, slot), k - marks_in(board, 1 - side, slot)
-        weight = own_weights[own * ((theirs == k) & (own <= reach))]
-        own_total += weight
-        total += weight + their_weights[theirs * ((own == k) & (theirs <= their_reach))]
-        before[slot + 1] = total
-        scores[board.line_cells[slot]] += total - before[slot + 1 - k]  # this cell is in the last k slots
+    own_total = 0
+    zero_items(scores, board.cells)
+    for first_slot in range(0, DIRECTIONS * board.cells, WORD_BITS):
+        own = _lines_in_reach(board, side, reach, first_slot)
+        theirs = _lines_in_reach(board, 1 - side, their_reach, first_slot)
+        left = own | theirs
+        while left:
+            bit = lowest_bit(left)
+            left &= left - 1
+            line = first_slot + bit
+            weight = weights[marks_in(board, side, line)] * ((own >> bit) & 1)
+            own_total += weight
+            weight += weights[board.k + marks_in(board, 1 - side, line)] * ((theirs >> bit) & 1)
+            for i in range(board.k):
+                scores[board.line_cells[line + i]] += weight
     return own_total

@@ -36,7 +36,7 @@ class Search(NamedTuple):
     board: Board
     table: Table
     position_hash: Pointer
-    weights: Pointer  # for `sum_lines`: a line that lacks one mark more weighs half as much
+    weights: Pointer  # for `sum_lines`: each mark doubles a line's weight
     depth: Pointer  # [1]: the top of the stack
     frames: Pointer  # [depth, _FRAME]
     untried: Pointer  # [depth]: a set of cells
@@ -52,11 +52,11 @@ def new_search(start: Position, table: Table) -> Search:
         board=board,
         table=table,
         position_hash=zeros(2),
-        weights=Pointer(np.tile([0, *(2**k >> lacks for lacks in range(1, k + 1))], 2)),
+        weights=Pointer(np.tile(2 ** np.arange(k), 2)),
         depth=zeros(1),
         frames=zeros(depths * _FRAME),
         untried=zeros(depths * board.words),
-        promise=Pointer(np.empty((depths + 5) * board.cells + k + WORD_BITS, np.int64)),
+        promise=Pointer(np.empty(depths * board.cells + WORD_BITS, np.int64)),
         partners=zeros(board.cells, np.int16),
         scratch=zeros(board.words),
     )
