@@ -1,5 +1,6 @@
 """The errors that users can cause, and the checks that every layer shares."""
 
+import math
 from collections.abc import Collection
 
 
@@ -19,6 +20,11 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 def check_range(name: str, value: object, low: int, high: int) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value.__index__() <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+
+
+def check_seconds(seconds: object) -> None:
+    if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
+        raise InputError(f"seconds must be a number above 0, not {seconds!r}")
 
 
 def quoted(text: str, most: int = 60) -> str:

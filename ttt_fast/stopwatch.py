@@ -1,5 +1,6 @@
 """Times one question, leaving out the time that it spends compiling kernels or loading them from the cache."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ class Stopwatch:
     """Runs inside a `with` block. Only the kernels that this block and its worker threads call can pause it."""
 
     def __enter__(self) -> Self:
-        self._began, self.pauses = time.perf_counter(), list[tuple[float, float]]()
+        self._began, self.pauses = time.perf_counter(), list[list[float]]()
         self._token = _running.set(self)
         return self
 
@@ -22,18 +23,19 @@ class Stopwatch:
 
     def seconds(self) -> float:
         """So far. Pauses on different threads may overlap, and an overlap is left out only once."""
-        counted, since = 0.0, self._began
+        counted, since, now = 0.0, self._began, time.perf_counter()
         for began, ended in sorted(self.pauses):
             counted += max(began - since, 0)
             since = max(since, ended)
-        return counted + time.perf_counter() - since
+        return counted + max(now - since, 0)
 
 
 @contextmanager
 def stopwatch_paused() -> Iterator[None]:
-    began = time.perf_counter()
+    pause = [time.perf_counter(), math.inf]
+    if stopwatch := _running.get():
+        stopwatch.pauses.append(pause)
     try:
         yield
     finally:
-        if stopwatch := _running.get():
-            stopwatch.pauses.append((began, time.perf_counter()))
+        pause[1] = time.perf_counter()

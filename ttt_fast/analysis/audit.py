@@ -1,177 +1,47 @@
 """Can a strategy be beaten, and how?"""
 
-import heapq
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import islice
-from typing import Any
-
-import numpy as np
-
-from ttt_fast import progress
-from ttt_fast.analysis.results import Result, as_chance, optional, plain
-from ttt_fast.errors import check_range
-from ttt_fast.game.game import Cells, Size, mask_of, symmetries
-from ttt_fast.game.position import SIDES, O, Position, X, win_for
+from ttt_fast.analysis.auditing.findings import Audit
+from ttt_fast.analysis.auditing.proof import prove
+from ttt_fast.errors import check_range, check_seconds
+from ttt_fast.game.game import Size
+from ttt_fast.game.position import SIDES, read_sides
 from ttt_fast.game.reading import read_position
-from ttt_fast.graph.loss_classes import losing_classes
-from ttt_fast.graph.odds import against_anyone, expectation
-from ttt_fast.graph.passes import Flow, Graph, Step, check_fits
-from ttt_fast.graph.policy import ANY_MOVE, Policy
-from ttt_fast.graph.positions import Array, Positions
-from ttt_fast.graph.retrograde import solve
-from ttt_fast.players.loading import Strategy, policies_of
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
+from ttt_fast.players.loading import Strategy, players_of
 
 MAX_LIMIT = 100_000
-_NEVER = 127  # as the length of a loss
-
-
-@dataclass(frozen=True)
-class Mistake:
-    board: str
-    plays: Cells  # the losing cells that the strategy may play
-    safe: Cells
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class SideAudit(Result):
-    unbeatable: bool
-    losing_games: int
-    losing_classes: int
-    worst_case_loss: float
-    worst_case_fraction: Fraction | None = optional()
-    examples: tuple[Cells, ...]
-    fatal_moves: tuple[int | None, ...]  # in each example, the index of the move that lost; None if the start was lost
-    mistake_count: int
-    mistakes: tuple[Mistake, ...]
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Audit(Result):
-    strategy: str
-    size: str
-    k: int
-    first: str
-    x: SideAudit
-    o: SideAudit
-
-    def _rows(self) -> list[dict[str, Any]]:
-        return [{"side": side, **plain(getattr(self, side))} for side in SIDES]
 
 
 def audit(
-    strategy: Strategy, *, size: Size | None = None, k: int | None = None, first: str | None = None, limit: int = 20
+    strategy: Strategy,
+    *,
+    size: Size | None = None,
+    k: int | None = None,
+    first: str | None = None,
+    limit: int = 20,
+    side: str = "both",
+    seconds: float = 10,
 ) -> Audit:
-    """Proves a strategy unbeatable or shows how to beat it, as X and as O, on a board of at most 20 cells.
+    """Proves a strategy unbeatable or shows how to beat it, on `side`: "x", "o" or "both".
 
-    The counts are complete. The lists of examples and mistakes stop at `limit`.
+    That needs a board of at most 20 cells, and a strategy that does not sample its moves. Otherwise it hunts for losses
+    for `seconds`, and the result is not `complete`. The lists of examples and mistakes stop at `limit`.
     """
-    start = read_position(None, size, k, first)
+    start, sides = read_position(None, size, k, first), read_sides(side)
     check_range("the limit", limit, 0, MAX_LIMIT)
-    check_fits(start, "Use `ttt simulate` or `ttt tournament` to sample how it does.")
-    (policy,) = policies_of(start, strategy)
-    return audit_policy(start, policy, limit)
+    check_seconds(seconds)
+    (player,) = players_of(start, strategy)
+    if player.policy and start.game.cells <= MAX_GRAPH_PLACES:
+        found = prove(start, player.policy, sides, limit)
+    else:
+        from ttt_fast.analysis.auditing.hunt import hunt  # imports the game loops
 
-
-def audit_policy(start: Position, policy: Policy, limit: int) -> Audit:
-    graph = Graph(start, [policy])
-    graph.require(16 if policy.symmetric else 32, kept=4)  # more for counting classes, which is then sparse
-    scores = solve(graph)
-    x, o = (_Auditor(graph, policy, side, scores, limit).audit() for side in (X, O))
-    return Audit(strategy=policy.name, size=start.game.size, k=start.game.k, first=SIDES[start.first], x=x, o=o)
-
-
-class _Auditor:
-    def __init__(self, graph: Graph, policy: Policy, side: int, scores: list[Array], limit: int) -> None:
-        self.graph, self.policy, self.side, self.scores, self.limit = graph, policy, side, scores, limit
-        self.loss = win_for(1 - side)
-        self.losing_games = self.mistake_count = 0
-        self.mistakes: list[Mistake] = []
-
-    def audit(self) -> SideAudit:
-        match = against_anyone(self.policy, self.side)
-        reached = self.graph.reached(map(self._note, self.graph.forward([match], np.int64)))
-        worst, shortest = self._work_back(reached) if self.losing_games else (0, [])
-        examples = list(islice(self._losses(shortest), self.limit if self.losing_games else 0))
-        can_lose = [lengths != _NEVER for lengths in shortest]
-        return SideAudit(
-            unbeatable=not self.losing_games,
-            losing_games=self.losing_games,
-            losing_classes=losing_classes(self.graph, self.policy, self.side, self.losing_games, can_lose),
-            worst_case_loss=max(as_chance(worst), math.ulp(0) if self.losing_games else 0.0),
-            worst_case_fraction=Fraction(worst) if self.graph.chances is np.object_ else None,
-            examples=tuple(moves for moves, _ in examples),
-            fatal_moves=tuple(fatal for _, fatal in examples),
-            mistake_count=self.mistake_count,
-            mistakes=tuple(self.mistakes[: self.limit]),
-        )
-
-    def _is_lost(self, depth: int, slots: Any) -> Array:
-        scores = self.scores[depth].take(slots)
-        return scores < 0 if self.side == X else scores > 0
-
-    def _note(self, flow: Flow) -> Flow:
-        """Counts the losses and the mistakes of one step."""
-        step = flow.step
-        self.losing_games += int(flow.ended[0, self.loss])
-        if step.positions.mover == self.side and len(step.slots):
-            loses = self._is_lost(step.depth + 1, step.children)
-            blunders = loses & (flow.weights[self.policy] != 0)
-            at = np.flatnonzero(blunders.any(0) & ~loses.all(0))
-            self.mistake_count += self.graph.count_images(step.positions[at])
-            for i in at[: max(self.limit - len(self.mistakes), 0)]:
-                self.mistakes += self._images(step.positions[i : i + 1], blunders[:, i], ~loses[:, i])
-        return flow
-
-    def _images(self, one: Positions, plays: Array, safe: Array) -> list[Mistake]:
-        """A mistake in a folded graph stands for all its images."""
-        game, board, cells = one.start.game, one.boards()[0].decode(), one.open_cells()[:, 0]
-        images = {}
-        for image in symmetries(game)[: len(self.graph.symmetries)]:
-            x, o = (mask_of(image[cell] for cell in range(game.cells) if board[cell] == mark) for mark in "XO")
-            turned = (tuple(sorted(image[cell] for cell in cells[chosen])) for chosen in (plays, safe))
-            images[x, o] = Mistake(str(Position(game, (x, o))), *turned)
-        return list(images.values())
-
-    def _work_back(self, reached: list[Array]) -> tuple[Any, list[Array]]:
-        """The worst-case chance of a loss, and the length of the shortest loss through each slot."""
-        numbers, shortest = self.graph.chances, [np.full(size, _NEVER, np.int8) for size in self.graph.sizes]
-
-        def choose(step: Step, chances: Array) -> Array:
-            lengths = shortest[step.depth + 1].take(step.children)
-            if step.positions.mover != self.side:
-                shortest[step.depth][step.slots] = lengths.min(0)
-                return chances.max(0)
-            weights = self.policy.weights(step.positions, numbers)
-            shortest[step.depth][step.slots] = np.maximum(lengths, (weights == 0) * np.int8(_NEVER)).min(0)
-            return expectation(weights, chances)
-
-        for step, _, layer in self.graph.backward(lambda depth: np.eye(3, dtype=numbers)[self.loss], choose, reached):
-            shortest[step.depth][step.end_slots[step.outcomes == self.loss]] = step.depth
-            worst = layer[0]
-        return worst, shortest
-
-    def _losses(self, shortest: list[Array]) -> Iterator[tuple[Cells, int | None]]:
-        """Losing games, shortest first and then by their cells, each with its fatal move."""
-        start = self.graph.start
-        queue: list[tuple[int, Cells, int | None, bool, Positions]] = [
-            (0, (), None, bool(self._is_lost(0, 0)), Positions.of(start, start))
-        ]
-        with progress.task("Listing losses", min(self.limit, self.losing_games)) as advance:
-            while queue:
-                length, moves, fatal, was_lost, here = heapq.heappop(queue)
-                if moves and length == len(moves):
-                    advance(1)
-                    yield moves, fatal
-                    continue
-                slots, places = self.graph.children(here)[:, 0], here.open_places()
-                playable = (self.policy if here.mover == self.side else ANY_MOVE).weights(here, np.int64)[:, 0]
-                lengths, lost = shortest[here.depth + 1][slots], self._is_lost(here.depth + 1, slots)
-                for move in np.flatnonzero(playable & (lengths != _NEVER)):
-                    threw_it = here.depth if lost[move] and not was_lost else fatal
-                    longer = (*moves, start.open_cells[places[move, 0]])
-                    heapq.heappush(
-                        queue, (int(lengths[move]), longer, threw_it, bool(lost[move]), here.after(places[move]))
-                    )
+        found = hunt(start, player, sides, limit, seconds)
+    return Audit(
+        strategy=player.name,
+        size=start.game.size,
+        k=start.game.k,
+        first=SIDES[start.first],
+        complete=found[0].complete,
+        **{SIDES[side]: each for side, each in zip(sides, found, strict=True)},
+    )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, start_fields
-from ttt_fast.errors import InputError, check_choice
+from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game.game import Game, Size
 from ttt_fast.game.position import SIDES, Position
 from ttt_fast.game.reading import BoardLike, Setting, read_moves, read_position
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ttt_fast.storage.paths import PathLike
 
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
+_MOST_SUGGESTED = 5
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Best(Result):
     source: str | None = optional()  # the strategy, or the path of the games
     goal: str
     best: tuple[int, ...]
+    suggested: tuple[int, ...] = ()  # `best` or, if no move is proved best, advice: the most promising first
     moves: tuple[SolvedMove | RatedMove, ...]  # best first
     warnings: tuple[str, ...] | None = optional()
 
@@ -105,8 +107,7 @@ class Adviser:
 
     def __post_init__(self) -> None:
         check_choice("the goal", self.goal, PAYOFFS)
-        if not (isinstance(self.seconds, int | float) and 0 < self.seconds < math.inf):
-            raise InputError(f"seconds must be a number above 0, not {self.seconds!r}")
+        check_seconds(self.seconds)
         methods = [name for name in ("play", "against", "games") if getattr(self, name) is not None]
         if len(methods) > 1:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
@@ -134,6 +135,7 @@ class Adviser:
             source=self._source,
             goal=self.goal,
             best=cells,
+            suggested=cells or _advice(ranked),
             moves=tuple(ranked),
             warnings=warnings,
         )
@@ -214,7 +216,7 @@ class Adviser:
     def _by_perfect_play(self, position: Position) -> Ranking:
         moves = sorted(
             (SolvedMove(cell, *verdict) for cell, verdict in perfect_play(position, self.seconds).items()),
-            key=_standing,
+            key=lambda move: (_standing(move), move.cell if move.value else 0),
         )
         good = [move.cell for move in moves if move.value in _GOOD_ENOUGH.get(self.goal, ())]
         unsettled = [move for move in moves if move.value is None]
@@ -222,6 +224,11 @@ class Adviser:
         if not good and unsettled and moves[0].value != "win":
             return (), moves
         return tuple(sorted(good or (move.cell for move in moves if _standing(move) == _standing(moves[0])))), moves
+
+
+def _advice(moves: Sequence[SolvedMove | RatedMove]) -> tuple[int, ...]:
+    hopeful = [move.cell for move in moves if isinstance(move, SolvedMove) and move.value != "loss"]
+    return tuple(hopeful[:_MOST_SUGGESTED])
 
 
 def _standing(move: SolvedMove) -> tuple[int, float]:

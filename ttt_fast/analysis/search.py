@@ -12,7 +12,7 @@ from ttt_fast.analysis.goals import PAYOFFS, payoffs
 from ttt_fast.analysis.results import Result, optional, plain
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range
 from ttt_fast.game.game import Size
-from ttt_fast.game.position import O, X
+from ttt_fast.game.position import O, X, read_sides
 from ttt_fast.game.reading import read_position
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch
@@ -22,7 +22,6 @@ from ttt_fast.rules.vocabulary import LOOK_AHEAD, RULES, rule_of
 from ttt_fast.stopwatch import Stopwatch
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
-SIDE_SETS = {"x": (X,), "o": (O,), "both": (X, O)}
 VOCABULARY = (*RULES, "not", *COUNTERS)
 
 
@@ -81,13 +80,13 @@ def search(
         )
     check_range("the largest size", max_size, 1, MAX_SIZE)
     check_range("the item size", item_size, 1, MAX_SIZE)
-    check_choice("the side", side, SIDE_SETS)
+    sides = read_sides(side)
     check_choice("the goal", goal, PAYOFFS)
     # A list is unbeatable just when it never loses to random play.
     (opponent,) = policies_of(start, "random" if against is None else against)
     by_side = np.array([payoffs("safe" if against is None else goal, each) for each in (X, O)])
     with Stopwatch() as stopwatch:
-        lists = ListSearch(start, opponent, SIDE_SETS[side], by_side, vocabulary)
+        lists = ListSearch(start, opponent, sides, by_side, vocabulary)
         found: list[Found] = []
         for reached in range(1, max_size + 1):
             # A larger list is worth showing only if it does better than every smaller one.

@@ -1,7 +1,6 @@
 """`ttt play`: a game in the terminal."""
 
 import random
-from itertools import compress
 
 import numpy as np
 
@@ -9,11 +8,10 @@ from ttt_fast.analysis.best import best
 from ttt_fast.errors import InputError, check_choice, quoted
 from ttt_fast.game.position import SIDES, Position, check_goes_on
 from ttt_fast.graph.positions import Positions
-from ttt_fast.players.loading import Strategy, players_of, policies_of
+from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import asked_moves
-from ttt_fast.solving.perfect_play import MAX_SEARCHED_PLACES
 from ttt_fast.views.text.best import verdict
-from ttt_fast.views.text.layout import cell_list, grid
+from ttt_fast.views.text.layout import grid
 from ttt_fast.views.wording import one_line
 
 _HELP = "Type an open cell's number, or hint, undo or quit."
@@ -69,11 +67,5 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
 
 
 def _hint(position: Position) -> str:
-    if len(position.open_cells) <= MAX_SEARCHED_PLACES:
-        result = best(str(position), k=position.game.k, first=SIDES[position.first], seconds=_HINT_SECONDS)
-        if result.best:
-            return f"Hint, by perfect play. {verdict(result)}"
-    (expert,) = policies_of(position, "expert")
-    may_play = expert.weights(Positions.of(position, position), np.int64)[:, 0]
-    cells = cell_list(compress(position.open_cells, may_play))
-    return f"Hint: this is too large to solve quickly; expert would play {cells}"
+    result = best(str(position), k=position.game.k, first=SIDES[position.first], seconds=_HINT_SECONDS)
+    return f"Hint{', by perfect play' * bool(result.best)}. {verdict(result)}"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Cells, Game, cells_of, line_masks, mask_of, symmetries
 from ttt_fast.lazy import lazy
 
@@ -87,6 +87,11 @@ class Position:
 def win_for(side: int) -> int:
     """The outcome in which `side` wins."""
     return 2 * side
+
+
+def read_sides(side: str) -> tuple[int, ...]:
+    check_choice("the side", side, (*SIDES, "both"))
+    return (X, O) if side == "both" else (SIDES.index(side),)
 
 
 def check_goes_on(start: Position) -> None:

@@ -25,6 +25,10 @@ def best_score(mover: int, scores: Array) -> Array:
     return scores.max(0) if mover == X else scores.min(0)
 
 
+def is_lost(scores: Array, side: int) -> Array:
+    return scores < 0 if side == X else scores > 0
+
+
 def solve(graph: Graph) -> list[NDArray[np.int8]]:
     """[depth][slot]: each position's score."""
     graph.require(0, kept=2)

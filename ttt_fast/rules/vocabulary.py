@@ -161,4 +161,5 @@ NAMED = {
         "win, block, fork, block-fork, center, opposite-corner, corner, edge",
         "after Crowley and Siegler, 1993, with a sound block-fork",
     ),
+    "strong": Named("win, block, forcing-10, potential(minimax-4)", "this project"),
 }

@@ -29,6 +29,7 @@ class CellRatings(NamedTuple):
     close: Cells  # sampled cells that cannot be told from the best
     measure: str  # what the labels are
     ranked_by: str
+    advice: Cells = ()  # cells that are suggested, but not proved best
 
 
 def opening_ratings(result: "Simulation | Exact", goal: str) -> CellRatings:
@@ -40,13 +41,16 @@ def move_ratings(result: Best) -> CellRatings:
         rated = [move for move in result.moves if isinstance(move, RatedMove)]
         return _rated(result.board, result.turn or "x", rated, result.goal)._replace(best=result.best)
     solved = [move for move in result.moves if isinstance(move, SolvedMove)]
-    labels = {
-        move.cell: f"{move.value or '?'} {move.plies if move.value != 'draw' and move.plies else ''}".strip()
+    advice = () if result.best else result.suggested
+    labels = {cell: f"try {rank}" for rank, cell in enumerate(advice, 1)} | {
+        move.cell: f"{move.value} {move.plies if move.value != 'draw' and move.plies else ''}".strip()
         for move in solved
+        if move.value
     }
     worths = {move.cell: 1.0 - ("win", "draw", "loss").index(move.value) for move in solved if move.value}
     ranked_by = _PERFECT_GOALS.get(result.goal, "the quickest win, else a draw, else the slowest loss")
-    return CellRatings(result.board, labels, worths, result.best, (), "the value, and the moves to the end", ranked_by)
+    measure = "the value, and the moves to the end"
+    return CellRatings(result.board, labels, worths, result.best, (), measure, ranked_by, advice)
 
 
 def _rated(board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str) -> CellRatings:

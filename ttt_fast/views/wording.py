@@ -17,6 +17,10 @@ def one_line(text: str) -> str:
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def percent(rate: float, places: int = 2) -> str:
     """Only what is impossible shows as 0%, and only what is certain as 100%."""
     step = 10.0**-places

@@ -12,12 +12,14 @@ from ttt_fast.views.text.audit import audit_text
 from ttt_fast.views.text.search import search_text
 from ttt_fast.views.text.tournament import tournament_text
 
-CHECK_FAILED = 3
+CAN_LOSE, NOT_PROVED = 3, 4
 
 
 def audit(
     strategy: opt.OneStrategy,
-    check: Annotated[bool, Option("--check", help="Exit with status 3 if it can lose.")] = False,
+    check: Annotated[bool, Option("--check", help="Exit with status 3 if it can lose, or 4 if not proved.")] = False,
+    side: Annotated[str, Option(metavar="x|o|both", help="The side that it plays.")] = "both",
+    seconds: Annotated[float, Option(help="How long to hunt for losses, where there can be no proof.")] = 10,
     limit: Annotated[int, Option(help="The most examples and mistakes to list, for each side.")] = 20,
     size: opt.Size = None,
     k: opt.K = None,
@@ -27,10 +29,12 @@ def audit(
     json: opt.Json = False,
 ) -> None:
     """Prove a strategy unbeatable, or show how to beat it."""
-    question = partial(ttt_fast.audit, strategy, size=size, k=k, first=first, limit=limit)
-    result = answer(question, audit_text, json, plot, force)
-    if check and not (result.x.unbeatable and result.o.unbeatable):
-        raise Exit(CHECK_FAILED)
+    question = partial(ttt_fast.audit, strategy, size=size, k=k, first=first, limit=limit, side=side.lower())
+    result = answer(partial(question, seconds=seconds), audit_text, json, plot, force)
+    if check and any(each and each.losing_games for each in (result.x, result.o)):
+        raise Exit(CAN_LOSE)
+    if check and not result.complete:
+        raise Exit(NOT_PROVED)
 
 
 def tournament(

@@ -4,10 +4,10 @@ import json
 from html import escape
 from typing import Any
 
-from ttt_fast.analysis.audit import audit_policy
+from ttt_fast.analysis.auditing.proof import prove
 from ttt_fast.analysis.playbook import moves_by_board, odds_by_board
 from ttt_fast.game.game import lines
-from ttt_fast.game.position import SIDES, Position
+from ttt_fast.game.position import O, Position, X
 from ttt_fast.graph.policy import Policy
 from ttt_fast.views.exports.template import filled, shared_rows
 from ttt_fast.views.losses import different_losses
@@ -17,7 +17,7 @@ _LOSSES_READ, _LOSSES_SHOWN = 400, 30
 
 
 def html_page(start: Position, policy: Policy) -> str:
-    audit = audit_policy(start, policy, _LOSSES_READ)
+    audits = dict(zip("XO", prove(start, policy, (X, O), _LOSSES_READ), strict=True))
     data: dict[str, Any] = {
         "columns": start.game.columns,
         "cells": start.game.cells,
@@ -25,10 +25,8 @@ def html_page(start: Position, policy: Policy) -> str:
         "lines": lines(start.game),
         "moves": shared_rows(moves_by_board(start, policy)),
         "odds": shared_rows(odds_by_board(start, policy)),
-        "losses": {side.upper(): different_losses(start.game, getattr(audit, side))[:_LOSSES_SHOWN] for side in SIDES},
-        "lossCounts": {
-            side.upper(): [(each := getattr(audit, side)).losing_games, each.losing_classes] for side in SIDES
-        },
+        "losses": {mark: different_losses(start.game, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},
+        "lossCounts": {mark: [side.losing_games, side.losing_classes] for mark, side in audits.items()},
     }
     name = escape(one_line(policy.name))
     return filled(

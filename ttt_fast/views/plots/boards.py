@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ttt_fast.analysis.audit import Audit
+from ttt_fast.analysis.auditing.findings import Audit, sides_of
 from ttt_fast.analysis.best import RatedMove, SolvedMove
 from ttt_fast.analysis.results import Group
 from ttt_fast.game.game import Cells, Game, new_game
-from ttt_fast.views.losses import different_losses
+from ttt_fast.views.losses import different_losses, finding, why_lost
 from ttt_fast.views.plots.bars import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings
 from ttt_fast.views.wording import one_line
@@ -27,16 +27,17 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Group | RatedMo
     rows, columns = ratings.board.count("/") + 1, ratings.board.index("/")
     inches = max(4.2 / max(rows, columns), 0.55)  # a cell
     figure = new_figure(title, inches * columns + (6 if moves else 1), max(inches * rows, 3.5) + 1.5)
-    ranked = sorted(moves, key=lambda move: -round(ratings.worths.get(move.cell or 0, -2), 12))
+    unknown = -0.5 if moves and isinstance(moves[0], SolvedMove) else -2  # an unsettled move is better than a loss
+    ranked = sorted(moves, key=lambda move: -round(ratings.worths.get(move.cell or 0, unknown), 12))
     if not moves:
         _heat_map(figure.subplots(), ratings, rows, columns, inches)
         return figure
     left, right = figure.subplots(1, 2, width_ratios=[inches * columns, 5])
     _heat_map(left, ratings, rows, columns, inches)
-    close = ", and ~ too close to call" if ratings.close else ""
-    left.set_title(
-        f"{ratings.measure[0].upper()}{ratings.measure[1:]}\nLighter is better; \u2605 is best{close}", fontsize=10
-    )
+    key = "Lighter is better; \u2605 is best" + ", and ~ too close to call" * bool(ratings.close)
+    if ratings.advice:
+        key = "No move is proved best. A dashed cell is advice; a white one is unsettled"
+    left.set_title(f"{ratings.measure[0].upper()}{ratings.measure[1:]}\n{key}", fontsize=10)
     shown = ranked[:_MOST_BARS]
     if solved := [move for move in shown if isinstance(move, SolvedMove)]:
         bars = right.barh(
@@ -44,8 +45,9 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Group | RatedMo
             [move.plies or 0 for move in solved],
             color=[_shade(ratings, move.cell) for move in solved],
         )
-        right.bar_label(bars, [move.value or "unsettled" for move in solved], padding=3)
-        right.set(xlabel="moves to the end of the game", xmargin=0.15)
+        words = [(move.value or "unsettled") + ", suggested" * (move.cell in ratings.advice) for move in solved]
+        right.bar_label(bars, words, padding=3)
+        right.set(xlabel="moves to the end of the game", xlim=(0, 1.15 * max(move.plies or 1 for move in solved)))
         right.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
         rate_bars(right, [move for move in shown if not isinstance(move, SolvedMove)])
@@ -59,18 +61,18 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Group | RatedMo
 
 def draw_losses(result: Audit) -> Figure:
     game = new_game(result.size, result.k)
-    losses = [different_losses(game, side)[:_MOST_LOSSES] for side in (result.x, result.o)]
-    heights = [3.0 if games else 0.5 for games in losses]
+    sides, most = sides_of(result), _MOST_LOSSES if game.columns <= 8 else 2
+    losses = [different_losses(game, side)[:most] for side in sides.values()]
+    heights = [12 / most if games else 0.5 for games in losses]
     figure = new_figure(f"Where {one_line(result.strategy)} loses on {game}", 10, sum(heights) + 0.5)
-    panels = figure.subfigures(2, 1, squeeze=False, height_ratios=heights)[:, 0]
-    for panel, name, side, games in zip(panels, "XO", (result.x, result.o), losses, strict=True):
-        counts = (
-            f"it can lose {side.losing_games:,} games, {side.losing_classes:,} up to symmetry. "
-            "These are the shortest; small numbers give the order of moves."
-        )
-        panel.suptitle(f"As {name} {'it is unbeatable.' if side.unbeatable else counts}", fontsize=10)
+    panels = figure.subfigures(len(sides), 1, squeeze=False, height_ratios=heights)[:, 0]
+    for panel, (name, side), games in zip(panels, sides.items(), losses, strict=True):
+        key = "\nThese are the shortest; small numbers give the order of moves." * bool(games)
+        panel.suptitle(finding(name, side) + key, fontsize=10)
         for number, (moves, fatal) in enumerate(games, 1):
-            _game(panel.add_subplot(1, _MOST_LOSSES, number), game, result.first, moves, fatal)
+            axes = panel.add_subplot(1, most, number, title=why_lost(side, fatal) or f"{len(moves)} moves")
+            axes.title.set_fontsize(10)
+            _game(axes, game, result.first, moves, fatal, 300 / most / max(game.rows, game.columns))
     return figure
 
 
@@ -83,6 +85,12 @@ def _blank_board(axes: Axes, rows: int, columns: int) -> None:
 
 def _mark(axes: Axes, row: int, column: int, mark: str, size: float) -> None:
     axes.text(column, row, mark, ha="center", va="center_baseline", color=_MARK_COLOURS[mark], size=size, weight="bold")
+
+
+def _outline(axes: Axes, row: int, column: int, fill: str) -> None:
+    axes.add_patch(
+        Rectangle((column - 0.46, row - 0.46), 0.92, 0.92, facecolor=fill, edgecolor="black", linestyle="--")
+    )
 
 
 def _shade(ratings: CellRatings, cell: int) -> tuple[float, ...]:
@@ -118,6 +126,8 @@ def _heat_map(axes: Axes, ratings: CellRatings, rows: int, columns: int, inches:
                 fontsize=min(14 * inches, 14),
                 weight=weight,
             )
+        if cell in ratings.advice:
+            _outline(axes, row, column, "none")
         if cell in ratings.best + ratings.close:
             axes.text(
                 column + 0.46,
@@ -130,17 +140,11 @@ def _heat_map(axes: Axes, ratings: CellRatings, rows: int, columns: int, inches:
             )
 
 
-def _game(axes: Axes, game: Game, first: str, moves: Cells, fatal: int | None) -> None:
+def _game(axes: Axes, game: Game, first: str, moves: Cells, fatal: int | None, size: float) -> None:
     _blank_board(axes, game.rows, game.columns)
     for number, cell in enumerate(moves):
         (row, column), mark = divmod(cell, game.columns), "XO"[(number + (first == "o")) % 2]
         if number == fatal:
-            axes.add_patch(
-                Rectangle(
-                    (column - 0.46, row - 0.46), 0.92, 0.92, facecolor="#f0e442", edgecolor="black", linestyle="--"
-                )
-            )
-        size = 75 / max(game.rows, game.columns)
+            _outline(axes, row, column, "#f0e442")
         _mark(axes, row, column, mark, size)
         axes.text(column + 0.42, row + 0.42, str(number + 1), ha="right", va="bottom", fontsize=min(0.5 * size, 10))
-    axes.set_title("lost from the start" if fatal is None else f"move {fatal + 1} is fatal", fontsize=10)

@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from ttt_fast.analysis.audit import Audit
+from ttt_fast.analysis.auditing.findings import Audit
 from ttt_fast.analysis.best import Best
 from ttt_fast.analysis.exact import Exact
 from ttt_fast.analysis.goals import PAYOFFS

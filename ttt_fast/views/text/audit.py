@@ -1,51 +1,48 @@
 """An audit as text, with its shortest losses drawn move by move."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of
 from ttt_fast.analysis.results import is_long
 from ttt_fast.game.game import Cells
 from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
-from ttt_fast.views.losses import different_losses
-from ttt_fast.views.text.layout import Lines, cell_list, side_by_side, table
-from ttt_fast.views.wording import one_line, percent
+from ttt_fast.views.losses import different_losses, finding, why_lost
+from ttt_fast.views.text.layout import Lines, cell_list, grid, side_by_side, table
+from ttt_fast.views.wording import counted, one_line, percent
 
-if TYPE_CHECKING:
-    from ttt_fast.analysis.audit import Audit, SideAudit
-
-_MOST_DRAWN = 3
+_MOST_DRAWN, _MOST_REPLAYED_CELLS = 3, 20
 
 
 def audit_text(result: Audit) -> Lines:
     start = read_position(None, result.size, result.k, result.first)
     yield f"{one_line(result.strategy)} on {result.size}, k={result.k}"
-    for name, side in (("X", result.x), ("O", result.o)):
-        yield ""
-        if side.unbeatable:
-            yield f"As {name} it is unbeatable: no game that it can play ends in a loss."
-        else:
-            yield from _losses(start, name, side)
+    for name, side in sides_of(result).items():
+        yield from ["", finding(name, side), *_losses(start, side)]
 
 
-def _losses(start: Position, name: str, side: SideAudit) -> Lines:
-    worst = side.worst_case_fraction
-    fraction = "" if worst in (None, 1) or is_long(worst) else f" ({worst})"
-    yield f"As {name} it can be beaten, in {side.losing_games:,} games ({side.losing_classes:,} up to symmetry)."
-    yield (
-        f"An opponent who knows it and plays only to win does so {percent(side.worst_case_loss)} of the time{fraction}."
-    )
-    for moves, fatal in different_losses(start.game, side)[:_MOST_DRAWN]:
-        why = "the game is lost from the start" if fatal is None else f"move {fatal + 1} is fatal, marked !"
-        yield from ["", f"A loss in {len(moves)} moves; {why}", *_replay(start, moves, fatal)]
+def _losses(start: Position, side: SideAudit) -> Lines:
+    if side.worst_case_loss:
+        worst = side.worst_case_fraction
+        how_often = f"{percent(side.worst_case_loss)} of the time"
+        fraction = "" if worst in (None, 1) or is_long(worst) else f" ({worst})"
+        yield f"An opponent who knows it and plays only to win does so {how_often}{fraction}."
+    is_small = start.game.cells <= _MOST_REPLAYED_CELLS
+    for moves, fatal in different_losses(start.game, side)[: _MOST_DRAWN if is_small else 1]:
+        why = why_lost(side, fatal) + ", marked !" * (fatal is not None)
+        yield from ["", f"A loss in {len(moves)} moves; {why}".removesuffix("; ")]
+        yield from _replay(start, moves, fatal) if is_small else _numbered(start, moves)
     if side.mistakes:
         more = "; --limit lists more" if side.mistake_count > len(side.mistakes) else ""
-        yield from ["", f"It can throw the game away in {side.mistake_count:,} positions{more}."]
+        yield from ["", f"It can throw the game away in {counted(side.mistake_count, 'position')}{more}."]
         yield from table(
             ["board", "may play", "safe moves"],
             ([m.board, cell_list(m.plays), cell_list(m.safe)] for m in side.mistakes),
         )
+
+
+def _numbered(start: Position, moves: Cells) -> list[str]:
+    """The last position, with each mark's place in the order of moves."""
+    labels = {cell: f"{'XO'[(start.mover + number) % 2]}{number + 1}" for number, cell in enumerate(moves)}
+    return [*grid(str(start), labels), f"The moves: {' '.join(map(str, moves))}"]
 
 
 def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:

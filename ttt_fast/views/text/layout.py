@@ -8,6 +8,8 @@ from ttt_fast.views.ratings import CellRatings
 
 Lines = Iterator[str]
 _WIDEST_RULED = 10  # columns
+_SHORT = {"win": "+", "draw": "=", "loss": "-", "try": "?"}  # on a wider board
+_WORDY = re.compile("|".join([*_SHORT, "[ %]"]))
 _FIGURE = re.compile(r"[<>+\-]?[0-9][0-9,./%]*(?: .*%.*)?|")
 
 
@@ -36,10 +38,13 @@ def grid(board: str, labels: dict[int, str]) -> list[str]:
 def ratings_grid(ratings: CellRatings) -> list[str]:
     signs = dict.fromkeys(ratings.close, "~") | dict.fromkeys(ratings.best, "*")
     labels = {cell: signs.get(cell, "") + label for cell, label in ratings.labels.items()}
+    keys = ["* is best"] * bool(ratings.best) + ["~ is too close to it to call"] * bool(ratings.close)
     if ratings.board.index("/") > _WIDEST_RULED:
-        labels = {cell: label.replace("%", "") for cell, label in labels.items()}
-    close = "; ~ is too close to it to call" if ratings.close else ""
-    return [*grid(ratings.board, labels), "", f"Each cell shows {ratings.measure}. * is best{close}."]
+        keys += [
+            f"{short} is a {word}" for word, short in _SHORT.items() if any(word in each for each in labels.values())
+        ]
+        labels = {cell: _WORDY.sub(lambda word: _SHORT.get(word[0], ""), label) for cell, label in labels.items()}
+    return [*grid(ratings.board, labels), "", f"Each cell shows {'; '.join([ratings.measure, *keys])}."]
 
 
 def side_by_side(blocks: Sequence[Sequence[str]], width: int = 100) -> list[str]:

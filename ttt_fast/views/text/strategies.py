@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def strategies_text(result: Strategies) -> Lines:
-    rules = ([rule.name, rule.offers + " (3x3 only)" * rule.only_3x3] for rule in result.rules)
+    rules = ([rule.name, rule.offers + " (3x3 only)" * rule.only_3x3] for rule in result.rules + result.look_ahead)
     yield from table(["rule", "offers, among the cells that it is given"], rules)
     forms = [
         ("a, b, c", "what the first rule that offers anything offers; {a, b} groups a list"),

@@ -1,0 +1,50 @@
+"""What an audit finds."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from ttt_fast.analysis.results import Result, optional, plain
+from ttt_fast.game.game import Cells
+from ttt_fast.game.position import SIDES
+
+
+@dataclass(frozen=True)
+class Mistake:
+    board: str
+    plays: Cells  # the losing cells that the strategy may play
+    safe: Cells
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class SideAudit(Result):
+    complete: bool = True  # False after a hunt, whose counts are only of what it found
+    unbeatable: bool | None  # None if a hunt found no loss
+    losing_games: int
+    losing_classes: int
+    worst_case_loss: float | None  # None after a hunt
+    worst_case_fraction: Fraction | None = optional()
+    examples: tuple[Cells, ...]
+    # In each example, the index of the move that lost. None if the start was lost, or if a hunt cannot tell.
+    fatal_moves: tuple[int | None, ...]
+    mistake_count: int
+    mistakes: tuple[Mistake, ...]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Audit(Result):
+    strategy: str
+    size: str
+    k: int
+    first: str
+    complete: bool = True
+    x: SideAudit | None = optional()
+    o: SideAudit | None = optional()
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"side": name, **plain(side)} for name, side in sides_of(self).items()]
+
+
+def sides_of(result: Audit) -> dict[str, SideAudit]:
+    """Those that were audited."""
+    return {name: side for name, side in zip(SIDES, (result.x, result.o), strict=True) if side}
