@@ -34,12 +34,6 @@ def beside_c(rows: int, columns: int, rounds: int) -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     yield from beside_c(4, 4, 9)
     yield from beside_c(4, 5, 1)
-    for size in ("4x4", "5x5"):
-        moves = ttt_fast.best(size=size, k=4).moves
-        settled = f"{sum(move.value is not None for move in moves)} of {len(moves)} moves settled"
-        yield Row(
-            f"`best`, empty {size}, k=4", f"{seconds(*in_turn(3, taken(ttt_fast.best, size=size, k=4)))}, {settled}"
-        )
     hundred = [
         f"{percent}%: random, {name}"
         for percent in range(25)

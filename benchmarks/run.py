@@ -20,6 +20,7 @@ import cluster
 import commands
 import computing
 import files
+import looking_ahead
 import peers
 import playing
 import sizes
@@ -30,6 +31,9 @@ SECTIONS = {
     "crossover": ("Where the two game loops cross", COMPARED, sizes.crossover),
     "playing": ("Playing, on one thread and 3x3 unless it says otherwise", COMPARED, playing.rows),
     "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
+    "look-ahead": ("Looking ahead, on one thread", COMPARED, looking_ahead.speeds),
+    "strength": ("Strength, over both sides", ("player", "against", "wins minus losses"), looking_ahead.strengths),
+    "best": ("What `best` proves", ("position", "proved", "time"), looking_ahead.proofs),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),
     "files": ("Parquet", COMPARED, files.rows),
     "cluster": ("A cluster", COMPARED, cluster.rows),

@@ -84,3 +84,28 @@ BOARDS = {
         },
     },
 }
+
+# On 15x15: the moves so far, and the cells that begin a win by threats in five moves. There is no shorter one.
+FORCING_WINS = [
+    (
+        "112 98 97 96 82 127 113 111 95 81 126 110 80 79 65 94 78 64 49 66 51 50 "
+        "125 141 109 124 142 128 93 92 108 63 143 157 140 156 155 139",
+        [138, 154, 170],
+    ),
+    (
+        "112 127 143 128 113 129 126 98 114 111 142 97 144 141 83 99 100 158 157 "
+        "84 96 110 125 156 172 115 85 69 140 171 155 139",
+        [154, 170, 202],
+    ),
+]
+
+LOOK_AHEAD_ODDS = [
+    ("minimax-2", "minimax-2", "1177/3780 139/270 73/420"),
+    ("minimax-3", "random", "197/210 41/810 32/2835"),
+    ("random", "minimax-4", "2/45 719/3402 12659/17010"),
+    ("highest(minimax-5)", "win, block", "11/18 7/18 0"),
+    ("forcing-3, block", "win, block", "481/630 41/216 353/7560"),
+]
+
+# By D: the losing games of minimax-D on 3x3, as X and as O.
+MINIMAX_LOSSES = {1: (27008, 76464), 2: (3776, 12704), 3: (1536, 12704), 4: (640, 1792), 5: (256, 1632), 6: (0, 0)}

@@ -1,5 +1,6 @@
 """The rules and the questions again, slow and obvious. It shares only the parser with the product."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
@@ -142,9 +143,63 @@ def standing(found):
     return found[0], -found[0] * found[1]
 
 
+@cache
+def seen_ahead(state, cell, depth):
+    """As `verdict`, where all that is not a win or a loss within `depth` moves is (0, 0)."""
+    if completes(state, state.me, cell):
+        return 1, 1
+    after = state.play(cell)
+    if depth == 1 or not after.open:
+        return 0, 0
+    value, plies = max((seen_ahead(after, reply, depth - 1) for reply in after.open), key=standing)
+    return -value, (plies + 1) * abs(value)
+
+
+@cache
+def wins_by_threats(state, cell, own_moves):
+    if completes(state, state.me, cell):
+        return True
+    if own_moves == 1 or not new_threats(state, state.me, cell):
+        return False
+    after = state.play(cell)
+    if any(completes(after, after.me, reply) for reply in after.open):
+        return False
+    block, *others = (reply for reply in after.open if completes(after, state.me, reply))
+    blocked = after.play(block)
+    return bool(others) or any(wins_by_threats(blocked, next_cell, own_moves - 1) for next_cell in blocked.open)
+
+
+def potential(state, cell):
+    marks = [[state.board[c] for c in line] for line in state.through(cell)]
+    own = sum(10 * 3 ** line.count(state.me) for line in marks if state.you not in line)
+    return own + sum(9 * 3 ** line.count(state.you) for line in marks if state.me not in line)
+
+
+def uct(root, playouts, chance):
+    """One move of `mcts`. A node is the moves that lead to it."""
+    visits, totals = Counter(), Counter()
+
+    def bound(node):
+        return totals[node] / visits[node] + math.sqrt(math.log(visits[node[:-1]]) / visits[node])
+
+    for _ in range(playouts):
+        state, node = root, ()
+        while not result(state) and (visits[node] or not node):
+            children = [(*node, cell) for cell in chance.sample(state.open, len(state.open))]
+            node = next((child for child in children if not visits[child]), None) or max(children, key=bound)
+            state = state.play(node[-1])
+        while not result(state):
+            state = state.play(chance.choice(state.open))
+        for depth in range(len(node) + 1):
+            visits[node[:depth]] += 1
+            totals[node[:depth]] += (result(state) != "draw") * (-1) ** (depth + (result(state) == root.me.lower()))
+    return chance.choice(most([c for c in root.open if visits[c,]], lambda c: (visits[c,], totals[c,])))
+
+
 def most(given, score):
     scores = {cell: score(cell) for cell in given}
-    return [cell for cell in given if scores[cell] == max(scores.values())]
+    highest = max(scores.values(), default=None)
+    return [cell for cell in given if scores[cell] == highest]
 
 
 def rule(name, state, given):
@@ -167,7 +222,16 @@ def rule(name, state, given):
         theirs = forks(state, state.you, state.open)
         return [c for c in given if theirs and blocks_fork(state, c, theirs)]
 
+    def forcing():
+        found = ([c for c in given if wins_by_threats(state, c, moves)] for moves in range(1, int(number) + 1))
+        return next(filter(None, found), [])
+
+    if name[-1].isdigit():
+        name, number = name.split("-")
     return {
+        "potential": lambda: most(given, lambda c: potential(state, c)),
+        "forcing": forcing,
+        "minimax": lambda: most(given, lambda c: standing(seen_ahead(state, c, int(number)))),
         "random": lambda: given,
         "win": lambda: [c for c in given if completes(state, state.me, c)],
         "block": lambda: [c for c in given if completes(state, state.you, c)],

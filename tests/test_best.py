@@ -3,6 +3,7 @@ import random
 from fractions import Fraction
 from pathlib import Path
 
+import expected
 import naive
 import pytest
 from helpers import ttt
@@ -51,7 +52,7 @@ def test_both_searches_on_every_3x3_position():
 
 
 @pytest.mark.parametrize("game", [(3, 4, 3), (4, 4, 3), (4, 4, 4), (3, 5, 4), (5, 5, 4), (6, 6, 4), (9, 9, 5)])
-def test_alpha_beta_agrees_with_the_solved_graph(game):
+def test_the_search_agrees_with_the_solved_graph(game):
     chance = random.Random(3)
     for left in chance.choices(range(10, 15), k=12):
         state = naive.random_state(naive.State.empty(*game), game[0] * game[1] - left, chance)
@@ -75,8 +76,41 @@ def test_an_unsettled_move_is_never_a_guess():
     found = ttt_fast.best(size="8x8", seconds=0.1)
     assert found.best == ()
     assert {(move.value, move.plies) for move in found.moves} == {(None, None)}
-    assert "Unsettled" in ttt("best", "--size", "8x8", "--seconds", "0.1").stdout
+    assert set(found.suggested[:4]) == {27, 28, 35, 36}
+    text = ttt("best", "--size", "8x8", "--seconds", "0.1", "--plot", "advice.svg").stdout
+    assert "advice, not proof" in text
+    assert "Unsettled: 64 of 64" in text
+    assert "No move is proved best" in Path("advice.svg").read_text()
     assert ttt_fast.best(moves=[63, 0, 62, 2, 61, 4, 60, 6], size="8x8", seconds=0.1).best == (59,)
+
+
+def test_proved_values_on_thousands_of_random_positions():
+    chance = random.Random(4)
+    for _ in range(2000):
+        rows, columns = chance.randint(3, 9), chance.randint(3, 9)
+        empty = naive.State.empty(rows, columns, chance.randint(3, min(max(rows, columns), 5)), chance.choice("XO"))
+        state = naive.random_state(empty, rows * columns - chance.randint(5, 9), chance)
+        if len(state.open) <= 9:
+            position = read_position(state.text, **state.options)
+            assert Solver(position).solve(60) == negamax(position), state.text
+
+
+def test_a_win_in_one_on_15x15():
+    found = ttt_fast.best(moves="112 0 113 1 114 2 115 30", size="15x15")
+    assert found.best == found.suggested == (111, 116)
+
+
+def test_all_but_the_blocks_of_an_open_three_lose():
+    found = ttt_fast.best(moves="112 97 113 98 114", size="15x15", seconds=1)
+    assert {move.cell for move in found.moves if move.plies != 4} == {111, 115} >= set(found.suggested)
+    assert {move.value for move in found.moves if move.plies == 4} == {"loss"}
+
+
+@pytest.mark.parametrize(("moves", "cells"), expected.FORCING_WINS)
+def test_a_win_by_threats_is_proved(moves, cells):
+    found = ttt_fast.best(moves=moves, size="15x15", goal="safe")
+    assert found.moves[0].value == "win"
+    assert set(cells) <= set(found.best)
 
 
 def test_goals_under_perfect_play():

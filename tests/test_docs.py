@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from helpers import ROOT
 
-from ttt_fast.rules.vocabulary import NAMED, RULES
+from ttt_fast.rules.vocabulary import LOOK_AHEAD, NAMED, RULES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -33,7 +33,7 @@ def test_examples_and_links(page):
 
 def test_the_manual_has_every_rule():
     manual = (ROOT / "docs/strategies.md").read_text()
-    wanted = *RULES, *NAMED, *(named.rules for named in NAMED.values())
+    wanted = *RULES, *(rule.pattern for rule in LOOK_AHEAD.values()), *NAMED, *(named.rules for named in NAMED.values())
     assert [name for name in wanted if f"`{name}`" not in manual] == []
 
 

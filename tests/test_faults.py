@@ -43,6 +43,7 @@ def interrupt(process):
         "exact --size 3x6 --out new.parquet",
         "enumerate --size 4x5",
         "best --size 8x8 --seconds 600",
+        "simulate minimax-64 --size 15x15",
         "audit intermediate --size 3x6",
         "tournament expert random --size 26x26 -n 1B --out new.parquet",
         "search --against random --max-size 7",

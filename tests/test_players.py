@@ -51,6 +51,7 @@ def twin_of_the_record(board):
 
 WITH_A_POLICY = {
     "rules": (lambda: "20%: edge, optimal", "20%: edge, {optimal}"),
+    "rules that look ahead": (lambda: "forcing-1, corner", "win, corner"),
     "rules in a file": (rules_in_a_file, "win, corner"),
     "a function": (lambda: lambda board: board.index("."), "first"),
     "a bot in a file": (bot_in_a_file, "last"),
@@ -83,7 +84,7 @@ def test_exact_work(kind, question):
     assert EXACT_QUESTIONS[question](make()) == EXACT_QUESTIONS[question](twin)
 
 
-@pytest.mark.parametrize("question", EXACT_QUESTIONS)
+@pytest.mark.parametrize("question", [name for name in EXACT_QUESTIONS if name != "audit"])
 def test_exact_work_refuses_a_player_that_has_no_policy(question):
     with pytest.raises(InputError, match=r"sampler samples its moves.*simulate"):
         EXACT_QUESTIONS[question](Sampler())

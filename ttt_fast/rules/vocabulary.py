@@ -140,7 +140,7 @@ def rule_of(name: str) -> Rule:
 
 def potential_weights(k: int) -> tuple[list[int], list[int]]:
     """What a free line of the mover's weighs, and one of the opponent's, by its number of marks from 0 to k - 1."""
-    return [5 * 4**marks for marks in range(k)], [4 * 4**marks for marks in range(k)]
+    return [10 * 3**marks for marks in range(k)], [9 * 3**marks for marks in range(k)]
 
 
 ALIASES = {"centre": "center", "side": "edge"}
@@ -161,5 +161,5 @@ NAMED = {
         "win, block, fork, block-fork, center, opposite-corner, corner, edge",
         "after Crowley and Siegler, 1993, with a sound block-fork",
     ),
-    "strong": Named("win, block, forcing-10, potential(minimax-4)", "this project"),
+    "strong": Named("win, block, forcing-10, potential(minimax-5)", "this project"),
 }

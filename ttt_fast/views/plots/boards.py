@@ -36,7 +36,7 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Group | RatedMo
     _heat_map(left, ratings, rows, columns, inches)
     key = "Lighter is better; \u2605 is best" + ", and ~ too close to call" * bool(ratings.close)
     if ratings.advice:
-        key = "No move is proved best. A dashed cell is advice; a white one is unsettled"
+        key = "No move is proved best.\nDashed cells are advice; white ones are unsettled"
     left.set_title(f"{ratings.measure[0].upper()}{ratings.measure[1:]}\n{key}", fontsize=10)
     shown = ranked[:_MOST_BARS]
     if solved := [move for move in shown if isinstance(move, SolvedMove)]:
