@@ -180,7 +180,7 @@ def uct(root, playouts, chance):
     visits, totals = Counter(), Counter()
 
     def bound(node):
-        return totals[node] / visits[node] + math.sqrt(math.log(visits[node[:-1]]) / visits[node])
+        return totals[node] / visits[node] + 0.7 * math.sqrt(math.log(visits[node[:-1]]) / visits[node])
 
     for _ in range(playouts):
         state, node = root, ()

@@ -19,7 +19,7 @@ from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, h
 from ttt_fast.kernels.board.deck import Deck, deal, new_deck
 from ttt_fast.kernels.board.dice import Dice, draw_below
 
-EXPLORATION = 1.0
+EXPLORATION = 0.7
 _NODE = 8  # numbers for each node. The root is node 0, which is also the end of a list of children.
 _CELL, _VISITS, _TOTAL, _FIRST_CHILD, _NEXT_SIBLING, _UNTRIED = range(6)
 _MEAN, _DOUBT = 6, 7  # these two are floats: the total over the visits, and 1 over the square root of the visits
@@ -80,7 +80,7 @@ def _select(tree: Tree, node: int) -> int:
         bound = tree.floats[child + _MEAN] + bonus * tree.floats[child + _DOUBT]
         best = child if bound > highest else best
         highest = bound if bound > highest else highest
-        child = tree.nodes[child + _NEXT_SIBLING]
+        child = tree.nodes[child + _NEXT_SIBLING] if node else child - _NODE  # the root's children come first, in a row
     return best
 
 
