@@ -11,12 +11,18 @@ from ttt_fast.errors import InputError, TooLargeError
 if TYPE_CHECKING:
     from ttt_fast.analysis.audit import audit
     from ttt_fast.analysis.best import best
+    from ttt_fast.analysis.compare import compare
     from ttt_fast.analysis.enumerate import enumerate
     from ttt_fast.analysis.exact import exact
     from ttt_fast.analysis.search import search
     from ttt_fast.analysis.simulate import simulate
     from ttt_fast.analysis.strategies import strategies
+    from ttt_fast.analysis.sweep import sweep
     from ttt_fast.analysis.tournament import tournament
+    from ttt_fast.players.bots.batch_bot import batch
+    from ttt_fast.training.env import Env as Env
+    from ttt_fast.training.replay import replay
+    from ttt_fast.training.values import values
     from ttt_fast.views.exports.export import export
     from ttt_fast.views.plots.plot import plot
 
@@ -25,23 +31,36 @@ __all__ = [
     "InputError",
     "TooLargeError",
     "audit",
+    "batch",
     "best",
+    "compare",
     "enumerate",
     "exact",
     "export",
     "plot",
+    "replay",
     "search",
     "simulate",
     "strategies",
+    "sweep",
     "tournament",
+    "values",
 ]
+_OUTSIDE_ANALYSIS = {
+    "Env": "training.env",  # needs the extra `rl`, so `import *` leaves it out
+    "batch": "players.bots.batch_bot",
+    "export": "views.exports.export",
+    "plot": "views.plots.plot",
+    "replay": "training.replay",
+    "values": "training.values",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in (*__all__, *_OUTSIDE_ANALYSIS):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    room = f"views.{name}s" if name in ("export", "plot") else "analysis"
-    return getattr(import_module(f"ttt_fast.{room}.{name}"), name)
+    module = _OUTSIDE_ANALYSIS.get(name, f"analysis.{name}")
+    return getattr(import_module(f"ttt_fast.{module}"), name)
 
 
 def __dir__() -> list[str]:

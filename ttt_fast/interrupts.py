@@ -1,8 +1,8 @@
-"""What the `ttt` command must tidy away if it is interrupted, since it exits without unwinding its threads."""
+"""What must be tidied away when a question ends, or when Ctrl-C ends the `ttt` command without unwinding it."""
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 
 
@@ -33,3 +33,18 @@ command_work: ContextVar[Unfinished] = ContextVar("unfinished")
 def unfinished() -> Unfinished:
     """The running command's record. A call from Python tidies up as its exception unwinds, so nobody reads its own."""
     return command_work.get(Unfinished())
+
+
+_question: ContextVar[ExitStack] = ContextVar("question")
+
+
+@contextmanager
+def one_question() -> Iterator[ExitStack]:
+    """Decorates a question. However it ends, the programs that its players started are stopped."""
+    with ExitStack() as tidy_ups:
+        tidy_ups.callback(_question.reset, _question.set(inner := tidy_ups.enter_context(ExitStack())))
+        yield inner
+
+
+def when_question_ends(tidy_up: Callable[[], object]) -> None:
+    _question.get(ExitStack()).callback(tidy_up)

@@ -6,12 +6,15 @@ from ttt_fast.errors import check_range, check_seconds
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import SIDES, read_sides
 from ttt_fast.game.reading import read_position
+from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.players.player import MustBeAskedError
 
 MAX_LIMIT = 100_000
 
 
+@one_question()
 def audit(
     strategy: Strategy,
     *,
@@ -31,9 +34,16 @@ def audit(
     check_range("the limit", limit, 0, MAX_LIMIT)
     check_seconds(seconds)
     (player,) = players_of(start, strategy)
-    if player.policy and start.game.cells <= MAX_GRAPH_PLACES:
-        found = prove(start, player.policy, sides, limit)
+    found, why_incomplete = [], None
+    if start.game.cells > MAX_GRAPH_PLACES:
+        why_incomplete = f"the board has more than {MAX_GRAPH_PLACES} cells"
     else:
+        try:
+            player.prepare_for_proof(seconds)
+            found = prove(start, player.required_policy(), sides, limit)
+        except MustBeAskedError as error:
+            why_incomplete = error.reason
+    if why_incomplete:
         from ttt_fast.analysis.auditing.hunt import hunt  # imports the game loops
 
         found = hunt(start, player, sides, limit, seconds)
@@ -42,6 +52,8 @@ def audit(
         size=start.game.size,
         k=start.game.k,
         first=SIDES[start.first],
-        complete=found[0].complete,
+        complete=not why_incomplete,
+        why_incomplete=why_incomplete,
+        assumes=None if why_incomplete else player.assumption,
         **{SIDES[side]: each for side, each in zip(sides, found, strict=True)},
     )

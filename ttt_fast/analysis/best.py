@@ -5,7 +5,6 @@ Perfect play on 3x3 needs only the standard library. The other methods import wh
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +12,10 @@ from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, start_fields
 from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game.game import Game, Size
-from ttt_fast.game.position import SIDES, Position
-from ttt_fast.game.reading import BoardLike, Setting, read_moves, read_position
+from ttt_fast.game.moves import play_moves
+from ttt_fast.game.position import Position
+from ttt_fast.game.reading import BoardLike, Moves, Setting, read_position
+from ttt_fast.interrupts import one_question
 from ttt_fast.solving.perfect_play import perfect_play
 
 if TYPE_CHECKING:
@@ -68,10 +69,11 @@ class Best(Result):
         return [{**plain(move), "best": move.cell in self.best} for move in self.moves]
 
 
+@one_question()
 def best(
     board: BoardLike | None = None,
     *,
-    moves: str | Sequence[int] | None = None,
+    moves: Moves | None = None,
     size: Size | None = None,
     k: int | None = None,
     first: str | None = None,
@@ -140,18 +142,17 @@ class Adviser:
             warnings=warnings,
         )
 
-    def position(self, board: BoardLike | None, moves: str | Sequence[int] | None = None) -> Position:
+    def position(self, board: BoardLike | None, moves: Moves | None = None) -> Position:
         """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
         if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
-        size, k, first = self.setting
         if known := self._recorded_start:
-            size, k = size or known.game.size, known.game.k if k is None else k
-            board = str(known) if board is None and moves is None else board
-            with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
-                first = first or SIDES[read_position(board, size, k, SIDES[known.first]).first]
-        position = read_position(board, size, k, first)
-        return position if moves is None else read_moves(moves, position)
+            from ttt_fast.recorded.collection import position_among
+
+            position = position_among(known, self.setting, str(known) if board is None and moves is None else board)
+        else:
+            position = read_position(board, *self.setting)
+        return position if moves is None else play_moves(position, moves)
 
     def open_source(self, position: Position) -> tuple[str, ...] | None:
         """Reads the strategy or the recorded games, unless that is done. Returns any warnings about the games."""

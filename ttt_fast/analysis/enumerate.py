@@ -10,7 +10,7 @@ from ttt_fast.analysis.results import Odds, Result, plain, start_fields
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import SIDES
-from ttt_fast.game.reading import BoardLike, read_position
+from ttt_fast.game.reading import BoardLike, Moves, read_position
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.policy import ANY_MOVE
 from ttt_fast.kernels.base.keys import Words
@@ -52,6 +52,7 @@ def enumerate(
     size: Size | None = None,
     k: int | None = None,
     start: BoardLike | None = None,
+    moves: Moves | None = None,
     first: str | None = None,
     out: PathLike | None = None,
     table: str = "positions",
@@ -61,7 +62,7 @@ def enumerate(
 
     `out` is a .parquet file for the table of "positions" or of "games".
     """
-    position = read_position(start, size, k, first)
+    position = read_position(start, size, k, first, moves)
     check_choice("table", table, TABLES)
     if table != "positions" and out is None:
         raise InputError("--table says what --out holds, so it needs --out FILE.parquet")

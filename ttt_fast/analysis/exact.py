@@ -13,6 +13,7 @@ from ttt_fast.analysis.results import (
     Result,
     as_chance,
     computed,
+    mean_length,
     new_group,
     optional,
     plain,
@@ -20,9 +21,10 @@ from ttt_fast.analysis.results import (
 )
 from ttt_fast.errors import check_choice
 from ttt_fast.game.game import Size
-from ttt_fast.game.reading import BoardLike, read_position
+from ttt_fast.game.reading import BoardLike, Moves, read_position
 from ttt_fast.graph.odds import odds_by_length, odds_by_opening
 from ttt_fast.graph.passes import Graph, check_fits
+from ttt_fast.interrupts import one_question
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
@@ -39,12 +41,14 @@ class Exact(Result):
     seconds: float
     rates: Odds[float]
     fractions: Odds[Fraction] | None = optional()
+    mean_length: float | None = optional()
     groups: tuple[Group, ...] | None = optional()
 
     def _rows(self) -> list[dict[str, Any]]:
         return list(plain(self.groups or (self,)))
 
 
+@one_question()
 def exact(
     x: Strategy = "intermediate",
     o: Strategy | None = None,
@@ -52,6 +56,7 @@ def exact(
     size: Size | None = None,
     k: int | None = None,
     start: BoardLike | None = None,
+    moves: Moves | None = None,
     first: str | None = None,
     by: str | None = None,
     out: PathLike | None = None,
@@ -61,7 +66,7 @@ def exact(
 
     `by` is "opening" or "length". `out` is a .parquet file for every position that the match can reach.
     """
-    position = read_position(start, size, k, first)
+    position = read_position(start, size, k, first, moves)
     check_fits(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
@@ -90,5 +95,6 @@ def exact(
         **start_fields(position),
         seconds=stopwatch.seconds(),
         **computed(np.sum(list(parts.values()), 0)),
+        mean_length=mean_length(groups) if by == "length" else None,
         groups=tuple(groups) if by else None,
     )

@@ -1,6 +1,6 @@
 """What "best" can mean."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from ttt_fast.game.position import TIE, X
@@ -20,8 +20,19 @@ def priorities(goal: str, side: int) -> list[tuple[int, ...]]:
     return [payoffs(goal, side), payoffs("win" if goal == "score" else "score", side)]
 
 
-def worth(goal: str, side: int, odds: Sequence[Any]) -> Any:
+def worth(goal: str, side: int, odds: Iterable[Any]) -> Any:
     return sum(payoff * chance for payoff, chance in zip(payoffs(goal, side), odds, strict=True))
+
+
+def variance(goal: str, side: int, counts: Any) -> Any:
+    """The variance of a sampled worth, from counts[outcome], each of which may be an array.
+
+    One game of each outcome is added, so that a few games which all ended alike do not look certain.
+    """
+    games = sum(counts) + 3
+    rates = [(count + 1) / games for count in counts]
+    square = sum(payoff**2 * rate for payoff, rate in zip(payoffs(goal, side), rates, strict=True))
+    return abs(square - worth(goal, side, rates) ** 2) / sum(counts)
 
 
 def leaders(worths: dict[int, Any]) -> tuple[int, ...]:

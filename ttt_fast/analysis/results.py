@@ -1,8 +1,11 @@
 """What every result has in common. Standard library only."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
+from itertools import islice
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -15,8 +18,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 GROUPINGS = ("opening", "length")
+_MOST_IN_A_REPR = 12
 Interval = tuple[float, float]
-_Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
+Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
 
 
 class Odds(NamedTuple, Generic[T]):
@@ -32,17 +36,42 @@ def optional() -> Any:
     return field(default=None, metadata={"optional": True})
 
 
+@cache
+def _fields(kind: Any) -> list[tuple[str, bool, bool]]:
+    return [(each.name, "optional" in each.metadata, "spread" in each.metadata) for each in fields(kind)]
+
+
 def _shown(record: Any) -> Iterator[tuple[str, Any]]:
-    values = ((each, getattr(record, each.name)) for each in fields(record))
-    return ((each.name, value) for each, value in values if value is not None or not each.metadata.get("optional"))
+    """A field that is marked "spread" holds pairs, each of which is shown as a field."""
+    for name, is_optional, is_spread in _fields(record.__class__):
+        value = getattr(record, name)
+        if is_spread:
+            yield from value
+        elif value is not None or not is_optional:
+            yield name, value
+
+
+def _is_records(value: Any) -> bool:
+    return type(value) is tuple and bool(value) and is_dataclass(value[0])
+
+
+def json_text(result: "Result") -> str:
+    """Of `to_dict()`, which for a million matches would take three times the memory."""
+    import json
+
+    return json.dumps(
+        {name: each if _is_records(each) else plain(each) for name, each in _shown(result)}, default=plain
+    )
 
 
 def plain(value: Any) -> Any:
     """In JSON's own types."""
+    if type(value) in (float, str, int):
+        return value
     if is_dataclass(value):
         return {name: plain(item) for name, item in _shown(value)}
     if isinstance(value, Odds):
-        return {name: plain(item) for name, item in value._asdict().items()}
+        return {name: plain(item) for name, item in zip(value._fields, value, strict=True)}
     if isinstance(value, tuple):
         return [plain(item) for item in value]
     return _fraction_text(value) if isinstance(value, Rational) and not isinstance(value, int) else value
@@ -67,15 +96,50 @@ def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         )
 
 
+def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, list[Any]]:
+    """In the order of the fullest row. A row that lacks a field has None there."""
+    columns, fullest, count = defaultdict[str, list[Any]](list), dict[str, Any](), 0
+    for count, row in enumerate((dict(_flat(row)) for row in rows), 1):
+        fullest = row if len(row) > len(fullest) else fullest
+        for name, value in row.items():
+            columns[name] += [None] * (count - 1 - len(columns[name])) + [value]
+    return {name: columns[name] + [None] * (count - len(columns[name])) for name in [*fullest, *columns]}
+
+
+def brief_table(scores: Iterable[tuple[str, float | None]]) -> dict[str, Any]:
+    """For a repr: the first few names, with their scores."""
+    some = list(islice(scores, _MOST_IN_A_REPR + 1))
+    return {name: score and round(score, 4) for name, score in some[:_MOST_IN_A_REPR]} | (
+        {"...": ...} if some[_MOST_IN_A_REPR:] else {}
+    )
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     def __repr__(self) -> str:
         def brief(value: Any) -> str:
-            if type(value) is tuple and value and is_dataclass(value[0]):
+            if _is_records(value) or (type(value) is tuple and len(value) > _MOST_IN_A_REPR):
                 return f"<{len(value)} items>"
             return "<long fractions>" if is_long(value) else repr(value)
 
-        return f"{type(self).__name__}({', '.join(f'{name}={brief(value)}' for name, value in _shown(self))})"
+        shown = dict(_shown(self)) | self._summaries()
+        return f"{type(self).__name__}({', '.join(f'{name}={brief(value)}' for name, value in shown.items())})"
+
+    def _summaries(self) -> dict[str, Any]:
+        """What the repr shows in place of some long fields."""
+        return {}
+
+    def _repr_html_(self) -> str:
+        from ttt_fast.analysis.notebook import MOST_ROWS, as_html
+
+        shown = dict(_shown(self))
+        tables = [
+            (name, columns_of(map(plain, each[:MOST_ROWS])), len(each))
+            for name, each in shown.items()
+            if _is_records(each)
+        ]
+        figures = {name: plain(each) for name, each in shown.items() if not _is_records(each)}
+        return as_html(type(self).__name__, dict(_flat(figures)), tables)
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with --json."""
@@ -85,11 +149,17 @@ class Result:
         """The result's main table. A figure for each outcome becomes three columns, such as `rates_x`."""
         import pyarrow as pa
 
-        rows = [dict(_flat(row)) for row in self._rows()]
-        names = dict.fromkeys(name for row in sorted(rows, key=len, reverse=True)[:1] for name in row)
-        return pa.table({name: [row.get(name) for row in rows] for name in names})
+        return pa.table(columns_of(self._rows()))
 
-    def _rows(self) -> list[dict[str, Any]]:
+    def to_pandas(self) -> Any:
+        """The main table as a DataFrame. pandas must be installed."""
+        return self.to_arrow().to_pandas()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Lets Polars, DuckDB and others read the main table."""
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def _rows(self) -> Iterable[dict[str, Any]]:
         raise NotImplementedError
 
 
@@ -110,6 +180,10 @@ def new_group(by: str, at: int, share: float, figures: dict[str, Any]) -> Group:
     return Group(cell=at, share=share, **figures) if by == "opening" else Group(length=at, share=share, **figures)
 
 
+def mean_length(groups: Iterable[Group] | None) -> float:
+    return sum(group.share * (group.length or 0) for group in groups or ())
+
+
 def start_fields(start: Position) -> dict[str, Any]:
     """The fields that say what was asked about."""
     return {
@@ -122,8 +196,8 @@ def start_fields(start: Position) -> dict[str, Any]:
 
 def wilson(count: int, games: int) -> Interval:
     """The 95% Wilson score interval of a rate."""
-    middle = (count + _Z**2 / 2) / (games + _Z**2)
-    reach = _Z * math.sqrt(count * (games - count) / games + _Z**2 / 4) / (games + _Z**2)
+    middle = (count + Z_95**2 / 2) / (games + Z_95**2)
+    reach = Z_95 * math.sqrt(count * (games - count) / games + Z_95**2 / 4) / (games + Z_95**2)
     return middle - reach if count else 0.0, middle + reach if count < games else 1.0
 
 

@@ -39,6 +39,11 @@ def chosen_seed(seed: int | None) -> int:
     return int(seed)
 
 
+def other_seed(seed: int) -> int:
+    """For a second run, whose games must be independent of the first's."""
+    return seed ^ (1 << 48)
+
+
 def watched(tallies: Generator[Tally, None, None], advance: progress.Advance) -> Tally:
     """Adds up a run's tasks as they end, and reports the progress. After an error, the rest are stopped first."""
 

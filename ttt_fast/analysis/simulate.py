@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ttt_fast import progress
+from ttt_fast.analysis.matches import is_one_game
 from ttt_fast.analysis.results import (
     GROUPINGS,
     Group,
     Interval,
     Odds,
     Result,
+    mean_length,
     new_group,
     optional,
     plain,
@@ -20,9 +22,9 @@ from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.position import check_goes_on
-from ttt_fast.game.reading import BoardLike, read_position
+from ttt_fast.game.reading import BoardLike, Moves, read_position
+from ttt_fast.interrupts import one_question
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.tabulation import must_be_asked
 from ttt_fast.runtime.workers import open_workers
 from ttt_fast.simulation.distinct import count_distinct, new_distinct_games
 from ttt_fast.simulation.loop import Tally
@@ -46,12 +48,16 @@ class Simulation(Result):
     rates: Odds[float]
     intervals: Odds[Interval]
     distinct: int | None = optional()
+    one_game: bool | None = optional()  # True if neither side has a choice, so that every game is the same
+    symmetric: bool | None = optional()  # by opening: whether mirror images of a cell must have the same odds
+    mean_length: float | None = optional()
     groups: tuple[Group, ...] | None = optional()
 
     def _rows(self) -> list[dict[str, Any]]:
         return list(plain(self.groups or (self,)))
 
 
+@one_question()
 def simulate(
     x: Strategy = "intermediate",
     o: Strategy | None = None,
@@ -60,6 +66,7 @@ def simulate(
     size: Size | None = None,
     k: int | None = None,
     start: BoardLike | None = None,
+    moves: Moves | None = None,
     first: str | None = None,
     seed: int | None = None,
     by: str | None = None,
@@ -77,7 +84,7 @@ def simulate(
     different game once. The same seed gives the same games on any threads or cluster.
     `stream` is the one in a file's footer, to play that file's games again.
     """
-    position, games = read_position(start, size, k, first), read_count(n)
+    position, games = read_position(start, size, k, first, moves), read_count(n)
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
@@ -93,7 +100,7 @@ def simulate(
     x_player, o_player = players_of(position, x, x if o is None else o, out=out)
     with open_workers(threads, cluster) as workers:
         run = new_run(position, x_player, o_player, seed, stream, count_openings=by == "opening")
-        if must_be_asked(x_player, o_player):
+        if run.loop.calls_python:
             workers = workers.for_python()
             if resume:
                 raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
@@ -109,6 +116,7 @@ def simulate(
         with Stopwatch() as stopwatch, progress.task("Playing", games) as advance:
             tally = watched(tallies, advance)
         seconds = stopwatch.seconds()
+    groups = _groups(tally, by, games) if by else None
     return Simulation(
         x=x_player.name,
         o=o_player.name,
@@ -118,7 +126,10 @@ def simulate(
         seconds=seconds,
         **sampled(tally.by_length.sum(0)),
         distinct=len(counter) if counter is not None else None,
-        groups=_groups(tally, by, games) if by else None,
+        one_game=bool(tally.by_length.max() == games > 1 and is_one_game(position, x_player, o_player)) or None,
+        symmetric=x_player.symmetric and o_player.symmetric if by == "opening" else None,
+        mean_length=mean_length(groups) if by == "length" else None,
+        groups=groups,
     )
 
 

@@ -1,54 +1,29 @@
 """Every strategy against every other."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ttt_fast import progress
-from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled
+from ttt_fast.analysis.matches import Pairing, distinct_names, exact_outcomes, played_outcomes, result_file
+from ttt_fast.analysis.results import Result, brief_table, optional, plain
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.analysis.statistics.standings import Standing, rank
+from ttt_fast.errors import InputError, TooLargeError, check_range
 from ttt_fast.game.game import Size
-from ttt_fast.game.position import Position
 from ttt_fast.game.reading import read_position
-from ttt_fast.graph.odds import odds_by_length
-from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import Policy
-from ttt_fast.graph.positions import Array
+from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import Player
-from ttt_fast.players.tabulation import must_be_asked
+from ttt_fast.players.openings import after_openings
 from ttt_fast.runtime.machine import thread_count
-from ttt_fast.runtime.workers import Workers, open_workers
-from ttt_fast.simulation.loop import Tally
-from ttt_fast.simulation.run import new_run, tasks_of
+from ttt_fast.runtime.workers import open_workers
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 MAX_STRATEGIES = 1000
-_BYTES_A_PASS = 1 << 29
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pairing:
-    x: str
-    o: str
-    rates: Odds[float]
-    counts: Odds[int] | None = optional()
-    intervals: Odds[Interval] | None = optional()
-
-
-@dataclass(frozen=True)
-class Standing:
-    strategy: str
-    score: float  # wins minus losses: the mean over all opponents, itself included, and both sides
+Strategies = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -58,16 +33,23 @@ class Tournament(Result):
     method: str
     games: int | None = optional()  # in each match
     seed: int | None = optional()
+    openings: int | None = optional()
+    against: tuple[str, ...] | None = optional()
     seconds: float
     matches: tuple[Pairing, ...]
     standings: tuple[Standing, ...]
+    cycles: tuple[tuple[str, ...], ...] = ()
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return list(plain(self.matches))
+    def _rows(self) -> Iterable[dict[str, Any]]:
+        return map(plain, self.matches)
+
+    def _summaries(self) -> dict[str, Any]:
+        return {"standings": brief_table((each.strategy, each.score) for each in self.standings)}
 
 
+@one_question()
 def tournament(
-    *strategies: Strategy,
+    *strategies: Strategies,
     size: Size | None = None,
     k: int | None = None,
     first: str | None = None,
@@ -79,104 +61,80 @@ def tournament(
     threads: int | None = None,
     cluster: str | None = None,
     stream: str | None = None,
+    names: Sequence[str] | None = None,
+    against: Strategies | None = None,
+    openings: int = 0,
 ) -> Tournament:
-    """Plays every ordered pair, self-play included: exactly on up to 20 cells, else or with `sample` `n` games a pair.
+    """Plays every ordered pair, self-play included: exactly where it can, else or with `sample` `n` games a pair.
 
-    `out` is a .parquet file for the matches.
+    The strategies may also be one list, or one {name: strategy} dict. With `against`, each meets only those.
+    Each game begins with `openings` random moves. `out` is a .parquet file for the matches.
     """
-    if len(strategies) == 1 and isinstance(strategies[0], list | tuple):
-        strategies = tuple(strategies[0])
+    entrants, given_names = _listed(strategies[0] if len(strategies) == 1 else strategies, names)
+    opponents, opponent_names = _listed(() if against is None else against)
     start, games, seed = read_position(None, size, k, first), read_count(n), chosen_seed(seed)
-    if not strategies:
+    if not entrants:
         raise InputError("a tournament needs one strategy or more")
-    if len(strategies) > MAX_STRATEGIES:
-        raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {len(strategies):,}")
+    if (count := max(len(entrants), len(opponents))) > MAX_STRATEGIES:
+        raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {count:,}")
+    check_range("the number of opening moves", openings, 0, start.game.cells - 1)
     thread_count(threads)
-    players = players_of(start, *strategies, out=out)
-    sample = sample or start.game.cells > MAX_GRAPH_PLACES or not all(player.policy for player in players)
-    if cluster is not None and not sample:
-        raise InputError(
-            f"a tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
+    everyone = list(entrants)
+    for opponent, name in zip(opponents, opponent_names, strict=True):
+        if opponent not in everyone:
+            everyone.append(opponent)
+            given_names.append(name)
+    met = sorted(set(map(everyone.index, opponents)))
+    players = [after_openings(player, openings) for player in players_of(start, *everyone, out=out)]
+    names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
+    pairs = _pairs(len(everyone), len(entrants), met)
+    with Stopwatch() as stopwatch, result_file(out, force, "matches") as write:
+        outcomes = None if sample else exact_outcomes(start, players, pairs)
+        if outcomes and cluster is not None:
+            raise InputError(
+                f"this tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
+            )
+        about: dict[str, Any] = (
+            {"method": "exact"} if outcomes else {"method": "simulation", "games": games, "seed": seed}
         )
-    names = _names([player.name for player in players])
-    about: dict[str, Any] = {"method": "simulation", "games": games, "seed": seed} if sample else {"method": "exact"}
-    with Stopwatch() as stopwatch, ExitStack() as stack:
-        if out is not None:
-            from ttt_fast.storage.parquet import new_footer, table_file  # imports pyarrow
-
-            write = stack.enter_context(table_file(out, force, new_footer("matches", start, strategies=names, **about)))
-        if sample:
-            workers = stack.enter_context(open_workers(threads, cluster))
-            figures = [*map(sampled, _played(start, players, games, seed, stream, workers))]
-        else:
-            figures = [
-                {"rates": computed(odds)["rates"]}
-                for odds in _exact(start, [player.required_policy() for player in players]).tolist()
-            ]
-        margins = np.array([each["rates"].x - each["rates"].o for each in figures]).reshape(len(names), -1)
-        scores = ((margins.mean(1) - margins.mean(0)) / 2).tolist()
+        if not outcomes:
+            with open_workers(threads, cluster) as workers:
+                outcomes = played_outcomes(start, players, pairs, games, seed, stream, workers)
+        about |= {"openings": int(openings) or None, "against": tuple(names[number] for number in met) or None}
+        standings, cycles = rank(names, len(entrants), met, pairs, outcomes)
+        matches = (
+            Pairing(x=names[x], o=names[o], **each) for x, o, each in zip(*pairs.T, outcomes.figures(), strict=True)
+        )
         result = Tournament(
             size=start.game.size,
             k=start.game.k,
             **about,
+            matches=tuple(matches),
+            standings=standings,
+            cycles=cycles,
             seconds=stopwatch.seconds(),
-            matches=tuple(
-                Pairing(x=x, o=o, **each) for (x, o), each in zip(product(names, names), figures, strict=True)
-            ),
-            standings=tuple(sorted(map(Standing, names, scores), key=lambda standing: -round(standing.score, 12))),
         )
-        if out is not None:
-            write(result.to_arrow())
+        write(result, start, strategies=names, **about)
     return result
 
 
-def _names(given: list[str]) -> list[str]:
-    """A name that comes again is numbered. Bytes of a file's name that are not UTF-8 are escaped, for Parquet."""
-    given = [name.encode(errors="backslashreplace").decode() for name in given]
-    return [f"{name} ({given[:i].count(name) + 1})" if name in given[:i] else name for i, name in enumerate(given)]
+def _listed(given: Any, names: Sequence[str] | None = None) -> tuple[list[Strategy], list[str | None]]:
+    """The strategies, and the name that each was given, if any."""
+    if isinstance(given, Mapping):
+        given, names = list(given.values()), list(given) if names is None else names
+    strategies = list(given) if isinstance(given, list | tuple) else [given]
+    if names is None:
+        return strategies, [None] * len(strategies)
+    texts = [str(name).strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    if len(texts) != len(strategies):
+        raise InputError(f"give one name for each strategy: there are {len(texts)} for {len(strategies)}")
+    if wrong := [text for text in texts if not text or texts.count(text) > 1]:
+        raise InputError(f"the name {wrong[0]!r} is given twice" if wrong[0] else "a name cannot be empty")
+    return strategies, list(texts)
 
 
-def _exact(start: Position, policies: Sequence[Policy]) -> Array:
-    """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
-    matches = list(product(policies, policies))
-    odds, whole = np.zeros((len(matches), 3)), Graph(start, policies)
-    # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.
-    is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
-    folds = np.array([is_split and x.symmetric and o.symmetric for x, o in matches])
-    with progress.task("Matches", len(matches)) as advance:
-        for graph, numbers in ((whole, np.flatnonzero(~folds)), (Graph(start), np.flatnonzero(folds))):
-            at_once = max(_BYTES_A_PASS // (8 * graph.widest_pair), 1)
-            for first in range(0, len(numbers), at_once):
-                some = numbers[first : first + at_once]
-                odds[some] = odds_by_length(graph, [matches[number] for number in some], np.float64).sum(1)
-                advance(len(some))
-    return odds
-
-
-def _played(
-    start: Position, players: Sequence[Player], games: int, seed: int, stream: str | None, workers: Workers
-) -> Words:
-    """[match, outcome]. Every match has the same seed, so `simulate` with that seed plays any of them again."""
-    matches = list(product(players, players))
-    counts, is_asked = np.zeros((len(matches), 3), np.int64), np.array([must_be_asked(*match) for match in matches])
-    owners = deque[int]()  # the match of each task that is under way
-
-    def calls(numbers: Words, workers: Workers) -> Iterator[tuple[Callable[[range], Tally], range]]:
-        """The tasks of all the matches make one queue, so no worker waits for a match to end."""
-        for number in numbers:
-            x, o = matches[number]
-            run = new_run(start, x, o, seed, stream)
-            for task in tasks_of(run, games, workers, len(numbers)):
-                owners.append(number)
-                yield run.tally, task
-
-    groups = [(np.flatnonzero(~is_asked), workers)]
-    if is_asked.any():
-        groups.append((np.flatnonzero(is_asked), workers.for_python()))
-    with progress.task("Playing", games * len(matches)) as advance:
-        for numbers, their_workers in groups:
-            with closing(their_workers.each(calls(numbers, their_workers))) as tallies:
-                for tally in tallies:
-                    counts[owners.popleft()] += tally.by_length.sum(0)
-                    advance(int(tally.by_length.sum()))
-    return counts
+def _pairs(everyone: int, entrants: int, opponents: list[int]) -> Words:
+    """[match]: X's number and O's."""
+    meet = np.zeros((everyone, everyone), np.bool_)
+    meet[:entrants, opponents or slice(None)] = True
+    return np.argwhere(meet | meet.T)

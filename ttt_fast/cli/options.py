@@ -4,21 +4,27 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-_STRATEGY = "rules such as 'win, block', a name from `ttt strategies`, @FILE, bot.py:function or games:PATH"
+STRATEGY = "rules such as 'win, block', a name from `ttt strategies`, @FILE, bot.py:function, run:COMMAND or games:PATH"
 
-XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {_STRATEGY}.")]
+XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {STRATEGY}.")]
 OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X's if not given.")]
-OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {_STRATEGY}.")]
+OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {STRATEGY}.")]
 Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 26x26.")]
 K = Annotated[int | None, Option("-k", help="Marks in a row to win; by default the shorter side, at most 5.")]
 First = Annotated[str | None, Option("--first", metavar="x|o", help="Who started, where the board cannot say.")]
 Start = Annotated[str | None, Option("--from", metavar="BOARD", help="Start from this board, such as X../.O./...")]
+Moves = Annotated[
+    str | None, Option("--moves", metavar="MOVES", help='The moves so far, such as "4 0 8" or "b2 a1 c3".')
+]
 By = Annotated[str | None, Option("--by", metavar="opening|length", help="Split by the first move or the length.")]
 Goal = Annotated[
     str,
     Option("--goal", metavar="win|draw|safe|score", help="Rank by wins, draws, fewest losses, or wins minus losses."),
 ]
 Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
+GamesAMatch = Annotated[str, Option("-n", metavar="COUNT", help="The games in each match that is not exact.")]
+Sample = Annotated[bool, Option("--sample", help="Play games, even where it could be exact.")]
+Openings = Annotated[int, Option("--openings", metavar="N", help="Begin each game with N random moves.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
 Stream = Annotated[
     str | None,

@@ -4,14 +4,12 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from ttt_fast import progress
+from ttt_fast.analysis.results import Result, json_text
 
-if TYPE_CHECKING:
-    from ttt_fast.analysis.results import Result
-
-R = TypeVar("R", bound="Result")
+R = TypeVar("R", bound=Result)
 _QUIET_SECONDS = 0.4
 
 
@@ -44,7 +42,7 @@ def answer(
             draw(result)
     for warning in getattr(result, "warnings", None) or ():
         tell(f"Warning: {warning}")
-    print(as_json(result.to_dict()) if json else "\n".join(view(result)), flush=True)
+    print(json_text(result) if json else "\n".join(view(result)), flush=True)
     return result
 
 

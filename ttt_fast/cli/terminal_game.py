@@ -5,16 +5,17 @@ import random
 import numpy as np
 
 from ttt_fast.analysis.best import best
-from ttt_fast.errors import InputError, check_choice, quoted
+from ttt_fast.errors import InputError, check_choice
+from ttt_fast.game.moves import MOST_UNLETTERED_CELLS, play_move, read_move
 from ttt_fast.game.position import SIDES, Position, check_goes_on
 from ttt_fast.graph.positions import Positions
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import asked_moves
 from ttt_fast.views.text.best import verdict
 from ttt_fast.views.text.layout import grid
-from ttt_fast.views.wording import one_line
+from ttt_fast.views.wording import cell_list, one_line
 
-_HELP = "Type an open cell's number, or hint, undo or quit."
+_HELP = "Type a move, such as 4 or b2, or hint, undo or quit."
 _HINT_SECONDS = 2
 
 
@@ -27,9 +28,10 @@ def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int |
     while True:
         if not position.result and SIDES[position.mover] != side:
             (cell,) = asked_moves(player, Positions.of(start, position), np.array([chance.random()])).tolist()
-            print(f"{'XO'[position.mover]} plays {cell}.")
+            print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position))}.")
             position = position.play(cell)
-        print("", *grid(str(position), {cell: str(cell) for cell in position.open_cells}), "", sep="\n")
+        numbered = position.open_cells if start.game.cells <= MOST_UNLETTERED_CELLS else ()
+        print("", *grid(str(position), {cell: str(cell) for cell in numbered}), "", sep="\n")
         if position.result:
             print({side: "You win.", "draw": "A draw."}.get(position.result, "You lose."))
         if (following := _your_turn(position, earlier)) is None:
@@ -54,11 +56,11 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
             return None
         elif typed in ("h", "hint"):
             print(_hint(position))
-        elif not (typed.isdecimal() and len(typed) < 10):
-            print(_HELP if typed in ("", "?", "help") else f"Sorry, {quoted(typed)} is not a move. {_HELP}")
+        elif typed in ("", "?", "help"):
+            print(_HELP)
         else:
             try:
-                following = position.play(int(typed))
+                following = play_move(position, read_move(typed))
             except InputError as error:
                 print(f"Sorry, {error}.")
             else:

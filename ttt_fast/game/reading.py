@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, check_choice, quoted
 from ttt_fast.game.game import MAX_SIDE, MIN_SIDE, Size, mask_of, new_game, read_size
+from ttt_fast.game.moves import play_moves
 from ttt_fast.game.position import SIDES, O, Position, X
 
 MAX_BOARD_TEXT = 20_000
@@ -26,13 +27,22 @@ _DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
 _EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
 
 BoardLike = str | Sequence[Any]
+Moves = str | Sequence[Any]
 Grid = list[list[str]]
 
 
 def read_position(
-    board: BoardLike | None = None, size: Size | None = None, k: int | None = None, first: str | None = None
+    board: BoardLike | None = None,
+    size: Size | None = None,
+    k: int | None = None,
+    first: str | None = None,
+    moves: Moves | None = None,
 ) -> Position:
-    """The position on `board`, or the empty board. `first` says who started, where the marks cannot."""
+    """The position on `board`, or after `moves`, or the empty board. `first` says who started, where marks cannot."""
+    if moves is not None:
+        if board is not None:
+            raise InputError("give a board or --moves, not both")
+        return play_moves(read_position(None, size, k, first), moves)
     if first is not None:
         first = str(first).lower()
         check_choice("first", first, SIDES)
@@ -50,19 +60,6 @@ def read_position(
     if fault := _fault(position):
         raise InputError(f"the board {position}{f' (read as {coding})' if coding else ''} is impossible: {fault}")
     return position
-
-
-def read_moves(moves: str | Sequence[int], start: Position) -> Position:
-    """The position after `moves`: cell numbers, as a sequence or as text."""
-    words = re.findall(r"[^\s,;\[\]]+", moves) if isinstance(moves, str) else map(str, moves)
-    for number, word in enumerate(words, 1):
-        try:
-            if not re.fullmatch(r"-?[0-9]{1,9}", word):
-                raise InputError(f"{quoted(word)} is not a cell number")
-            start = start.play(int(word))
-        except InputError as error:
-            raise InputError(f"move {number}: {error}") from None
-    return start
 
 
 def _fault(position: Position) -> str | None:

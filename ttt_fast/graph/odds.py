@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ttt_fast.game.position import TIE, X
+from ttt_fast import progress
+from ttt_fast.game.position import TIE, Position, X
 from ttt_fast.graph.passes import Graph, Step
 from ttt_fast.graph.policy import ANY_MOVE, Match, Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
+
+_BYTES_A_PASS = 1 << 29
 
 
 def odds_by_length(graph: Graph, matches: Sequence[Match], numbers: Numbers) -> Array:
@@ -17,6 +20,22 @@ def odds_by_length(graph: Graph, matches: Sequence[Match], numbers: Numbers) -> 
     for flow in graph.forward(matches, numbers):
         ended[:, flow.step.depth] += flow.ended
     return ended
+
+
+def odds_of_matches(start: Position, matches: Sequence[Match]) -> Array:
+    """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
+    odds, whole = np.zeros((len(matches), 3)), Graph(start, [policy for match in matches for policy in match])
+    # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.
+    is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
+    folds = np.array([is_split and x.symmetric and o.symmetric for x, o in matches], np.bool_)
+    with progress.task("Matches", len(matches)) as advance:
+        for graph, numbers in ((whole, np.flatnonzero(~folds)), (Graph(start), np.flatnonzero(folds))):
+            at_once = max(_BYTES_A_PASS // (8 * graph.widest_pair), 1)
+            for first in range(0, len(numbers), at_once):
+                some = numbers[first : first + at_once]
+                odds[some] = odds_by_length(graph, [matches[number] for number in some], np.float64).sum(1)
+                advance(len(some))
+    return odds
 
 
 def expectation(chances: Array, values: Array) -> Array:

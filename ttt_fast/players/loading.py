@@ -1,6 +1,5 @@
 """From a strategy, as users give it, to a player."""
 
-import logging
 import re
 from collections.abc import Callable
 from functools import partial
@@ -8,17 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import Position
+from ttt_fast.game.position import SIDES, Position
+from ttt_fast.game.reading import Setting
 from ttt_fast.graph.policy import Policy
-from ttt_fast.players.bot import Bot
-from ttt_fast.players.bot_file import BotFile
+from ttt_fast.players.bots.batch_bot import BatchBot, is_batch
+from ttt_fast.players.bots.file import BotFile
+from ttt_fast.players.bots.function_bot import FunctionBot
+from ttt_fast.players.bots.program import ProgramBot
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
 from ttt_fast.rules.parser import MAX_RULE_TEXT, parse
 from ttt_fast.storage.paths import PathLike, check_spares, local_path
 from ttt_fast.storage.text_files import read_text
 
-Strategy = str | Callable[[str], Any] | Player
+Strategy = str | Callable[[Any], Any] | Player
 PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start
 
 
@@ -56,15 +58,14 @@ def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False)
         return _always(strategy)
     name = name_of(strategy)
     if callable(strategy):
-        return _always(Bot(name, strategy, like.game))
+        return _bot(name, strategy)
+    if name.lower().startswith("run:"):
+        return _always(ProgramBot(name, name[len("run:") :]))
     if name.lower().startswith("games:"):
         from ttt_fast.players.book import Book  # imports pyarrow
-        from ttt_fast.recorded.collection import RecordedGames
-        from ttt_fast.storage.game_files import GameFiles
+        from ttt_fast.recorded.collection import open_games
 
-        games = RecordedGames(GameFiles(name[len("games:") :].strip()), like)
-        for warning in games.warnings:
-            logging.getLogger("ttt_fast").warning("Warning: %s", warning)
+        games = open_games(name[len("games:") :].strip(), Setting(like.game.size, like.game.k, SIDES[like.first]))
         if many_starts:
             games.keep_in_memory()
         return partial(Book, name, games)
@@ -74,14 +75,18 @@ def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False)
             return partial(RulePlayer, name, parse(text, like.game), inputs=[path])
         except InputError as error:
             raise InputError(f"{name[1:]}: {error}") from None
-    if bot := re.fullmatch(r"([^#\n]+\.py)(?::(\w*))?", name):
+    if bot := re.fullmatch(r"([^#\n]+\.py)(?::([\w.]*))?", name):
         if "," in bot[1] and not Path(bot[1]).exists():
             raise InputError("a bot is a whole strategy, and cannot be an item in a list of rules")
         if not bot[2]:
             raise InputError(f"name the bot's function, as in {bot[1]}:choose")
         file = BotFile(local_path(bot[1]))
-        return _always(Bot(name, file.function(bot[2]), like.game, file))
+        return _bot(name, file.function(bot[2]), file)
     return partial(RulePlayer, name, parse(strategy, like.game))
+
+
+def _bot(name: str, function: Callable[[Any], Any], file: BotFile | None = None) -> PlayerMaker:
+    return _always((BatchBot if is_batch(function) else FunctionBot)(name, function, file))
 
 
 def _always(player: Player) -> PlayerMaker:

@@ -16,12 +16,33 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game.game import Game
+from ttt_fast.game.position import Position
 from ttt_fast.graph.policy import Policy
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.solved import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.rules.program import Program, compile_look_up
+
+
+class MustBeAskedError(InputError):
+    """A player's whole policy is not to be had. A question that can ask for moves as the games go does that instead."""
+
+    reason: str
+
+
+class SamplesError(MustBeAskedError):
+    def __init__(self, name: str, how: str = "") -> None:
+        self.reason, self._arguments = f"it samples its moves{f' ({how})' * bool(how)}", (name, how)
+        super().__init__(
+            f"{name}{self.reason.removeprefix('it')}, so it has no exact odds. "
+            "Use `ttt simulate`, `ttt compare` or `ttt tournament` to see how it does."
+            + " A bot that returns all its choices, and does not draw one, has exact odds."
+            * bool(how)
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), self._arguments
 
 
 class Compiled(NamedTuple):
@@ -41,7 +62,7 @@ class Compiled(NamedTuple):
 
 class Player(ABC):
     name: str
-    tabulates = False  # whether to ask its policy about every position that it can meet, and simulate from that table
+    symmetric = False  # as a policy's
 
     @abstractmethod
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
@@ -60,12 +81,25 @@ class Player(ABC):
         """The files that it was read from."""
         return ()
 
+    def tabulates(self, start: Position) -> bool:
+        """Whether to ask its policy about every position that it can meet, and to simulate from that table."""
+        return False
+
+    def compiled_with_openings(self, plies: int) -> "Player | None":
+        """The same player after that many random moves, if a kernel can still run it."""
+        return None
+
+    def prepare_for_proof(self, seconds: float) -> None:  # noqa: B027
+        """It may spend about `seconds` more on making sure of its policy."""
+
+    @property
+    def assumption(self) -> str | None:
+        """What a proof about it takes on trust."""
+        return None
+
     def required_policy(self) -> Policy:
         if self.policy is None:
-            raise InputError(
-                f"{self.name} samples its moves, so it has no exact odds. "
-                "Use `ttt simulate` or `ttt tournament` to see how it does."
-            )
+            raise SamplesError(self.name)
         return self.policy
 
 
@@ -82,9 +116,9 @@ class PolicyPlayer(Player, Policy):
 
 def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]) -> Words:
     """[position]: an open cell, with chances in proportion to weights[move, position]."""
-    so_far = weights.cumsum(0)
-    moves = (so_far <= draws * so_far[-1]).sum(0)
-    return positions.open_cells()[moves, np.arange(len(positions))]
+    by_cell = np.zeros((len(positions), positions.start.game.cells))
+    by_cell[positions.grids().reshape(by_cell.shape) == 0] = weights.T.ravel()
+    return positions.drawn_cells(by_cell, draws)
 
 
 def asked_moves(player: Player, positions: Positions, draws: NDArray[np.float64]) -> Words:
@@ -92,8 +126,8 @@ def asked_moves(player: Player, positions: Positions, draws: NDArray[np.float64]
     cells = np.asarray(player.choose(positions, draws))
     if cells.shape != draws.shape or cells.dtype.kind not in "iu":
         raise InputError(f"{player.name} must give one cell number for each of {len(positions):,} positions")
-    if not (is_legal := (positions.open_cells() == cells).any(0)).all():
-        at = int(is_legal.argmin())
-        board = positions[at : at + 1].boards("/")[0].decode()
-        raise InputError(f"{player.name} played {cells[at]} on the board {board}, which is not an open cell")
+    if (at := positions.first_illegal(cells)) is not None:
+        raise InputError(
+            f"{player.name} played {cells[at]} on the board {positions.board(at)}, which is not an open cell"
+        )
     return cells

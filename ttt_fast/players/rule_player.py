@@ -19,7 +19,7 @@ from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, PolicyPlayer, drawn_cells
 from ttt_fast.players.rule_offers import RuleOffers
 from ttt_fast.rules.program import compile_rules
-from ttt_fast.rules.syntax import Item, is_symmetric, rules_in
+from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, is_symmetric, rules_in
 
 _LIMB_BITS = 32
 
@@ -29,6 +29,7 @@ class RulePlayer(PolicyPlayer):
 
     def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
         self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
+        self._rules, self._start = rules, start
         solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
         self._compiled = Compiled(compile_rules(rules, start.game), str(rules), solved=solved)
         self._samples = any(rule.samples for rule in rules_in(rules))
@@ -44,6 +45,10 @@ class RulePlayer(PolicyPlayer):
     @property
     def inputs(self) -> Sequence[Path]:
         return self._inputs
+
+    def compiled_with_openings(self, plies: int) -> "RulePlayer":
+        openings = Gated(Condition("gt", "<=", self._start.ply + int(plies)), Use("random"))
+        return RulePlayer(self.name, RuleList((openings, self._rules)), self._start)
 
     @lazy
     def _toss_chances(self) -> list[Fraction]:

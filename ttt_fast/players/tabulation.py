@@ -12,38 +12,57 @@ from ttt_fast.graph.policy import Match
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import KeyIndex
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.players.player import Compiled, Player
+from ttt_fast.players.estimate import seems_to_exceed
+from ttt_fast.players.player import Compiled, MustBeAskedError, Player
 
 MAX_ASKED = 1_000_000
 MAX_LAYER = 10_000_000
+FEW_PLACES = 12  # from which there are under 150,000 positions
 _MOVES_AT_ONCE = 1 << 18
+
+
+class TooManyPositionsError(MustBeAskedError, TooLargeError):
+    reason = f"it can meet more than the {MAX_ASKED:,} positions that a bot is asked about"
 
 
 def check_room(name: str, game: Game, positions: int) -> None:
     if positions > MAX_ASKED:
-        raise TooLargeError(
+        raise TooManyPositionsError(
             f"the bot {name} can meet more than {MAX_ASKED:,} positions on {game.size}, which is the most that a bot "
-            "is asked. Use a smaller board, --from a later position, or write it as rules."
+            "is asked. Use `ttt simulate`, which asks it as the games go, or --from a later position."
         )
 
 
-def must_be_asked(x: Player, o: Player) -> bool:
-    """Whether their games need a loop that asks them for their moves as it goes."""
+def is_far_too_large(start: Position, match: Match, sides: list[int]) -> bool:
+    """Whether a quick estimate says that `sides` have the move in far more positions than a bot is asked about."""
+    return bool(sides) and len(start.open_cells) > FEW_PLACES and seems_to_exceed(3 * MAX_ASKED, start, match, sides)
+
+
+def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -> list[Compiled] | None:
+    """Both players in a form that a kernel can run, or None if they must be asked for their moves as the games go.
+
+    A seed's games depend on which it is. So a table is made wherever it fits, however few games are wanted, and is
+    given up early only if it seems far too large. With `insist`, the reason for giving it up is raised instead.
+    """
     if x.compiled and o.compiled:
-        return False
+        return [x.compiled, o.compiled]
     # To know which positions a player will meet, one must also know its opponent's policy.
-    return not all(player.policy and _runs_on_planes(player) for player in (x, o))
-
-
-def _runs_on_planes(player: Player) -> bool:
-    """Only the planes can play from a table."""
-    return not player.compiled.program.looks_ahead if player.compiled else player.tabulates
-
-
-def compile_match(start: Position, x: Player, o: Player) -> list[Compiled]:
-    """Both players in a form that a kernel can run, where `must_be_asked` is false."""
-    sides = [side for side, player in enumerate((x, o)) if not player.compiled]
-    tables = _tables(start, (x.required_policy(), o.required_policy()), sides) if sides else {}
+    if not all(player.policy and (player.compiled or player.tabulates(start)) for player in (x, o)):
+        return None
+    if any(player.compiled and player.compiled.program.looks_ahead for player in (x, o)):
+        return None  # only the planes can play from a table, and they cannot look ahead
+    match, sides = (
+        (x.required_policy(), o.required_policy()),
+        [side for side, player in enumerate((x, o)) if not player.compiled],
+    )
+    try:
+        if not insist and is_far_too_large(start, match, sides):
+            return None
+        tables = _tables(start, match, sides)
+    except MustBeAskedError:
+        if insist:
+            raise
+        return None
     return [player.compiled or Compiled.from_table(start.game, tables.get(side)) for side, player in enumerate((x, o))]
 
 
@@ -56,7 +75,7 @@ def _tables(start: Position, match: Match, sides: list[int]) -> dict[int, MoveTa
         if mover in sides:
             check_room(match[mover].name, start.game, met + count)
         elif count > MAX_LAYER:
-            raise TooLargeError(
+            raise TooManyPositionsError(
                 f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board."
             )
 

@@ -1,6 +1,8 @@
 """Recorded games, checked, and counted by the position that they pass through."""
 
+import logging
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,8 @@ from numpy.typing import NDArray
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game.game import cells_of
-from ttt_fast.game.position import Position
-from ttt_fast.game.reading import read_position
+from ttt_fast.game.position import SIDES, Position
+from ttt_fast.game.reading import BoardLike, Setting, read_position
 from ttt_fast.recorded.cautions import warnings_about
 from ttt_fast.recorded.checks import check_footer, check_possible
 from ttt_fast.runtime.machine import require_memory, thread_count
@@ -18,6 +20,7 @@ from ttt_fast.runtime.threads import Done, on_threads
 from ttt_fast.storage.game_files import GameFiles
 from ttt_fast.storage.game_rows import Batch, Piece, Source
 from ttt_fast.storage.parquet import damaged_footer, swap_winner_and_outcome
+from ttt_fast.storage.paths import PathLike
 
 Array = NDArray[Any]
 MAX_COUNTED = 10**18  # within an int64
@@ -37,6 +40,25 @@ def _start_of(source: Source) -> Position | None:
 def recorded_start(files: GameFiles) -> Position | None:
     """Where the games began, if their file says."""
     return _start_of(files.sources[0])
+
+
+def position_among(known: Position | None, setting: Setting, board: BoardLike | None) -> Position:
+    """Reads a board. What `setting` leaves unsaid is taken from `known`, where some recorded games began."""
+    size, k, first = setting
+    if known:
+        size, k = size or known.game.size, known.game.k if k is None else k
+        with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
+            first = first or SIDES[read_position(board, size, k, SIDES[known.first]).first]
+    return read_position(board, size, k, first)
+
+
+def open_games(path: PathLike, setting: Setting) -> "RecordedGames":
+    """Any warnings about them go to the log."""
+    files = GameFiles(path)
+    games = RecordedGames(files, position_among(recorded_start(files), setting, None))
+    for warning in games.warnings:
+        logging.getLogger("ttt_fast").warning("Warning: %s", warning)
+    return games
 
 
 class RecordedGames:

@@ -27,6 +27,7 @@ class Loop(ABC):
     stream: str  # names the way in which a seed becomes games. It must change whenever a seed's games would.
     identities: tuple[str, ...]  # what X and O play, for a file's footer
     batch: int  # how many games make one call of `play`: few enough that Ctrl-C is answered quickly
+    calls_python = False  # then it plays on one thread, and on this machine
     grain = 1  # a range of games must begin at a multiple of this
 
     @abstractmethod

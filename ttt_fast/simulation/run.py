@@ -7,7 +7,7 @@ from functools import partial
 from ttt_fast.errors import check_choice, quoted
 from ttt_fast.game.position import Position
 from ttt_fast.players.player import Player
-from ttt_fast.players.tabulation import compile_match, must_be_asked
+from ttt_fast.players.tabulation import compile_match
 from ttt_fast.runtime.workers import Workers, map_on
 from ttt_fast.simulation.asking_loop import AskingLoop
 from ttt_fast.simulation.board_loop import BoardLoop
@@ -41,27 +41,25 @@ def new_run(
     start: Position, x: Player, o: Player, seed: int, stream: str | None = None, count_openings: bool = False
 ) -> Run:
     """With the loop that plays `stream`, or else with the fastest one that both players allow."""
-    loops: dict[str, Callable[[], Loop]]
-    if must_be_asked(x, o):
-        loops = {AskingLoop.stream: partial(AskingLoop, start, (x, o))}
-    else:
-        compiled = compile_match(start, x, o)
+    loops: dict[str, Callable[[], Loop]] = {}
+    if stream != AskingLoop.stream and (compiled := compile_match(start, x, o, insist=stream == PlaneLoop.stream)):
         in_order = (BoardLoop, PlaneLoop) if BoardLoop.is_faster(start, compiled) else (PlaneLoop, BoardLoop)
         loops = {loop.stream: partial(loop, start, compiled) for loop in in_order if loop.can_run(compiled)}
+    loops[AskingLoop.stream] = partial(AskingLoop, start, (x, o))
     if stream is not None:
         check_choice(f"the stream for {quoted(x.name)} against {quoted(o.name)}", stream, loops)
     return Run(start, loops[stream or next(iter(loops))](), seed, count_openings)
 
 
-def tasks_of(run: Run, games: int, workers: Workers, runs: int = 1) -> Iterator[range]:
+def tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
     """Enough tasks to keep every worker busy, but none so short that its overhead shows.
 
     `runs` is how many such runs share the workers.
     """
     wanted = 1 if workers.count == 1 else 4 * workers.count
-    size = max(power_of_two_within(games * runs // wanted), run.loop.batch // 4, run.loop.grain)
-    return split(range(games), min(size, workers.most_batches * run.loop.batch))
+    size = max(power_of_two_within(len(games) * runs // wanted), run.loop.batch // 4, run.loop.grain)
+    return split(games, min(size, workers.most_batches * run.loop.batch))
 
 
 def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
-    return map_on(workers, run.tally, tasks_of(run, games, workers))
+    return map_on(workers, run.tally, tasks_of(run, range(games), workers))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
-from ttt_fast.analysis.goals import IN_WORDS, leaders, payoffs, worth
-from ttt_fast.analysis.results import Group
-from ttt_fast.game.game import Cells
+from ttt_fast.analysis.goals import IN_WORDS, leaders, variance, worth
+from ttt_fast.analysis.results import Z_95, Group
+from ttt_fast.game.game import Cells, Game, symmetries
 from ttt_fast.game.position import SIDES
 from ttt_fast.views.wording import percent
 
@@ -33,7 +33,19 @@ class CellRatings(NamedTuple):
 
 
 def opening_ratings(result: "Simulation | Exact", goal: str) -> CellRatings:
-    return _rated(result.board, result.turn, result.groups or (), goal)
+    """No cell is called best unless it is clear of all the others."""
+    alike = _mirror_images(result.board) if getattr(result, "symmetric", False) else []
+    ratings = _rated(result.board, result.turn, result.groups or (), goal, alike)
+    return ratings._replace(best=(), close=tuple(sorted(ratings.best + ratings.close))) if ratings.close else ratings
+
+
+def _mirror_images(board: str) -> list[Cells]:
+    """The cells that are alike under the symmetries that leave the board as it is."""
+    marks, game = board.replace("/", ""), Game(board.count("/") + 1, board.index("/"), 0)
+    images = [
+        image for image in symmetries(game) if all(marks[at] == mark for at, mark in zip(image, marks, strict=True))
+    ]
+    return sorted({tuple(sorted(set(cells))) for cells in zip(*images, strict=True)})
 
 
 def move_ratings(result: Best) -> CellRatings:
@@ -49,32 +61,34 @@ def move_ratings(result: Best) -> CellRatings:
     }
     worths = {move.cell: 1.0 - ("win", "draw", "loss").index(move.value) for move in solved if move.value}
     ranked_by = _PERFECT_GOALS.get(result.goal, "the quickest win, else a draw, else the slowest loss")
-    measure = "the value, and the moves to the end"
+    measure = "the value, and both sides' moves to the end"
     return CellRatings(result.board, labels, worths, result.best, (), measure, ranked_by, advice)
 
 
-def _rated(board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str) -> CellRatings:
-    side = SIDES.index(turn)
-    worths = {move.cell or 0: worth(goal, side, move.rates) for move in moves if move.rates}
-    variances = {move.cell: _variance(goal, side, move.counts) for move in moves if move.counts}
+def _rated(
+    board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str, alike: Sequence[Cells] = ()
+) -> CellRatings:
+    """The games of each set of cells in `alike` are pooled."""
+    side, by_cell = SIDES.index(turn), {move.cell or 0: move for move in moves if move.rates}
+    counts: dict[int, Sequence[int]] = {cell: move.counts for cell, move in by_cell.items() if move.counts}
+    pool_of = {cell: cells for cells in alike for cell in cells if counts.keys() & cells}
+    counts |= {
+        cell: [sum(counts[each][outcome] for each in cells if each in counts) for outcome in range(3)]
+        for cell, cells in pool_of.items()
+    }
+    worths = {cell: worth(goal, side, move.rates or ()) for cell, move in by_cell.items()}
+    worths |= {cell: worth(goal, side, each) / sum(each) for cell, each in counts.items()}
     best = leaders(worths)
+    if counts:  # a tie between samples is chance, so one leader stands, and the others are close to it
+        best = pool_of.get(best[0], best[:1])
+    variances = {cell: variance(goal, side, each) for cell, each in counts.items()}
     close = tuple(
         cell
-        for cell in sorted(worths.keys() - set(best))
-        if variances and worths[best[0]] - worths[cell] < 1.96 * math.sqrt(variances[cell] + variances[best[0]])
+        for cell in sorted(counts.keys() - set(best))
+        if worths[best[0]] - worths[cell] < Z_95 * math.sqrt(variances[cell] + variances[best[0]])
     )
     labels = {cell: f"{100 * each:+.1f}" if goal == "score" else percent(abs(each), 1) for cell, each in worths.items()}
     labels = {move.cell or 0: "none" for move in moves} | labels
-    measure = _MEASURES[goal].format(turn.upper()) + (", in 100 games" if goal == "score" else "")
+    measure = _MEASURES[goal].format(turn.upper()) + ", in 100 games" * (goal == "score")
+    measure += ", pooled with its mirror images" * any(len(cells) > 1 for cells in alike)
     return CellRatings(board, labels, worths, best, close, measure, f"{IN_WORDS[goal]} for {turn.upper()}")
-
-
-def _variance(goal: str, side: int, counts: Sequence[int]) -> float:
-    """The variance of a sampled worth.
-
-    One game of each outcome is added, so that a few games which all ended alike do not look certain.
-    """
-    games = sum(counts) + 3
-    rates = [(count + 1) / games for count in counts]
-    square = sum(payoff**2 * rate for payoff, rate in zip(payoffs(goal, side), rates, strict=True))
-    return float((square - worth(goal, side, rates) ** 2) / games)

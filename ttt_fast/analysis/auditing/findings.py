@@ -38,6 +38,8 @@ class Audit(Result):
     k: int
     first: str
     complete: bool = True
+    why_incomplete: str | None = optional()
+    assumes: str | None = optional()  # what a proof about a bot takes on trust
     x: SideAudit | None = optional()
     o: SideAudit | None = optional()
 

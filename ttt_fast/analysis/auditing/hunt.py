@@ -10,13 +10,14 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
 from ttt_fast.game.game import Cells, symmetries
-from ttt_fast.game.position import NO_MOVE, Position, X, win_for
+from ttt_fast.game.position import NO_MOVE, O, Position, X, win_for
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import is_lost, solve
 from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 from ttt_fast.runtime.stopping import StoppedError, stopping_when
+from ttt_fast.simulation.asking_loop import AskingLoop
 from ttt_fast.simulation.run import Run, new_run
 from ttt_fast.stopwatch import Stopwatch
 
@@ -30,13 +31,13 @@ _MOST_SOLVED_CELLS = 16  # a larger board takes too long to solve, so its fatal 
 def hunt(start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float) -> list[SideAudit]:
     losses = {side: set[Cells]() for side in sides}
     with Stopwatch() as stopwatch, progress.task("Hunting", int(10 * min(seconds, 1e6))) as advance:
+        # A bot is not tabulated: that would use up the time, and would hide what it samples only rarely.
+        stream = None if player.compiled else AskingLoop.stream
         chases = [
-            (
-                side,
-                _chase(new_run(start, *((player, hunter) if side == X else (hunter, player)), seed), side, stopwatch),
-            )
+            (side, _chase(new_run(start, x, o, seed, stream), side, stopwatch))
             for seed, hunter in enumerate(players_of(start, *_HUNTERS))
-            for side in sides
+            for side, x, o in ((X, player, hunter), (O, hunter, player))
+            if side in sides
         ]
         ticks = 0
         with suppress(StoppedError), stopping_when(lambda: stopwatch.seconds() > seconds):

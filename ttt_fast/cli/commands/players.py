@@ -22,13 +22,14 @@ def play(
     size: opt.Size = None,
     k: opt.K = None,
     start: opt.Start = None,
+    moves: opt.Moves = None,
     first: opt.First = None,
     seed: opt.Seed = None,
 ) -> None:
     """Play against a strategy in the terminal."""
     from ttt_fast.cli.terminal_game import play_in_terminal
 
-    play_in_terminal(strategy, side.lower(), read_position(start, size, k, first), seed)
+    play_in_terminal(strategy, side.lower(), read_position(start, size, k, first, moves), seed)
 
 
 def export(

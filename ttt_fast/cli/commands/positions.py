@@ -19,6 +19,7 @@ def enumerate(
     size: opt.Size = None,
     k: opt.K = None,
     start: opt.Start = None,
+    moves: opt.Moves = None,
     first: opt.First = None,
     out: opt.OutFile = None,
     table: Annotated[str, Option(metavar="positions|games", help="What --out holds.")] = "positions",
@@ -27,12 +28,12 @@ def enumerate(
 ) -> None:
     """Count every position and game, and solve the board."""
     question = partial(ttt_fast.enumerate, size=size, k=k, start=start, first=first, out=out, table=table, force=force)
-    answer(question, enumeration_text, json)
+    answer(partial(question, moves=moves), enumeration_text, json)
 
 
 def best(
     board: Annotated[str | None, Argument(metavar="[BOARD]", help="Such as X../.O./...; empty if not given.")] = None,
-    moves: Annotated[str | None, Option(metavar="CELLS", help='The moves so far, such as "4 0 8".')] = None,
+    moves: opt.Moves = None,
     boards: Annotated[str | None, Option(metavar="FILE", help="A board a line, or a CSV; - for stdin.")] = None,
     play: Annotated[str | None, Option(metavar="STRATEGY", help="By the odds when both go on with it.")] = None,
     against: Annotated[str | None, Option(metavar="STRATEGY", help="By the best replies to this opponent.")] = None,

@@ -4,6 +4,7 @@ A key is a row of 64-bit words. The cells that are open at the start are numbere
 *places*. A position's key has one word for every 32 places, with X's marks in its low half and O's in its high half.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +31,9 @@ def key_words(mask: int, side: int, places: int) -> list[int]:
     return [signed(((mask >> (word * HALF)) & LOW_HALF) << (side * HALF)) for word in range(key_width(places))]
 
 
+@lru_cache(8)
 def place_numbers(start: Position) -> Words:
-    """[cell]: its place, or ABSENT if it is taken at the start."""
+    """[cell]: its place, or ABSENT if it is taken at the start. The array is shared, so it must not be changed."""
     place_of = np.full(start.game.cells, ABSENT, np.int64)
     place_of[list(start.open_cells)] = range(len(start.open_cells))
     return place_of

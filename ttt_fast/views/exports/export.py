@@ -6,6 +6,7 @@ from ttt_fast.analysis.playbook import check_exportable
 from ttt_fast.errors import check_choice
 from ttt_fast.game.game import Size
 from ttt_fast.game.reading import read_position
+from ttt_fast.interrupts import one_question
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file
@@ -13,6 +14,7 @@ from ttt_fast.views.exports.header import c_header
 from ttt_fast.views.exports.page import html_page
 
 
+@one_question()
 def export(
     strategy: Strategy,
     *,

@@ -1,24 +1,46 @@
-"""Bars and matrices. Colours are Okabe and Ito's, and cividis, for colour-blind readers."""
+"""A new figure, and bars. Colours are Okabe and Ito's, and cividis, for colour-blind readers."""
 
+import io
 import textwrap
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
+import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ttt_fast.analysis.best import RatedMove
 from ttt_fast.analysis.exact import Exact
-from ttt_fast.analysis.results import Group
+from ttt_fast.analysis.results import Group, mean_length
 from ttt_fast.analysis.simulate import Simulation
 from ttt_fast.views.wording import OUTCOME_NAMES, percent
 
-_COLOURS = ("#0072b2", "#d9d9d9", "#e69f00")  # by outcome
+COLOURS = ("#0072b2", "#d9d9d9", "#e69f00")  # by outcome
+_STYLE = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ttt",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def in_our_style() -> AbstractContextManager[None]:
+    """And nothing from the user's matplotlibrc."""
+    return matplotlib.style.context(["default", _STYLE])
+
+
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain Figure only once pyplot has been used."""
+        with in_our_style(), io.BytesIO() as picture:
+            self.savefig(picture, format="png")
+            return picture.getvalue()
 
 
 def new_figure(title: str, width: float, height: float) -> Figure:
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = _Figure(figsize=(width, height), layout="constrained")
     figure.suptitle(textwrap.fill(title, int(10 * width), max_lines=3), fontweight="bold", fontsize=11)
     return figure
 
@@ -27,7 +49,7 @@ def draw_outcomes(title: str, result: Simulation | Exact) -> Figure:
     figure = new_figure(title, 7, 4)
     axes = figure.subplots()
     errors = abs(np.transpose(result.intervals) - result.rates) if isinstance(result, Simulation) else None
-    bars = axes.bar(OUTCOME_NAMES, result.rates, color=_COLOURS, yerr=errors, capsize=6)
+    bars = axes.bar(OUTCOME_NAMES, result.rates, color=COLOURS, yerr=errors, capsize=6)
     axes.bar_label(bars, [percent(rate) for rate in result.rates], padding=3)
     axes.set(ylabel="share of games" + ("" if errors is None else ", with 95% intervals"), ymargin=0.1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -39,20 +61,24 @@ def draw_lengths(title: str, groups: Sequence[Group]) -> Figure:
     axes, below = figure.subplots(), np.zeros(len(groups))
     for outcome, name in enumerate(OUTCOME_NAMES):
         shares = np.array([group.share * group.rates[outcome] for group in groups])
-        axes.bar([group.length or 0 for group in groups], shares, 0.9, below, color=_COLOURS[outcome], label=name)
+        axes.bar([group.length or 0 for group in groups], shares, 0.9, below, color=COLOURS[outcome], label=name)
         below = below + shares
-    axes.set(xlabel="moves played", ylabel="share of games", ylim=(0, 1.05 * below.max()))
+    axes.set(
+        xlabel=f"moves played, by both sides: the mean is {mean_length(groups):.2f}",
+        ylabel="share of games",
+        ylim=(0, 1.05 * below.max()),
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 
-def rate_bars(axes: Axes, moves: Sequence[Group | RatedMove]) -> None:
-    rates = np.array([move.rates or (0, 0, 0) for move in moves])
+def rate_bars(axes: Axes, odds: Sequence[Sequence[float] | None]) -> None:
+    rates = np.array([each or (0, 0, 0) for each in odds])
     for outcome, name in enumerate(OUTCOME_NAMES):
         bars = axes.barh(
-            range(len(moves)), rates[:, outcome], left=rates[:, :outcome].sum(1), color=_COLOURS[outcome], label=name
+            range(len(odds)), rates[:, outcome], left=rates[:, :outcome].sum(1), color=COLOURS[outcome], label=name
         )
         labels = [f"{100 * rate:.1f}" if rate > 0.07 else "" for rate in rates[:, outcome]]
         axes.bar_label(bars, labels, label_type="center", fontsize=8, color="black" if outcome else "white")

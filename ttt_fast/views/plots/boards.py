@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 import matplotlib
 import numpy as np
@@ -14,10 +15,11 @@ from ttt_fast.analysis.auditing.findings import Audit, sides_of
 from ttt_fast.analysis.best import RatedMove, SolvedMove
 from ttt_fast.analysis.results import Group
 from ttt_fast.game.game import Cells, Game, new_game
+from ttt_fast.game.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.losses import different_losses, finding, why_lost
 from ttt_fast.views.plots.bars import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings
-from ttt_fast.views.wording import one_line
+from ttt_fast.views.wording import cell_list, one_line
 
 _MARK_COLOURS = {"X": "#0072b2", "O": "#b84a00"}
 _MOST_BARS, _MOST_LOSSES = 16, 4
@@ -34,10 +36,12 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Group | RatedMo
         return figure
     left, right = figure.subplots(1, 2, width_ratios=[inches * columns, 5])
     _heat_map(left, ratings, rows, columns, inches)
-    key = "Lighter is better; \u2605 is best" + ", and ~ too close to call" * bool(ratings.close)
+    key = (
+        "Lighter is better" + "; \u2605 is best" * bool(ratings.best) + "; ~ is too close to call" * bool(ratings.close)
+    )
     if ratings.advice:
         key = "No move is proved best.\nDashed cells are advice; white ones are unsettled"
-    left.set_title(f"{ratings.measure[0].upper()}{ratings.measure[1:]}\n{key}", fontsize=10)
+    left.set_title(f"{textwrap.fill(ratings.measure[0].upper() + ratings.measure[1:], 60)}\n{key}", fontsize=10)
     shown = ranked[:_MOST_BARS]
     if solved := [move for move in shown if isinstance(move, SolvedMove)]:
         bars = right.barh(
@@ -47,13 +51,18 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Group | RatedMo
         )
         words = [(move.value or "unsettled") + ", suggested" * (move.cell in ratings.advice) for move in solved]
         right.bar_label(bars, words, padding=3)
-        right.set(xlabel="moves to the end of the game", xlim=(0, 1.15 * max(move.plies or 1 for move in solved)))
+        right.set(
+            xlabel="both sides' moves to the end of the game", xlim=(0, 1.15 * max(move.plies or 1 for move in solved))
+        )
         right.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        rate_bars(right, [move for move in shown if not isinstance(move, SolvedMove)])
-    games = [f" ({sum(counts):,})" if (counts := getattr(move, "counts", None)) else "" for move in shown]
-    right.set_yticks(range(len(shown)), [f"{move.cell}{count}" for move, count in zip(shown, games, strict=True)])
-    right.set(ylabel="cell (games)" if any(games) else "cell", ylim=(len(shown) - 0.4, -0.6))
+        rate_bars(right, [move.rates for move in shown if not isinstance(move, SolvedMove)])
+    games = [f": {sum(counts):,}" if (counts := getattr(move, "counts", None)) else "" for move in shown]
+    right.set_yticks(
+        range(len(shown)),
+        [cell_list([move.cell or 0], ratings.board) + count for move, count in zip(shown, games, strict=True)],
+    )
+    right.set(ylabel="cell: games" if any(games) else "cell", ylim=(len(shown) - 0.4, -0.6))
     some = f": the first {len(shown)} of {len(ranked)}" if len(ranked) > len(shown) else ""
     right.set_title(textwrap.fill(f"Ranked by {ratings.ranked_by}{some}", 60), fontsize=10)
     return figure
@@ -78,7 +87,11 @@ def draw_losses(result: Audit) -> Figure:
 
 def _blank_board(axes: Axes, rows: int, columns: int) -> None:
     axes.set(xlim=(-0.53, columns - 0.47), ylim=(rows - 0.47, -0.53), aspect="equal")
-    axes.set_axis_off()
+    axes.set_frame_on(False)
+    is_lettered = rows * columns > MOST_UNLETTERED_CELLS
+    axes.set_xticks(range(columns * is_lettered), list(ascii_lowercase[: columns * is_lettered]))
+    axes.set_yticks(range(rows * is_lettered), [str(row + 1) for row in range(rows * is_lettered)])
+    axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=9)
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, "#999999", linewidth=0.8)
     axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, "#999999", linewidth=0.8)
 

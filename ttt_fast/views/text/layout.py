@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
+from string import ascii_lowercase
 
+from ttt_fast.game.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.ratings import CellRatings
 
 Lines = Iterator[str]
 _WIDEST_RULED = 10  # columns
 _SHORT = {"win": "+", "draw": "=", "loss": "-", "try": "?"}  # on a wider board
 _WORDY = re.compile("|".join([*_SHORT, "[ %]"]))
-_FIGURE = re.compile(r"[<>+\-]?[0-9][0-9,./%]*(?: .*%.*)?|")
+_FIGURE = re.compile(r"[<>+\-~=]?[0-9][0-9,./%e\-]*(?: .*%.*| to .*| \(.*\))?|")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
@@ -24,21 +26,29 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
 
 
 def grid(board: str, labels: dict[int, str]) -> list[str]:
-    """The board, with each label in its cell."""
+    """The board, with each label in its cell. A large one has letters above it and numbers beside it."""
     columns, marks = board.index("/"), board.replace("/", "")
     cells = [labels.get(cell, mark) for cell, mark in enumerate(marks)]
     width = max(map(len, cells))
     rows = [[cell.center(width) for cell in cells[i : i + columns]] for i in range(0, len(cells), columns)]
+    letters = [letter.center(width) for letter in ascii_lowercase[:columns]]
     if columns > _WIDEST_RULED:
-        return [" ".join(row).rstrip() for row in rows]
-    rule = "+".join(["-" * (width + 2)] * columns)
-    return [line for row in rows for line in (rule, f" {' | '.join(row)}".rstrip())][1:]
+        top, rule, lines = " ".join(letters), [], [" ".join(row) for row in rows]
+    else:
+        top, rule = f" {'   '.join(letters)}", ["+".join(["-" * (width + 2)] * columns)]
+        lines = [f" {' | '.join(row)}" for row in rows]
+    if len(cells) <= MOST_UNLETTERED_CELLS:
+        return [each.rstrip() for line in lines for each in (*rule, line)][len(rule) :]
+    rule, lines = [f"   {each}" for each in rule], [f"{number:2} {line}" for number, line in enumerate(lines, 1)]
+    return [f"   {top}".rstrip(), *[each.rstrip() for line in lines for each in (*rule, line)][len(rule) :]]
 
 
 def ratings_grid(ratings: CellRatings) -> list[str]:
     signs = dict.fromkeys(ratings.close, "~") | dict.fromkeys(ratings.best, "*")
     labels = {cell: signs.get(cell, "") + label for cell, label in ratings.labels.items()}
-    keys = ["* is best"] * bool(ratings.best) + ["~ is too close to it to call"] * bool(ratings.close)
+    keys = ["* is best"] * bool(ratings.best) + [f"~ is too close to {'it to ' * bool(ratings.best)}call"] * bool(
+        ratings.close
+    )
     if ratings.board.index("/") > _WIDEST_RULED:
         keys += [
             f"{short} is a {word}" for word, short in _SHORT.items() if any(word in each for each in labels.values())
@@ -54,7 +64,3 @@ def side_by_side(blocks: Sequence[Sequence[str]], width: int = 100) -> list[str]
         rows = zip_longest(*blocks[first : first + width // each], fillvalue="")
         lines += [*("".join(line.ljust(each) for line in row).rstrip() for row in rows), ""]
     return lines[:-1]
-
-
-def cell_list(cells: Iterable[int]) -> str:
-    return ", ".join(map(str, cells))

@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING
 
 from ttt_fast.analysis.goals import IN_WORDS
 from ttt_fast.views.text.layout import Lines, table
+from ttt_fast.views.verdicts import in_100, span
 from ttt_fast.views.wording import one_line
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.search import Search
+    from ttt_fast.analysis.searching.findings import Search
 
 
 def search_text(result: Search) -> Lines:
     searched = result.searched
     sides = "as X and as O" if searched.side == "both" else f"as {searched.side.upper()}"
+    if result.games:
+        yield from _evolved(result, sides)
+        return
     if result.against is not None:
         yield f"The strongest lists against {one_line(result.against)}, {sides}, by {IN_WORDS[result.goal or '']}"
         rows = ([f"{100 * (each.score or 0):+.4f}", each.size, each.rules] for each in result.strategies)
@@ -35,3 +39,13 @@ def search_text(result: Search) -> Lines:
         "and the rest ruled out by their beginnings."
     )
     yield "Lists that play alike are shown once."
+
+
+def _evolved(result: Search, sides: str) -> Lines:
+    top, searched = result.strategies[0], result.searched
+    yield f"The strongest list found against {one_line(result.against or '')} is: {top.rules}"
+    yield f"On {result.size}, k={result.k}, {sides}, by {IN_WORDS[result.goal or '']}; seed {result.seed}"
+    rows = ([in_100(each.score or 0), span(each.interval or ()), each.size, each.rules] for each in result.strategies)
+    yield from ["", *table(["in 100 games", "95% interval", "size", "rules"], rows), ""]
+    yield f"The order is the search's. Each score is from {result.games:,} fresh games, which had no part in it."
+    yield f"It tried {searched.lists:,} lists of up to size {searched.max_size}. A stronger one may exist."

@@ -25,4 +25,7 @@ def strategies_text(result: Strategies) -> Lines:
     yield from table(
         ["strategy", "rules", "origin"], ([each.name, each.rules, each.origin] for each in result.strategies)
     )
-    yield from ["", "A strategy can also be @FILE (rule text), bot.py:function, or games:PATH (recorded games)."]
+    yield from [
+        "",
+        "A strategy can also be @FILE (rule text), bot.py:function, run:COMMAND or games:PATH (recorded games).",
+    ]

@@ -5,10 +5,10 @@ modules are in `sys.modules` only while that bot runs.
 """
 
 import importlib.util
+import inspect
 import os
 import pkgutil
 import sys
-import threading
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -19,10 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from ttt_fast.errors import InputError
-
-_turn = threading.RLock()  # `sys.modules` belongs to the whole process, so bots on different threads take turns
-if hasattr(os, "register_at_fork"):  # a child has none of the other threads, so none of them has the turn
-    os.register_at_fork(after_in_child=lambda: globals().update(_turn=threading.RLock()))
+from ttt_fast.players.bots.turn import bots_turn
 
 
 class BotFile:
@@ -40,7 +37,8 @@ class BotFile:
         """Those of the modules that it has imported so far."""
         return [Path(file) for module in self._modules.values() if (file := getattr(module, "__file__", None))]
 
-    def function(self, name: str) -> Callable[[str], Any]:
+    def function(self, name: str) -> Callable[[Any], Any]:
+        """`name` is a function's, or is dotted: a method of an object, or of a class that is made with no arguments."""
         spec = importlib.util.spec_from_file_location(
             f"ttt_bot_{self._path.stem.replace('.', '_')}", self._path.resolve()
         )
@@ -51,14 +49,29 @@ class BotFile:
                 spec.loader.exec_module(module)
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot load {self._path}: {describe(error)}") from error
-        if not callable(getattr(module, name, None)):
+        found: Any = module
+        for part in name.split("."):
+            if inspect.isclass(found) and inspect.isroutine(method := inspect.getattr_static(found, part, None)):
+                found = found if isinstance(method, staticmethod | classmethod) else self._instance(found, part)
+            found = getattr(found, part, None)
+        if not callable(found):
             raise InputError(f"{self._path} has no function named {name!r}")
-        return getattr(module, name)
+        return found
+
+    def _instance(self, kind: type, method: str) -> Any:
+        try:
+            with self.running():
+                return kind()
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"cannot make {kind.__name__}() with no arguments: {describe(error)}. "
+                f"Add the line `bot = {kind.__name__}(...)` to the file, and give {self._path}:bot.{method}"
+            ) from error
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Within this, imports find the bot's own modules first, as they would for a script."""
-        with _turn:
+        with bots_turn():
             others_path = list(sys.path)
             namesakes = {name for name in self._neighbours & sys.modules.keys() if not self._holds(name)}
             hidden = _take_out(namesakes | self._modules.keys())

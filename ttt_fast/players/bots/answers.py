@@ -2,10 +2,12 @@
 
 import math
 import operator
+from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from itertools import accumulate
 from numbers import Rational
 from typing import Any
 
@@ -31,6 +33,14 @@ def read_answer(given: Any) -> Answer:
     if not cells or bool in map(type, cells):
         raise ValueError
     return tuple(sorted(set(map(operator.index, cells)))), weights
+
+
+def drawn_cell(cells: Cells, weights: Weights, draw: float) -> int:
+    """One of an answer's cells, by a uniform number from 0 up to 1."""
+    if not weights:
+        return cells[int(draw * len(cells))]
+    so_far = list(accumulate(map(float, as_floats(weights))))
+    return cells[bisect(so_far, draw * so_far[-1], hi=len(cells) - 1)]
 
 
 def _number(weight: Any) -> Any:

@@ -1,0 +1,164 @@
+"""Evolves rule lists against one opponent, by playing games until the time is up.
+
+Each generation tries mutants of the leaders, and gives the leaders more games, so that a lucky list soon falls back.
+The best of many noisy scores is still too high. So the scores that are reported come from fresh games.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from ttt_fast import progress
+from ttt_fast.analysis.goals import PAYOFFS, variance, worth
+from ttt_fast.analysis.results import Z_95
+from ttt_fast.analysis.searching.findings import FoundList, Space, searched
+from ttt_fast.game.position import X
+from ttt_fast.kernels.base.keys import Words
+from ttt_fast.players.player import Player
+from ttt_fast.players.rule_player import RulePlayer
+from ttt_fast.rule_search.mutations import Mutator
+from ttt_fast.rules.syntax import RuleList, Use, size_of
+from ttt_fast.runtime.workers import Workers
+from ttt_fast.simulation.asking_loop import AskingLoop
+from ttt_fast.simulation.many_runs import tally_runs
+from ttt_fast.simulation.run import Run, new_run
+from ttt_fast.stopwatch import Stopwatch
+
+_PARENTS, _MUTANTS, _REPORTED = 8, 48, 5
+_TRIALS_WANTED, _MOST_GAMES_A_TRIAL = 2000, 1024  # on each side
+_MOST_FRESH_GAMES = 1 << 20
+_COST_OF_A_WORD = 0.002  # so that a word which changes nothing is dropped
+_EVOLVING, _CHOOSING, _JUDGING = 0.75, 0.87, 0.97  # the share of the time by which each stage ends
+
+
+def evolve(space: Space, opponent: Player, goal: str, seconds: float, seed: int, workers: Workers) -> dict[str, Any]:
+    """Fields of a Search."""
+    with Stopwatch() as stopwatch, progress.task("Searching", 100) as advance:
+        shown = 0
+
+        def before(share: float) -> bool:
+            nonlocal shown
+            percent = 100 * stopwatch.seconds() / seconds
+            advance(min(int(percent), 100) - shown)
+            shown = min(int(percent), 100)
+            return percent < 100 * share
+
+        pool = _Pool(space, opponent, goal, Random(seed), workers)
+        games = pool.games_within(seconds / _TRIALS_WANTED, stopwatch)
+        pool.try_out(_while(lambda: before(_EVOLVING), pool.founders[1:]), games)
+        while before(_EVOLVING):
+            leaders = pool.leaders(_PARENTS)
+            hopefuls = pool.leaders(2 * _PARENTS, caution=-1)
+            pool.try_out(_while(lambda: before(_EVOLVING), [*leaders, *hopefuls, *pool.mutants(leaders)]), games)
+        began, played = stopwatch.seconds(), 0
+        while not played or before(_CHOOSING):
+            finalists = pool.leaders(2 * _REPORTED)
+            pool.try_out(finalists, 4 * games)
+            played += 4 * games * len(finalists)
+        finalists, rate = pool.leaders(_REPORTED), played / (stopwatch.seconds() - began)
+        fresh = int(
+            min(max(rate * (_JUDGING * seconds - stopwatch.seconds()) / len(finalists), games), _MOST_FRESH_GAMES)
+        )
+        counts = pool.played(finalists, fresh)
+    return {
+        "method": "simulation",
+        "games": fresh * len(space.sides),
+        "seed": seed,
+        "strategies": tuple(_found(goal, rules, counts[rules]) for rules in finalists),
+        "searched": searched(space, len({item for rules in pool.counts for item in rules.items}), len(pool.counts)),
+    }
+
+
+def _while(holds: Callable[[], bool], lists: Iterable[RuleList]) -> Iterator[RuleList]:
+    return takewhile(lambda rules: holds(), dict.fromkeys(lists))
+
+
+def _estimate(goal: str, counts: Words) -> tuple[float, float]:
+    """The score and its standard error, from the list's wins, draws and losses."""
+    return float(worth(goal, X, counts / counts.sum())), math.sqrt(variance(goal, X, counts))
+
+
+def _found(goal: str, rules: RuleList, counts: Words) -> FoundList:
+    score, error = _estimate(goal, counts)
+    interval = max(score - Z_95 * error, min(PAYOFFS[goal])), min(score + Z_95 * error, max(PAYOFFS[goal]))
+    return FoundList(str(rules), size_of(rules), score, (float(interval[0]), float(interval[1])))
+
+
+class _Pool:
+    """Every list that has been tried, with its wins, draws and losses."""
+
+    def __init__(self, space: Space, opponent: Player, goal: str, chance: Random, workers: Workers) -> None:
+        self._space, self._opponent, self._goal, self._chance, self._workers = space, opponent, goal, chance, workers
+        self._mutator = Mutator(space.vocabulary, chance)
+        self.counts: dict[RuleList, Words] = {}
+        self._estimates: dict[RuleList, tuple[float, float]] = {}
+        basics = tuple(Use(name) for name in ("win", "block") if name in space.vocabulary)
+        founders = (
+            RuleList(tuple(dict.fromkeys((*head, Use(name))))) for head in (basics, ()) for name in self._mutator.rules
+        )
+        self.founders = list(dict.fromkeys(filter(self._fits, founders)))
+
+    def games_within(self, seconds: float, stopwatch: Stopwatch) -> int:
+        """How many games on each side make a trial of about that long, or else outweigh its setting up."""
+        games, quickest = self._run(self.founders[0], X).loop.grain, math.inf
+        while True:
+            began = stopwatch.seconds()
+            self.try_out(self.founders[:1], games)
+            taken = stopwatch.seconds() - began
+            quickest = min(quickest, taken)
+            if games >= _MOST_GAMES_A_TRIAL or taken > max(seconds, min(3 * quickest, 20 * seconds)):
+                return games
+            games *= 2
+
+    def _fits(self, rules: RuleList) -> bool:
+        return 0 < size_of(rules) <= self._space.max_size and max(map(size_of, rules.items)) <= self._space.item_size
+
+    def _run(self, rules: RuleList, side: int) -> Run:
+        """Each has a seed of its own. A bot is not tabulated, since every list would need a new table."""
+        start, opponent = self._space.start, self._opponent
+        player = RulePlayer(str(rules), rules, start)
+        x, o = (player, opponent) if side == X else (opponent, player)
+        return new_run(start, x, o, self._chance.getrandbits(63), None if opponent.compiled else AskingLoop.stream)
+
+    def played(self, lists: Iterable[RuleList], games: int) -> dict[RuleList, Words]:
+        """New games, that many on each side."""
+        begun, counts = list[tuple[RuleList, int]](), dict[RuleList, Words]()
+
+        def runs() -> Iterator[Run]:
+            for rules in lists:
+                for side in self._space.sides:
+                    begun.append((rules, side))
+                    yield self._run(rules, side)
+
+        for number, by_length in enumerate(
+            tally_runs(runs(), _REPORTED, range(games), self._workers, lambda done: None)
+        ):
+            rules, side = begun[number]
+            counts[rules] = counts.get(rules, np.zeros(3, np.int64)) + by_length.sum(0)[:: 1 if side == X else -1]
+        return counts
+
+    def try_out(self, lists: Iterable[RuleList], games: int) -> None:
+        for rules, counts in self.played(lists, games).items():
+            self.counts[rules] = self.counts.get(rules, 0) + counts
+            score, error = _estimate(self._goal, self.counts[rules])
+            self._estimates[rules] = score - _COST_OF_A_WORD * size_of(rules), error
+
+    def leaders(self, count: int, caution: float = 2) -> list[RuleList]:
+        """By their scores, less `caution` standard errors."""
+        merits = {rules: score - caution * error for rules, (score, error) in self._estimates.items()}
+        return sorted(merits, key=merits.__getitem__, reverse=True)[:count]
+
+    def mutants(self, parents: list[RuleList]) -> list[RuleList]:
+        """Untried ones. As the near ones run out, they come from longer chains of changes."""
+        found = dict[RuleList, None]()
+        for _ in range(10 * _MUTANTS):
+            rules = self._mutator.changed(self._chance.choice(parents))
+            while rules.items and (rules in self.counts or not self._fits(rules)) and self._chance.random() < 0.7:
+                rules = self._mutator.changed(rules)
+            if self._fits(rules) and rules not in self.counts and len(found) < _MUTANTS:
+                found[rules] = None
+        return list(found)

@@ -1,0 +1,1 @@
+"""What can be concluded from the odds or the counts of matches."""

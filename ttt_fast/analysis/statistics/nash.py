@@ -1,0 +1,75 @@
+"""The Nash mixture of most entropy (Balduzzi and others, 2018): weights for the entrants that no entrant beats.
+
+A copy of an entrant takes a share of that entrant's weight, where a mean score would count its matches twice.
+"""
+
+import numpy as np
+from scipy.optimize import linprog, minimize
+from scipy.sparse import bmat, csr_array, eye_array
+from scipy.special import logsumexp, softmax
+
+from ttt_fast.graph.positions import Array
+
+_NOISE = 1e-12  # a smaller margin is a tie but for rounding
+_SOLVER_TOLERANCE = 1e-7
+_WIDEST_RATIO = 1e6  # between two weights that both count
+
+
+def nash_mixture(margins: Array) -> Array:
+    """margins[a, b] is a's wins minus losses against b. A mixture p is unbeaten if `margins @ p` is nowhere above 0."""
+    margins = np.where(abs(margins) > _NOISE, margins, 0)
+    # Only an entrant that holds its own against one unbeaten mixture can be part of any.
+    candidates = np.flatnonzero(_scaled(margins) @ _any_unbeaten(margins) > -_SOLVER_TOLERANCE)
+    support = candidates[_can_have_weight(margins[:, candidates])]
+    mixture = np.zeros(len(margins))
+    mixture[support] = _of_most_entropy(margins[:, support])
+    return mixture
+
+
+def _scaled(margins: Array) -> Array:
+    """Scaling a row changes no constraint, and keeps small margins from falling below the solver's tolerance."""
+    return margins / abs(margins).max(1, keepdims=True).clip(_NOISE)
+
+
+def _any_unbeaten(margins: Array) -> Array:
+    """It solves the game among a few entrants, and adds those that beat the answer, until none does."""
+    among, mixture = np.argsort(-margins.sum(1))[:8], np.zeros(len(margins))
+    while True:
+        count = len(among)
+        mixture[among] = linprog(
+            np.zeros(count), _scaled(margins[np.ix_(among, among)]), np.zeros(count), np.ones((1, count)), [1]
+        ).x
+        gains = _scaled(margins) @ mixture
+        gains[among] = 0
+        if gains.max() <= _SOLVER_TOLERANCE:
+            return mixture
+        best = np.argsort(-gains)[:count]
+        among = np.append(among, best[gains[best] > _SOLVER_TOLERANCE])
+
+
+def _constraints(margins: Array) -> Array:
+    """The rows that some mixture could break."""
+    return _scaled(margins[(margins > 0).any(1)])
+
+
+def _can_have_weight(margins: Array) -> Array:
+    """[column]. The weights need not add up to 1 here, so all that can be above 0 can be 1 or more together."""
+    rows, count = _constraints(margins), margins.shape[1]
+    limits = bmat([[csr_array(rows), None], [-eye_array(count), eye_array(count)]])
+    bounds = [(0, _WIDEST_RATIO)] * count + [(0, 1)] * count
+    found = linprog(np.repeat([0, -1], count), limits, np.zeros(limits.shape[0]), bounds=bounds)
+    return found.x[count:] > 0.5
+
+
+def _of_most_entropy(margins: Array) -> Array:
+    """By the dual problem, which has a price for each constraint."""
+    rows = _constraints(margins)
+
+    def dual(prices: Array) -> tuple[float, Array]:
+        return logsumexp(-prices @ rows), -rows @ softmax(-prices @ rows)
+
+    prices = np.zeros(len(rows))
+    if len(rows):
+        options = {"ftol": 0, "gtol": 1e-12, "maxcor": 50}
+        prices = minimize(dual, prices, jac=True, bounds=[(0, None)] * len(rows), options=options).x
+    return softmax(-prices @ rows)

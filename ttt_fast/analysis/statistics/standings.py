@@ -1,0 +1,62 @@
+"""From the matches of a tournament to its standings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from ttt_fast.analysis.goals import variance
+from ttt_fast.analysis.matches import Outcomes
+from ttt_fast.analysis.results import Z_95, Interval, optional
+from ttt_fast.analysis.statistics.cycles import shortest_cycles
+from ttt_fast.analysis.statistics.elo import elo_ratings
+from ttt_fast.analysis.statistics.nash import nash_mixture
+from ttt_fast.game.position import TIE, X
+from ttt_fast.kernels.base.keys import Words
+
+
+@dataclass(frozen=True)
+class Standing:
+    strategy: str
+    score: float  # wins minus losses: the mean over its opponents and both sides. Against itself that is 0.
+    interval: Interval | None = optional()
+    elo: float = 0.0
+    nash: float | None = optional()  # only if all have met
+
+
+def rank(
+    names: Sequence[str], entrants: int, opponents: list[int], pairs: Words, outcomes: Outcomes
+) -> tuple[tuple[Standing, ...], tuple[tuple[str, ...], ...]]:
+    """The standings of the first `entrants`, and the cycles. With no `opponents`, each has met every other."""
+    as_x, errors = np.full((2, len(names), len(names)), np.nan)
+    as_x[*pairs.T], errors[*pairs.T] = outcomes.rates[:, 0] - outcomes.rates[:, 2], 0
+    if outcomes.counts is not None:
+        errors[*pairs.T] = np.sqrt(variance("score", X, outcomes.counts.T)) * ~outcomes.one_game
+    # Matches share a seed, so their errors may all lean one way. Adding the errors, not their squares, allows for that.
+    margins, errors = (as_x - as_x.T) / 2, (errors + errors.T) / 2
+    np.fill_diagonal(errors, 0)  # a match against itself cancels out
+    met = opponents or slice(None)
+    scores, reaches = margins[:entrants, met].mean(1), Z_95 * errors[:entrants, met].mean(1)
+    elos = elo_ratings(margins, None if outcomes.counts is None else 2 * int(outcomes.counts[0].sum()))
+    elos -= elos[met].mean()
+    weights = [None] * entrants if opponents else nash_mixture(margins).tolist()
+    standings = [
+        Standing(
+            name,
+            score,
+            None if outcomes.counts is None else (max(score - reach, -1), min(score + reach, 1)),
+            elo,
+            weight,
+        )
+        for name, score, reach, elo, weight in zip(
+            names, scores.tolist(), reaches.tolist(), elos.tolist(), weights, strict=False
+        )
+    ]
+    order = sorted(range(len(names)), key=lambda at: -round(standings[at].score, 12) if at < entrants else 2)
+    # The chance that noise makes any one of all these verdicts is at most 5% (Bonferroni).
+    beats = margins > NormalDist().inv_cdf(1 - 0.05 / max(len(pairs), 2)) * errors + 10 * TIE
+    cycles = shortest_cycles(beats[np.ix_(order, order)])
+    return tuple(standings[at] for at in order[:entrants]), tuple(
+        tuple(names[order[at]] for at in cycle) for cycle in cycles
+    )

@@ -1,0 +1,160 @@
+"""One match for each value of a setting, or for each board."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, fields
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ttt_fast.analysis.matches import distinct_names, exact_outcomes, played_outcomes, result_file
+from ttt_fast.analysis.results import Interval, Odds, Result, optional, plain
+from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
+from ttt_fast.analysis.sweep_values import MAX_ROWS, Settings, Value, read_settings, read_values
+from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.game.game import read_size
+from ttt_fast.game.position import Position
+from ttt_fast.game.reading import read_position
+from ttt_fast.interrupts import one_question
+from ttt_fast.players.loading import Strategy, name_of, players_of
+from ttt_fast.players.player import Player
+from ttt_fast.runtime.machine import thread_count
+from ttt_fast.runtime.workers import Workers, open_workers
+from ttt_fast.stopwatch import Stopwatch
+from ttt_fast.storage.paths import PathLike
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    _values: tuple[tuple[str, Value], ...] = field(metadata={"spread": True})  # each is an attribute, and a JSON key
+    size: str
+    k: int
+    method: str
+    rates: Odds[float]
+    counts: Odds[int] | None = optional()
+    intervals: Odds[Interval] | None = optional()
+    one_game: bool | None = optional()
+
+    def __getattr__(self, name: str) -> Value:
+        try:
+            return dict(vars(self).get("_values", ()))[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Sweep(Result):
+    x: str
+    o: str
+    names: tuple[str, ...]  # of the settings
+    games: int | None = optional()  # in each sampled match
+    seed: int | None = optional()
+    seconds: float
+    rows: tuple[Row, ...]
+
+    def _rows(self) -> Iterable[dict[str, Any]]:
+        return map(plain, self.rows)
+
+
+@one_question()
+def sweep(
+    x: Strategy = "intermediate",
+    o: Strategy | None = None,
+    *,
+    set: Settings = (),
+    size: Any = None,
+    k: Any = None,
+    first: str | None = None,
+    sample: bool = False,
+    n: Count = 100_000,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> Sweep:
+    """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
+
+    `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy. `size` and `k` may be lists.
+    `out` is a .parquet file for the rows.
+    """
+    templates, settings, starts = (x, x if o is None else o), read_settings(set), _starts(size, k, first)
+    games, seed = read_count(n), chosen_seed(seed)
+    thread_count(threads)
+    _check_names(settings, templates)
+    if (count := len(starts) * math.prod(map(len, settings.values()))) > MAX_ROWS:
+        raise TooLargeError(f"a sweep has at most {MAX_ROWS:,} matches, not {count:,}")
+    combinations = [tuple(zip(settings, values, strict=True)) for values in product(*settings.values())]
+    strategies = [_filled(template, values) for values in combinations for template in templates]
+    with Stopwatch() as stopwatch, result_file(out, force, "sweep") as write, ExitStack() as stack:
+        workers, rows = cache(lambda: stack.enter_context(open_workers(threads, cluster))), list[Row]()
+        for start in starts:
+            with one_question():
+                figures = _figures(start, players_of(start, *strategies, out=out), sample, games, seed, workers)
+            rows += (
+                Row(_values=values, size=start.game.size, k=start.game.k, **each)
+                for values, each in zip(combinations, figures, strict=True)
+            )
+        about: dict[str, Any] = {
+            side: distinct_names([name_of(each)])[0] for side, each in zip("xo", templates, strict=True)
+        }
+        about |= {"games": games, "seed": seed} if any(row.counts for row in rows) else {}
+        result = Sweep(**about, names=tuple(settings), seconds=stopwatch.seconds(), rows=tuple(rows))
+        write(result, starts[0], **about)
+    return result
+
+
+def _starts(size: Any, k: Any, first: str | None) -> list[Position]:
+    """A k that is too long for some of the sizes is left out there."""
+    if isinstance(size, list | tuple) and len(size) == 2 and all(isinstance(side, int) for side in size):
+        if isinstance(size, list):
+            raise InputError(
+                f'size={size} could be one board or two: write "{size[0]}x{size[1]}", or "{size[0]},{size[1]}"'
+            )
+        size = [size]
+    given: list[Any] = size if isinstance(size, list) else read_values("3" if size is None else size)
+    sizes = list(map(read_size, given))
+    wanted: list[tuple[Any, Any]] = list(product(sizes, [None] if k is None else read_values(k)))
+    too_long = [(size, k) for size, k in wanted if isinstance(k, int) and max(size) < k <= max(map(max, sizes))]
+    for (rows, columns), k in too_long:
+        logging.getLogger("ttt_fast").warning(
+            "Warning: k=%s does not fit on %sx%s, and is left out there", k, rows, columns
+        )
+    return [read_position(None, size, k, first) for size, k in wanted if (size, k) not in too_long]
+
+
+def _check_names(names: Iterable[str], templates: Sequence[Strategy]) -> None:
+    for name in names:
+        if name in (each.name for each in fields(Row)) or name.startswith(("rates_", "counts_", "intervals_")):
+            lists = ". --size and -k take lists of their own" * (name in ("size", "k"))
+            raise InputError(f"a row already has a field named {name}, so --set needs another name{lists}")
+        if not any(isinstance(template, str) and f"{{{name}}}" in template for template in templates):
+            raise InputError(f"--set gives values for {name}, but neither strategy has {{{name}}} in it")
+
+
+def _filled(template: Strategy, values: Iterable[tuple[str, Value]]) -> Strategy:
+    for name, value in values:
+        template = (
+            template.replace(f"{{{name}}}", str(value).removesuffix(".0")) if isinstance(template, str) else template
+        )
+    return template
+
+
+def _figures(
+    start: Position, players: Sequence[Player], sample: bool, games: int, seed: int, workers: Callable[[], Workers]
+) -> list[dict[str, Any]]:
+    """For the match of the first two players, of the next two, and so on."""
+    pairs, found = np.arange(len(players)).reshape(-1, 2), dict[int, dict[str, Any]]()
+    exact = [number for number, pair in enumerate(pairs) if not sample and all(players[at].policy for at in pair)]
+    if exact and (outcomes := exact_outcomes(start, players, pairs[exact])):
+        found |= {number: {"method": "exact", **each} for number, each in zip(exact, outcomes.figures(), strict=True)}
+    if rest := [number for number in range(len(pairs)) if number not in found]:
+        outcomes = played_outcomes(start, players, pairs[rest], games, seed, None, workers())
+        found |= {
+            number: {"method": "simulation", **each} for number, each in zip(rest, outcomes.figures(), strict=True)
+        }
+    return [found[number] for number in range(len(pairs))]

@@ -1,0 +1,50 @@
+"""The board that a bot is given."""
+
+import operator
+from functools import cache
+from typing import Any, ClassVar
+
+from ttt_fast.game.game import Game
+
+
+class Board(str):
+    """The cells row by row, such as "XO..X...O". It also says whose turn it is, and what the game is."""
+
+    __slots__ = ()
+    turn: ClassVar[str]  # "X" or "O"
+    size: ClassVar[tuple[int, int]]  # rows, columns
+    k: ClassVar[int]
+
+    @property
+    def open(self) -> list[int]:
+        """The cells that may be played."""
+        return [cell for cell, mark in enumerate(self) if mark == "."]
+
+    def grid(self, x: Any = "X", o: Any = "O", empty: Any = ".") -> list[list[Any]]:
+        """A new list of rows, with those values for the marks."""
+        values, columns = {"X": x, "O": o, ".": empty}, self.size[1]
+        return [[values[mark] for mark in self[first : first + columns]] for first in range(0, len(self), columns)]
+
+    def cell(self, row: int, column: int) -> int:
+        """The number of the cell in that row and column, both from 0."""
+        rows, columns = self.size
+        if not (0 <= row < rows and 0 <= column < columns):
+            raise IndexError(f"a {rows}x{columns} board has no row {row}, column {column}: both count from 0")
+        return operator.index(row) * columns + operator.index(column)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A bot may pickle its boards, and whoever reads them needs only the text."""
+        return str, (str(self),)
+
+    def __copy__(self, memo: object = None) -> "Board":
+        return self
+
+    __deepcopy__ = __copy__
+
+
+@cache
+def board_type(game: Game, mover: int) -> type[Board]:
+    """What many boards share is kept in a subclass, so that making one costs no more than making a string."""
+    return type(
+        "Board", (Board,), {"__slots__": (), "turn": "XO"[mover], "size": (game.rows, game.columns), "k": game.k}
+    )

@@ -1,0 +1,67 @@
+"""What the players that run a user's own code have in common."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.errors import InputError
+from ttt_fast.graph.policy import LEAST_CHANCE, Policy
+from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.players.bots.file import BotFile
+from ttt_fast.players.bots.generators import seeded
+from ttt_fast.players.bots.sampling import SamplingCheck
+from ttt_fast.players.player import PolicyPlayer
+
+
+class Bot(PolicyPlayer):
+    """It has a policy until it is found to sample its moves."""
+
+    calls_python = True
+
+    def __init__(self, name: str, function: Callable[[Any], Any], file: BotFile | None = None) -> None:
+        self.name, self._function, self._file = name, function, file
+        self._check = SamplingCheck(name)
+
+    @property
+    def policy(self) -> Policy | None:
+        return None if self._check.found else self
+
+    @property
+    def inputs(self) -> list[Path]:
+        if self._file:
+            return self._file.files
+        function = getattr(self._function, "__wrapped__", self._function)
+        return [Path(code.co_filename)] if (code := getattr(function, "__code__", None)) else []
+
+    def prepare_for_proof(self, seconds: float) -> None:
+        self._check.raise_effort(seconds)
+
+    @property
+    def assumption(self) -> str:
+        return (
+            "the bot's answer depends on the board alone. It gave the same one each time, "
+            f"and every position was asked at least {self._check.fewest_asks} times"
+        )
+
+    def _running(self) -> AbstractContextManager[None]:
+        return self._file.running() if self._file else nullcontext()
+
+    @staticmethod
+    def _seeded_by(draws: NDArray[np.float64]) -> AbstractContextManager[None]:
+        """So that a seed gives the same games with a bot that uses `random` or `numpy.random`."""
+        return seeded(int(draws[0] * 2**53))
+
+    def _fault(self, positions: Positions, at: int, what: str, advice: str = "") -> InputError:
+        return InputError(f"the bot {self.name} {what} on the board {positions.board(at)}. {advice}".strip())
+
+
+def as_chances(weights: Array, numbers: Numbers) -> Array:
+    """What `Policy.weights` returns, from weights[move, position] in any proportion."""
+    if numbers is np.int64:
+        return (weights != 0).astype(np.int64)
+    chances = weights / weights.sum(0)
+    return chances if numbers is np.object_ else np.where(weights != 0, chances.clip(LEAST_CHANCE), 0)

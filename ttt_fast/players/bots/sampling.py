@@ -1,0 +1,80 @@
+"""Tells whether a bot samples its move. Exact work would take one of its samples for its only answer."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ttt_fast.graph.positions import Positions
+from ttt_fast.players.bots.generators import EXTREMES, private_generators, seeded, states
+from ttt_fast.players.player import SamplesError
+
+Answers = TypeVar("Answers")
+Differing = Callable[[Answers, Answers], int | None]  # the first position whose two answers differ, if any
+_MOST_SUSPECTS, _ROUNDS_FOR_A_SUSPECT, _SECONDS_FOR_SUSPECTS = 64, 200, 1.0
+
+
+class SamplingCheck:
+    def __init__(self, name: str) -> None:
+        self._name, self._is_for_proof, self._has_warned = name, False, False
+        self._most_rounds, self._seconds_a_batch, self._seconds_left = 16, 0.1, 2.0
+        self._private: list[Any] = []
+        self.found: str | None = None  # how it is known to sample
+        self.fewest_asks: int | None = None  # of any position
+
+    def raise_effort(self, seconds: float) -> None:
+        """For a proof, which also refuses any bot that draws a random number."""
+        self._is_for_proof, self._private = True, private_generators()
+        self._most_rounds, self._seconds_a_batch, self._seconds_left = 100, seconds / 16, seconds
+
+    def steady(
+        self, ask: Callable[[Positions], Answers], differing: Differing[Answers], positions: Positions
+    ) -> Answers:
+        """The answers, once the bot has repeated them: at least once, and many times where that is cheap."""
+        with seeded(0):
+            before, answers = states(self._private), ask(positions)
+            began, asks = time.perf_counter(), 1
+            ends = began + min(self._seconds_a_batch, self._seconds_left)
+            while asks == 1 or (asks < self._most_rounds and time.perf_counter() < ends):
+                self._refuse_change(positions, differing(answers, ask(positions)))
+                asks += 1
+            self._seconds_left -= time.perf_counter() - began
+            self.fewest_asks = min(asks, self.fewest_asks or asks)
+            if states(self._private) != before:
+                self._probe_draws(ask, differing, positions)
+        return answers
+
+    def _probe_draws(
+        self, ask: Callable[[Positions], Answers], differing: Differing[Answers], positions: Positions
+    ) -> None:
+        """A bot may draw random numbers and still give one answer: it may shuffle a list, and return all of it."""
+        if self._is_for_proof:
+            self._refuse("it draws random numbers")
+        suspects: list[tuple[Positions, Answers]] = []
+        for at in range(len(positions)):
+            before, answer = states([]), ask(one := positions[at : at + 1])
+            if states([]) != before:
+                suspects.append((one, answer))
+            if len(suspects) == _MOST_SUSPECTS:
+                break
+        ends = time.perf_counter() + _SECONDS_FOR_SUSPECTS
+        for seed in range(_ROUNDS_FOR_A_SUSPECT if len(suspects) < 4 else 16):
+            for one, answer in suspects:
+                with seeded(seed, EXTREMES[seed] if seed < len(EXTREMES) else ()):
+                    self._refuse_change(one, differing(answer, ask(one)))
+            if seed >= len(EXTREMES) and time.perf_counter() > ends:
+                break
+        if not self._has_warned:
+            self._has_warned = True
+            logging.getLogger("ttt_fast").warning(
+                "Warning: %s draws random numbers, but its answers never changed, so they are taken as fixed",
+                self._name,
+            )
+
+    def _refuse_change(self, positions: Positions, at: int | None) -> None:
+        if at is not None:
+            self._refuse(f"it gave two different answers on the board {positions.board(at)}")
+
+    def _refuse(self, how: str) -> None:
+        self.found = how
+        raise SamplesError(self._name, how)

@@ -1,0 +1,1 @@
+"""What training an agent needs: an environment, the values of moves, and recorded games as arrays."""

@@ -1,0 +1,103 @@
+"""The value of every move on many boards, under perfect play."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ttt_fast import progress
+from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.game.game import Game, lines, mask_of, new_game
+from ttt_fast.game.position import Position
+from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.positions import Array
+from ttt_fast.graph.retrograde import solved_from
+from ttt_fast.kernels.base.keys import HALF
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
+from ttt_fast.solving.perfect_play import perfect_play
+
+_BOARDS_AT_ONCE = 1 << 15
+_WORTH = {"win": 1, "draw": 0, "loss": -1}
+
+
+def values(boards: ArrayLike, k: int | None = None) -> NDArray[np.float32]:
+    """[n, cells]: each move's value for the mover, as 1, 0 or -1; NaN for a taken cell or a finished game.
+
+    `boards` is [n, rows, columns]: 1 for the mover's marks, -1 for the other's and 0 for open cells.
+    A board may have at most 20 open cells.
+    """
+    given = np.asarray(boards)
+    if given.ndim != 3 or given.dtype.kind not in "iuf":
+        raise InputError(
+            f"boards must be numbers of shape (n, rows, columns), not {given.dtype} of shape {given.shape}"
+        )
+    game = new_game((given.shape[1], given.shape[2]), k)
+    flat, found = given.reshape(len(given), game.cells), np.full((len(given), game.cells), np.nan, np.float32)
+    solve = _from_graph if game.cells <= MAX_GRAPH_PLACES else _by_search
+    with progress.task("Solving", len(flat)) as advance:
+        for first in range(0, len(flat), _BOARDS_AT_ONCE):
+            some = np.ascontiguousarray(flat[first : first + _BOARDS_AT_ONCE].T)
+            if len(going := _going_on(game, some, first)):
+                found[first + going] = solve(game, some.take(going, 1)).T
+            advance(some.shape[1])
+    return found
+
+
+def _going_on(game: Game, boards: Array, first: int) -> Array:
+    """Those of boards[cell, board] whose games are not over. In a message they are numbered from `first`."""
+
+    def refuse(is_wrong: Array, why: str, error: type[InputError] = InputError) -> None:
+        if is_wrong.any():
+            raise error(f"board {first + is_wrong.argmax()} {why}")
+
+    mine, theirs, is_open = boards == 1, boards == -1, boards == 0
+    refuse(~(mine | theirs | is_open).all(0), "has a value other than 1 for the mover, -1 for the other side, and 0")
+    goes_on = is_open.any(0)
+    for line in map(list, lines(game)):
+        goes_on &= ~(mine[line].all(0) | theirs[line].all(0))
+    behind = theirs.sum(0) - mine.sum(0)
+    refuse(
+        goes_on & (behind != 0) & (behind != 1),
+        "is impossible: 1 stands for the mover, who has as many marks as the other side, or one fewer",
+    )
+    refuse(
+        goes_on & (is_open.sum(0) > MAX_GRAPH_PLACES),
+        f"has more than {MAX_GRAPH_PLACES} open cells, which is the most that is solved. "
+        "`best` proves what it can on any board",
+        TooLargeError,
+    )
+    return np.flatnonzero(goes_on)
+
+
+@lru_cache(2)
+def _graph_of(game: Game) -> Graph:
+    return Graph(Position(game))
+
+
+def _from_graph(game: Game, boards: Array) -> Array:
+    """[cell, board]. The side that began is taken to be X."""
+    graph, solved = _graph_of(game), solved_from(Position(game))
+    depths = (boards != 0).sum(0)
+    movers, bits = depths % 2, 1 << np.arange(game.cells)
+    keys = ((bits @ (boards == 1)) << (movers * HALF)) | ((bits @ (boards == -1)) << ((1 - movers) * HALF))
+    found = np.full(boards.shape, np.nan, np.float32)
+    for cell, marks in enumerate(boards):
+        at = np.flatnonzero(marks == 0)
+        slots = graph.slots(keys[at] | (1 << (cell + movers[at] * HALF)))
+        scores = solved.scores.array[solved.first_slot.array[depths[at] + 1] + slots]
+        found[cell, at] = np.sign(scores) * (1 - 2 * movers[at])
+    return found
+
+
+def _by_search(game: Game, boards: Array) -> Array:
+    """[cell, board]. The mover is taken to be X."""
+    different, same_as = np.unique(boards, axis=1, return_inverse=True)
+    found = np.full(different.shape, np.nan, np.float32)
+    for number, board in enumerate(different.T):
+        mine, theirs = (mask_of(np.flatnonzero(board == mark).tolist()) for mark in (1, -1))
+        position = Position(game, (mine, theirs), first=int(np.count_nonzero(board)) % 2)
+        for cell, verdict in perfect_play(position, math.inf).items():
+            assert verdict.value
+            found[cell, number] = _WORTH[verdict.value]
+    return found[:, same_as.ravel()]
