@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from harness import TTT, Row, baseline, cost, in_turn, seconds, sooner, timed
+from harness import TTT, Row, baseline, cost, in_turn, sooner, timed
 
 import ttt_fast
 
@@ -34,12 +34,6 @@ def beside_c(rows: int, columns: int, rounds: int) -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     yield from beside_c(4, 4, 9)
     yield from beside_c(4, 5, 1)
-    hundred = [
-        f"{percent}%: random, {name}"
-        for percent in range(25)
-        for name in ("intermediate", "weighted", "expert", "weighted-parity")
-    ]
-    yield Row("`tournament` of 100 strategies, 3x3", seconds(*in_turn(3, taken(ttt_fast.tournament, *hundred))))
     for strategy in ("win, block", "intermediate"):
         audit, exact = in_turn(
             3, *(taken(question, strategy, size="4x4") for question in (ttt_fast.audit, ttt_fast.exact))

@@ -35,7 +35,8 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def rate(games_a_second: float) -> str:
-    return f"{float(f'{games_a_second / 1e6:.3g}'):g}M games/s"
+    rounded = float(f"{games_a_second:.3g}")
+    return f"{rounded / 1e6:g}M games/s" if rounded >= 1e5 else f"{rounded:,.0f} games/s"
 
 
 def seconds(taken: float) -> str:

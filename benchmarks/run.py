@@ -21,9 +21,11 @@ import commands
 import computing
 import files
 import looking_ahead
+import own_players
 import peers
 import playing
 import sizes
+import verdicts
 
 COMPARED = ("what", "ttt-fast", "beside", "speed ratio")
 SECTIONS = {
@@ -34,6 +36,9 @@ SECTIONS = {
     "look-ahead": ("Looking ahead, on one thread", COMPARED, looking_ahead.speeds),
     "strength": ("Strength, over both sides", ("player", "against", "wins minus losses"), looking_ahead.strengths),
     "best": ("What `best` proves", ("position", "proved", "time"), looking_ahead.proofs),
+    "players": ("Your own players, on one thread", COMPARED, own_players.players),
+    "training": ("Training, on one core", COMPARED, own_players.training),
+    "verdicts": ("Verdicts, on all cores", ("what", "found"), verdicts.rows),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),
     "files": ("Parquet", COMPARED, files.rows),
     "cluster": ("A cluster", COMPARED, cluster.rows),

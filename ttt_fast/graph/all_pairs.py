@@ -8,7 +8,6 @@ from ttt_fast import progress
 from ttt_fast.graph.passes import Graph, Step
 from ttt_fast.graph.policy import ANY_MOVE, LEAST_CHANCE, Policy
 from ttt_fast.graph.positions import Array
-from ttt_fast.kernels.base.pointers import Pointer, integers, zeros
 from ttt_fast.kernels.layers.pairs import ENDS, LANES, play_lanes
 from ttt_fast.runtime.threads import on_threads
 
@@ -19,7 +18,7 @@ def odds_of_all_pairs(graph: Graph, policies: Sequence[Policy]) -> Array:
     """[X's policy, O's policy, outcome]. Each policy is asked about every position, whether or not it can meet it."""
     steps = [flow.step for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64)]
     movers, first_edge, targets = _as_one_graph(graph, steps)
-    chances = np.zeros((-(-len(policies) // LANES) * LANES, len(targets.array)))  # [policy, edge]
+    chances = np.zeros((-(-len(policies) // LANES) * LANES, len(targets)))  # [policy, edge]
     with progress.task("Reading the strategies", len(policies)) as advance:
         for row, policy in zip(chances, policies, strict=False):
             row[:] = np.concatenate(
@@ -28,23 +27,20 @@ def odds_of_all_pairs(graph: Graph, policies: Sequence[Policy]) -> Array:
             advance(1)
 
     def against(first: int) -> Array:
-        o_chances, mass = Pointer(chances[first : first + LANES].T), zeros(len(movers.array) * LANES, np.float64)
+        o_chances, mass = chances[first : first + LANES].T.copy(), np.empty((len(movers), LANES))
         odds = np.empty((len(policies), LANES, ENDS))
         for row, x_chances in zip(odds, chances, strict=False):
-            play_lanes(
-                len(movers.array), movers, first_edge, targets, Pointer(x_chances), o_chances, LEAST_CHANCE, mass
-            )
-            row[:] = mass.array[: ENDS * LANES].reshape(ENDS, LANES).T
+            play_lanes(movers, first_edge, targets, x_chances, o_chances, LEAST_CHANCE, mass)
+            row[:] = mass[:ENDS].T
         advance(LANES)
         return odds
 
     with progress.task("Matches", len(chances)) as advance:
-        return np.concatenate(list(on_threads(graph.threads, against, range(0, len(chances), LANES))), 1)[
-            :, : len(policies)
-        ]
+        blocks = list(on_threads(graph.threads, against, range(0, len(chances), LANES)))
+    return np.concatenate(blocks, 1)[:, : len(policies)]
 
 
-def _as_one_graph(graph: Graph, steps: Sequence[Step]) -> tuple[Pointer, Pointer, Pointer]:
+def _as_one_graph(graph: Graph, steps: Sequence[Step]) -> tuple[Array, Array, Array]:
     """Numbers the positions of all layers as nodes. Gives each node's mover and first edge, and each edge's target."""
     node_of, movers, edges = [np.zeros(size, np.int64) for size in graph.sizes], [0] * ENDS, [0] * (ENDS + 1)
     for step in steps:
@@ -53,4 +49,4 @@ def _as_one_graph(graph: Graph, steps: Sequence[Step]) -> tuple[Pointer, Pointer
         movers += [step.positions.mover] * len(step.slots)
         edges += [step.positions.moves] * len(step.slots)
     targets = [node_of[step.depth + 1][step.children].T.ravel() for step in steps if len(step.slots)]
-    return integers(movers), integers(np.cumsum(edges)), integers(np.concatenate(targets))
+    return np.array(movers), np.cumsum(edges), np.concatenate(targets)

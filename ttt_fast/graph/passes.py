@@ -19,6 +19,7 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.layers import steps
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, PIECE, layer_width, new_layout
+from ttt_fast.kernels.referee.wins import line_table
 from ttt_fast.lazy import lazy
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
@@ -97,14 +98,7 @@ class Graph:
 
     @lazy
     def has_line(self) -> list[Pointer]:
-        """[side][marks]: whether those marks, as a mask of places, complete a line for that side."""
-        tables = np.zeros((2, 1 << self.places), np.bool_)
-        for side in (X, O):
-            tables[side, self.start.open_lines(side)] = True
-        for place in range(self.places):
-            halves = tables.reshape(-1, 2, 1 << place)
-            halves[:, 1] |= halves[:, 0]
-        return [Pointer(table) for table in tables]
+        return [Pointer(line_table(self.start, side)) for side in (X, O)]
 
     def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
         """The outcome, or GOES_ON, and the position in each slot."""

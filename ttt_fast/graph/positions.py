@@ -1,16 +1,15 @@
 """A batch of positions at one depth: what every player is asked about."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import EMPTY, Position
+from ttt_fast.game.position import EMPTY, O, Position, X
 from ttt_fast.kernels.base.keys import ABSENT, HALF, Words, key_width, place_numbers
-from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.referee.boards import draw_cells, put_marks
+from ttt_fast.kernels.base.pointers import Pointer, integers, zeros
+from ttt_fast.kernels.referee.boards import draw_cells, write_marks
 from ttt_fast.kernels.referee.wins import find_wins, open_lines_of
 
 # What a pass carries: counts of games, chances as floats, or chances as Fractions.
@@ -52,9 +51,7 @@ class Positions:
 
     def owners(self) -> NDArray[np.uint8]:
         """[position, place]: X, O or EMPTY."""
-        bits = np.unpackbits(self.keys.astype("<i8").view(np.uint8), axis=1, bitorder="little")
-        bits = bits.reshape(*self.keys.shape, 2, HALF)
-        return (EMPTY - 2 * bits[:, :, 0] - bits[:, :, 1]).reshape(len(self), -1)[:, : len(self.start.open_cells)]
+        return self._places_as(X, O, EMPTY)
 
     def open_places(self) -> Words:
         """[move, position]: each position's open places, lowest first. A *move* is an index into these."""
@@ -66,7 +63,11 @@ class Positions:
 
     def boards(self, row_end: str = "") -> NDArray[np.bytes_]:
         """Each board as text, with `row_end` between its rows."""
-        letters = self._written(ord("X"), ord("O"), ord("."), row_end)
+        game, letters = self.start.game, self._cells_as(*b"XO.")
+        if row_end:
+            rows = np.full((len(self), game.rows, game.columns + 1), ord(row_end), np.uint8)
+            rows[:, :, :-1] = letters.reshape(-1, game.rows, game.columns)
+            letters = np.ascontiguousarray(rows.reshape(len(self), game.cells + game.rows)[:, :-1])
         return letters.view(f"S{letters.shape[1]}")[:, 0]
 
     def board(self, at: int) -> str:
@@ -75,14 +76,23 @@ class Positions:
 
     def grids(self) -> NDArray[np.int8]:
         """[position, row, column]: 1 for the mover's marks, -1 for the other's and 0 for open cells."""
-        x, game = 1 - 2 * self.mover, self.start.game
-        return self._written(x, -x, 0, "").reshape(-1, game.rows, game.columns)
+        x, o = (1, 255) if self.mover == X else (255, 1)
+        return self._cells_as(x, o, 0).view(np.int8).reshape(-1, self.start.game.rows, self.start.game.columns)
 
-    def _written(self, x: int, o: int, empty: int, row_end: str) -> NDArray[np.int8]:
-        of_start, columns = _start_written(self.start, x, o, empty, row_end)
-        rows = np.frombuffer(of_start * len(self), np.int8).reshape(-1, len(of_start))
-        put_marks(*self.keys.shape, Pointer(self.keys), columns, x, o, len(of_start), Pointer(rows))
-        return rows
+    def _places_as(self, *symbols: int) -> NDArray[np.uint8]:
+        """[position, place], with a byte each for X, O and empty."""
+        places = len(self.start.open_cells)
+        write_marks(
+            len(self), places, Pointer(self.keys), *symbols, out := Pointer(np.empty(len(self) * places + 8, np.uint8))
+        )
+        return out.array[:-8].reshape(len(self), places)
+
+    def _cells_as(self, *symbols: int) -> NDArray[np.uint8]:
+        if not self.start.ply:
+            return self._places_as(*symbols)
+        cells = np.tile(np.array([symbols["XO.".index(mark)] for mark in self.start.flat], np.uint8), (len(self), 1))
+        cells[:, self.start.open_cells] = self._places_as(*symbols)
+        return cells
 
     def first_illegal(self, cells: Array) -> int | None:
         """The first position i in which cells[i] is not an open cell."""
@@ -99,18 +109,10 @@ class Positions:
 
         It is ABSENT where an open cell's weight is negative or not finite, or all are 0.
         """
-        cells, open_cells = np.empty(len(self), np.int64), self.start.open_cells
-        draw_cells(
-            len(self),
-            len(open_cells),
-            Pointer(self.keys),
-            integers(open_cells),
-            weights.shape[1],
-            Pointer(weights),
-            Pointer(draws),
-            Pointer(cells),
-        )
-        return cells
+        cell_at, places = integers(self.start.open_cells), len(self.start.open_cells)
+        keys, so_far, cells = Pointer(self.keys), zeros(places, np.float64), zeros(len(self) + places)
+        draw_cells(len(self), places, keys, cell_at, weights.shape[1], Pointer(weights), Pointer(draws), so_far, cells)
+        return cells.array[: len(self)]
 
     def after(self, places: Words) -> "Positions":
         """The positions after one move: in position i, the mover marks places[i]."""
@@ -123,11 +125,3 @@ class Positions:
         won = np.empty(len(self), np.bool_)
         find_wins(open_lines_of(self.start), Pointer(self.keys), 1 - self.mover, np.ascontiguousarray(places), won)
         return won
-
-
-@lru_cache(16)
-def _start_written(start: Position, x: int, o: int, empty: int, row_end: str) -> tuple[bytearray, Pointer]:
-    """The start with those bytes for its cells, and the index there of each place."""
-    text = bytearray(str(start).replace("/", row_end).encode())
-    columns = integers([cell + cell // start.game.columns * len(row_end) for cell in start.open_cells])
-    return text.translate(bytes.maketrans(b"XO.", bytes(value % 256 for value in (x, o, empty)))), columns

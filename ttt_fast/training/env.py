@@ -13,10 +13,10 @@ from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, key_width
 from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.referee.steps import make_moves
-from ttt_fast.kernels.referee.wins import open_lines_of
+from ttt_fast.kernels.referee.steps import MOST_TABLED_PLACES, MOVE, WAIT, make_moves
+from ttt_fast.kernels.referee.wins import line_table, open_lines_of
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import asked_moves
+from ttt_fast.players.player import Player, asked_moves
 
 try:
     from gymnasium import spaces
@@ -27,6 +27,7 @@ except ImportError as error:
 
 MAX_CELLS_IN_ALL = 1 << 26
 Info = dict[str, Any]
+Mask = NDArray[np.bool_]
 
 
 class Env(VectorEnv[Array, ArrayLike, Array]):
@@ -58,8 +59,8 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         self.observation_space = batch_space(self.single_observation_space, n)
         self.action_space = batch_space(self.single_action_space, n)
         self._lines, self._keys = open_lines_of(self._start), Pointer(np.zeros((n, key_width(game.cells)), np.int64))
-        self._depths, self._is_over = np.zeros(n, np.int64), np.ones(n, np.bool_)
-        self._has_begun = False
+        self._has_line = Pointer(line_table(self._start, X)) if game.cells <= MOST_TABLED_PLACES else None
+        self._is_over, self._has_begun = np.zeros(n, np.bool_), False
         self._seed(seed)
         with one_question() as programs:
             self._opponent = None if opponent is None else players_of(self._start, opponent)[0]
@@ -71,21 +72,22 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         self._has_begun = True
         again = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs)), np.bool_)
         self._is_over &= ~again
-        self._reply(self._begin(again))
+        self._keys.array[again] = 0
+        if self._opponent:
+            self._reply(self._opponent, self._opened_by_opponent(again))
         return self._observed()
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Info]:
         if not self._has_begun:
             raise InputError("call reset() before step()")
         was_over, moving = self._is_over, ~self._is_over
-        cells = self._cells(actions, moving)
-        openers, self._is_over = self._begin(was_over), np.zeros_like(moving)
-        rewards = self._move(moving, cells)
+        rewards, is_over = self._carry_out(moving.view(np.int8), self._cells(actions, moving))  # each is CLEAR or MOVE
         if self._opponent:
-            self._keys.array[self._is_over] = _swapped(self._keys.array[self._is_over])
-            rewards -= self._reply(openers | (moving & ~self._is_over))
-        boards, info = self._observed()
-        return boards, rewards, self._is_over.copy(), np.zeros_like(moving), info
+            self._keys.array[is_over] = _swapped(self._keys.array[is_over])
+            results, ends = self._reply(self._opponent, self._opened_by_opponent(was_over) | (moving & ~is_over))
+            rewards, is_over = rewards - results, is_over | ends
+        self._is_over, (boards, info) = is_over.copy(), self._observed()
+        return boards, rewards, is_over, np.zeros(self.num_envs, np.bool_), info
 
     def close_extras(self, **options: Any) -> None:
         self._programs.close()
@@ -96,40 +98,37 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
             super().reset(seed=int(seed))
             self.action_space.seed(int(seed) + 1)
 
-    def _cells(self, actions: ArrayLike, moving: NDArray[np.bool_]) -> Words:
+    def _cells(self, actions: ArrayLike, moving: Mask) -> Words:
         given, cells = np.asarray(actions), self._start.game.cells
         if given.shape != moving.shape or given.dtype.kind not in "iu":
             raise InputError(
                 f"step takes whole cell numbers of shape {moving.shape}, not {given.dtype} of shape {given.shape}"
             )
-        if (is_wrong := ((given < 0) | (given >= cells)) & moving).any():
+        numbers = np.asarray(given, np.int64)
+        if numbers.view(np.uint64).max() >= cells and (is_wrong := (numbers.view(np.uint64) >= cells) & moving).any():
             game = is_wrong.argmax()
             raise InputError(f"the action of game {game} is {given[game]}, and cells are numbered 0 to {cells - 1}")
-        return np.asarray(given, np.int64)
+        return numbers
 
-    def _begin(self, games: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Clears their boards. Returns those of them that the opponent opens."""
-        stays = ~games
-        self._keys.array *= stays[:, None]
-        self._depths *= stays
-        if not self._opponent:
-            return np.zeros_like(games)
-        return games & (self.np_random.choice(self._sides, len(games)) != X)
+    def _opened_by_opponent(self, new_games: Mask) -> Mask:
+        return new_games & (self.np_random.choice(self._sides, self.num_envs) != X)
 
-    def _move(self, games: NDArray[np.bool_], cells: Words) -> NDArray[np.float32]:
-        results = np.zeros(len(games), np.float32)
-        make_moves(self._lines, self._keys, self._depths, games, Pointer(cells), results, self._is_over)
-        return results
+    def _carry_out(self, orders: NDArray[np.int8], cells: Words) -> tuple[NDArray[np.float32], Mask]:
+        """Gives each mover's result, and whether its move ended the game."""
+        results, is_over = Pointer(np.empty(len(cells), np.float32)), Pointer(np.empty(len(cells), np.bool_))
+        make_moves(
+            self._lines, self._has_line, len(cells), self._keys, Pointer(orders), Pointer(cells), results, is_over
+        )
+        return results.array, is_over.array
 
-    def _reply(self, games: NDArray[np.bool_]) -> NDArray[np.float32]:
+    def _reply(self, opponent: Player, games: Mask) -> tuple[NDArray[np.float32], Mask]:
         """The opponent moves in those games. It is asked about one depth at a time."""
-        cells = np.zeros(len(games), np.int64)
-        for depth in np.flatnonzero(np.bincount(self._depths[games])).tolist():
-            assert self._opponent
-            keys = self._keys.array[at := np.flatnonzero(games & (self._depths == depth))]
+        cells, depths = np.zeros(self.num_envs, np.int64), np.bitwise_count(self._keys.array.view(np.uint64)).sum(1)
+        for depth in np.unique(depths[games]).tolist():
+            keys = self._keys.array[at := np.flatnonzero(games & (depths == depth))]
             positions = Positions(self._start, depth, _swapped(keys) if depth % 2 else keys)
-            cells[at] = asked_moves(self._opponent, positions, self.np_random.random(len(at)))
-        return self._move(games, cells)
+            cells[at] = asked_moves(opponent, positions, self.np_random.random(len(at)))
+        return self._carry_out(np.where(games, MOVE, WAIT).astype(np.int8), cells)
 
     def _observed(self) -> tuple[Array, Info]:
         boards = Positions(self._start, 0, self._keys.array).grids()  # at depth 0 the mover is X

@@ -44,9 +44,14 @@ def routine(function: Callable[..., Any]) -> Any:
     return _part(function, forceinline=False)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def vectorized_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel whose loops LLVM may turn into SIMD, which `Pipeline` forbids."""
+    return kernel(function, numba.core.compiler.Compiler)
+
+
+def kernel(function: Callable[..., Any], pipeline: type = Pipeline) -> Any:
     """Compiled code that Python calls, cached on disk where a folder is writable."""
-    dispatcher = numba.njit(function, **_OPTIONS)
+    dispatcher = numba.njit(function, **_OPTIONS | {"pipeline_class": pipeline})
     with suppress(RuntimeError):
         dispatcher._cache = KernelCache(function)
     dispatcher.compile = stopwatch_paused()(dispatcher.compile)

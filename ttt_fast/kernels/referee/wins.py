@@ -40,6 +40,16 @@ def open_lines_of(start: Position) -> OpenLines:
     return OpenLines(places=places, width=key_width(places), through=new_lists(through), needs=new_lists(needs))
 
 
+def line_table(start: Position, side: int) -> NDArray[np.bool_]:
+    """[marks]: whether those marks, as a mask of places, complete a line for `side`. Only for few places."""
+    table = np.zeros(1 << len(start.open_cells), np.bool_)
+    table[start.open_lines(side)] = True
+    for place in range(len(start.open_cells)):
+        halves = table.reshape(-1, 2, 1 << place)
+        halves[:, 1] |= halves[:, 0]
+    return table
+
+
 @inline
 def completes_line(lines: OpenLines, key: Pointer, side: int, place: int) -> bool:
     """Whether the mark of `side` on `place`, which `key` already holds, is part of a whole line."""

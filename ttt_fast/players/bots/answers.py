@@ -17,7 +17,8 @@ from ttt_fast.game.game import Cells
 from ttt_fast.graph.policy import LEAST_CHANCE
 
 Weights = tuple[Any, ...]
-Answer = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal
+Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal
+Answer = int | Choices  # one cell alone is a bare number, which is much quicker to make
 
 
 def read_answer(given: Any) -> Answer:
@@ -32,11 +33,17 @@ def read_answer(given: Any) -> Answer:
     cells = list(given) if isinstance(given, Iterable) else [given]
     if not cells or bool in map(type, cells):
         raise ValueError
-    return tuple(sorted(set(map(operator.index, cells)))), weights
+    different = tuple(sorted(set(map(operator.index, cells))))
+    return (different, weights) if different[1:] else different[0]
 
 
-def drawn_cell(cells: Cells, weights: Weights, draw: float) -> int:
+def spelled_out(answer: Answer) -> Choices:
+    return ((answer,), ()) if isinstance(answer, int) else answer
+
+
+def drawn_cell(answer: Answer, draw: float) -> int:
     """One of an answer's cells, by a uniform number from 0 up to 1."""
+    cells, weights = spelled_out(answer)
     if not weights:
         return cells[int(draw * len(cells))]
     so_far = list(accumulate(map(float, as_floats(weights))))

@@ -14,7 +14,7 @@ from ttt_fast.game.position import Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.bots import mending
-from ttt_fast.players.bots.answers import Answer, as_floats, as_fractions, drawn_cell, read_answer
+from ttt_fast.players.bots.answers import Answer, as_floats, as_fractions, drawn_cell, read_answer, spelled_out
 from ttt_fast.players.bots.board import Board, board_type
 from ttt_fast.players.bots.bot import Bot, as_chances
 from ttt_fast.players.bots.file import BotFile, describe
@@ -41,19 +41,16 @@ class FunctionBot(Bot):
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         with self._running(), self._seeded_by(draws):
             answers = self._ask(positions)
-        return np.array(
-            [
-                cells[0] if len(cells) == 1 else drawn_cell(cells, weights, draw)
-                for (cells, weights), draw in zip(answers, draws.tolist(), strict=True)
-            ]
-        )
+        if set(map(type, answers)) != {int}:
+            answers = [drawn_cell(answer, draw) for answer, draw in zip(answers, draws.tolist(), strict=True)]
+        return np.array(answers)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         boards = positions.boards().tolist()
         if new := {board: at for at, board in enumerate(boards) if board not in self._answers}:
             check_room(self.name, positions.start.game, len(self._answers) + len(new))
             self._learn(positions[np.array(list(new.values()))])
-        answers = [self._answers[board] for board in boards]
+        answers = [spelled_out(self._answers[board]) for board in boards]
         at = np.arange(len(boards)).repeat([len(cells) for cells, _ in answers])
         convert = as_fractions if numbers is np.object_ else as_floats
         given = chain.from_iterable(convert(weights or (1,) * len(cells)) for cells, weights in answers)
@@ -77,13 +74,14 @@ class FunctionBot(Bot):
     def _ask(self, positions: Positions) -> list[Answer]:
         """Each is known to be legal."""
         game, function, answers = positions.start.game, self._function, list[Answer]()
-        new_board, text, cells = board_type(game, positions.mover), positions.boards().tobytes().decode(), game.cells
-        for first in range(0, len(text), cells):
-            board = new_board(text[first : first + cells])
+        cells = game.cells
+        texts = np.full((len(positions), cells + 1), ord(" "), np.uint8)
+        texts[:, :-1] = positions.boards()[:, None].view(np.uint8)
+        for board in map(board_type(game, positions.mover), texts.tobytes().decode().split()):
             try:
                 given = function(board)
                 if type(given) is int and 0 <= given < cells and board[given] == ".":  # by far the most common
-                    answers.append(((given,), ()))
+                    answers.append(given)
                     continue
                 if isinstance(given, Iterable) and iter(given) is given:
                     given = list(given)
@@ -100,7 +98,7 @@ class FunctionBot(Bot):
             answer = read_answer(given)
         except (TypeError, ValueError, ArithmeticError):
             raise self._fault(positions, at, f"returned {reprlib.repr(given)}", _WANTED) from None
-        for cell in answer[0]:
+        for cell in spelled_out(answer)[0]:
             if not 0 <= cell < len(board):
                 raise self._fault(positions, at, f"played {cell}", f"Cells are numbered 0 to {len(board) - 1}")
             if board[cell] != ".":
