@@ -6,7 +6,7 @@ import pytest
 
 from ttt_fast import InputError
 from ttt_fast.game.game import new_game
-from ttt_fast.game.reading import read_moves, read_position
+from ttt_fast.game.reading import read_position
 
 SAME = [
     "X.O.OX..X",
@@ -123,8 +123,42 @@ def test_default_k():
     assert [new_game(size).k for size in ("3x3", "3x9", "4x5", "5x5", "19x19")] == [3, 3, 4, 5, 5]
 
 
-def test_moves():
-    assert str(read_moves("4, 0 8", read_position())) == "O../.X./..X"
-    for moves, cause in [("4 4", "move 2: .*taken"), ("9", "no cell 9"), ("a", "not a cell"), ("0 3 1 4 2 5", "over")]:
-        with pytest.raises(InputError, match=cause):
-            read_moves(moves, read_position())
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "4, 0 8",
+        "b2 a1 C3",
+        "b2a1c3",
+        "1-1 0-0 2-2",
+        "(1,1) (0, 0) (2,2)",
+        "x(1,1) o(0,0) x(2,2)",
+        "[4, 0, 8]",
+        "[[1, 1], [0, 0], [2, 2]]",
+        [4, "a1", (2, 2)],
+        np.array([[1, 1], [0, 0], [2, 2]]),
+    ],
+    ids=str,
+)
+def test_every_way_to_write_moves(moves):
+    assert str(read_position(moves=moves)) == "O../.X./..X"
+
+
+def test_a_letter_is_a_column_and_a_pair_begins_with_the_row():
+    assert str(read_position(size="3x4", moves="d1 (2,1)")) == "...X/..../.O.."
+
+
+@pytest.mark.parametrize(
+    ("moves", "cause"),
+    [
+        ("4 4", "move 2: .*taken"),
+        ("9", "no cell 9"),
+        ("a", "'a' is not a move"),
+        ("d1", "no d1 on 3x3"),
+        ("o(1,1)", "it is X's turn"),
+        ("0 3 1 4 2 5", "over"),
+        ("0,1 2,3", r"two ways.*'0 1 2 3'.*'\(0,1\) \(2,3\)'"),
+    ],
+)
+def test_bad_moves(moves, cause):
+    with pytest.raises(InputError, match=cause):
+        read_position(moves=moves)

@@ -1,5 +1,4 @@
 import os
-import random
 import sys
 from collections import Counter
 from decimal import Decimal
@@ -49,7 +48,7 @@ def test_a_bot_works_wherever_its_rules_do(bot, rules):
 
 
 @pytest.mark.parametrize("question", [ttt_fast.exact, ttt_fast.simulate])
-def test_a_bot_is_asked_once_where_it_can_be_and_nowhere_else(question):
+def test_a_bot_is_asked_about_the_positions_that_it_can_meet_and_no_others(question):
     asked = Counter()
 
     def bot(board):
@@ -64,7 +63,7 @@ def test_a_bot_is_asked_once_where_it_can_be_and_nowhere_else(question):
             met.add(state.board if state.me == "X" else "." * 9)
             state = state.play(cell)
     assert set(asked) == met
-    assert len(met) < asked.total() < 1.05 * len(met), "only a spot check asks again"
+    assert 2 <= min(asked.values()) <= max(asked.values()) <= 16
 
 
 def test_a_bot_that_meets_few_positions_plays_on_a_large_board():
@@ -91,7 +90,6 @@ def test_a_bot_that_meets_few_positions_plays_on_a_large_board():
         (lambda board: {0: "1"}, "returned"),
         (lambda board: {0: 1j}, "returned"),
         (lambda board: board[99], r"raised IndexError.*test_bots.py, line.* board \.\.\./"),
-        (lambda board, chance=random.Random(1): chance.choice(any_open(board)), "two different answers"),  # noqa: B008
     ],
 )
 def test_a_bad_bot_is_reported_with_its_board(bot, cause):

@@ -43,7 +43,7 @@ def test_results_are_frozen_and_make_tables():
         ttt_fast.audit("weighted"): (2, "examples"),
         ttt_fast.tournament("win", "block", sample=True): (4, "intervals_o"),
         ttt_fast.search(max_size=2, side="x"): (2, "rules"),
-        ttt_fast.strategies(): (5, "origin"),
+        ttt_fast.strategies(): (6, "origin"),
     }
     for result, (rows, column) in results.items():
         assert len(result.to_arrow()[column]) == rows
@@ -143,8 +143,8 @@ def test_play_with_slips_a_hint_and_an_undo():
 
 def test_play_as_o_on_a_large_board_until_the_input_ends():
     text = ttt("play", "center", "--side", "o", "--size", "15x15", input="hint\n").stdout
-    assert "X plays 112." in text
-    assert "expert would play" in text
+    assert "X plays 112 (h8)." in text
+    assert "Suggested: 96 (g7)" in text
     assert text.endswith("Goodbye.\n")
 
 

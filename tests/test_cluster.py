@@ -81,6 +81,20 @@ def test_counts_and_tournaments(client):
     assert large(cluster=client.scheduler.address).matches == large(threads=1).matches
 
 
+def test_comparisons_sweeps_and_searches(client):
+    address = client.scheduler.address
+    compare = partial(ttt_fast.compare, "win", "5%: random, win", size="5x5", seed=1)
+    assert compare(cluster=address).matches == compare().matches
+    sweep = partial(ttt_fast.sweep, "{p}%: win", set="p=0,50", size="5x5", seed=1)
+    assert sweep(cluster=address).rows == sweep().rows
+    assert ttt_fast.search(size="5x5", against="random", seconds=1, cluster=address).strategies[0].score > 0.5
+
+
+def test_a_player_that_is_asked_as_the_games_go_is_refused(client):
+    with pytest.raises(InputError, match="asked for its moves as the games go"):
+        ttt_fast.simulate(lambda board: np.random.choice(board.open), cluster=client.scheduler.address)
+
+
 def test_a_task_run_twice(client, monkeypatch):
     once = Cluster.each
 

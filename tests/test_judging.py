@@ -10,7 +10,6 @@ import pytest
 from helpers import Uniform, assert_near, ttt
 
 import ttt_fast
-from ttt_fast.analysis import tournament
 
 
 @pytest.mark.parametrize(("strategy", "figures"), expected.AUDITS.items())
@@ -77,7 +76,7 @@ def test_audit_as_a_check():
 
 @pytest.mark.parametrize("bytes_a_pass", [1 << 29, 50_000])
 def test_an_exact_tournament(monkeypatch, bytes_a_pass):
-    monkeypatch.setattr(tournament, "_BYTES_A_PASS", bytes_a_pass)
+    monkeypatch.setattr("ttt_fast.graph.odds._BYTES_A_PASS", bytes_a_pass)
     names = ["random", "intermediate", "expert", "10%: random, weighted"]
     found = ttt_fast.tournament(*names, out="matches.parquet")
     odds = {pair: naive.odds(*pair, naive.State()) for pair in product(names, names)}

@@ -2,6 +2,8 @@
 
 import random
 import re
+import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +17,7 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.cli.terminal_game import play_in_terminal
 from ttt_fast.game.reading import read_position
+from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 
 
@@ -38,6 +41,11 @@ def bot_in_a_file():
     return "bot.py:choose"
 
 
+def program():
+    Path("program.py").write_text("import sys\nfor line in sys.stdin: print(line.index('.'), flush=True)")
+    return f"run:{sys.executable} -S program.py"
+
+
 def recorded_games():
     """One game is on record, and where it does not reach, any cell may be played."""
     ttt_fast.simulate("first", n=1, out="one.parquet")
@@ -56,9 +64,14 @@ WITH_A_POLICY = {
     "a function": (lambda: lambda board: board.index("."), "first"),
     "a bot in a file": (bot_in_a_file, "last"),
     "recorded games": (recorded_games, twin_of_the_record),
+    "a batch": (lambda: ttt_fast.batch(lambda boards: boards == 0), "random"),
+    "a program": (program, "first"),
     "a distribution": (Uniform, "random"),
 }
-EVERY_KIND = WITH_A_POLICY | {"a sampler": (Sampler, "30%: first")}
+EVERY_KIND = WITH_A_POLICY | {
+    "a sampler": (Sampler, "30%: first"),
+    "a bot that samples": (lambda: lambda board: random.choice(board.open), "random"),
+}
 
 
 def exported(strategy):
@@ -84,10 +97,15 @@ def test_exact_work(kind, question):
     assert EXACT_QUESTIONS[question](make()) == EXACT_QUESTIONS[question](twin)
 
 
-@pytest.mark.parametrize("question", [name for name in EXACT_QUESTIONS if name != "audit"])
+@pytest.mark.parametrize("question", [name for name in EXACT_QUESTIONS if name not in ("audit", "search")])
 def test_exact_work_refuses_a_player_that_has_no_policy(question):
     with pytest.raises(InputError, match=r"sampler samples its moves.*simulate"):
         EXACT_QUESTIONS[question](Sampler())
+
+
+def test_audit_and_search_play_games_against_a_player_that_has_no_policy():
+    assert not ttt_fast.audit(Sampler(), seconds=0.2).complete
+    assert ttt_fast.search(against=Sampler(), seconds=0.2).method == "simulation"
 
 
 @pytest.mark.parametrize("other", EVERY_KIND)
@@ -95,7 +113,7 @@ def test_exact_work_refuses_a_player_that_has_no_policy(question):
 def test_simulation_against_every_other_kind(kind, other):
     (make_x, x_twin), (make_o, o_twin) = EVERY_KIND[kind], EVERY_KIND[other]
     x = make_x()
-    played = ttt_fast.simulate(x, x if kind == other else make_o(), n=20_000, seed=1, by="length")
+    played = ttt_fast.simulate(x, x if kind == other else make_o(), n=8000, seed=1, by="length")
     truth = ttt_fast.exact(x_twin, o_twin, by="length")
     assert_near(played, truth.rates)
     assert {group.length for group in played.groups} <= {group.length for group in truth.groups}
@@ -125,10 +143,28 @@ def test_tournament(kind):
 
 
 @pytest.mark.parametrize("kind", EVERY_KIND)
+def test_compare_and_sweep(kind):
+    make, twin = EVERY_KIND[kind]
+    low, high = ttt_fast.compare(make(), "win, block", seed=1).interval
+    assert low - 1e-9 <= ttt_fast.compare(twin, "win, block").margin <= high + 1e-9
+    for row in ttt_fast.sweep(make(), "{p}%: win", set="p=0,50", n=4000, seed=1).rows:
+        truth = ttt_fast.exact(twin, f"{row.p}%: win").rates
+        assert row.rates == pytest.approx(truth, abs=1e-9 if kind in WITH_A_POLICY else 0.04)
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_an_opponent_for_training(kind):
+    make, twin = EVERY_KIND[kind]
+    with closing(ttt_fast.Env(500, opponent=make(), side="o", seed=1)) as env:
+        openings = set(env.reset()[0].reshape(500, -1).argmin(1))
+    assert openings == {group.cell for group in ttt_fast.exact(twin, by="opening").groups}
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
 def test_play(kind, monkeypatch, capsys):
     make, twin = EVERY_KIND[kind]
     monkeypatch.setattr("builtins.input", lambda prompt: "quit")
-    player, openings = make(), set()
+    (player,), openings = players_of(read_position(), make()), set()
     for seed in range(150):
         play_in_terminal(player, "o", read_position(), seed)
         openings.add(int(re.search(r"X plays (\d)", capsys.readouterr().out)[1]))

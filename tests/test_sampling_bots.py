@@ -1,0 +1,115 @@
+"""A bot that draws its move is played as it is, and is never proved unbeatable."""
+
+import random
+import secrets
+from functools import cache
+from pathlib import Path
+
+import naive
+import numpy as np
+import pytest
+from helpers import assert_near, games_in, ttt, ttt_json
+
+import ttt_fast
+from ttt_fast import InputError
+from ttt_fast.players.bots.generators import EXTREMES, seeded
+
+TRAP = "..X.O.X.."  # 1 draws, and 8 loses
+OWN, OWN_NUMPY = random.Random(1), np.random.default_rng(1)
+DRAWS = {
+    "random": lambda: random.choice([1, 8]),
+    "numpy.random": lambda: int(np.random.choice([1, 8])),
+    "seldom": lambda: 8 if random.random() < 1e-9 else 1,
+    "its own Random": lambda: OWN.choice([1, 8]),
+    "its own Generator, seldom": lambda: 8 if OWN_NUMPY.random() < 1e-9 else 1,
+    "the system's": lambda: secrets.choice([1, 8]),
+}
+
+
+@cache
+def perfect_move(board, turn):
+    return ttt_fast.best(str(board)).best[0]
+
+
+def perfect_but_for(answer):
+    """It takes the centre when it can, so that it meets the trap."""
+
+    def bot(board):
+        if board.count(".") == 8 and board[4] == ".":
+            return 4
+        return answer() if board == TRAP else perfect_move(str(board), board.turn)
+
+    return bot
+
+
+def test_the_trap_is_the_only_way_to_beat_the_bot():
+    proof = ttt_fast.audit(perfect_but_for(lambda: 1))
+    assert (proof.complete, proof.x.unbeatable, proof.o.unbeatable) == (True, True, True)
+    assert "depends on the board alone" in proof.assumes
+    assert ttt_fast.audit(perfect_but_for(lambda: 8)).o.unbeatable is False
+
+
+@pytest.mark.parametrize("source", DRAWS)
+def test_a_bot_that_samples_is_never_proved_unbeatable(source):
+    found = ttt_fast.audit(perfect_but_for(DRAWS[source]), side="o", seconds=1.5)
+    assert (found.complete, found.x) == (False, None)
+    assert found.o.unbeatable is (None if "seldom" in source else False)
+
+
+@pytest.mark.parametrize("source", [name for name in DRAWS if name != "its own Generator, seldom"])
+def test_exact_work_refuses_a_bot_that_samples(source):
+    with pytest.raises(InputError, match=r"samples its moves.*\.\.X/\.O\./X\.\..*ttt simulate"):
+        ttt_fast.exact("random", perfect_but_for(DRAWS[source]))
+
+
+def test_the_extreme_states_give_the_lowest_and_the_highest_draws():
+    for head, expected in zip(EXTREMES, (0, 1), strict=True):
+        with seeded(1, head):
+            assert (random.random(), np.random.random()) == pytest.approx((expected, expected), abs=1e-15)
+
+
+def test_check_tells_a_loss_from_no_proof():
+    Path("bot.py").write_text(
+        "import random, ttt_fast\n"
+        "def wild(b): return random.choice(b.open)\n"
+        "def sound(b): return random.choice(ttt_fast.best(b).best)\n"
+    )
+    assert "samples" in ttt("audit", "bot.py:wild", "--check", "--seconds", 0.3, status=3).stdout
+    found = ttt_json("audit", "bot.py:sound", "--check", "--seconds", 0.3, "--side", "x", status=4)
+    assert (found["x"]["unbeatable"], "o" in found) == (None, False)
+
+
+def test_a_bot_that_shuffles_all_its_choices_has_exact_odds(caplog):
+    found = ttt_fast.exact(lambda b: random.sample(b.open, len(b.open)), "win")
+    assert found.fractions == ttt_fast.exact("random", "win").fractions
+    assert "draws random numbers, but its answers never changed" in caplog.text
+
+
+@pytest.mark.parametrize("choice", [random.choice, np.random.choice])
+def test_a_seed_gives_the_same_games_and_leaves_the_callers_generators_alone(choice):
+    def bot(board):
+        return choice(board.open)
+
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    for out, seed, threads in (("a.parquet", 1, 1), ("b.parquet", 1, 2), ("c.parquet", 2, 1)):
+        played = ttt_fast.simulate(bot, "win", n=3000, seed=seed, threads=threads, out=out)
+        assert_near(played, ttt_fast.exact("random", "win").rates)
+    assert games_in("a.parquet") == games_in("b.parquet") != games_in("c.parquet")
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+
+
+def test_on_a_large_board_a_bot_is_asked_as_the_games_go():
+    asked = []
+
+    def greedy(board):
+        asked.append(board)
+        return board.open[0]
+
+    ttt_fast.simulate(greedy, "random", size="6x6", k=4, n=100, seed=1, out="g.parquet")
+    assert len(asked) < 100_000
+    for moves, winner in games_in("g.parquet"):
+        state = naive.State.empty(6, 6, 4)
+        for cell in moves:
+            assert state.me == "O" or cell == state.board.index(".")
+            state = state.play(cell)
+        assert naive.result(state) == ["draw", "x", "o"][winner]
