@@ -48,7 +48,7 @@ def program():
 
 def recorded_games():
     """One game is on record, and where it does not reach, any cell may be played."""
-    ttt_fast.simulate("first", n=1, out="one.parquet")
+    ttt_fast.simulate("first", n=1, out="one.parquet", force=True)
     return "games:one.parquet"
 
 
