@@ -20,6 +20,7 @@ import cluster
 import commands
 import computing
 import files
+import layouts
 import looking_ahead
 import own_players
 import peers
@@ -41,6 +42,7 @@ SECTIONS = {
     "verdicts": ("Verdicts, on all cores", ("what", "found"), verdicts.rows),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),
     "files": ("Parquet", COMPARED, files.rows),
+    "layouts": ("Reading a million games from another program", ("layout", *layouts.FORMATS), layouts.rows),
     "cluster": ("A cluster", COMPARED, cluster.rows),
     "start-up": ("Start-up", COMPARED, commands.start_up),
     "growth": ("Time and peak memory as the work grows", ("command", "N", "a larger N"), commands.growth),

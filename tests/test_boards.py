@@ -3,6 +3,7 @@ import itertools
 import naive
 import numpy as np
 import pytest
+from helpers import ttt
 
 from ttt_fast import InputError
 from ttt_fast.game.game import new_game
@@ -162,3 +163,30 @@ def test_a_letter_is_a_column_and_a_pair_begins_with_the_row():
 def test_bad_moves(moves, cause):
     with pytest.raises(InputError, match=cause):
         read_position(moves=moves)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "    0   1   2\n\n2   X   X   _\n\n1   O   O   _\n\n0   _   _   _\n",
+        "  a b c\n1 X X .\n2 O O .\n3 . . .",
+        "3 X X . 3\n2 O O . 2\n1 . . . 1\n  A B C",
+        "0 1 2\nX X .\nO O .\n. . .",
+        "A| X X .\nB| O O .\nC| . . .".replace("|", ":"),
+        "    1   2   3\n  +---+---+---+\n1 | X | X |   |\n2 | O | O |   |\n3 |   |   |   |\n  +---+---+---+",
+        "   0   1   2\n0  X | X |  \n  ---+---+---\n1  O | O |  \n  ---+---+---\n2    |   |  ",
+        "   0  1  2\n0  1  1  0\n1  2  2  0\n2  0  0  0",
+        "| | a | b | c |\n|---|---|---|---|\n| 1 | X | X | |\n| 2 | O | O | |\n| 3 | | | |",
+        "```\nXX.\nOO.\n...\n```",
+        str(np.array([list("xx "), list("oo "), list("   ")])),
+        repr(np.array([list("XX-"), list("OO-"), list("---")])),
+        repr(np.array([[1.0, 1, 0], [-1, -1, 0], [0, 0, 0]])),
+    ],
+)
+def test_a_pasted_board(text):
+    assert str(read_position(text)) == "XX./OO./..."
+
+
+def test_a_large_board_that_we_draw_can_be_pasted_back():
+    drawn = ttt("play", "first", "--size", "12x11", input="h8\nquit\n").stdout.split("\n\n")[-2]
+    assert read_position(drawn) == read_position(size="12x11", moves="h8 a1")

@@ -75,14 +75,14 @@ def test_a_csv_as_people_save_it(text):
     [
         ("0,0,1,4,2,,,,,1", "move2: cell 0 is already taken"),
         ("9,3,1,4,2,,,,,1", "no cell 9"),
-        ("65536,3,1,4,2,,,,,1", "neither a cell nor a winner"),
+        ("65536,3,1,4,2,,,,,1", "no cell 65536"),
         ("0,3,1,4,2,5,,,,1", "after the game is over"),
         ("0,3,1,4,,2,,,,1", "move5 is empty"),
         ("0,3,1,4,,,,,,0", "before the game is over"),
-        ("0,3,1,4,2,,,,,2", "winner is 2"),
-        ("0,3,1,4,2,,,,,", "winner is empty"),
-        ("0,3,1,4,2.5,,,,,1", "move5 is '2.5'"),
-        ("0,3,1,4,2,-1,,,,1", "move6 is '-1'"),
+        ("0,3,1,4,2,,,,,2", "says that O won, but by its moves X won"),
+        ("0,3,1,4,2,,,,,Q", "winner: 'Q' is not X, O or draw"),
+        ("0,3,1,4,2.5,,,,,1", "move5: '2.5' is not a move"),
+        ("0,3,1,4,2,-2,,,,1", "move6: there is no cell -2"),
         ("0,3,1,4,2", "this has 5"),
     ],
 )
@@ -113,11 +113,11 @@ def test_files_that_are_not_games():
     with closing(sqlite3.connect("other.db")) as database:
         database.execute("create table players (name)")
     causes = {
-        "words.csv": "not a file of games",
+        "words.csv": "not a file of games: its columns are 'name', 'age'",
         "empty": "no .parquet",
-        "other.parquet": "no column winner",
+        "other.parquet": "not whole games",
         "odds.parquet": "table of positions",
-        "other.db": "no table named games",
+        "other.db": "its columns are 'name'",
         "absent": "No such file",
         "big.parquet": "4x4",
     }

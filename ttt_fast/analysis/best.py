@@ -12,9 +12,10 @@ from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, start_fields
 from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game.game import Game, Size
+from ttt_fast.game.marks import Numbering, read_marks
 from ttt_fast.game.moves import play_moves
 from ttt_fast.game.position import Position
-from ttt_fast.game.reading import BoardLike, Moves, Setting, read_position
+from ttt_fast.game.reading import BoardLike, Moves, Setting
 from ttt_fast.interrupts import one_question
 from ttt_fast.solving.perfect_play import perfect_play
 
@@ -82,13 +83,16 @@ def best(
     games: "PathLike | None" = None,
     goal: str = "score",
     seconds: float = 10,
+    one_based: bool = False,
+    marks: str | Sequence[Any] | None = None,
 ) -> Best:
     """Ranks every legal move on `board`, or after `moves`, by perfect play (searched for at most `seconds`).
 
     Or by one of: the exact odds when both sides go on to `play` a strategy; the best reply `against` an opponent's
     strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
+    `one_based` says that the cells in `games` count from 1. `marks` are the numbers that mean X, O and empty.
     """
-    adviser = Adviser(Setting(size, k, first), play, against, games, goal, seconds)
+    adviser = Adviser(Setting(size, k, first, read_marks(marks)), play, against, games, goal, seconds, one_based)
     return adviser.advise(adviser.position(board, moves))
 
 
@@ -102,7 +106,9 @@ class Adviser:
     games: "PathLike | None"
     goal: str
     seconds: float
+    one_based: bool = False
     many: bool = False  # then recorded games are read once, into memory
+    warnings: list[str] = field(default_factory=list)  # about the recorded games, so far
     # What has been read, by game and first mover. A file of boards may mix them.
     _strategies: "dict[tuple[Game, int], PlayerMaker]" = field(default_factory=dict)
     _records: "dict[tuple[Game, int], tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
@@ -113,6 +119,8 @@ class Adviser:
         methods = [name for name in ("play", "against", "games") if getattr(self, name) is not None]
         if len(methods) > 1:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
+        if self.one_based and self.games is None:
+            raise InputError("--one-based goes with --games. As a strategy, write 'games:PATH --one-based'")
         self.method, self._recorded_start = methods[0] if methods else "perfect", None
         self._strategy, self._source = self.against if self.play is None else self.play, None
         if self._strategy is not None:
@@ -121,13 +129,13 @@ class Adviser:
             self._source = name_of(self._strategy)
         if self.games is not None:
             from ttt_fast.recorded.collection import recorded_start
-            from ttt_fast.storage.game_files import GameFiles
+            from ttt_fast.storage.games.files import GameFiles
 
             self._source, self._files = str(self.games), GameFiles(self.games)
             self._recorded_start = recorded_start(self._files)
 
     def advise(self, position: Position) -> Best:
-        warnings = self.open_source(position)
+        self.open_source(position)
         rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
         cells, ranked = ((), ()) if position.result else rank(position)
         return Best(
@@ -139,26 +147,28 @@ class Adviser:
             best=cells,
             suggested=cells or _advice(ranked),
             moves=tuple(ranked),
-            warnings=warnings,
+            warnings=tuple(self.warnings) or None,
         )
 
-    def position(self, board: BoardLike | None, moves: Moves | None = None) -> Position:
+    def position(self, board: BoardLike | None, moves: Moves | None = None, first: str | None = None) -> Position:
         """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
         if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
+        setting = self.setting._replace(first=first or self.setting.first)
         if known := self._recorded_start:
             from ttt_fast.recorded.collection import position_among
 
-            position = position_among(known, self.setting, str(known) if board is None and moves is None else board)
+            position = position_among(known, setting, str(known) if board is None and moves is None else board)
         else:
-            position = read_position(board, *self.setting)
+            position = setting.position(board)
         return position if moves is None else play_moves(position, moves)
 
-    def open_source(self, position: Position) -> tuple[str, ...] | None:
-        """Reads the strategy or the recorded games, unless that is done. Returns any warnings about the games."""
+    def open_source(self, position: Position) -> None:
+        """Reads the strategy or the recorded games, unless that is done."""
         if self._strategy is not None:
             self._player_maker(position)
-        return None if self.games is None else self._recorded(position)[0].warnings or None
+        if self.games is not None:
+            self._recorded(position)
 
     def _player_maker(self, position: Position) -> "PlayerMaker":
         from ttt_fast.players.loading import read_strategy
@@ -172,7 +182,8 @@ class Adviser:
         from ttt_fast.recorded.collection import RecordedGames
 
         if (kind := (position.game, position.first)) not in self._records:
-            games, book = RecordedGames(self._files, position), None
+            numbering = Numbering(self.one_based, self.setting.marks)
+            games, book = RecordedGames(self._files, position, numbering, self.warnings.append), None
             if self.many:
                 from ttt_fast.players.book import Book
 

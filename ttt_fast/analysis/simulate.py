@@ -1,5 +1,8 @@
 """Play many games."""
 
+import logging
+import os
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -116,6 +119,10 @@ def simulate(
         with Stopwatch() as stopwatch, progress.task("Playing", games) as advance:
             tally = watched(tallies, advance)
         seconds = stopwatch.seconds()
+    if out is not None and not is_file_name(out) and re.search(r"\.[a-z][a-z0-9]*$", os.fspath(out), re.IGNORECASE):
+        logging.getLogger("ttt_fast").warning(
+            "Note: %s is a folder of Parquet files, whatever its name. A name that ends in .parquet makes one file", out
+        )
     groups = _groups(tally, by, games) if by else None
     return Simulation(
         x=x_player.name,

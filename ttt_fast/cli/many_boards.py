@@ -1,14 +1,15 @@
 """`best --boards`: an answer for each line of a file."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import lru_cache
 from typing import Any
 
 from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli.output import as_json, tell
 from ttt_fast.errors import InputError
-from ttt_fast.storage.board_files import read_boards
+from ttt_fast.game.position import SIDES, Position
+from ttt_fast.storage.boards.lines import read_boards
 from ttt_fast.storage.paths import local_path
 from ttt_fast.views.text.best import verdict
 
@@ -17,18 +18,18 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
     out, lines, bad, is_source_open = sys.stdout, 0, 0, False
 
     @lru_cache(1 << 16)
-    def reply(board: str) -> tuple[dict[str, Any], str]:
+    def reply(board: str, turn: str | None) -> tuple[dict[str, Any], str]:
         """The answer or the error, as JSON fields and in words."""
         nonlocal is_source_open
         try:
-            position = adviser.position(board)
+            position = _position(adviser, board, turn)
         except InputError as error:
             return _refusal(error)
-        if (
-            not is_source_open
-        ):  # a fault in the strategy or the recorded games is no fault of one line, and ends the run
+        # A fault in the strategy or the recorded games is no fault of one line, and ends the run.
+        if not is_source_open:
             is_source_open = True
-            for warning in adviser.open_source(position) or ():
+            adviser.open_source(position)
+            for warning in adviser.warnings:
                 tell(f"Warning: {warning}")
         try:
             result = adviser.advise(position)
@@ -37,8 +38,8 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
         return result.to_dict() if json else {}, f"{result.board}  {(result.turn or '-').upper()}  {verdict(result)}"
 
     with redirect_stdout(sys.stderr):
-        for number, board in read_boards(local_path(path), adviser.setting.size):
-            fields, words = reply(board)
+        for number, board, turn in read_boards(local_path(path), adviser.setting):
+            fields, words = reply(board, turn)
             lines, bad = lines + 1, bad + ("error" in fields)
             out.write(as_json({"line": number, **fields}) + "\n" if json else f"{number}: {words}\n")
             if path == "-":  # the other end may be waiting for this answer
@@ -47,7 +48,22 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
     if bad:
         raise InputError(f"boards that could not be answered: {bad:,} of {lines:,}")
     if not lines:
-        raise InputError("--boards found no boards")
+        raise InputError(
+            f"--boards found no boards: {path if path != '-' else 'the input'} is empty, or has only a header"
+        )
+
+
+def _position(adviser: Adviser, board: str, turn: str | None) -> Position:
+    """With equal marks, `turn` says who started."""
+    if turn is None:
+        return adviser.position(board)
+    for first in (turn, *SIDES):
+        with suppress(InputError):
+            position = adviser.position(board, first=first)
+            if position.result or SIDES[position.mover] == turn:
+                return position
+    position = adviser.position(board)
+    raise InputError(f"the turn is given as {turn!r}, but on {position} it is {'XO'[position.mover]}'s")
 
 
 def _refusal(error: InputError) -> tuple[dict[str, Any], str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -14,14 +13,14 @@ MOST_UNLETTERED_CELLS = 16
 _NUMBER = "[0-9]{1,9}"
 _PAIR = rf"\s*{_NUMBER}\s*[,;\s]\s*{_NUMBER}\s*"
 _MARK = r"(?:[xo]\s*[:=]?\s*)?"
+_LETTERED = rf"[a-z]{_NUMBER}(?![0-9.:-])"
+_CELL = rf"[-+]?{_NUMBER}(?:\.0*)?(?![0-9a-z.:-])"
 _MOVE = re.compile(
-    rf"""(?P<letter>[a-z]{_NUMBER})(?![0-9.:-])
-       | {_MARK} (?: \({_PAIR}\) | \[{_PAIR}\] )
-       | {_NUMBER}-{_NUMBER}(?![0-9-])
-       | (?P<cell>[-+]?{_NUMBER})(?:\.0*)?(?![0-9a-z.:-])""",
-    re.VERBOSE,
+    rf"(?:[xo][:=] ?)?(?:{_LETTERED}|{_CELL})|{_MARK}(?:\({_PAIR}\)|\[{_PAIR}\]|{_NUMBER}-{_NUMBER}(?![0-9-]))"
 )
-_BETWEEN = re.compile(r"""(?:[\s,;|\[\]{}'"]|->)+""")
+_MOVE_OR_WORD = re.compile(rf"""{_MOVE.pattern}|[^\s,;|\[\]{{}}'"]+""")
+_SIMPLE = re.compile(r"[0-9]+(?: [0-9]+)*|[a-z][0-9]+(?: [a-z][0-9]+)*")
+_DASHED_CELLS = re.compile(rf"{_NUMBER}(?:-{_NUMBER}){{2,}}")
 _BARE_PAIRS = re.compile(rf"{_NUMBER},{_NUMBER}(?:[\s;|]+{_NUMBER},{_NUMBER})+")
 _BEGINS_WITH_A_PAIR = re.compile(rf"\({_PAIR}\)|\[{_PAIR}\].", re.DOTALL)
 _WAYS = "a move is a cell number such as 4, a letter and a row such as b2, or a row and a column such as (1,1)"
@@ -40,7 +39,8 @@ class Move(NamedTuple):
         if len(self.numbers) == 1:
             if not 0 <= self.numbers[0] - base < game.cells:
                 raise InputError(
-                    f"there is no cell {self.numbers[0]}: cells are numbered {base} to {game.cells - 1 + base}"
+                    f"there is no cell {self.numbers[0]} on {game.size}, whose cells are "
+                    f"{base} to {game.cells - 1 + base}"
                 )
             return self.numbers[0] - base
         row, column = (number - base for number in self.numbers)
@@ -63,34 +63,18 @@ def cell_name(cell: int, rows: int, columns: int) -> str:
     return f"{cell} ({letter_name(cell, columns)})" if rows * columns > MOST_UNLETTERED_CELLS else str(cell)
 
 
-def split_moves(text: str) -> list[Move]:
-    text = text.strip().lower()
+def move_texts(text: str) -> list[str]:
+    """Splits a game into its moves, for `read_move`. In `0,1 2,3` it finds two rows and columns."""
+    if _SIMPLE.fullmatch(text):
+        return text.split()
+    text = text.strip().lower().replace("->", " ")
     if _BARE_PAIRS.fullmatch(text):
-        cells, pairs = re.sub(r"[\s,;|]+", " ", text), re.sub(r"([0-9]+,[0-9]+)[\s;|]*", r"(\1) ", text).strip()
-        raise InputError(
-            f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "
-            f"and for rows and columns {quoted(pairs)}"
-        )
+        return re.split(r"[\s;|]+", text)
+    if _DASHED_CELLS.fullmatch(text):
+        return text.split("-")
     if text[:1] + text[-1:] in ("[]", "()") and not _BEGINS_WITH_A_PAIR.match(text):
         text = text[1:-1]  # the brackets of the whole list, so that [4, 0] is two cells
-    moves, at = list[Move](), 0
-    while at < len(text):
-        if found := _MOVE.match(text, at):
-            moves.append(_move(found[0], found.lastgroup))
-        elif not (found := _BETWEEN.match(text, at, at + (2 if text[at] == "-" else 1))):
-            word = re.split(r"[\s,;]", text[at:], maxsplit=1)[0]
-            raise InputError(f"move {len(moves) + 1}: {quoted(word)} is not a move: {_WAYS}")
-        at = found.end()
-    return moves
-
-
-@lru_cache(1 << 12)
-def _move(text: str, kind: str | None) -> Move:
-    if kind == "letter":
-        return Move(text, (int(text[1:]) - 1, ord(text[0]) - ord("a")), is_lettered=True)
-    if kind == "cell":
-        return Move(text, (int(text.partition(".")[0]),))
-    return Move(text, tuple(map(int, re.findall("[0-9]+", text))), mark=text[0] * (text[0] in "xo"))
+    return _MOVE_OR_WORD.findall(text)
 
 
 def read_move(value: Any) -> Move:
@@ -98,9 +82,14 @@ def read_move(value: Any) -> Move:
     text = str(list(map(str, value)) if isinstance(value, list | tuple) else value).replace("'", "").strip().lower()
     if re.fullmatch(rf"\[?{_PAIR}\]?", text):
         text = f"({text.strip('[]').strip()})"
-    if not (found := _MOVE.fullmatch(text)):
+    if not _MOVE.fullmatch(text):
         raise InputError(f"{quoted(str(value))} is not a move: {_WAYS}")
-    return _move(text, found.lastgroup)
+    if re.fullmatch(_LETTERED, text):
+        return Move(text, (int(text[1:]) - 1, ord(text[0]) - ord("a")), is_lettered=True)
+    if text[0] in "xo":
+        return read_move(text[1:].lstrip(" :="))._replace(text=text, mark=text[0])
+    is_cell = re.fullmatch(_CELL, text)
+    return Move(text, (int(text.partition(".")[0]),) if is_cell else tuple(map(int, re.findall("[0-9]+", text))))
 
 
 def play_move(position: Position, move: Move) -> Position:
@@ -111,11 +100,15 @@ def play_move(position: Position, move: Move) -> Position:
 
 def play_moves(start: Position, moves: str | Iterable[Any]) -> Position:
     """The position after `moves`: text, or a sequence."""
-    for number, move in enumerate(split_moves(moves) if isinstance(moves, str) else moves, 1):
+    if isinstance(moves, str) and _BARE_PAIRS.fullmatch(text := moves.strip()):
+        cells, pairs = re.sub(r"[\s,;|]+", " ", text), " ".join(f"({pair})" for pair in move_texts(text))
+        raise InputError(
+            f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "
+            f"and for rows and columns {quoted(pairs)}"
+        )
+    for number, move in enumerate(move_texts(moves) if isinstance(moves, str) else moves, 1):
         try:
-            start = play_move(
-                start, move if isinstance(move, Move) else read_move(move.tolist() if hasattr(move, "tolist") else move)
-            )
+            start = play_move(start, read_move(move.tolist() if hasattr(move, "tolist") else move))
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
     return start

@@ -1,34 +1,18 @@
 """Reads a board as people type it, and gives a legal position. Its shape is checked first, and then its legality."""
 
-import ast
-import math
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from operator import and_
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, check_choice, quoted
-from ttt_fast.game.game import MAX_SIDE, MIN_SIDE, Size, mask_of, new_game, read_size
+from ttt_fast.game.game import Size, mask_of, new_game, read_size
+from ttt_fast.game.grids import BoardLike, grids_in, shape_of
+from ttt_fast.game.marks import Marks, flat_board, plain_mark
 from ttt_fast.game.moves import play_moves
 from ttt_fast.game.position import SIDES, O, Position, X
 
-MAX_BOARD_TEXT = 20_000
-MARKS = {
-    **dict.fromkeys("x\u274c\u2715\u2716\u2717\u00d7", "X"),
-    **dict.fromkeys("o\u2b55\u25cb\u25ef", "O"),
-    **dict.fromkeys(["", *".-_b*#\u00b7\u2b1c\u2b1b\u25a1", "none", "null"], "."),
-}
-CODINGS = (
-    ("1=X, 2=O, 0=empty", {"1": "X", "2": "O", "0": "."}),
-    ("1=X, -1=O, 0=empty", {"1": "X", "-1": "O", "0": "."}),
-)
-_DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
-_EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
-
-BoardLike = str | Sequence[Any]
 Moves = str | Sequence[Any]
-Grid = list[list[str]]
 
 
 def read_position(
@@ -37,6 +21,7 @@ def read_position(
     k: int | None = None,
     first: str | None = None,
     moves: Moves | None = None,
+    marks: Marks | None = None,
 ) -> Position:
     """The position on `board`, or after `moves`, or the empty board. `first` says who started, where marks cannot."""
     if moves is not None:
@@ -51,7 +36,7 @@ def read_position(
     if hasattr(board, "tolist"):
         board = board.tolist()
     try:
-        shape, flat, coding = _read_marks(board, read_size(size) if size is not None else None)
+        shape, flat, coding = _read_cells(board, size, marks)
     except InputError as error:
         raise InputError(f"cannot read the board {quoted(str(board))}: {error}") from None
     x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
@@ -83,135 +68,25 @@ def _fault(position: Position) -> str | None:
     return None
 
 
-def _read_marks(board: BoardLike, size: tuple[int, int] | None) -> tuple[tuple[int, int], str, str | None]:
+def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> tuple[tuple[int, int], str, str | None]:
     """Tries each way to read `board`, and takes the first that gives a whole one.
 
     Returns its shape, its marks as a flat string and, if they were written as numbers, what the numbers meant.
     """
-    shape_errors, mark_errors = [], []
-    for grid in _readings(board):
+    wanted, shape_errors, mark_errors = None if size is None else read_size(size), [], []
+    for grid in grids_in(board):
         try:
-            shape = _shape(grid, size)
+            shape = shape_of(grid, wanted)
         except InputError as error:
             oddness = any(len(cell.strip()) > 2 for row in grid for cell in row), len(set(map(len, grid)))
             shape_errors.append((oddness, error))
             continue
         try:
-            return shape, *_marks(
-                [re.sub(r"(?<=[0-9])\.0*$", "", cell.strip().lower()) for row in grid for cell in row]
-            )
+            return shape, *flat_board([plain_mark(cell) for row in grid for cell in row], marks)
         except InputError as error:
             mark_errors.append(error)
     # Report the error of the likeliest reading: one that had a whole shape, or else one with short cells and even rows.
     raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
-
-
-def _readings(board: BoardLike) -> Iterator[Grid]:
-    """Each way to split `board` into rows of cells, likeliest first."""
-    if isinstance(board, list | tuple):
-        yield from _list_readings(board)
-        return
-    if not isinstance(board, str):
-        raise InputError("a board is text or a list")
-    if len(board) > MAX_BOARD_TEXT:
-        raise InputError(f"it is longer than {MAX_BOARD_TEXT:,} characters")
-    text = board.translate({0xFEFF: None, 0xFE0F: None, 0xA0: " ", 0x2502: "|", 0x2503: "|"})
-    if text.lstrip().startswith("["):
-        yield from _list_readings(_literal(text))
-        return
-    rows = re.split(r"\r\n|\\n|[\r\n/]", text.strip("\r\n"))
-    if len(rows) == 1 and "|" in text:
-        yield from _row_readings(text.strip().strip("|").split("|"))
-        yield from _row_readings(text.split("|"))
-    undrawn = [row for row in rows if row.strip() and not _is_drawn_rule(row, "|" in text)]
-    yield from _row_readings(undrawn or rows)
-    yield from _row_readings(rows)
-
-
-def _is_drawn_rule(row: str, piped: bool) -> bool:
-    """Whether the row is a drawn line such as `--+--`, and holds no cells.
-
-    Dashes alone can be empty cells, so they count as a drawn line only if the board also has pipes. Even then,
-    `- | - | -` is a row of empty cells.
-    """
-    return bool(_DRAWN_RULE.fullmatch(row) and re.search(r"[+=\u2500-\u257f]" + ("|--|- -" if piped else ""), row))
-
-
-def _row_readings(rows: list[str]) -> Iterator[Grid]:
-    # If empty cells are written with a sign such as `.`, then spaces around a row are padding, and not empty cells.
-    if any(_EMPTY_SIGN.search(row) for row in rows):
-        yield from _splits([row.strip(" \t|,;") for row in rows])
-    yield from _splits(rows)
-
-
-def _splits(rows: list[str]) -> Iterator[Grid]:
-    if any(re.search(r"[|,;\t]", row) for row in rows):
-        if all(re.fullmatch(r"\s*\|.*\|\s*", row) for row in rows):
-            rows = [row.strip()[1:-1] for row in rows]
-        yield [[cell.strip("_") for cell in re.split(r"[|,;\t]", row)] for row in rows]
-    else:
-        yield [row.split() for row in rows]
-        yield [list(row) for row in rows]
-        yield [list("".join(row.split())) for row in rows]
-    if len(rows) == 1:
-        yield [list(row) for row in re.split(r"[\s,;]+", rows[0].strip())]
-
-
-def _literal(text: str) -> Sequence[Any]:
-    text = re.sub(r"\b(null|true|false)\b", lambda word: "None" if word[1] == "null" else word[1].title(), text.strip())
-    if re.fullmatch(r"[-0-9.\[\]\s]+", text):  # as numpy prints it
-        text = re.sub(r"(?<=[0-9.\]])\s+", ",", text)
-    try:
-        return list(ast.literal_eval(text))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        raise InputError("text that starts with [ must be a JSON or Python list") from None
-
-
-def _list_readings(items: Sequence[Any]) -> Iterator[Grid]:
-    if items and all(isinstance(row, list | tuple) for row in items):
-        yield [[str(cell) for cell in row] for row in items]
-    elif all(isinstance(row, str) for row in items) and any(len(row) > 2 for row in items):
-        yield from _row_readings(list(items))
-    else:
-        yield [[str(cell) for cell in items]]
-
-
-def _shape(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
-    if len(grid) <= 1:
-        cells = sum(map(len, grid))
-        rows, columns = size or (math.isqrt(cells),) * 2
-        if size and rows * columns != cells:
-            raise InputError(f"it has {cells} cells, and a {rows}x{columns} board has {rows * columns}")
-        if rows * columns != cells or not MIN_SIDE <= rows <= MAX_SIDE:
-            raise InputError(f"it has {cells} cells; give 9, 16, 25 ... {MAX_SIDE**2}, or rows split by /, or --size")
-        return rows, columns
-    widths = [len(row) for row in grid]
-    usual = max(widths, key=widths.count)
-    for number, width in enumerate(widths, 1):
-        if width != usual:
-            raise InputError(f"row {number} has {width} cells, and row {widths.index(usual) + 1} has {usual}")
-    if not size and usual > len(grid) and any(all(row[edge] == " " for row in grid) for edge in (0, -1)):
-        raise InputError(
-            "the spaces at its side could be empty cells or padding: write . for an empty cell, or give --size"
-        )
-    if size and size != (len(grid), usual):
-        raise InputError(f"it is {len(grid)}x{usual}, but the size given is {size[0]}x{size[1]}")
-    return read_size((len(grid), usual))
-
-
-def _marks(cells: list[str]) -> tuple[str, str | None]:
-    for name, coding in CODINGS:
-        if all(cell in coding for cell in cells):
-            return "".join(coding[cell] for cell in cells), name
-    strange = [(number, cell) for number, cell in enumerate(cells) if cell not in MARKS]
-    misfits = min(
-        ([(number, cell) for number, cell in strange if cell != str(number + base)] for base in (0, 1)), key=len
-    )
-    for number, cell in misfits:
-        if cell == "0":
-            raise InputError(f"cell {number} is a zero: did you mean the letter O?")
-        raise InputError(f"{quoted(cell.upper())} in cell {number} is no mark: use X, O, and . for an empty cell")
-    return "".join(MARKS.get(cell, ".") for cell in cells), None
 
 
 class Setting(NamedTuple):
@@ -220,6 +95,7 @@ class Setting(NamedTuple):
     size: Size | None = None
     k: int | None = None
     first: str | None = None
+    marks: Marks | None = None
 
     def position(self, board: BoardLike | None) -> Position:
-        return read_position(board, self.size, self.k, self.first)
+        return read_position(board, self.size, self.k, self.first, marks=self.marks)

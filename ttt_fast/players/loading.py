@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
+from ttt_fast.game.marks import Numbering, read_marks
 from ttt_fast.game.position import SIDES, Position
 from ttt_fast.game.reading import Setting
 from ttt_fast.graph.policy import Policy
@@ -65,7 +66,10 @@ def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False)
         from ttt_fast.players.book import Book  # imports pyarrow
         from ttt_fast.recorded.collection import open_games
 
-        games = open_games(name[len("games:") :].strip(), Setting(like.game.size, like.game.k, SIDES[like.first]))
+        path, *options = re.split(r"\s+--(?=one-based\b|marks[ =])", name[len("games:") :].strip())
+        marks = next((option[len("marks=") :] for option in options if option != "one-based"), None)
+        numbering = Numbering("one-based" in options, read_marks(marks))
+        games = open_games(path, Setting(like.game.size, like.game.k, SIDES[like.first]), numbering)
         if many_starts:
             games.keep_in_memory()
         return partial(Book, name, games)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ttt_fast.storage.folder import run_of
-from ttt_fast.storage.game_files import GameFiles
+from ttt_fast.storage.games.files import GameFiles
 
 
 def warnings_about(files: GameFiles) -> Iterator[str]:
@@ -18,19 +18,19 @@ def warnings_about(files: GameFiles) -> Iterator[str]:
         (
             json.dumps(run_of(footer)),
             footer.get("first_game"),
-            footer.get("games", 0) if footer.get("distinct") else source.rows,
+            footer.get("games", 0) if footer.get("distinct") else table.rows,
         )
-        for source in files.sources
-        if (footer := source.footer)
+        for table in files.tables
+        if (footer := table.footer)
     )
     found: Counter[str] = Counter()
     for run, _, games in ranges:
         found[run] += games
     planned = {run: json.loads(run).get("run_games", 0) for run in found}
-    if (runs := len(found) + any(not source.footer for source in files.sources)) > 1:
+    if (runs := len(found) + any(not table.footer for table in files.tables)) > 1:
         yield f"{path} mixes {runs} runs; all their games are counted together"
     if any(copies > 1 for copies in ranges.values()) or any(
-        0 < planned[run] < found[run] for run in found if len(files.sources) > 1
+        0 < planned[run] < found[run] for run in found if len(files.tables) > 1
     ):
         yield f"{path} holds some parts twice, and their games count twice"
     for run, games in found.items():

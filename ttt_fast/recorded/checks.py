@@ -1,41 +1,31 @@
-"""Checks that recorded games could have been played, and says why not."""
+"""Says why a recorded game cannot have been played."""
 
 from itertools import islice
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import OUTCOMES, Position
-from ttt_fast.storage.game_rows import MISSING, Batch, Source
-from ttt_fast.storage.parquet import damaged_footer, swap_winner_and_outcome
+from ttt_fast.game.position import NO_MOVE, OUTCOMES, Position
+from ttt_fast.storage.games.from_parquet import own_games
+from ttt_fast.storage.games.table import Table
+from ttt_fast.storage.parquet import damaged_footer
 
 _GAMES_TRIED = 16
+_SAID = "X won", "it is a draw", "O won", "one side won"  # by outcome, and then for DECIDED
 
 
-def check_footer(start: Position, source: Source) -> None:
+def check_footer(start: Position, table: Table) -> None:
     """Checksums cover a file's pages, but not its footer. If that is wrong, the first games will not replay."""
-    if source.move_columns != len(start.open_cells):
-        raise damaged_footer(source.path)
-    for batch in islice((batch for piece in source.pieces for batch in piece(source.move_columns)), 1):
-        for moves, outcome in zip(batch.moves.T[:_GAMES_TRIED].tolist(), batch.outcomes(), strict=False):
-            if _fault(start, moves, int(outcome)):
-                raise damaged_footer(source.path)
+    if (places := len(start.open_cells)) != len(table.layout.each_move):
+        raise damaged_footer(table.path)
+    for moves, outcomes, _ in islice((games for part in table.parts for games in own_games(table, part, places)), 1):
+        for game, outcome in zip(moves.T[:_GAMES_TRIED].tolist(), outcomes.tolist(), strict=False):
+            if outcome not in range(3) or fault_in(start, game, outcome):
+                raise damaged_footer(table.path)
 
 
-def check_possible(start: Position, batch: Batch) -> None:
-    from ttt_fast.kernels.referee.replay import first_impossible  # imports numba, which our own files do not need
-
-    if (game := first_impossible(start, batch.moves, batch.outcomes())) is not None:
-        fault = _fault(start, batch.moves[:, game].tolist(), int(batch.outcomes(game)))
-        raise InputError(
-            f"{batch.path}, row {batch.rows[game]}: "
-            f"an impossible game of {start.game} that {'XO'[start.first]} starts: {fault}"
-        )
-
-
-def _fault(position: Position, moves: list[int], outcome: int) -> str | None:
-    """Why the game cannot have been played, if it cannot."""
+def fault_in(position: Position, moves: list[int], stated_outcome: int) -> str | None:
     for number, cell in enumerate(moves, 1):
-        if cell == MISSING:
-            if any(later != MISSING for later in moves[number:]):
+        if cell == NO_MOVE:
+            if any(later != NO_MOVE for later in moves[number:]):
                 return f"move{number} is empty, and a later move is not"
             break
         try:
@@ -43,9 +33,10 @@ def _fault(position: Position, moves: list[int], outcome: int) -> str | None:
         except InputError as error:
             return f"move{number}: {error}"
     if not position.result:
-        return f"its moves stop at {position}, before the game is over"
-    winner, right = map(swap_winner_and_outcome, (outcome, OUTCOMES.index(position.result)))
-    if winner == right:
+        return f"it has a winner, but its moves stop at {position}, before the game is over"
+    if (outcome := OUTCOMES.index(position.result)) == stated_outcome:
         return None
-    stated = "empty" if winner == MISSING else winner
-    return f"winner is {stated}, but its moves make it {right} (0 is a draw, 1 X and 2 O)"
+    return (
+        f"its winner says that {_SAID[stated_outcome]}, but by its moves {_SAID[outcome]}. "
+        "As numbers, 1 is X, 2 or -1 is O and 0 is a draw, unless --marks gives three others"
+    )

@@ -1,8 +1,9 @@
 """Recorded games, checked, and counted by the position that they pass through."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,18 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.game import cells_of
+from ttt_fast.game.game import cells_of, new_game
+from ttt_fast.game.marks import Numbering
 from ttt_fast.game.position import SIDES, Position
 from ttt_fast.game.reading import BoardLike, Setting, read_position
 from ttt_fast.recorded.cautions import warnings_about
-from ttt_fast.recorded.checks import check_footer, check_possible
+from ttt_fast.recorded.checks import check_footer
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
-from ttt_fast.storage.game_files import GameFiles
-from ttt_fast.storage.game_rows import Batch, Piece, Source
-from ttt_fast.storage.parquet import damaged_footer, swap_winner_and_outcome
+from ttt_fast.storage.games.files import GameFiles
+from ttt_fast.storage.games.from_parquet import Games, own_games
+from ttt_fast.storage.games.table import Table
+from ttt_fast.storage.parquet import damaged_footer
 from ttt_fast.storage.paths import PathLike
 
 Array = NDArray[Any]
@@ -28,46 +31,48 @@ _SMALL_FILE = 1024  # rows. Among so few, a damaged offset in the footer can lan
 _MOST_THREADS = 8  # each holds a batch
 
 
-def _start_of(source: Source) -> Position | None:
-    if not (footer := source.footer):
+def _start_of(table: Table) -> Position | None:
+    if not (footer := table.footer):
         return None
     try:
         return read_position(footer["start"], k=footer["board"]["k"], first=footer["first"])
     except (InputError, KeyError, TypeError):
-        raise damaged_footer(source.path) from None
+        raise damaged_footer(table.path) from None
 
 
 def recorded_start(files: GameFiles) -> Position | None:
     """Where the games began, if their file says."""
-    return _start_of(files.sources[0])
+    table = files.tables[0]
+    return Position(new_game(table.size)) if table.size else _start_of(table)
 
 
 def position_among(known: Position | None, setting: Setting, board: BoardLike | None) -> Position:
     """Reads a board. What `setting` leaves unsaid is taken from `known`, where some recorded games began."""
-    size, k, first = setting
     if known:
-        size, k = size or known.game.size, known.game.k if k is None else k
+        setting = setting._replace(
+            size=setting.size or known.game.size, k=known.game.k if setting.k is None else setting.k
+        )
         with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
-            first = first or SIDES[read_position(board, size, k, SIDES[known.first]).first]
-    return read_position(board, size, k, first)
+            return setting._replace(first=setting.first or SIDES[known.first]).position(board)
+    return setting.position(board)
 
 
-def open_games(path: PathLike, setting: Setting) -> "RecordedGames":
+def open_games(path: PathLike, setting: Setting, numbering: Numbering) -> "RecordedGames":
     """Any warnings about them go to the log."""
     files = GameFiles(path)
-    games = RecordedGames(files, position_among(recorded_start(files), setting, None))
-    for warning in games.warnings:
-        logging.getLogger("ttt_fast").warning("Warning: %s", warning)
-    return games
+    like = position_among(recorded_start(files), setting, None)
+    return RecordedGames(files, like, numbering, partial(logging.getLogger("ttt_fast").warning, "Warning: %s"))
 
 
 class RecordedGames:
-    def __init__(self, files: GameFiles, like: Position) -> None:
-        """A file without our footer is taken to hold whole games, with the board and the first mover of `like`."""
-        game, first = like.game, like.first
-        path = self.path = files.path
-        self.files, self._sources = files.files, files.sources
-        self.start, *others = {_start_of(source) or Position(game, first=first): None for source in self._sources}
+    def __init__(self, files: GameFiles, like: Position, numbering: Numbering, warn: Callable[[str], None]) -> None:
+        """A file without our footer is taken to hold games from the empty board, with the first mover of `like`.
+
+        Some warnings about such a file come only once it has been read through.
+        """
+        game, path = like.game, files.path
+        self.path, self.files, self._numbering, self._warn = path, files.files, numbering, cache(warn)
+        self.start, *others = {_start_of(table) or Position(game, first=like.first): None for table in files.tables}
         if others:
             raise InputError(
                 f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} "
@@ -75,28 +80,40 @@ class RecordedGames:
             )
         if self.start.game != game:
             raise InputError(f"{path} holds games of {self.start.game}, and the question is about {game}")
-        for source in self._sources:
-            if source.move_columns > len(self.start.open_cells):
-                raise InputError(
-                    f"{source.path} has {source.move_columns} moves a game, too many for {game.size}: give its --size"
-                )
-            if source.ours and (source is self._sources[0] or source.rows < _SMALL_FILE):
-                check_footer(self.start, source)
-        if not any(len(batch.rows) for source in self._sources for piece in source.pieces for batch in piece(0)):
+        for table in files.tables:
+            self._check(table, is_first=table is files.tables[0])
+        if all(table.footer and not table.rows for table in files.tables):
             raise InputError(f"{path} holds no games")
-        self.warnings = tuple(warnings_about(files))
+        self._foreign = None if all(table.ours for table in files.tables) else files
+        self._trusted: list[Callable[[int], Iterable[Games]]] = [
+            partial(own_games, table, part) for table in files.tables if table.ours for part in table.parts
+        ]
+        for warning in warnings_about(files):
+            warn(warning)
+
+    def _check(self, table: Table, is_first: bool) -> None:
+        game = self.start.game
+        if table.size not in (None, (game.rows, game.columns)):
+            raise InputError(
+                f"{table.path} holds games on {new_game(table.size).size}, and the question is about {game}"
+            )
+        if (moves := len(table.layout.each_move)) > len(self.start.open_cells):
+            raise InputError(f"{table.path} has {moves} moves a game, too many for {game.size}: give its --size")
+        if table.footer and self._numbering.one_based:
+            raise InputError(f"{table.path} is from ttt-fast, whose cells count from 0: leave out --one-based")
+        if table.ours and (is_first or table.rows < _SMALL_FILE):
+            check_footer(self.start, table)
 
     def keep_in_memory(self) -> None:
         """Reads the files once, for many questions. Each different game is kept once, with its count."""
         from ttt_fast.recorded.distinct import DistinctGames  # imports numba
 
         distinct = DistinctGames(self.start)
-        for moves, outcomes, counts in self.through(self.start, len(self.start.open_cells), lambda *batch: batch):
-            distinct.add(moves, outcomes, counts)
+        for games in self.through(self.start, len(self.start.open_cells), lambda *games: games):
+            distinct.add(*games)
             require_memory(distinct.bytes_for(len(distinct)), f"keeping the games of {self.path}", "Use fewer games.")
-        moves, outcomes, counts = distinct.sorted()
-        batch = Batch(moves, swap_winner_and_outcome(outcomes), counts, self.path, range(len(counts)))
-        self._sources = [Source(self.path, len(moves), [lambda moves: [batch]], ours=True)]
+        kept = distinct.sorted()
+        self._trusted, self._foreign = [lambda moves: [kept]], None
 
     def check_covers(self, position: Position) -> None:
         start = self.start
@@ -117,27 +134,33 @@ class RecordedGames:
         self.check_covers(position)
         start, depth = self.start, position.ply - self.start.ply
 
-        def read(task: tuple[Source, Piece]) -> tuple[list[Done], float]:
-            source, piece = task
+        def worked_on(batches: Iterable[Games]) -> tuple[list[Done], float]:
             done, games = [], 0.0
-            for batch in piece(depth + further if source.ours else source.move_columns):
-                games += 0 if batch.counts is None else batch.counts.sum(dtype=np.float64)
-                if not source.ours:
-                    check_possible(start, batch)
-                if len(batch.moves) > depth:
-                    chosen = _passing(start, position, batch.moves)
-                    counts = None if batch.counts is None else batch.counts[chosen]
-                    done.append(work(batch.moves[depth : depth + further, chosen], batch.outcomes(chosen), counts))
+            for moves, outcomes, counts in batches:
+                games += 0 if counts is None else counts.sum(dtype=np.float64)
+                if len(moves) > depth:
+                    chosen = _passing(start, position, moves)
+                    following = moves[depth : depth + further, chosen]
+                    done.append(work(following, outcomes[chosen], None if counts is None else counts[chosen]))
             return done, games
 
-        tasks = [(source, piece) for source in self._sources for piece in source.pieces]
-        with progress.task(f"Reading {self.path}", len(tasks)) as advance:
-            total = 0.0
-            for done, games in on_threads(min(thread_count(), _MOST_THREADS), read, tasks):
-                if (total := total + games) > MAX_COUNTED:
-                    raise TooLargeError(f"the counts in {self.path} add up to more than {MAX_COUNTED:,} games")
-                advance(1)
-                yield from done
+        def results() -> Iterator[tuple[list[Done], float]]:
+            threads = min(thread_count(), _MOST_THREADS)
+            with progress.task(f"Reading {self.path}", len(self._trusted)) as advance:
+                for result in on_threads(threads, lambda read: worked_on(read(depth + further)), self._trusted):
+                    advance(1)
+                    yield result
+            if self._foreign:
+                from ttt_fast.recorded.foreign import foreign_games  # imports numba, which our own files do not need
+
+                for games in foreign_games(self._foreign, start, self._numbering, self._warn):
+                    yield worked_on([games])
+
+        total = 0.0
+        for done, games in results():
+            if (total := total + games) > MAX_COUNTED:
+                raise TooLargeError(f"the counts in {self.path} add up to more than {MAX_COUNTED:,} games")
+            yield from done
 
     def replies(self, position: Position) -> NDArray[np.int64]:
         """[cell, outcome]: the games through `position` that went on with each cell."""

@@ -1,11 +1,13 @@
 """Recorded games as arrays to learn from: one row for each move."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from ttt_fast.errors import check_range
 from ttt_fast.game.game import Size
+from ttt_fast.game.marks import Numbering, read_marks
 from ttt_fast.game.position import NO_MOVE, Position
 from ttt_fast.game.reading import Setting
 from ttt_fast.graph.positions import Array, Positions
@@ -23,14 +25,17 @@ def replay(
     size: Size | None = None,
     k: int | None = None,
     first: str | None = None,
+    one_based: bool = False,
+    marks: str | Sequence[Any] | None = None,
 ) -> Iterator[Rows]:
     """Yields (boards, moves, outcomes), with a row for each move of each game, in the file's order.
 
     A board is the one before the move: 1 for the mover's marks, -1 for the other's and 0 for open cells.
     An outcome is how the game ended for that mover: 1, 0 or -1. Every batch but the last has `batch_size` rows.
+    `one_based` and `marks` say what the file's numbers mean, as in `best`.
     """
     check_range("the batch size", batch_size, 1, MAX_BATCH)
-    return _batches(open_games(path, Setting(size, k, first)), batch_size)
+    return _batches(open_games(path, Setting(size, k, first), Numbering(one_based, read_marks(marks))), batch_size)
 
 
 def _batches(games: RecordedGames, batch_size: int) -> Iterator[Rows]:

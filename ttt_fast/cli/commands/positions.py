@@ -10,6 +10,7 @@ from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
 from ttt_fast.errors import InputError
+from ttt_fast.game.marks import read_marks
 from ttt_fast.game.reading import Setting
 from ttt_fast.views.text.best import best_text
 from ttt_fast.views.text.enumerate import enumeration_text
@@ -37,7 +38,11 @@ def best(
     boards: Annotated[str | None, Option(metavar="FILE", help="A board a line, or a CSV; - for stdin.")] = None,
     play: Annotated[str | None, Option(metavar="STRATEGY", help="By the odds when both go on with it.")] = None,
     against: Annotated[str | None, Option(metavar="STRATEGY", help="By the best replies to this opponent.")] = None,
-    games: Annotated[str | None, Option(metavar="PATH", help="By recorded games: Parquet, SQLite or CSV.")] = None,
+    games: Annotated[
+        str | None, Option(metavar="PATH", help="By recorded games: Parquet, CSV, SQLite, JSON or .psq.")
+    ] = None,
+    one_based: Annotated[bool, Option("--one-based", help="The numbers in the --games file count from 1.")] = False,
+    marks: Annotated[str | None, Option(metavar="X,O,EMPTY", help="The numbers that mean those, as in 1,0,-1.")] = None,
     goal: opt.Goal = "score",
     seconds: Annotated[float, Option(help="How long perfect play may search a board.")] = 10,
     size: opt.Size = None,
@@ -48,7 +53,8 @@ def best(
     json: opt.Json = False,
 ) -> None:
     """Rank every legal move: by perfect play, unless told another way."""
-    adviser = Adviser(Setting(size, k, first), play, against, games, goal, seconds, many=boards is not None)
+    setting = Setting(size, k, first, read_marks(marks))
+    adviser = Adviser(setting, play, against, games, goal, seconds, one_based, many=boards is not None)
     if boards is None:
         answer(lambda: adviser.advise(adviser.position(board, moves)), best_text, json, plot, force)
         return

@@ -1,0 +1,208 @@
+"""Games as other programs keep them: every layout, in every format, gives the counts of the same games."""
+
+import json
+import random
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas
+import pytest
+from helpers import games_in, ttt, ttt_json
+
+import ttt_fast
+from ttt_fast import InputError
+from ttt_fast.storage.games import from_json
+
+THREE = [(4, 0, 2, 1, 6), (0, 4, 1, 2, 3, 6), (8, 4, 0, 1, 7, 6, 2, 5, 3)]
+THEIR_COUNTS = {4: (1, 0, 0), 8: (0, 1, 0), 0: (0, 0, 1)}
+
+
+def counts(path, board=None, **options):
+    return {move.cell: tuple(move.counts) for move in ttt_fast.best(board, games=path, **options).moves if move.games}
+
+
+def saved(text, name="games.csv"):
+    Path(name).write_text(text)
+    return name
+
+
+def lettered(cell):
+    return f"{'abcd'[cell % 4]}{cell // 4 + 1}"
+
+
+def each_move(games, **more):
+    return [
+        {"game_id": f"g{number}", **{name: field(ply, cell, winner) for name, field in more.items()}}
+        for number, (moves, winner) in enumerate(games)
+        for ply, cell in enumerate(moves)
+    ]
+
+
+LAYOUTS = {
+    "columns": lambda games: [
+        {"Winner": "-XO"[winner]} | {f"Move {ply}": cell for ply, cell in enumerate(moves)} for moves, winner in games
+    ],
+    "columns of pairs": lambda games: [
+        {f"move {ply + 1}-{'XO'[ply % 2]} (row-col)": "{}-{}".format(*divmod(c, 4)) for ply, c in enumerate(moves)}
+        for moves, _ in games
+    ],
+    "text": lambda games: [
+        {"moves": "".join(map(lettered, moves)), "result": ["1/2-1/2", "1-0", "0-1"][winner]} for moves, winner in games
+    ],
+    "numbers in text": lambda games: [{"moves": ",".join(map(str, moves))} for moves, _ in games],
+    "lists": lambda games: [{"id": 7, "moves": list(moves), "winner": [0, 1, -1][winner]} for moves, winner in games],
+    "lists of pairs": lambda games: [{"moves": [list(divmod(cell, 4)) for cell in moves]} for moves, _ in games],
+    "objects": lambda games: [
+        {"moves": [{"action": cell, "player": "XO"[ply % 2]} for ply, cell in enumerate(moves)]} for moves, _ in games
+    ],
+    "rows": lambda games: each_move(
+        games, move=lambda _, cell, __: cell, winner=lambda *move: ["Tie", "X wins", "Player O"][move[2]]
+    ),
+    "shuffled rows": lambda games: random.Random(1).sample(
+        rows := each_move(games, ply=lambda ply, *_: ply, row=lambda _, c, __: c // 4, col=lambda _, c, __: c % 4),
+        len(rows),
+    ),
+    "rows with a turn": lambda games: each_move(games, turn=lambda ply, *_: ply % 2 + 1, cell=lambda _, cell, __: cell),
+}
+
+
+def in_every_format(records):
+    frame = pandas.DataFrame(records)
+    frame.to_parquet("g.parquet", row_group_size=100)
+    frame.to_csv("g.csv")
+    with closing(sqlite3.connect("g.db")) as database:
+        pandas.read_csv("g.csv").to_sql("played", database)
+    saved(json.dumps(records, indent=1), "g.json")
+    saved(json.dumps({"version": 1, "games": records}), "wrapped.json")
+    saved("".join(f"{json.dumps(record)}\n\n" for record in records), "g.jsonl")
+    return "g.parquet", "g.csv", "g.db", "g.json", "wrapped.json", "g.jsonl"
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_in_every_format(layout):
+    ttt_fast.simulate("50%: block", n=700, size="3x4", seed=1, out="own.parquet")
+    for path in in_every_format(LAYOUTS[layout](games_in("own.parquet"))):
+        for board in ("..../..../....", ".O../..X./...."):
+            assert counts(path, board) == counts("own.parquet", board), path
+        assert ttt_fast.best(games=path, size="3x4").warnings is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "moves\n4,0,2,1,6\n0,4,1,2,3,6\n8,4,0,1,7,6,2,5,3\n",
+        "Moves\n\nid;moves\n1;40216\n2;041236\n3;840176253\n",
+        "moves\n4-0-2-1-6\nX:0 O:4 X:1 O:2 X:3 O:6\n8 -> 4 -> 0 -> 1 -> 7 -> 6 -> 2 -> 5 -> 3\n",
+        "```\n| id | moves |\n|---|:--|\n| 1 | 1,1 0,0 0,2 0,1 2,0 |\n| 2 | a1b2b1c1a2a3 |\n| 3 | 840176253 |\n```",
+        '```csv\nnote,moves\n\n"two\nlines",4 0 2 1 6\n,0 4 1 2 3 6\n,8 4 0 1 7 6 2 5 3\n```\n',
+        "m1,m2,m3,m4,m5,m6,m7,m8,m9\n4,0,2,1,6\n0,4,1,2,3,6,-1,?,---\n8,4,0,1,7,6,2,5,3\n",
+        json.dumps(THREE),
+        "\n".join(map(json.dumps, THREE)),
+        "```json\n" + json.dumps({f"game {moves}": {"moves": moves} for moves in THREE}, indent=2) + "\n```",
+    ],
+)
+def test_games_as_people_type_them(text):
+    assert counts(saved(text)) == THEIR_COUNTS
+
+
+def test_cells_from_one_need_their_option():
+    saved("moves\n" + "".join(" ".join(str(cell + 1) for cell in moves) + "\n" for moves in THREE))
+    assert "give --one-based" in ttt("best", "--games", "games.csv", status=2).stderr
+    assert ttt_json("best", "--games", "games.csv", "--one-based")["best"] == [4]
+    assert counts("games.csv", one_based=True) == THEIR_COUNTS
+    assert next(ttt_fast.replay("games.csv", one_based=True))[1].tolist() == [cell for game in THREE for cell in game]
+    assert [group.cell for group in ttt_fast.exact("games:games.csv --one-based", by="opening").groups] == [4]
+
+
+def test_games_that_replay_from_0_and_from_1_get_a_warning():
+    found = ttt_fast.best(games=saved("moves\n1 2 4 3 7\n"))
+    assert (found.best, "--one-based" in found.warnings[0]) == ((1,), True)
+    assert ttt_fast.best(games=saved("moves\nb1 c1 b2 a2 b3\n")).warnings is None
+
+
+def test_winners_as_other_numbers():
+    saved("moves,winner\n40216,1\n041236,0\n840176253,-1\n")
+    with pytest.raises(InputError, match=r"row 3: .*--marks"):
+        counts("games.csv")
+    assert counts("games.csv", marks=(1, 0, -1)) == THEIR_COUNTS
+
+
+def test_unfinished_games_are_counted_and_left_out(caplog):
+    saved("moves,winner\n40216,\n041236,O\n840176253,\n40,\n,*\n")
+    assert ttt_fast.best(games="games.csv").warnings == ("left out 2 games that games.csv does not finish",)
+    assert counts("games.csv") == THEIR_COUNTS
+    ttt_fast.exact("games:games.csv")
+    assert caplog.text.count("left out 2 games") == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["moves,first\n40216,X\n03142,O\n", "moves\nx:4 0 2 1 6\no(0,0) x(1,0) o(0,1) x(1,1) o(0,2)\n"]
+)
+def test_games_that_the_other_side_started_are_left_out(text):
+    assert "1 game in games.csv that O started" in ttt_fast.best(games=saved(text)).warnings[0]
+    assert (counts("games.csv"), counts("games.csv", first="o")) == ({4: (1, 0, 0)}, {0: (0, 0, 1)})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("MOVE1,MOVE2,MOVE3,MOVE4,CLASS\n4,2,6,?,win\n0,1,?,?,loss\n", "not whole games.*both players' moves"),
+        ("board,move\n.........,4\n", "its columns are 'board', 'move'.*a column named game"),
+        ("4,0,2,1,6\n", "its columns are '4', '0'"),
+        ("move1,move3\n4,0\n", "no column move2"),
+        ("Move 1 (col-row),Move 2 (col-row)\n0-1,1-1\n", "not a file of games"),
+        ("moves,moves\n4,0\n", "more than one column moves"),
+        ("moves\n4 0 two\n", "row 2: moves: 'two' is not a move"),
+        ("moves\nh8 i9\n", "no h8 on 3x3"),
+        ("moves\n" + "0 " * 10, "10 moves, too many for 3x3"),
+        ("game,move,player\n1,4,X\n1,0,X\n", "row 2: X and O do not move in turn"),
+        ("game,move\n1,4\n,0\n", "row 3: game is empty"),
+        ("moves,winner\n840176253,win\n", "one side won, but by its moves it is a draw"),
+        ("moves,first\n40216,O\n", "holds no games but those that O started"),
+        ('{"moves": [4]}\n{"moves": [4}\n', "line 2: this is not JSON"),
+        ('[{"moves": [{"where": 4}]}]', "a move needs the key move or action"),
+        ('[{"moves": 5}]', "'5' is not a list of moves"),
+        ("[]", "holds no games"),
+        ("", "it is empty"),
+    ],
+)
+def test_a_refusal_says_what_was_found(text, cause):
+    with pytest.raises(InputError, match=cause):
+        counts(saved(text))
+
+
+def test_a_large_json_array_is_pointed_to_json_lines(monkeypatch):
+    monkeypatch.setattr(from_json, "MAX_DOCUMENT", 60)
+    assert counts(saved("\n".join(map(json.dumps, THREE)))) == THEIR_COUNTS
+    for indent in (None, 1):
+        with pytest.raises(ttt_fast.TooLargeError, match="JSON Lines"):
+            counts(saved(json.dumps(THREE, indent=indent)))
+
+
+def test_a_key_that_first_comes_late_is_not_passed_over(monkeypatch):
+    monkeypatch.setattr(from_json, "_RECORDS_FOR_THE_HEADER", 1)
+    with pytest.raises(InputError, match="the key 'count'"):
+        counts(saved('{"moves": "40216"}\n{"moves": "40216", "count": 9}'))
+
+
+def psq(size, *moves):
+    return f"Piskvorky {size}, 11:11, 0\r\n" + "".join(f"{x},{y},10\r\n" for x, y in moves) + "a.exe\r\nb.exe\r\n-1\r\n"
+
+
+def test_gomocup_files_and_folders():
+    won = [(x, y) for x in range(4, 9) for y in (8, 9)][:-1]
+    Path("cup/round").mkdir(parents=True)
+    assert counts(saved(psq("20x15", *won), "cup/1.psq")) == {7 * 20 + 3: (1, 0, 0)}
+    saved(psq("20x15", (1, 1), *won), "cup/round/2.PSQ")
+    saved(psq("20x15", (2, 2)), "cup/timed out.psq")
+    assert counts("cup", size="15x20") == {143: (1, 0, 0), 0: (0, 0, 1)}
+    for text, cause in [(psq("20x15", (2, 2), (2, 2)), "x.psq: an impossible"), (psq("9x9"), "two sizes")]:
+        saved(text, "cup/x.psq")
+        with pytest.raises(InputError, match=cause):
+            counts("cup")
+
+
+def test_a_folder_that_is_named_like_a_file_is_pointed_out():
+    assert "games.csv is a folder of Parquet files" in ttt("simulate", "-n", 5, "--out", "games.csv").stderr
+    assert sum(map(sum, counts("games.csv").values())) == 5

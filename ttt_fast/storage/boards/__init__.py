@@ -1,0 +1,1 @@
+"""Files of boards: one on each line, or a table."""

@@ -1,0 +1,125 @@
+"""Finds the columns of a table that hold the boards, from its first rows."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ttt_fast.errors import InputError
+from ttt_fast.game.game import MIN_SIDE, new_game
+from ttt_fast.game.marks import MARKS, plain_mark
+from ttt_fast.game.reading import Setting
+
+_FEWEST_CELLS = MIN_SIDE**2
+_NOT_CELLS = re.compile(
+    r"|id|index|row|game|unnamed.*|.*turn|.*player|side|mover|.*to.?(move|play)|class|label|winner|result|best.*|move"
+)
+_BY_NAME = ["tl", "tm", "tr", "ml", "mm", "mr", "bl", "bm", "br"]
+
+Row = list[str]
+
+
+class Table(NamedTuple):
+    skip: int  # rows, down to the header
+    names: Row  # empty if there is no header
+    columns: Sequence[int]  # of the cells, in order; or of the whole board
+    blank_is_empty: bool = False  # if not, a row of blanks is no board
+
+    def board(self, row: Row) -> str:
+        return ",".join(row[column] for column in self.columns if column < len(row))
+
+
+def find_table(path: Path, rows: list[Row], setting: Setting) -> Table | None:
+    """None if each line is just a board."""
+    for skip, row in enumerate(rows, 1):
+        if "board" in (names := [name.lower() for name in row]):
+            return Table(skip, names, [names.index("board")])
+    return _cell_columns(path, rows, setting) or _board_column(path, rows, setting)
+
+
+def counts_up(row: Row) -> bool:
+    """Whether the row is a header that only numbers its columns, such as 0, 1, 2 ..."""
+    return len(row) >= _FEWEST_CELLS and any(
+        row[1:_FEWEST_CELLS] == [str(i + base) for i in range(_FEWEST_CELLS - 1)] for base in (0, 1, 2)
+    )
+
+
+def is_board(text: str, setting: Setting) -> bool:
+    try:
+        setting.position(text)
+    except InputError:
+        return False
+    return True
+
+
+def _board_column(path: Path, rows: list[Row], setting: Setting) -> Table | None:
+    """A column of whole boards, by whatever name, beside other columns."""
+    width = len(rows[-1])
+    held = {
+        column: [at for at, row in enumerate(rows) if len(row) == width > 1 and is_board(row[column], setting)]
+        for column in range(width)
+    }
+    found = [column for column, boards in held.items() if boards and 2 * len(boards) >= len(rows) - 1]
+    if len(found) > 1:
+        raise InputError(f"{len(found)} columns of {path} hold boards: head the one to answer with the name board")
+    if not found:
+        return None
+    named = [
+        at
+        for at in range(held[found[0]][0])
+        if len(rows[at]) == width and re.search("[ac-np-wyz]", rows[at][found[0]].lower())
+    ]
+    return Table(named[-1] + 1, [name.lower() for name in rows[named[-1]]], found) if named else Table(0, [], found)
+
+
+def _cell_columns(path: Path, rows: list[Row], setting: Setting) -> Table | None:
+    """A cell in each column."""
+
+    def is_cell(field: str) -> bool:
+        return (mark := plain_mark(field)) in MARKS or mark in (setting.marks or ("-1", "0", "1", "2"))
+
+    def cells_among(columns: int) -> int:
+        return new_game(setting.size).cells if setting.size else math.isqrt(columns) ** 2
+
+    wide = [number for number, row in enumerate(rows) if len(row) >= _FEWEST_CELLS and any(row)]
+    while wide[1:] and sum(map(bool, first := rows[wide[0]])) < len(first) / 2 and not all(map(is_cell, first)):
+        del wide[0]  # a title, which a spreadsheet pads with delimiters
+    first = rows[wide[0]] if wide else []
+    words = sum(not is_cell(field) and not field.isdigit() for field in first)
+    has_header = len(rows) > 1 and (counts_up(first) or words > len(first) / 2)
+    if not has_header and (2 * len(wide) <= len(rows) or len(first) == cells_among(len(first))):
+        return None
+    skip, names = (wide[0] + 1, [name.lower() for name in first]) if has_header else (0, [])
+    data = [rows[number] for number in wide if number >= skip]
+    columns = [
+        column
+        for column in range(len(first))
+        if 2 * sum(column < len(row) and is_cell(row[column]) for row in data) >= len(data)
+    ]
+    if names:
+        columns = _in_order([column for column in columns if not _NOT_CELLS.fullmatch(names[column])], names)
+    while not names and len(columns) > cells_among(len(columns)) and not any(any(row[columns[-1] :]) for row in data):
+        columns.pop()  # every line ends in a delimiter
+    cells = cells_among(len(columns))
+    if len(columns) > cells >= _FEWEST_CELLS:  # a label may look like a mark; but only the true cells make legal boards
+        runs = [columns[at : at + cells] for at in range(min(len(columns) - cells, 3) + 1)]
+        legal = [run for run in runs if all(is_board(Table(0, [], run).board(row), setting) for row in data)]
+        columns = legal[0] if len(legal) == 1 and len(columns) - cells < MIN_SIDE else columns
+    if len(columns) != cells:
+        raise InputError(
+            f"{len(columns)} columns of {path} look like cells, which is no {'such' if setting.size else 'square'} "
+            "board. Give --size or --marks, or remove the other columns, or head them with names such as id or class."
+        )
+    if not columns:
+        return None
+    return Table(skip, names, columns, any(not field for row in data for field in row[min(columns) : max(columns) + 1]))
+
+
+def _in_order(columns: list[int], names: Row) -> list[int]:
+    """Puts the columns in the order of their cells, if their names tell it: TL ... BR, or numbers."""
+    if sorted(names[column] for column in columns) == sorted(_BY_NAME):
+        return [names.index(name) for name in _BY_NAME]
+    if len({re.sub(r"[0-9]+", "#", names[column]) for column in columns}) == 1:
+        return sorted(columns, key=lambda column: [int(number) for number in re.findall(r"[0-9]{1,9}", names[column])])
+    return columns

@@ -1,0 +1,140 @@
+"""What the values in a table of games mean: moves, sides, winners and counts, each as a small whole number."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ttt_fast.errors import InputError, quoted
+from ttt_fast.game.game import Game
+from ttt_fast.game.marks import Numbering, plain_mark
+from ttt_fast.game.moves import read_move
+from ttt_fast.game.position import DRAW, NO_MOVE, SIDES, O, X, win_for
+from ttt_fast.storage.games.from_parquet import integers_in
+from ttt_fast.storage.games.table import Values
+from ttt_fast.storage.parquet import column as column_of
+
+Numbers = NDArray[Any]
+UNSTATED = NO_MOVE  # what a null is read as, in any column
+DECIDED = 3  # a stated outcome such as "win", which does not say whose it is
+SAYS_MOVER = 1 << 10  # a move's number is its cell, plus this if it says that it is X's, or twice this if O's
+_BAD = -2
+_PACKED = 1 << 20
+_MOST_REMEMBERED = 1 << 16
+_NULLS = {"", "null", "none", "nan", "na", "n/a", "<na>", "\\n", "-", "--", "---", "?"}
+_WINNERS = {
+    **dict.fromkeys(("x", "1", "1-0", "p1", "first", "black", "cross"), win_for(X)),
+    **dict.fromkeys(("o", "2", "-1", "0-1", "p2", "second", "white", "nought"), win_for(O)),
+    **dict.fromkeys(("0", "0.5", "1/2-1/2", "d", "draw", "drawn", "t", "tie", "tied", "cat", "nobody"), DRAW),
+    **dict.fromkeys(("win", "won", "loss", "lose", "lost"), DECIDED),
+    **dict.fromkeys((*_NULLS, "*", "ongoing", "unfinished", "incomplete", "inprogress"), UNSTATED),
+}
+
+
+class Column(dict[Any, int]):
+    """Reads each different value once, since a column has few."""
+
+    def __init__(self, read: Callable[[Any], int]) -> None:
+        self._read = read
+
+    def __missing__(self, value: Any) -> int:
+        try:
+            number = self._read(value)
+        except InputError:
+            return _BAD
+        if len(self) < _MOST_REMEMBERED:
+            self[value] = number
+        return number
+
+    def numbers(self, values: Values, where: Callable[[int], str]) -> Numbers:
+        """`where` names the place of a value that cannot be read."""
+        different, at = distinct(values) if isinstance(values, pa.Array) else (values, None)
+        try:
+            found = np.fromiter(map(self.__getitem__, different), np.int64, len(different))
+        except TypeError:  # a list or an object, which cannot be a key
+            found = np.array([self[tuple(map(str, each)) if type(each) is list else str(each)] for each in different])
+        found = found if at is None else found[at]
+        if len(found) and found.min() == _BAD:
+            first = int(found.argmin())
+            try:
+                self._read(different[first if at is None else at[first]])
+            except InputError as error:
+                raise InputError(f"{where(first)}: {error}") from None
+        return found
+
+
+def distinct(array: pa.Array) -> tuple[Sequence[Any], Numbers]:
+    """The different values, with None last; and each row's place among them."""
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary_decode()
+    if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
+        return array.to_pylist(), np.arange(len(array))
+    encoded = array.dictionary_encode()
+    return [*encoded.dictionary.to_pylist(), None], integers_in(encoded.indices)
+
+
+class Meanings:
+    """One for a whole file, so that a number means the same on every line."""
+
+    def __init__(self, game: Game, numbering: Numbering) -> None:
+        self.game, self._base, self._marks = game, int(numbering.one_based), numbering.marks or ()
+        self.has_numbers = False  # moves whose meaning depends on --one-based
+        self.move, self.side, self.winner = Column(self._move), Column(self._side), Column(self._winner)
+        self.count, self._whole, self._pair = Column(_count), Column(_whole), Column(self._packed_pair)
+
+    def pairs(self, rows: Values, columns: Values, where: Callable[[int], str]) -> Numbers:
+        """The moves whose rows and columns are kept apart."""
+        row, column = (self._whole.numbers(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
+        return self._pair.numbers(column_of(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column)), where)
+
+    def _packed_pair(self, both: int | None) -> int:
+        return NO_MOVE if both is None or both == NO_MOVE else self._move(divmod(both, _PACKED))
+
+    def _move(self, value: Any) -> int:
+        if (text := plain_mark(value)) in _NULLS or text == "-1":
+            return NO_MOVE
+        move = read_move(value if isinstance(value, tuple | list) else re.sub(r",00+$", "", text))
+        self.has_numbers |= not move.is_lettered
+        return move.cell(self.game, self._base) + said_by(move.mark)
+
+    def _side(self, value: Any) -> int:
+        """A name or a number does not say which side is X, unless --marks has it."""
+        text = plain_mark(value).removeprefix("player").strip(" _")
+        sides = dict(zip(SIDES, (X, O), strict=True)) | dict(zip(self._marks, (X, O), strict=False))
+        return sides.get(text, UNSTATED)
+
+    def _winner(self, value: Any) -> int:
+        outcomes = _WINNERS | dict(zip(self._marks, (win_for(X), win_for(O), DRAW), strict=False))
+        text = re.sub(r"[\s_!]|(?<=[0-9]),0+$", "", plain_mark(value))
+        for word in (text, re.sub(r"^\+|^player|^winner:?|-?(player)?(wins?|won)$|player$", "", text) or text):
+            if word in outcomes:
+                return outcomes[word]
+        raise InputError(
+            f"{quoted(str(value))} is not X, O or draw. The moves say who won, so the column may be removed"
+        )
+
+
+def said_by(mark: str) -> int:
+    return SAYS_MOVER * (1 + SIDES.index(mark)) if mark else 0
+
+
+def _whole(value: Any) -> int:
+    if isinstance(value, float | Decimal) and math.isfinite(value) and value == int(value):
+        value = int(value)  # a typed number is never ambiguous, however many zeros it prints with
+    if (text := str(value).strip().lower()) in _NULLS:
+        return UNSTATED
+    # `4.0` is 4. `1.000` and `1,000` could be a thousand.
+    if not (whole := re.fullmatch(r"\+?([0-9]{1,15})(?:[.,](?:0{1,2}|0{4,}))?", text)):
+        raise InputError(f"{quoted(str(value))} is not a whole number from 0 up")
+    return int(whole[1])
+
+
+def _count(value: Any) -> int:
+    if (count := _whole(value)) == UNSTATED:
+        raise InputError("it is missing")
+    return count
