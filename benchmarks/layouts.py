@@ -35,8 +35,7 @@ def written(query: str) -> list[str]:
     with closing(sqlite3.connect("games.db")) as database, database:
         database.execute("drop table if exists games")
         database.execute(f"create table games ({', '.join(flat.columns)})")
-        while some := flat.fetchmany(100_000):
-            database.executemany(f"insert into games values ({', '.join('?' * len(flat.columns))})", some)
+        database.executemany(f"insert into games values ({', '.join('?' * len(flat.columns))})", flat.fetchall())
     return ["games.parquet", "games.csv", "games.db", "games.jsonl"]
 
 

@@ -12,6 +12,7 @@ from ttt_fast.game.marks import MARKS, plain_mark
 from ttt_fast.game.reading import Setting
 
 _FEWEST_CELLS = MIN_SIDE**2
+_MOST_LABELS, _ENOUGH_ROWS = 2, 10
 _NOT_CELLS = re.compile(
     r"|id|index|row|game|unnamed.*|.*turn|.*player|side|mover|.*to.?(move|play)|class|label|winner|result|best.*|move"
 )
@@ -102,11 +103,11 @@ def _cell_columns(path: Path, rows: list[Row], setting: Setting) -> Table | None
     while not names and len(columns) > cells_among(len(columns)) and not any(any(row[columns[-1] :]) for row in data):
         columns.pop()  # every line ends in a delimiter
     cells = cells_among(len(columns))
-    if len(columns) > cells >= _FEWEST_CELLS:  # a label may look like a mark; but only the true cells make legal boards
-        runs = [columns[at : at + cells] for at in range(min(len(columns) - cells, 3) + 1)]
-        legal = [run for run in runs if all(is_board(Table(0, [], run).board(row), setting) for row in data)]
-        columns = legal[0] if len(legal) == 1 and len(columns) - cells < MIN_SIDE else columns
+    if _FEWEST_CELLS <= cells < len(columns) <= cells + _MOST_LABELS:
+        columns = _without_labels(columns, cells, data, setting)
     if len(columns) != cells:
+        if table := _board_column(path, rows, setting):
+            return table
         raise InputError(
             f"{len(columns)} columns of {path} look like cells, which is no {'such' if setting.size else 'square'} "
             "board. Give --size or --marks, or remove the other columns, or head them with names such as id or class."
@@ -114,6 +115,21 @@ def _cell_columns(path: Path, rows: list[Row], setting: Setting) -> Table | None
     if not columns:
         return None
     return Table(skip, names, columns, any(not field for row in data for field in row[min(columns) : max(columns) + 1]))
+
+
+def _without_labels(columns: list[int], cells: int, data: list[Row], setting: Setting) -> list[int]:
+    """A label beside the cells may look like a mark. Then only the true cells make legal boards in every row.
+
+    A few rows could do so by chance, so they must also have a label that is on none of their boards.
+    """
+    runs = [Table(0, [], columns[at : at + cells]) for at in range(len(columns) - cells + 1)]
+    legal = [run.columns for run in runs if all(is_board(run.board(row), setting) for row in data)]
+
+    def values_in(some: Sequence[int]) -> set[str]:
+        return {row[column] for row in data for column in some if column < len(row)}
+
+    is_sure = len(legal) == 1 and (len(data) >= _ENOUGH_ROWS or values_in(columns) != values_in(legal[0]))
+    return list(legal[0]) if is_sure else columns
 
 
 def _in_order(columns: list[int], names: Row) -> list[int]:
