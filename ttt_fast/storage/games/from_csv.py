@@ -6,7 +6,7 @@ from itertools import compress, islice, repeat
 
 from ttt_fast.errors import InputError
 from ttt_fast.storage.games.columns import layout_of
-from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table, transposed
+from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table, gathered, transposed
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.text_files import FENCE, open_text
 
@@ -33,7 +33,7 @@ def open_csv(path: PathLike) -> Table:
                     row.extend([""] * (len(header) - len(row)))
             yield Chunk(numbers, transposed(rows, columns))
 
-    table.parts.append(read)
+    table.parts.append(gathered(read))
     return table
 
 

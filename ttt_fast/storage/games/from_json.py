@@ -2,35 +2,33 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, compress, islice, repeat
 from typing import Any
 
 from ttt_fast.errors import InputError, TooLargeError, quoted
 from ttt_fast.storage.games.columns import layout_of
-from ttt_fast.storage.games.table import Chunk, Table
+from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table, gathered
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.text_files import FENCE, open_text
 
 MAX_DOCUMENT = 30_000_000  # characters. It is parsed whole, into objects of up to ten times its size.
-_RECORDS_AT_ONCE = 64  # so few that they are gone before Python's garbage collector looks at them
+_CHARACTERS_AT_ONCE = 1 << 14
 _RECORDS_FOR_THE_HEADER = 10_000
-Numbered = tuple[int, dict[str, Any]]
 
 
 def open_json(path: PathLike) -> Table:
     document = _document(path)
 
-    def records() -> Iterator[Numbered]:
-        items = _lines(path) if document is None else enumerate(document, 1)
-        return ((number, item if isinstance(item, dict) else {"moves": item}) for number, item in items)
+    def records() -> Iterator[tuple[Sequence[int], list[Any]]]:
+        for numbers, items in _lines(path) if document is None else _in_chunks(list(document)):
+            yield numbers, [item if type(item) is dict else {"moves": item} for item in items]
 
-    header = list(dict.fromkeys(chain.from_iterable(each for _, each in islice(records(), _RECORDS_FOR_THE_HEADER))))
+    first = islice(chain.from_iterable(objects for _, objects in records()), _RECORDS_FOR_THE_HEADER)
+    header = list(dict.fromkeys(chain.from_iterable(first)))
     table = Table(path, header or ["moves"])
 
     def read(columns: Sequence[int]) -> Iterator[Chunk]:
-        remaining = records()
-        while some := list(islice(remaining, _RECORDS_AT_ONCE)):
-            numbers, objects = zip(*some, strict=True)
+        for numbers, objects in records():
             new = set().union(*objects).difference(header)
             if new and layout_of([*header, *new]) != table.layout:
                 raise InputError(
@@ -39,7 +37,7 @@ def open_json(path: PathLike) -> Table:
                 )
             yield Chunk(numbers, {at: list(map(dict.get, objects, repeat(header[at]))) for at in columns})
 
-    table.parts.append(read)
+    table.parts.append(gathered(read))
     return table
 
 
@@ -56,11 +54,24 @@ def _is_content(line: str) -> bool:
     return not (line.isspace() or line.startswith(FENCE))
 
 
-def _lines(path: PathLike) -> Iterator[tuple[int, Any]]:
+def _in_chunks(items: list[Any]) -> Iterator[tuple[Sequence[int], list[Any]]]:
+    for first in range(0, len(items), ROWS_AT_ONCE):
+        yield range(first + 1, first + 1 + len(some := items[first : first + ROWS_AT_ONCE])), some
+
+
+def _lines(path: PathLike) -> Iterator[tuple[Sequence[int], list[Any]]]:
+    """Many lines are parsed as one array, which is much quicker. If that fails, each is parsed alone."""
     with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            if _is_content(line):
-                yield number, _parsed(path, line.rstrip(), number)
+        done = 0
+        while lines := file.readlines(_CHARACTERS_AT_ONCE):
+            numbers: Sequence[int] = range(done + 1, (done := done + len(lines)) + 1)
+            items = _value_of(f"[{','.join(lines)}]") or []
+            if len(items) != len(lines):
+                kept = list(map(_is_content, lines))
+                numbers, lines = list(compress(numbers, kept)), list(compress(lines, kept))
+                items = [_parsed(path, line.rstrip(), number) for number, line in zip(numbers, lines, strict=True)]
+            if items:
+                yield numbers, items
 
 
 def _document(path: PathLike) -> Iterable[Any] | None:
@@ -68,7 +79,7 @@ def _document(path: PathLike) -> Iterable[Any] | None:
     with open_text(path) as file:
         lines = filter(_is_content, iter(lambda: file.readline(MAX_DOCUMENT + 1), ""))
         first, second = next(lines, "[]"), next(lines, "")
-        if second and _is_whole(first):
+        if second and _value_of(first) is not None:
             return None
         file.seek(0)
         text = file.read(MAX_DOCUMENT + 1)
@@ -82,12 +93,12 @@ def _document(path: PathLike) -> Iterable[Any] | None:
     return _rows_in(_parsed(path, text or "[]"))
 
 
-def _is_whole(line: str) -> bool:
+def _value_of(text: str) -> Any:
+    """None unless it is whole JSON."""
     try:
-        json.loads(line)
+        return json.loads(text)
     except (ValueError, RecursionError):
-        return False
-    return True
+        return None
 
 
 def _rows_in(value: Any) -> Iterable[Any]:

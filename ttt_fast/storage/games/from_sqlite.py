@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from operator import methodcaller
 from pathlib import Path
 
 from ttt_fast.errors import InputError
 from ttt_fast.storage.games.columns import layout_of, listed
-from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table, transposed
+from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table, gathered, transposed
 from ttt_fast.storage.paths import PathLike
 
 
@@ -15,6 +16,7 @@ from ttt_fast.storage.paths import PathLike
 def _opened(path: PathLike) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as database:
+            database.text_factory = methodcaller("decode", "utf-8", "replace")
             yield database
     except sqlite3.Error as error:
         raise InputError(f"cannot read {path}: {error}") from None
@@ -34,7 +36,7 @@ def open_sqlite(path: PathLike) -> Table:
                 values = transposed(rows, range(len(columns))).values()
                 yield Chunk(range(done + 1, (done := done + len(rows)) + 1), dict(zip(columns, values, strict=True)))
 
-    return Table(path, header, [read])
+    return Table(path, header, [gathered(read)])
 
 
 def _header(database: sqlite3.Connection, table: str) -> list[str]:

@@ -99,14 +99,13 @@ def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_Fields]) -> I
         numbers.add(fields.by_role["game"], fields.rows, partial(fields.where, roles["game"]))
         where = partial(fields.where, roles.get("move", roles.get("row", 0)))
         parts["move"].append(_moves(fields.by_role, meanings, where))
-        parts["order"].append(sort_keys(fields.by_role.get("order"), len(fields.rows)))
+        parts["order"].append(sort_keys(fields.by_role.get("order", np.zeros(len(fields.rows)))))
         if "winner" in roles:
             parts["winner"].append(fields.read(roles["winner"], meanings.winner).astype(np.int8))
     if not parts:
         return
-    games, first_rows = numbers.finish()
+    games, lengths, first_rows = numbers.finish()
     order = order_of_play(games, np.concatenate(parts.pop("order")))
-    lengths = np.bincount(games)
     moves, winners = (np.concatenate(parts.pop(name))[order] if name in parts else None for name in ("move", "winner"))
     assert moves is not None
     done, at_once = 0, _CELLS_AT_ONCE // meanings.game.cells

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game.moves import move_texts
@@ -26,8 +25,6 @@ def flattened(values: Values, cells: int, where: Callable[[int], str]) -> tuple[
         lengths, items = integers_in(values.value_lengths()).clip(0), values.flatten()
         if isinstance(items, pa.StructArray):
             return lengths, _fields([field.name for field in items.type], items.field, where(0))
-        if pa.types.is_nested(items.type):  # rows and columns
-            items = pc.binary_join(items.cast(pa.list_(pa.string())), ",")
         return lengths, {"move": items}
     games, lists = values.to_pylist() if isinstance(values, pa.Array) else values, list[list[Any]]()
     try:
@@ -35,7 +32,7 @@ def flattened(values: Values, cells: int, where: Callable[[int], str]) -> tuple[
     except InputError as error:
         raise InputError(f"{where(len(lists))}: {error}") from None
     lengths, items = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
-    if set(map(type, items)) != {dict}:
+    if not items or type(items[0]) is not dict or set(map(type, items)) != {dict}:
         return lengths, {"move": items}
     return lengths, _fields(list(items[0]), lambda key: list(map(dict.get, items, repeat(key))), where(0))
 

@@ -1,6 +1,6 @@
 """What every format of games is opened as: named columns, which are read some rows at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -10,7 +10,8 @@ from ttt_fast.storage.parquet import Footer
 from ttt_fast.storage.paths import PathLike
 
 Values = Any  # some of a column: a list, or an Arrow array
-ROWS_AT_ONCE = 4096  # as Python objects
+ROWS_AT_ONCE = 256  # as Python objects: so few that they stay in the CPU's cache
+_ROWS_A_CHUNK = 8192
 
 
 class Chunk(NamedTuple):
@@ -36,6 +37,22 @@ class Table:
 
     def where(self, row: Any) -> str:
         return row if isinstance(row, str) else f"{self.path}, row {row}"
+
+
+def gathered(part: Part) -> Part:
+    """Joins the small chunks of lists that `part` gives."""
+
+    def read(columns: Sequence[int]) -> Iterator[Chunk]:
+        chunks = iter(part(columns))
+        for rows, values in chunks:
+            rows = list(rows)
+            while len(rows) < _ROWS_A_CHUNK and (more := next(chunks, None)):
+                rows += more.rows
+                for column in columns:
+                    values[column] += more.columns[column]
+            yield Chunk(rows, values)
+
+    return read
 
 
 def transposed(rows: Sequence[Sequence[Any]], columns: Iterable[int]) -> dict[int, Values]:

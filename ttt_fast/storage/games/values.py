@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, quoted
@@ -17,13 +19,11 @@ from ttt_fast.game.moves import read_move
 from ttt_fast.game.position import DRAW, NO_MOVE, SIDES, O, X, win_for
 from ttt_fast.storage.games.from_parquet import integers_in
 from ttt_fast.storage.games.table import Values
-from ttt_fast.storage.parquet import column as column_of
 
 Numbers = NDArray[Any]
 UNSTATED = NO_MOVE  # what a null is read as, in any column
 DECIDED = 3  # a stated outcome such as "win", which does not say whose it is
 SAYS_MOVER = 1 << 10  # a move's number is its cell, plus this if it says that it is X's, or twice this if O's
-_BAD = -2
 _PACKED = 1 << 20
 _MOST_REMEMBERED = 1 << 16
 _NULLS = {"", "null", "none", "nan", "na", "n/a", "<na>", "\\n", "-", "--", "---", "?"}
@@ -36,46 +36,36 @@ _WINNERS = {
 }
 
 
-class Column(dict[Any, int]):
+class Column:
     """Reads each different value once, since a column has few."""
 
     def __init__(self, read: Callable[[Any], int]) -> None:
-        self._read = read
-
-    def __missing__(self, value: Any) -> int:
-        try:
-            number = self._read(value)
-        except InputError:
-            return _BAD
-        if len(self) < _MOST_REMEMBERED:
-            self[value] = number
-        return number
+        self._read = lru_cache(_MOST_REMEMBERED, typed=True)(read)
 
     def numbers(self, values: Values, where: Callable[[int], str]) -> Numbers:
         """`where` names the place of a value that cannot be read."""
-        different, at = distinct(values) if isinstance(values, pa.Array) else (values, None)
+        encoded, found = as_array(values).dictionary_encode(), list[int]()
+        at = integers_in(encoded.indices)
         try:
-            found = np.fromiter(map(self.__getitem__, different), np.int64, len(different))
-        except TypeError:  # a list or an object, which cannot be a key
-            found = np.array([self[tuple(map(str, each)) if type(each) is list else str(each)] for each in different])
-        found = found if at is None else found[at]
-        if len(found) and found.min() == _BAD:
-            first = int(found.argmin())
-            try:
-                self._read(different[first if at is None else at[first]])
-            except InputError as error:
-                raise InputError(f"{where(first)}: {error}") from None
-        return found
+            found.extend(map(self._read, encoded.dictionary.to_pylist() + [None] * bool(encoded.null_count)))
+        except InputError as error:
+            is_it = at == (len(found) if len(found) < len(encoded.dictionary) else -1)
+            raise InputError(f"{where(int(is_it.argmax()))}: {error}") from None
+        return np.array(found, np.int64)[at]
 
 
-def distinct(array: pa.Array) -> tuple[Sequence[Any], Numbers]:
-    """The different values, with None last; and each row's place among them."""
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
-        return array.to_pylist(), np.arange(len(array))
-    encoded = array.dictionary_encode()
-    return [*encoded.dictionary.to_pylist(), None], integers_in(encoded.indices)
+def as_array(values: Values) -> pa.Array:
+    """Of plain values. Those of mixed types become text, and so does a list, which may be a row and a column."""
+    try:
+        array = values if isinstance(values, pa.Array) else pa.array(values)
+        if pa.types.is_dictionary(array.type):
+            return array.dictionary_decode()
+        if pa.types.is_nested(array.type):
+            return pc.binary_join(array.cast(pa.list_(pa.string())), ",")
+        return array.cast(pa.int8()) if pa.types.is_null(array.type) else array
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        items = values.to_pylist() if isinstance(values, pa.Array) else values
+        return pa.array([str(item).encode(errors="replace") for item in items], pa.string())
 
 
 class Meanings:
@@ -90,15 +80,15 @@ class Meanings:
     def pairs(self, rows: Values, columns: Values, where: Callable[[int], str]) -> Numbers:
         """The moves whose rows and columns are kept apart."""
         row, column = (self._whole.numbers(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
-        return self._pair.numbers(column_of(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column)), where)
+        return self._pair.numbers(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column), where)
 
-    def _packed_pair(self, both: int | None) -> int:
-        return NO_MOVE if both is None or both == NO_MOVE else self._move(divmod(both, _PACKED))
+    def _packed_pair(self, both: int) -> int:
+        return NO_MOVE if both == NO_MOVE else self._move(str(divmod(both, _PACKED)))
 
     def _move(self, value: Any) -> int:
         if (text := plain_mark(value)) in _NULLS or text == "-1":
             return NO_MOVE
-        move = read_move(value if isinstance(value, tuple | list) else re.sub(r",00+$", "", text))
+        move = read_move(re.sub(r",00+$", "", text))
         self.has_numbers |= not move.is_lettered
         return move.cell(self.game, self._base) + said_by(move.mark)
 
