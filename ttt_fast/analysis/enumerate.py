@@ -2,23 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
 from ttt_fast.analysis.results import Odds, Result, plain, start_fields
-from ttt_fast.errors import InputError, check_choice
+from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game.game import Size
-from ttt_fast.game.position import SIDES
+from ttt_fast.game.position import check_goes_on
 from ttt_fast.game.reading import BoardLike, Moves, read_position
-from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import ANY_MOVE
-from ttt_fast.kernels.base.keys import Words
-from ttt_fast.solving.perfect_play import perfect_play
+from ttt_fast.graph.census import census
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
+from ttt_fast.solving.perfect_play import winner
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
-TABLES = ("positions", "games")
+TABLES = ("positions", "classes", "games")
 
 
 @dataclass(frozen=True)
@@ -39,12 +37,14 @@ class Enumeration(Result):
     classes: int
     terminal: int
     counts: Odds[int]
-    winner: str
+    winner: str | None  # None if the search did not settle it in time
     layers: tuple[Layer, ...]
     seconds: float
 
     def _rows(self) -> list[dict[str, Any]]:
-        return list(plain(self.layers))
+        # Arrow's integers end at 64 bits, and its decimals are exact to 38 digits.
+        exact = Decimal if max(self.counts) >= 2**63 else int
+        return [row | {"counts": {side: exact(n) for side, n in row["counts"].items()}} for row in plain(self.layers)]
 
 
 def enumerate(
@@ -57,44 +57,36 @@ def enumerate(
     out: PathLike | None = None,
     table: str = "positions",
     force: bool = False,
+    seconds: float = 60,
 ) -> Enumeration:
-    """Counts every position and game that can follow a start with at most 20 open cells, and solves it.
+    """Counts every position and game that can follow a start with at most 30 open cells, and solves it.
 
-    `out` is a .parquet file for the table of "positions" or of "games".
+    With more than 20 open cells, the search for the winner gives up after `seconds`. With at most 20, `out` is a
+    .parquet file for the table of "positions", of "classes" (each position once up to symmetry) or of "games".
     """
     position = read_position(start, size, k, first, moves)
     check_choice("table", table, TABLES)
     if table != "positions" and out is None:
         raise InputError("--table says what --out holds, so it needs --out FILE.parquet")
+    check_seconds(seconds)
+    check_goes_on(position)
     with Stopwatch() as stopwatch:
-        graph = Graph(position)
         if out is not None:
             from ttt_fast.graph import outcome_tables  # imports pyarrow
 
-            write = outcome_tables.write_values if table == "positions" else outcome_tables.write_every_game
-            write(position, out, force)
-        counted, terminal = _count(graph)
-        values = {verdict.value for verdict in perfect_play(position, math.inf).values()}
-    rows = counted[counted[:, 0] > 0].tolist()
-    winner = SIDES[position.mover] if "win" in values else "draw" if "draw" in values else SIDES[1 - position.mover]
-    positions, classes, *counts = counted.sum(0).tolist()
+            if table == "games":
+                outcome_tables.write_every_game(position, out, force)
+            else:
+                outcome_tables.write_values(position, out, force, fold=table == "classes")
+        counted = census(position)
+        found = winner(position, math.inf if len(position.open_cells) <= MAX_GRAPH_PLACES else seconds)
     return Enumeration(
         **start_fields(position),
-        positions=positions,
-        classes=classes,
-        terminal=terminal,
-        counts=Odds(*counts),
-        winner=winner,
-        layers=tuple(Layer(ply, rows[ply][0], rows[ply][1], Odds(*rows[ply][2:])) for ply in range(len(rows))),
+        positions=sum(each.positions for each in counted),
+        classes=sum(each.classes for each in counted),
+        terminal=sum(each.terminal for each in counted),
+        counts=Odds(*map(sum, zip(*(each.games for each in counted), strict=True))),
+        winner=found,
+        layers=tuple(Layer(each.depth, each.positions, each.classes, Odds(*each.games)) for each in counted),
         seconds=stopwatch.seconds(),
     )
-
-
-def _count(graph: Graph) -> tuple[Words, int]:
-    """For each depth: its positions, its classes, and its games by outcome. Then the number of terminal positions."""
-    counted, terminal = np.zeros((graph.places + 1, 5), np.int64), 0
-    for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64):
-        going, ends = flow.step.positions, flow.step.ends
-        terminal += (over := graph.count_images(ends))
-        counted[flow.step.depth] += graph.count_images(going) + over, len(going) + len(ends), *flow.ended[0]
-    return counted, terminal

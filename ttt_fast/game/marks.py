@@ -23,8 +23,11 @@ class Numbering(NamedTuple):
 
 
 def plain_mark(value: Any) -> str:
-    """In lower case, and with 1.0 as 1. A decimal 0 may print as 0E-10."""
-    return re.sub(r"(?<=[0-9])\.0*$|(?<=^0)e-[0-9]+$", "", str(value).strip().lower())
+    """In lower case, and with 1.0 and 1e+00 as 1."""
+    text = str(value).strip().lower()
+    if re.fullmatch(r"-?[0-9](\.[0-9]*)?e[-+][0-9]{1,2}", text):
+        text = str(float(text))
+    return re.sub(r"(?<=[0-9])\.0*$", "", text)
 
 
 def read_marks(given: str | Iterable[Any] | None) -> Marks | None:

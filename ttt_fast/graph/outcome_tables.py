@@ -9,7 +9,7 @@ from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game.position import DRAW, NO_MOVE, OUTCOMES, SIDES, Position
 from ttt_fast.graph.odds import odds_backward, odds_by_length
-from ttt_fast.graph.passes import Flow, Graph, Step
+from ttt_fast.graph.passes import Flow, Graph, Step, check_fits
 from ttt_fast.graph.policy import ANY_MOVE, Match
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
@@ -42,9 +42,10 @@ def _write(tables: Iterable[pa.Table], out: PathLike, force: bool, footer: Foote
             write(pa.concat_tables(held))
 
 
-def write_values(start: Position, out: PathLike, force: bool) -> None:
-    """Every position, with its value, its best moves and the games that go on from it."""
-    graph = Graph(start, fold=False)
+def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> None:
+    """Every position, or with `fold` every canonical one: its value, its moves' values, and the games that follow."""
+    check_fits(start, "Without --out, `ttt enumerate` counts larger boards.")
+    graph = Graph(start, fold=fold)
     graph.require(32, kept=1)
 
     def at_ends(depth: int) -> Array:

@@ -120,8 +120,10 @@ class Graph:
         steps.find_slots(self.layout, keys, slots := np.empty_like(keys))
         return slots
 
-    def count_images(self, positions: Positions) -> int:
-        return int(steps.count_images(self.layout, positions.keys[:, 0]))
+    def count_images(self, positions: Positions) -> NDArray[np.int8]:
+        """[position]: how many positions it stands for."""
+        steps.count_images(self.layout, positions.keys[:, 0], counts := np.empty(len(positions), np.int8))
+        return counts
 
     def _each_step(
         self, depth: int, reached: Array | None, work: Callable[[Step], Done], advance: progress.Advance

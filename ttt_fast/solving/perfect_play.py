@@ -1,13 +1,33 @@
 """Perfect play on one position, by whichever search suits its size."""
 
-from ttt_fast.game.position import Position
-from ttt_fast.solving import negamax
+from collections.abc import Callable, Iterable
+
+from ttt_fast.game.position import SIDES, Position
+from ttt_fast.solving.negamax import MAX_NEGAMAX_PLACES, Verdict, negamax
 
 
-def perfect_play(position: Position, seconds: float) -> dict[int, negamax.Verdict]:
+def _has_every_length(verdicts: Iterable[Verdict]) -> bool:
+    return all(verdict.plies for verdict in verdicts)
+
+
+def perfect_play(
+    position: Position, seconds: float, is_enough: Callable[[Iterable[Verdict]], bool] = _has_every_length
+) -> dict[int, Verdict]:
     """Where some moves are left unsettled, the most promising comes first."""
-    if len(position.open_cells) <= negamax.MAX_NEGAMAX_PLACES:
-        return negamax.negamax(position)
+    if len(position.open_cells) <= MAX_NEGAMAX_PLACES:
+        return negamax(position)
     from ttt_fast.solving.deepening import Solver
 
-    return Solver(position).solve(seconds)
+    return Solver(position).solve(seconds, is_enough)
+
+
+def winner(position: Position, seconds: float) -> str | None:
+    """One of OUTCOMES, or None if it is not proved in time."""
+
+    def settled(verdicts: Iterable[Verdict]) -> str | None:
+        values = {verdict.value for verdict in verdicts}
+        if "win" in values:
+            return SIDES[position.mover]
+        return None if None in values else "draw" if "draw" in values else SIDES[1 - position.mover]
+
+    return settled(perfect_play(position, seconds, lambda verdicts: bool(settled(verdicts))).values())

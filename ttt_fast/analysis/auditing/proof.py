@@ -67,7 +67,7 @@ class _Auditor:
             loses = self._is_lost(step.depth + 1, step.children)
             blunders = loses & (flow.weights[self.policy] != 0)
             at = np.flatnonzero(blunders.any(0) & ~loses.all(0))
-            self.mistake_count += self.graph.count_images(step.positions[at])
+            self.mistake_count += int(self.graph.count_images(step.positions[at]).sum())
             for i in at[: max(self.limit - len(self.mistakes), 0)]:
                 self.mistakes += self._images(step.positions[i : i + 1], blunders[:, i], ~loses[:, i])
         return flow

@@ -23,13 +23,14 @@ def enumerate(
     moves: opt.Moves = None,
     first: opt.First = None,
     out: opt.OutFile = None,
-    table: Annotated[str, Option(metavar="positions|games", help="What --out holds.")] = "positions",
+    table: Annotated[str, Option(metavar="positions|classes|games", help="What --out holds.")] = "positions",
+    seconds: Annotated[float, Option(help="How long to search for the winner, with over 20 open cells.")] = 60,
     force: opt.Force = False,
     json: opt.Json = False,
 ) -> None:
     """Count every position and game, and solve the board."""
     question = partial(ttt_fast.enumerate, size=size, k=k, start=start, first=first, out=out, table=table, force=force)
-    answer(partial(question, moves=moves), enumeration_text, json)
+    answer(partial(question, moves=moves, seconds=seconds), enumeration_text, json)
 
 
 def best(

@@ -86,18 +86,16 @@ def find_slots(layout: Layout, keys: Words, slots: Words) -> None:
 
 
 @kernel
-def count_images(layout: Layout, keys: Words) -> int:
-    """How many positions these canonical positions stand for, with all their different images."""
-    total = 0
-    for key in keys:
-        folds, images = layout.folds[used_in(key)], layout.symmetries
+def count_images(layout: Layout, keys: Words, counts: NDArray[np.int8]) -> None:
+    """How many different images each canonical position has."""
+    for i in range(len(keys)):
+        key, folds, images = keys[i], layout.folds[used_in(keys[i])], layout.symmetries
         if count_bits(folds) > 1:
             x, alike = key & LOW_HALF, 0
             for symmetry in range(layout.symmetries):
                 alike += (folds >> symmetry) & (image(layout, symmetry, x) == x)
             images //= alike
-        total += images
-    return total
+        counts[i] = images
 
 
 @kernel

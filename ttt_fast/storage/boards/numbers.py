@@ -14,7 +14,7 @@ from ttt_fast.errors import InputError
 from ttt_fast.game.marks import USUAL_NUMBERS, Marks
 
 Census = tuple[tuple[str, int], ...]  # how often each number is on a board
-_NUMBERS_ALONE = re.compile(r"[-0-9.\[\]\s,;|/]+")
+_NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
 _NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
 
 
@@ -64,5 +64,5 @@ def _census(board: str) -> Census:
     """Empty unless it is all numbers, of at most three kinds."""
     if not _NUMBERS_ALONE.fullmatch(board) or _NOT_NUMBERS.search(board):
         return ()
-    counts = Counter(re.findall(r"-?[0-9]", re.sub(r"\.0*", "", board)))
+    counts = Counter(re.findall(r"-?[0-9]", re.sub(r"\.0*(e\+00)?", "", board)))
     return tuple(sorted(counts.items())) if len(counts) <= 3 and counts.total() >= 9 else ()
