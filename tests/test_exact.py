@@ -91,8 +91,9 @@ def test_the_table_of_values():
             best = sorted(naive.rule("perfect", state, state.open))
             value, plies = naive.verdict(state, best[0])
             turn, winner = state.me.lower(), {1: state.me, 0: "draw", -1: state.you}[value].lower()
+        values = [naive.verdict(state, cell)[0] if cell in state.open and not over else None for cell in range(9)]
         winner = ["draw", "x", "o"].index(winner)
-        expected_rows[state.text] = (9 - len(state.open), turn, winner, plies, best, *naive.game_counts(state))
+        expected_rows[state.text] = (9 - len(state.open), turn, winner, plies, best, *naive.game_counts(state), *values)
     rows = pq.read_table("values.parquet").to_pylist()
     assert len(rows) == 5478
     assert {row.pop("board"): tuple(row.values()) for row in rows} == expected_rows

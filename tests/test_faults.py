@@ -41,7 +41,7 @@ def interrupt(process):
         "simulate -n 1T --out old.parquet --force --plot new.png",
         "simulate -n 1T --out old --force",
         "exact --size 3x6 --out new.parquet",
-        "enumerate --size 4x5",
+        "enumerate --size 4x7",
         "best --size 8x8 --seconds 600",
         "simulate minimax-64 --size 15x15",
         "audit intermediate --size 3x6",

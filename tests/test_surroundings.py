@@ -147,4 +147,4 @@ def test_limits_on_a_group_above_ours(membership, files, tmp_path, monkeypatch):
     monkeypatch.setattr(cgroups, "MOUNT", tmp_path)
     assert thread_count() == thread_count(64) == 1
     with pytest.raises(TooLargeError, match=r"0\.1 GB is free"):
-        ttt_fast.enumerate(size="4x5")
+        ttt_fast.enumerate(size="5x5")

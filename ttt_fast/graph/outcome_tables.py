@@ -1,6 +1,7 @@
 """The outcome tables, streamed to Parquet a layer at a time, from the last ply back to the start."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -13,33 +14,43 @@ from ttt_fast.graph.passes import Flow, Graph, Step, check_fits
 from ttt_fast.graph.policy import ANY_MOVE, Match
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
-from ttt_fast.kernels.layers.steps import GOES_ON
+from ttt_fast.kernels.base.pointers import Pointer, zeros
+from ttt_fast.kernels.layers.steps import GOES_ON, judge_moves
+from ttt_fast.runtime.threads import in_order
 from ttt_fast.storage.parquet import Footer, cell_column, column, games_table, new_footer, table_file, winner_column
 from ttt_fast.storage.paths import PathLike
 
 MAX_LISTED_GAMES = 10**9
 _ROWS_A_GROUP = 1 << 18
+_TAKEN = 2  # as a move's value
 
 
 def _naming(positions: Positions, over: bool) -> dict[str, pa.Array]:
+    boards = positions.boards("/")
+    ends = np.arange(len(boards) + 1, dtype=np.int32) * boards.itemsize
     return {
-        "board": pa.array(positions.boards("/")).cast(pa.string()),
+        "board": pa.StringArray.from_buffers(len(boards), pa.py_buffer(ends), pa.py_buffer(boards)),
         "ply": column(np.full(len(positions), positions.start.ply + positions.depth, np.int16)),
         "turn": pa.repeat(pa.scalar(None if over else SIDES[positions.mover], pa.string()), len(positions)),
     }
 
 
 def _write(tables: Iterable[pa.Table], out: PathLike, force: bool, footer: Footer) -> None:
-    """The path is checked before the first table is made."""
-    held: list[pa.Table] = []
-    with table_file(out, force, footer) as write:
+    """The path is checked before the first table is made. One row group is written while the next is made."""
+
+    def groups() -> Iterator[pa.Table]:
+        held: list[pa.Table] = []
         for table in tables:
             held.append(table)
             if sum(map(len, held)) >= _ROWS_A_GROUP:
-                write(pa.concat_tables(held))
+                yield pa.concat_tables(held)
                 held.clear()
         if held:
-            write(pa.concat_tables(held))
+            yield pa.concat_tables(held)
+
+    with table_file(out, force, footer) as write, ThreadPoolExecutor(1) as writer:
+        for written in in_order(lambda group: writer.submit(write, group), lambda: 2, groups()):
+            written.result()
 
 
 def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> None:
@@ -47,25 +58,37 @@ def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> Non
     check_fits(start, "Without --out, `ttt enumerate` counts larger boards.")
     graph = Graph(start, fold=fold)
     graph.require(32, kept=1)
+    graph.threads = max(graph.threads - 1, 1)  # the writer needs a core
 
     def at_ends(depth: int) -> Array:
         return np.column_stack([np.eye(3, dtype=np.int64), end_scores(depth)])
 
     def choose(step: Step, values: Array) -> Array:
-        return np.column_stack([values[..., :3].sum(0), best_score(step.positions.mover, values[..., 3])])
+        totals = values.sum(0)
+        totals[:, 3] = best_score(step.positions.mover, values[..., 3])
+        return totals
 
-    def rows(positions: Positions, values: Array, is_best: Array, over: bool) -> pa.Table:
-        scores, starts = values[:, 3], np.concatenate([[0], is_best.sum(0).cumsum()]).astype(np.int32)
-        end = np.where(scores == 0, graph.places, HORIZON - abs(scores))
+    def rows(positions: Positions, values: Array, scores: Array) -> pa.Table:
+        """scores[move, position] are those of its moves, and there are none if the game is over."""
+        own, cells = values[:, 3].astype(np.int8), start.open_cells
+        by_place, best, ends = (
+            np.full((graph.places, len(own)), _TAKEN, np.int8),
+            zeros(scores.size, np.int8),
+            np.zeros(len(own) + 1, np.int32),
+        )
+        judge_moves(positions.keys[:, 0], scores * np.int8(1 - 2 * positions.mover), by_place, best, Pointer(ends[1:]))
+        best_cells = cell_column(start.game.cells, np.array(cells, np.int16)[best.array[: ends[-1]]])
         return pa.table(
             {
-                **_naming(positions, over),
-                "winner": winner_column(DRAW - np.sign(scores)),
-                "plies": column((end - positions.depth).astype(np.int8)),
-                "best": pa.ListArray.from_arrays(
-                    column(starts), cell_column(start.game.cells, positions.open_cells().T[is_best.T])
+                **_naming(positions, over=not len(scores)),
+                "winner": winner_column(DRAW - np.sign(own)),
+                "plies": column(
+                    (np.where(own == 0, graph.places, HORIZON - abs(own)) - positions.depth).astype(np.int8)
                 ),
+                "best": pa.ListArray.from_arrays(column(ends), best_cells),
                 **{f"{name}_games": column(values[:, outcome]) for outcome, name in enumerate(OUTCOMES)},
+                **({"count": column(graph.count_images(positions))} if fold else {}),
+                **{f"value{cell}": column(each, each != _TAKEN) for cell, each in zip(cells, by_place, strict=True)},
             }
         )
 
@@ -73,11 +96,11 @@ def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> Non
         reached = graph.reached(graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64))
         for step, moves, layer in graph.backward(at_ends, choose, reached):
             if len(step.slots):
-                yield rows(step.positions, layer[step.slots], moves[..., 3] == layer[step.slots, 3], over=False)
-            if len(ends := step.ends):
-                yield rows(ends, layer[step.end_slots], np.zeros((ends.moves, len(ends)), np.bool_), over=True)
+                yield rows(step.positions, layer.take(step.slots, 0), moves[..., 3].astype(np.int8))
+            if len(step.ends):
+                yield rows(step.ends, layer.take(step.end_slots, 0), np.zeros((0, len(step.ends)), np.int8))
 
-    _write(tables(), out, force, new_footer("positions", start))
+    _write(tables(), out, force, new_footer("classes" if fold else "positions", start))
 
 
 def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ A forward pass carries *mass* from the start to the ends: either the number of g
 chance of reaching it. A backward pass is retrograde analysis: it gives each position a value from those of its moves.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,16 +17,17 @@ from ttt_fast.game.position import O, Position, X, check_goes_on
 from ttt_fast.graph.policy import LEAST_CHANCE, Match, Policy
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers import steps
-from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, PIECE, layer_width, new_layout
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, layer_width, new_layout
 from ttt_fast.kernels.referee.wins import line_table
 from ttt_fast.lazy import lazy
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 
 MAX_FRACTION_PLACES = 9
-_STEP = 1 << 17  # slots: few enough to stay in the cache, and enough that Python's overhead is small
+# Slots in a step. A small step reuses the last one's memory, and threads need a large one to be worth waking.
+_SMALL_STEP, _LARGE_STEP, _SMALLEST_LAYER_FOR_THREADS = 1 << 14, 1 << 17, 1 << 19
 _USE_SIMULATE = "Use `ttt simulate` to sample it, or --from a board with fewer open cells."
 
 
@@ -109,7 +111,7 @@ class Graph:
     def children(self, positions: Positions) -> NDArray[np.int32]:
         children, scratch = (
             np.empty((positions.moves, len(positions)), np.int32),
-            Pointer(np.zeros(3 << PIECE, np.int32)),
+            zeros(steps.TABLES + len(positions), np.int32),
         )
         steps.find_children(
             self.layout, positions.depth, len(positions), Pointer(positions.keys), scratch, Pointer(children)
@@ -130,12 +132,12 @@ class Graph:
     ) -> Iterator[Done]:
         """Cuts a layer into steps, and does `work` on each, on all cores. It skips slots that no mass has reached."""
         size = self.sizes[depth]
+        is_large = size >= _SMALLEST_LAYER_FOR_THREADS
+        stride = _LARGE_STEP if is_large else _SMALL_STEP
 
         def step_at(first: int) -> tuple[int, list[Done]]:
-            count = min(_STEP, size - first)
-            slots = (
-                np.arange(count) if reached is None else np.flatnonzero((reached[:, first : first + count] != 0).any(0))
-            )
+            count = min(stride, size - first)
+            slots = np.arange(count) if reached is None else np.flatnonzero(reached[:, first : first + count].any(0))
             if not len(slots):
                 return count, []
             slots += first
@@ -146,7 +148,7 @@ class Graph:
                 work(Step(slots[going], positions, self.children(positions), slots[over], ends, outcomes[over]))
             ]
 
-        for count, done in on_threads(self.threads if size > _STEP else 1, step_at, range(0, size, _STEP)):
+        for count, done in on_threads(self.threads if is_large else 1, step_at, range(0, size, stride)):
             advance(count)
             yield from done
 
@@ -198,7 +200,7 @@ class Graph:
         self.require(below.itemsize * below.shape[-1] if below.ndim > 1 else below.itemsize)
 
         def value(step: Step) -> tuple[Step, Array, Array]:
-            moves = below.take(step.children, 0)
+            moves = values_at(step.children, below)
             layer[step.end_slots] = at_ends(step.depth)[step.outcomes]
             if len(step.slots):
                 layer[step.slots] = choose(step, moves)
@@ -220,6 +222,14 @@ class Graph:
                 # A Fraction can be too small for a float, and must not turn into "never reached".
                 kept[flow.step.depth][slots] = np.maximum(mass, LEAST_CHANCE) if mass.dtype == np.object_ else mass
         return kept
+
+
+def values_at(slots: NDArray[np.int32], layer: Array) -> Array:
+    if layer.dtype == np.object_:
+        return layer.take(slots, 0)
+    found = np.empty((*slots.shape, *layer.shape[1:]), layer.dtype)
+    steps.gather(slots.size, Pointer(slots), math.prod(layer.shape[1:]), Pointer(layer), Pointer(found))
+    return found
 
 
 def _weights_where(policy: Policy, positions: Positions, numbers: Numbers, mass: Array) -> Array:

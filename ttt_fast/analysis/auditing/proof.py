@@ -16,19 +16,24 @@ from ttt_fast.game.game import Cells, mask_of, symmetries
 from ttt_fast.game.position import Position, win_for
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
-from ttt_fast.graph.passes import Flow, Graph, Step
+from ttt_fast.graph.passes import Flow, Graph, Step, values_at
 from ttt_fast.graph.policy import ANY_MOVE, Policy
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import is_lost, solve
+from ttt_fast.runtime.threads import on_threads
 
 _NEVER = 127  # as the length of a loss
+_PLACES_FOR_SIDES_TOGETHER = range(13, 18)
 
 
 def prove(start: Position, policy: Policy, sides: Sequence[int], limit: int) -> list[SideAudit]:
     graph = Graph(start, [policy])
     graph.require(16 if policy.symmetric else 32, kept=4)  # more for counting classes, which is then sparse
     scores = solve(graph)
-    return [_Auditor(graph, policy, side, scores, limit).audit() for side in sides]
+    # Much of an audit runs on one thread, so the sides go together where that takes little memory.
+    together = min(len(sides), graph.threads) if graph.places in _PLACES_FOR_SIDES_TOGETHER else 1
+    graph.threads //= together
+    return list(on_threads(together, lambda side: _Auditor(graph, policy, side, scores, limit).audit(), sides))
 
 
 class _Auditor:
@@ -64,7 +69,7 @@ class _Auditor:
         step = flow.step
         self.losing_games += int(flow.ended[0, self.loss])
         if step.positions.mover == self.side and len(step.slots):
-            loses = self._is_lost(step.depth + 1, step.children)
+            loses = is_lost(values_at(step.children, self.scores[step.depth + 1]), self.side)
             blunders = loses & (flow.weights[self.policy] != 0)
             at = np.flatnonzero(blunders.any(0) & ~loses.all(0))
             self.mistake_count += int(self.graph.count_images(step.positions[at]).sum())
@@ -87,7 +92,7 @@ class _Auditor:
         numbers, shortest = self.graph.chances, [np.full(size, _NEVER, np.int8) for size in self.graph.sizes]
 
         def choose(step: Step, chances: Array) -> Array:
-            lengths = shortest[step.depth + 1].take(step.children)
+            lengths = values_at(step.children, shortest[step.depth + 1])
             if step.positions.mover != self.side:
                 shortest[step.depth][step.slots] = lengths.min(0)
                 return chances.max(0)

@@ -25,7 +25,7 @@ from ttt_fast.kernels.base.words import count_bits, lowest_bit
 
 MAX_GRAPH_PLACES = 20
 _SPLIT = 10  # images are looked up by halves of a mask
-PIECE = 7  # and bits are gathered and scattered by thirds
+_PIECE = 7  # and bits are gathered and scattered by thirds
 
 
 @struct
@@ -105,11 +105,11 @@ def _by_bit_count(masks: NDArray[np.int32], places: int) -> tuple[NDArray[np.int
 
 @cache
 def _piece_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Tables that do for PIECE bits what the instructions pext and pdep do, since not every CPU has those."""
-    piece = np.arange(1 << PIECE, dtype=np.uint8)
+    """Tables that do for _PIECE bits what the instructions pext and pdep do, since not every CPU has those."""
+    piece = np.arange(1 << _PIECE, dtype=np.uint8)
     used = piece[:, None]
     gather, scatter = np.zeros((2, len(piece), len(piece)), np.uint8)
-    for place in range(PIECE):
+    for place in range(_PIECE):
         below, is_used = np.bitwise_count(used & ((1 << place) - 1)), (used >> place) & 1
         gather |= ((piece >> place) & is_used) << below
         scatter |= ((piece >> below) & is_used) << place
@@ -130,6 +130,15 @@ def row_of(layout: Layout, used: int) -> tuple[int, int, int]:
 
 
 @inline
+def pattern_of(layout: Layout, used: int, x: int) -> int:
+    pattern = 0
+    for shift in range(0, MAX_GRAPH_PLACES, _PIECE):
+        piece = layout.gather + (((used >> shift) & ((1 << _PIECE) - 1)) << _PIECE)
+        pattern |= piece[(x >> shift) & ((1 << _PIECE) - 1)] << count_bits(used & ((1 << shift) - 1))
+    return pattern
+
+
+@inline
 def locate(layout: Layout, used: int, x: int) -> int:
     """The slot of the position that has these used places, of which X holds `x`."""
     first_slot, used, folds = row_of(layout, used)
@@ -138,11 +147,7 @@ def locate(layout: Layout, used: int, x: int) -> int:
     while folds:
         least = min(least, image(layout, lowest_bit(folds), x))
         folds &= folds - 1
-    pattern = 0
-    for shift in range(0, MAX_GRAPH_PLACES, PIECE):
-        piece = layout.gather + (((used >> shift) & ((1 << PIECE) - 1)) << PIECE)
-        pattern |= piece[(least >> shift) & ((1 << PIECE) - 1)] << count_bits(used & ((1 << shift) - 1))
-    return first_slot + layout.columns[pattern]
+    return first_slot + layout.columns[pattern_of(layout, used, least)]
 
 
 @inline
@@ -153,7 +158,7 @@ def key_at(layout: Layout, depth: int, row: int, column: int) -> int:
         layout.patterns[layout.first_pattern[depth] + column],
     )
     x = 0
-    for shift in range(0, MAX_GRAPH_PLACES, PIECE):
-        piece = layout.scatter + (((used >> shift) & ((1 << PIECE) - 1)) << PIECE)
-        x |= piece[(pattern >> count_bits(used & ((1 << shift) - 1))) & ((1 << PIECE) - 1)] << shift
+    for shift in range(0, MAX_GRAPH_PLACES, _PIECE):
+        piece = layout.scatter + (((used >> shift) & ((1 << _PIECE) - 1)) << _PIECE)
+        x |= piece[(pattern >> count_bits(used & ((1 << shift) - 1))) & ((1 << _PIECE) - 1)] << shift
     return x | ((used ^ x) << HALF)

@@ -9,10 +9,12 @@ from ttt_fast.game.position import DRAW
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.base.words import count_bits, lowest_bit
-from ttt_fast.kernels.layers.layout import PIECE, Layout, image, key_at, locate, row_of
+from ttt_fast.kernels.base.words import bit_length, count_bits, lowest_bit
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, Layout, image, key_at, locate, pattern_of, row_of
 
 GOES_ON = -1
+_HALF_BITS = MAX_GRAPH_PLACES // 2
+TABLES = 2 << _HALF_BITS
 
 
 @kernel
@@ -35,48 +37,64 @@ def survey(
 
 
 @inline
-def _tabulate_patterns(layout: Layout, symmetry: int, least_used: int, pieces: Pointer) -> None:
-    """Fills the tables that give the pattern of any set of X marks after `symmetry`.
+def _tabulate_patterns(layout: Layout, symmetry: int, used: int, least_used: int, pieces: Pointer) -> None:
+    """Fills the tables that give what a pattern on `used` becomes after `symmetry`, as a pattern on `least_used`.
 
-    A symmetry only moves bits. So the marks can be cut into three pieces, and the pieces' patterns ORed together.
+    A symmetry only moves bits. So a pattern can be cut in two, and what its halves become ORed together.
     """
-    for place in range(layout.places):
-        table, half = pieces + ((place // PIECE) << PIECE), 1 << (place % PIECE)
-        bit = 1 << count_bits(least_used & (image(layout, symmetry, 1 << place) - 1))
+    marks = count_bits(used)
+    for rank in range(marks):
+        is_high = rank >= marks // 2
+        table, half = pieces + (is_high << _HALF_BITS), 1 << (rank - is_high * (marks // 2))
+        bit = 1 << count_bits(least_used & (image(layout, symmetry, 1 << lowest_bit(used)) - 1))
         for low in range(half):
             table[half + low] = table[low] | bit
+        used &= used - 1
 
 
 @kernel
-def find_children(
-    layout: Layout, depth: int, positions: int, keys: Pointer, pieces: Pointer, children: Pointer
-) -> None:
-    """Sets children[move, position] to the slot that each move leads to.
+def find_children(layout: Layout, depth: int, positions: int, keys: Pointer, scratch: Pointer, out: Pointer) -> None:
+    """Sets out[move, position] to the slot that each move leads to.
 
-    It does what `locate` does, but positions that have the same used places share the work. `pieces` is zeroed scratch.
+    It does what `locate` does, but positions that have the same used places share the work.
+    `scratch` is zeroed, and has room for TABLES and then for the positions.
     """
-    first, x_moves, size = 0, (layout.first_mover + depth + 1) & 1, 1 << PIECE
+    first, x_moves, patterns, low_bits = 0, (layout.first_mover + depth + 1) & 1, scratch + TABLES, depth // 2
     while first < positions:
-        used, end = used_in(keys[first]), first + 1
+        used, end = used_in(keys[first]), first
         while end < positions and used_in(keys[end]) == used:
+            patterns[end] = pattern_of(layout, used, keys[end] & LOW_HALF)
             end += 1
-        out = children
-        for place in range(layout.places):
-            if (used >> place) & 1:
-                continue
-            first_slot, least_used, folds = row_of(layout, used | (1 << place))
-            for symmetry in range(lowest_bit(folds), layout.symmetries):
-                if (folds >> symmetry) & 1:
-                    _tabulate_patterns(layout, symmetry, least_used, pieces)
-                    for position in range(first, end):
-                        x = keys[position] | (x_moves << place)
-                        pattern = pieces[x & (size - 1)] | pieces[size + ((x >> PIECE) & (size - 1))]
-                        slot = (
-                            first_slot + layout.columns[pattern | pieces[2 * size + ((x >> (2 * PIECE)) & (size - 1))]]
-                        )
-                        out[position] = slot if symmetry == lowest_bit(folds) else min(slot, out[position])
-            out = out + positions
+        children, free = out, ~used & ((1 << layout.places) - 1)
+        while free:
+            move = free & -free
+            first_slot, least_used, folds = row_of(layout, used | move)
+            for symmetry in range(lowest_bit(folds), bit_length(folds)):
+                mark = x_moves << count_bits(least_used & (image(layout, symmetry, move) - 1))
+                if symmetry == 0:  # the marks keep their order, so those after the move just shift up
+                    after = -1 << count_bits(used & (move - 1))
+                    for at in range(first, end):
+                        children[at] = first_slot + layout.columns[patterns[at] + (patterns[at] & after) + mark]
+                elif (folds >> symmetry) & 1:
+                    _tabulate_patterns(layout, symmetry, used, least_used, scratch)
+                    for at in range(first, end):
+                        low, high = patterns[at] & ((1 << low_bits) - 1), patterns[at] >> low_bits
+                        slot = first_slot + layout.columns[scratch[low] | scratch[(1 << _HALF_BITS) + high] | mark]
+                        children[at] = slot if symmetry == lowest_bit(folds) else min(slot, children[at])
+            children, free = children + positions, free ^ move
         first = end
+
+
+@kernel
+def gather(count: int, slots: Pointer, width: int, layer: Pointer, out: Pointer) -> None:
+    """out[i] = layer[slots[i]], where each value has `width` items. It is several times as quick as NumPy's `take`."""
+    if width == 1:
+        for i in range(count):
+            out[i] = layer[slots[i]]
+    else:
+        for i in range(count):
+            for item in range(width):
+                out[i * width + item] = layer[slots[i] * width + item]
 
 
 @kernel
@@ -104,3 +122,21 @@ def push(mass: NDArray[Any], weights: NDArray[Any], children: NDArray[np.int32],
     for move in range(len(children)):
         for position in range(len(mass)):
             into[np.uint32(children[move, position])] += mass[position] * weights[move, position]
+
+
+@kernel
+def judge_moves(keys: Words, scores: NDArray[np.int8], values: NDArray[np.int8], best: Pointer, ends: Pointer) -> None:
+    """From the mover's scores[move, position], sets values[place, position] to their signs, and lists the best places.
+
+    Those of each position follow those of the one before in `best`, and stop at ends[position].
+    """
+    listed = 0
+    for position in range(len(keys)):
+        free, top = ~used_in(keys[position]), -128
+        for move in range(len(scores)):
+            top = max(top, scores[move, position])
+        for move in range(len(scores)):
+            place, score = lowest_bit(free), scores[move, position]
+            values[place, position], best[listed] = (score > 0) - (score < 0), place
+            free, listed = free & (free - 1), listed + (score == top)
+        ends[position] = listed

@@ -101,6 +101,7 @@ def share_out(keys: Words, masks: Words, shares: NDArray[Any], weights: NDArray[
         for word in range(keys.shape[1]):
             left, offered = ~used_in(keys[position, word]) & LOW_HALF, masks[position, word]
             for _ in range(min(count_bits(left), len(weights) - move)):
-                weights[move, position] += shares[offers * ((offered >> lowest_bit(left)) & 1)]
+                # An unsigned index spares numba's check for a negative one.
+                weights[np.uint64(move), position] += shares[np.uint64(offers * ((offered >> lowest_bit(left)) & 1))]
                 left &= left - 1
                 move += 1

@@ -2,19 +2,15 @@
 
 import math
 
-from ttt_fast.kernels.base.jit import inline, kernel
+import numpy as np
+
+from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.base.keys import ABSENT, HALF, LOW_HALF, used_in
 from ttt_fast.kernels.base.pointers import Pointer, store_word
-from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit, shift_down, wrapping_add, wrapping_multiply
+from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit, wrapping_multiply
 
-_OWN_BIT = 0x8040201008040201 - 2**64  # bit i of byte i
-
-
-@inline
-def _spread(bits: int) -> int:
-    """Byte i is 1 if bit i is set, for the lowest eight bits."""
-    own_bits = wrapping_multiply(bits & 0xFF, EACH_BYTE) & _OWN_BIT
-    return shift_down(wrapping_add(own_bits, 0x7F * EACH_BYTE), 7) & EACH_BYTE
+# [eight bits]: a word whose byte i is all ones if bit i is set.
+_BYTES = (np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little") * 255).view(np.int64)
 
 
 @kernel
@@ -24,8 +20,9 @@ def write_marks(count: int, places: int, keys: Pointer, x: int, o: int, empty: i
     for i in range(count):
         for place in range(0, places, 8):
             marks = keys[i * width + (place >> 5)] >> (place & (HALF - 1))
-            changes = wrapping_multiply(_spread(marks), x ^ empty) | wrapping_multiply(
-                _spread(marks >> HALF), o ^ empty
+            as_x, as_o = _BYTES[marks & 0xFF], _BYTES[(marks >> HALF) & 0xFF]
+            changes = (as_x & wrapping_multiply(x ^ empty, EACH_BYTE)) | (
+                as_o & wrapping_multiply(o ^ empty, EACH_BYTE)
             )
             store_word(out + (i * places + place), blank ^ changes)
 
