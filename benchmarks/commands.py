@@ -23,7 +23,7 @@ SIZES = [
     ("simulate --size 19x19 -n {0} --out large-{0}", "50k", "500k"),
     ("simulate --distinct -n {}", "10M", "100M"),
     ("best --boards boards-{}.txt", "100000", "1000000"),
-    ("enumerate --size {}", "4x4", "4x5"),
+    ("enumerate --size {}", "5x5", "5x6"),
     ("enumerate --size {0} --out values-{0}.parquet", "3x4", "4x4"),
     ("exact 'win, block' --size {}", "4x4", "4x5"),
     ("audit weighted --size {}", "3x4", "4x4"),

@@ -1,11 +1,12 @@
 """Exact work and judging, on all cores."""
 
+import json
 import subprocess
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from harness import TTT, Row, baseline, cost, in_turn, sooner, timed
+from harness import TTT, Row, baseline, cost, in_turn, seconds, sooner, timed
 
 import ttt_fast
 
@@ -33,7 +34,15 @@ def beside_c(rows: int, columns: int, rounds: int) -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     yield from beside_c(4, 4, 9)
-    yield from beside_c(4, 5, 1)
+    yield from beside_c(4, 5, 2)
+    command, program = [*TTT, "exact", "win, block", "--size", "4x4", "--json"], baseline("layers", 4, 4, 4)
+    ours, theirs = in_turn(
+        9, lambda: json.loads(subprocess.check_output(command))["seconds"], taken(subprocess.check_output, [program])
+    )
+    yield sooner('`exact "win, block"`, 4x4, its `seconds` in a fresh process', ours, "layers.c", theirs)
+    for table in ("positions", "classes"):
+        (writing,) = in_turn(3, taken(ttt_fast.enumerate, size="4x4", table=table, out="table.parquet", force=True))
+        yield Row(f"`enumerate --table {table}`, 4x4", seconds(writing))
     for strategy in ("win, block", "intermediate"):
         audit, exact = in_turn(
             3, *(taken(question, strategy, size="4x4") for question in (ttt_fast.audit, ttt_fast.exact))

@@ -7,11 +7,12 @@ Every figure comes from ttt_fast, with fixed seeds. The words around them are in
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet as pq
+from comparisons import census, first_move, ratings, strength
+from tables import Fields, keep, table
 
 import ttt_fast
 from ttt_fast.game.game import new_game, symmetries
@@ -19,28 +20,6 @@ from ttt_fast.game.game import new_game, symmetries
 RUNS, GAMES = 2000, 10_000
 CORNERS, CENTRE, CORNER_OPENING = (0, 2, 6, 8), (4,), "X../.../..."
 ROGERS_WORDS = "win, block, highest, lowest, parity, reverse-parity, gt, lt"
-PLAYERS = [
-    "random",
-    "intermediate",
-    "weighted",
-    "weighted-lowest",
-    "expert",
-    "win, block, liveliest",
-    "win, block, nearest",
-]
-
-Fields = dict[str, Any]
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
-
-
-def keep(name: str, result: Any, picture: bool = False) -> Any:
-    pq.write_table(result.to_arrow(), f"{name}.parquet", compression="zstd")
-    if picture:
-        ttt_fast.plot(result, f"{name}.png", force=True)
-    return result
 
 
 def by_cell(result: Any) -> dict[int, Any]:
@@ -179,22 +158,11 @@ def smallest_lists() -> Fields:
     }
 
 
-def tournaments() -> Fields:
-    scores = {}
-    for size in ("3x3", "4x4", "15x15"):
-        players = [*PLAYERS, "weighted-parity"] if size == "3x3" else PLAYERS
-        result = keep(f"tournament-{size}", ttt_fast.tournament(*players, size=size, n=5000, seed=1), picture=True)
-        scores[size] = {
-            each.strategy: f"{100 * each.score:+.1f} ({rank})" for rank, each in enumerate(result.standings, 1)
-        }
-    rows = ([f"`{name}`", *(each.get(name, "") for each in scores.values())] for name in scores["3x3"])
-    return {"standings": table(["strategy", *scores], rows)}
-
-
 def build(folder: Path) -> None:
     words = Path(__file__).with_name("report.txt").read_text()
     with contextlib.chdir(folder):
-        Path("README.md").write_text(words.format(**openings(), **blind_rules(), **tournaments()))
+        fields = openings() | blind_rules() | ratings() | strength() | first_move() | census()
+        Path("README.md").write_text(words.format(**fields))
 
 
 if __name__ == "__main__":

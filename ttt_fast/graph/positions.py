@@ -83,9 +83,9 @@ class Positions:
         """[position, place], with a byte each for X, O and empty."""
         places = len(self.start.open_cells)
         write_marks(
-            len(self), places, Pointer(self.keys), *symbols, out := Pointer(np.empty(len(self) * places + 8, np.uint8))
+            len(self), places, Pointer(self.keys), *symbols, out := Pointer(np.empty(len(self) * places + 16, np.uint8))
         )
-        return out.array[:-8].reshape(len(self), places)
+        return out.array[:-16].reshape(len(self), places)
 
     def _cells_as(self, *symbols: int) -> NDArray[np.uint8]:
         if not self.start.ply:

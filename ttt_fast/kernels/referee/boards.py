@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ttt_fast.kernels.base.jit import kernel
+from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.keys import ABSENT, HALF, LOW_HALF, used_in
 from ttt_fast.kernels.base.pointers import Pointer, store_word
 from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit, wrapping_multiply
@@ -13,18 +13,23 @@ from ttt_fast.kernels.base.words import EACH_BYTE, lowest_bit, wrapping_multiply
 _BYTES = (np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little") * 255).view(np.int64)
 
 
+@inline
+def _eight_marks(marks: int, x: int, o: int, empty: int) -> int:
+    return empty ^ (_BYTES[marks & 0xFF] & (x ^ empty)) ^ (_BYTES[(marks >> HALF) & 0xFF] & (o ^ empty))
+
+
 @kernel
 def write_marks(count: int, places: int, keys: Pointer, x: int, o: int, empty: int, out: Pointer) -> None:
-    """Sets out[position, place] to the byte `x`, `o` or `empty`. `out` needs eight spare bytes at its end."""
-    width, blank = (places + HALF - 1) // HALF, wrapping_multiply(empty, EACH_BYTE)
+    """Sets out[position, place] to the byte `x`, `o` or `empty`. `out` needs 16 spare bytes at its end."""
+    width = (places + HALF - 1) // HALF
+    x, o, empty = wrapping_multiply(x, EACH_BYTE), wrapping_multiply(o, EACH_BYTE), wrapping_multiply(empty, EACH_BYTE)
     for i in range(count):
-        for place in range(0, places, 8):
-            marks = keys[i * width + (place >> 5)] >> (place & (HALF - 1))
-            as_x, as_o = _BYTES[marks & 0xFF], _BYTES[(marks >> HALF) & 0xFF]
-            changes = (as_x & wrapping_multiply(x ^ empty, EACH_BYTE)) | (
-                as_o & wrapping_multiply(o ^ empty, EACH_BYTE)
-            )
-            store_word(out + (i * places + place), blank ^ changes)
+        place = 0
+        while place < places:
+            marks, at = keys[i * width + (place >> 5)] >> (place & (HALF - 1)), out + (i * places + place)
+            store_word(at, _eight_marks(marks, x, o, empty))
+            store_word(at + 8, _eight_marks(marks >> 8, x, o, empty))
+            place += 16
 
 
 @kernel
