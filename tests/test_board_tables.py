@@ -89,5 +89,10 @@ def test_what_lies_around_the_boards_changes_nothing(text, lines):
     assert boards_in(text) == [(lines[0], "X........", None), (lines[1], "XX..O....", None)]
 
 
+@pytest.mark.parametrize("lines", ["XO. ... ...\n... ... ...", "XO-|---|---\n---|---|---", "XO-------,,\n---------,,"])
+def test_a_board_is_not_taken_for_columns_or_for_a_drawn_line(lines):
+    assert [board for _, board, _ in boards_in(f"board\n{lines}")] == ["XO.......", "........."]
+
+
 def test_an_empty_file():
     assert "is empty" in ttt("best", "--boards", "-", input="\n", status=2).stderr

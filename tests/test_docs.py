@@ -24,7 +24,7 @@ def test_examples_and_links(page):
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
             assert done.returncode == (2 if shown.startswith("Error") else 0), done.stderr
-            printed = done.stderr if done.returncode else done.stdout
+            printed = re.sub("^Compiling.*\n", "", done.stderr) if done.returncode else done.stdout
             assert doctest.OutputChecker().check_output(shown or "...", printed, doctest.ELLIPSIS), printed
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
     assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)).failed

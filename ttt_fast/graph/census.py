@@ -8,7 +8,7 @@ For each size b, one pass of sums over subsets finds how many sets B there are b
 Burnside's lemma: the positions that a symmetry leaves unchanged are counted in the same way, from its orbits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from math import factorial
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.subsets import NO_LINE, Bytes, find_last_moves, sum_rows, sum_strip
 from ttt_fast.runtime.machine import require_memory, thread_count
-from ttt_fast.runtime.threads import on_threads
+from ttt_fast.runtime.threads import Done, on_threads
 
 MAX_CENSUS_PLACES = 30
 _COLUMN_BITS = 16  # so that a row of sums fits in the L2 cache
@@ -66,17 +66,15 @@ def census(start: Position) -> list[Counted]:
 
 def _orbits(symmetry: Cells) -> tuple[int, ...]:
     """The sets of places that it moves among themselves, as masks. Four turns bring any place back."""
-    rounds = (reduce(lambda seen, _: [*seen, symmetry[seen[-1]]], range(3), [place]) for place in symmetry)
-    return tuple(sorted({mask_of(set(places)) for places in rounds}))
+    twice = [symmetry[place] for place in symmetry]
+    return tuple(sorted({mask_of({at, symmetry[at], twice[at], symmetry[twice[at]]}) for at in symmetry}))
 
 
-def _row_tasks(rows: int, columns: int) -> list[slice]:
-    at_once = max(_SETS_A_TASK // columns, 1)
-    return [slice(first, first + at_once) for first in range(0, rows, at_once)]
-
-
-def _threads(tasks: Sequence[object]) -> int:
-    return min(thread_count(), len(tasks))
+def _in_slices(count: int, sets_in_each: int, work: Callable[[slice], Done]) -> list[Done]:
+    """Shares `count` rows or columns among the cores."""
+    at_once = max(_SETS_A_TASK // sets_in_each, 1)
+    slices = [slice(first, first + at_once) for first in range(0, count, at_once)]
+    return list(on_threads(min(thread_count(), len(slices)), work, slices))
 
 
 def _last_moves(lines: Sequence[int], places: int) -> Bytes:
@@ -89,7 +87,7 @@ def _last_moves(lines: Sequence[int], places: int) -> Bytes:
     def fill(rows: slice) -> None:
         find_last_moves(masks, rows.start, np.empty(table.shape[1], np.uint32), table[rows])
 
-    list(on_threads(_threads(tasks := _row_tasks(*table.shape)), fill, tasks))
+    _in_slices(len(table), table.shape[1], fill)
     return table
 
 
@@ -137,5 +135,5 @@ class _Sets:
                 sum_strip(size, *self._sizes, first, width, Pointer(self._sums), Pointer(of_a), strip, pairs)
             return pairs.array
 
-        list(on_threads(_threads(tasks := _row_tasks(rows, columns)), along_rows, tasks))
-        return np.sum(list(on_threads(_threads(tasks := _row_tasks(columns, rows)), down_columns, tasks)), 0)
+        _in_slices(rows, columns, along_rows)
+        return np.sum(_in_slices(columns, rows, down_columns), 0)

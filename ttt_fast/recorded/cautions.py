@@ -11,8 +11,8 @@ from ttt_fast.storage.games.files import GameFiles
 def warnings_about(files: GameFiles) -> Iterator[str]:
     path = files.path
     if files.skipped:
-        more = f" and {len(files.skipped) - 1} more" if files.skipped[1:] else ""
-        yield f"left out {files.skipped[0]}{more}: in a folder, names that begin with _ are not read"
+        more = f" and {len(files.skipped) - 1} more" if len(files.skipped) > 1 else ""
+        yield f"left out {min(files.skipped)}{more}: in a folder, names that begin with _ are not read"
     # Another program's copy keeps the footer of one part, even if it merged many. So its own rows are what count.
     ranges = Counter(
         (

@@ -41,7 +41,7 @@ def foreign_games(
         yield from reading.games()
     except InputError as error:
         if unfinished_if_from_one() < np.inf:
-            raise InputError(f"{error}. All its games replay {_FROM_ONE}: if they do, give --one-based") from None
+            raise InputError(f"the games in {path} replay only {_FROM_ONE}: if they do, give --one-based") from error
         raise
     unfinished, other_side, from_one = reading.found["unfinished"], reading.found["other"], unfinished_if_from_one()
     if from_one < unfinished:

@@ -1,7 +1,7 @@
 """Perfect play on one large position, by iterative deepening within a time limit. All that it reports is proved."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from itertools import cycle
 
 from ttt_fast import progress
@@ -10,7 +10,7 @@ from ttt_fast.kernels.lookahead.line_sums import potentials
 from ttt_fast.kernels.lookahead.proof import ANY_ORDER, NO, OPEN, Search, new_search
 from ttt_fast.kernels.lookahead.questions import AS_IT_STANDS, PASS, ask, prepare, search_on
 from ttt_fast.kernels.lookahead.transpositions import new_table
-from ttt_fast.solving.negamax import Verdict
+from ttt_fast.solving.negamax import Enough, Verdict
 
 _NODES_A_CALL, _SECONDS_A_TURN = 2000, 0.01
 _MOST_TABLE_BITS = 22
@@ -41,7 +41,7 @@ class Solver:
             cell: Verdict("win", 1) if (1 << cells.index(cell)) in lines else _UNSETTLED for cell in self._like.values()
         }
 
-    def solve(self, seconds: float, is_enough: Callable[[Iterable[Verdict]], bool]) -> dict[int, Verdict]:
+    def solve(self, seconds: float, is_enough: Enough | None = None) -> dict[int, Verdict]:
         """For each open cell, in order of falling potential."""
         first, second, third = self._searches
         ask(first, self._position.ply, PASS, 0, 0, 1)  # compiling does not count against the time
@@ -61,7 +61,7 @@ class Solver:
                 ticks = int(10 * elapsed)
                 if is_large and any(verdict.value == "win" for verdict in verdicts):
                     ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))
-                if elapsed >= ends or is_enough(verdicts):
+                if elapsed >= ends or all(verdict.plies for verdict in verdicts) or (is_enough and is_enough(verdicts)):
                     break
         return {cell: self._verdicts[like] for cell, like in self._like.items()}
 

@@ -1,5 +1,6 @@
 """Perfect play in plain Python, for positions so small that importing numba would take longer than the search."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ class Verdict(NamedTuple):
 
     value: str | None
     plies: int | None
+
+
+Enough = Callable[[Iterable[Verdict]], bool]  # whether a search may stop, with these verdicts so far
 
 
 def negamax(position: Position) -> dict[int, Verdict]:

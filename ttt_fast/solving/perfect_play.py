@@ -1,18 +1,12 @@
 """Perfect play on one position, by whichever search suits its size."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from ttt_fast.game.position import SIDES, Position
-from ttt_fast.solving.negamax import MAX_NEGAMAX_PLACES, Verdict, negamax
+from ttt_fast.solving.negamax import MAX_NEGAMAX_PLACES, Enough, Verdict, negamax
 
 
-def _has_every_length(verdicts: Iterable[Verdict]) -> bool:
-    return all(verdict.plies for verdict in verdicts)
-
-
-def perfect_play(
-    position: Position, seconds: float, is_enough: Callable[[Iterable[Verdict]], bool] = _has_every_length
-) -> dict[int, Verdict]:
+def perfect_play(position: Position, seconds: float, is_enough: Enough | None = None) -> dict[int, Verdict]:
     """Where some moves are left unsettled, the most promising comes first."""
     if len(position.open_cells) <= MAX_NEGAMAX_PLACES:
         return negamax(position)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from ttt_fast.storage.text_files import FENCE, STDIN, open_text
 
 _SAMPLED_LINES = 100
 _LIST = re.compile(r"\s*\[.*\]\s*")
+_RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
+_HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
 Numbered = tuple[int, str]
 
 
@@ -29,20 +31,19 @@ class Line(NamedTuple):
 
 def read_boards(path: Path, setting: Setting) -> Iterator[Line]:
     """A file's numbers are all checked before any board is given. A pipe's can only be checked as they come."""
-    if setting.marks:
-        yield from _lines(path, setting, lambda boards: None)
-        return
     check = NumberCheck(path)
-    if path != STDIN and path.is_file():
-        check.add(line.board for line in _lines(path, setting, lambda boards: None))
-        yield from _lines(path, setting, lambda boards: None)
-        return
-    for line in _lines(path, setting, check.add):
-        check.add([line.board])
-        yield line
+    if setting.marks:
+        yield from _lines(path, setting)
+    elif path != STDIN and path.is_file():
+        check.add(line.board for line in _lines(path, setting))
+        yield from _lines(path, setting)
+    else:
+        for line in _lines(path, setting, check.add):
+            check.add([line.board])
+            yield line
 
 
-def _lines(path: Path, setting: Setting, look_ahead: Callable[[Iterable[str]], None]) -> Iterator[Line]:
+def _lines(path: Path, setting: Setting, look_ahead: Callable[[Iterable[str]], object] = iter) -> Iterator[Line]:
     """`look_ahead` is shown the boards that had to be read before the first could be given."""
     blank_board = " " * new_game(setting.size).cells
     with open_text(path) as file:
@@ -55,13 +56,15 @@ def _lines(path: Path, setting: Setting, look_ahead: Callable[[Iterable[str]], N
         # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
         if sample and not _is_plainly_a_board(sample[0][1], setting):
             sample += islice(lines, _SAMPLED_LINES)
-            delimiter = _delimiter([text for _, text in sample])
+            if rule := _markdown_rule(sample):
+                sample.remove(rule)
+            delimiter = "|" if rule else _delimiter([text for _, text in sample], setting)
             rows = [row for _, row in _rows(sample, delimiter)]
             if table := find_table(path, rows, setting):
                 turn = turn_reader(path, table, rows, setting)
                 look_ahead(map(table.board, rows[table.skip :]))
                 for number, row in islice(_rows(chain(sample, lines), delimiter), table.skip, None):
-                    if (any(row) or table.blank_is_empty) and not _is_markdown_rule(row):
+                    if any(row) or table.blank_is_empty:
                         yield Line(number, table.board(row), turn(row))
                 return
             look_ahead(text for _, text in sample)
@@ -73,16 +76,19 @@ def _is_plainly_a_board(text: str, setting: Setting) -> bool:
     return is_board(text, setting) and not counts_up(re.split(r"[,;\t]", text))
 
 
-def _delimiter(lines: list[str]) -> str:
-    if any(_is_markdown_rule(line.split("|")) for line in lines):
-        return "|"
+def _markdown_rule(lines: list[Numbered]) -> Numbered | None:
+    """The line under a Markdown table's header. With no words above it, such a line is an empty board."""
+    pairs = pairwise(lines)
+    return next((line for (_, above), line in pairs if _RULE.fullmatch(line[1]) and _HEADER.search(above)), None)
+
+
+def _delimiter(lines: list[str], setting: Setting) -> str:
+    """Spaces count only if they split most lines alike, and not just into the parts of one board."""
     if (delimiter := max(",;\t", key=(text := "".join(lines)).count)) in text:
         return delimiter
-    return " " if 2 * sum(len(line.split()) == len(lines[-1].split()) > 1 for line in lines) > len(lines) else ","
-
-
-def _is_markdown_rule(row: Row) -> bool:
-    return len(row) > 2 and any(row) and all(re.fullmatch(r"\s*(:?-{3}-*:?|:-+:?|-+:)?\s*", field) for field in row)
+    alike = [line for line in lines if len(line.split()) == len(lines[-1].split()) > 1]
+    is_one_board = is_board(lines[-1], setting) and lines[0] not in alike
+    return " " if 2 * len(alike) > len(lines) and not is_one_board else ","
 
 
 def _rows(lines: Iterable[Numbered], delimiter: str) -> Iterator[tuple[int, Row]]:

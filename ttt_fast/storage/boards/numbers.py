@@ -13,27 +13,27 @@ from pathlib import Path
 from ttt_fast.errors import InputError
 from ttt_fast.game.marks import USUAL_NUMBERS, Marks
 
-Census = tuple[tuple[str, int], ...]  # how often each number is on a board
+Tally = tuple[tuple[str, int], ...]  # how often each number is on a board
 _NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
 _NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
 
 
 class NumberCheck:
     def __init__(self, path: Path) -> None:
-        self._path, self._boards = path, Counter[Census]()
+        self._path, self._boards = path, Counter[Tally]()
 
     def add(self, boards: Iterable[str]) -> None:
-        found = Counter(filter(None, map(_census, boards)))
-        is_news = not found.keys() <= self._boards.keys()
-        self._boards.update(found)
-        if is_news:
+        kinds = len(self._boards)
+        for tally in filter(None, map(_tally, boards)):
+            self._boards[tally] += 1
+        if len(self._boards) > kinds:
             self._judge()
 
     def _misfits(self, marks: Marks) -> tuple[int, int]:
         """How many boards cannot be read so, and how many O would have started."""
         impossible = o_ahead = 0
-        for census, boards in self._boards.items():
-            counts = Counter(dict(census))
+        for tally, boards in self._boards.items():
+            counts = Counter(dict(tally))
             lead = counts[marks[0]] - counts[marks[1]]
             impossible += boards * (abs(lead) > 1 or not counts.keys() <= set(marks))
             o_ahead += boards * (lead < 0)
@@ -41,8 +41,8 @@ class NumberCheck:
 
     def _judge(self) -> None:
         seen = Counter[str]()
-        for census, boards in self._boards.items():
-            seen.update({number: count * boards for number, count in census})
+        for tally, boards in self._boards.items():
+            seen.update({number: count * boards for number, count in tally})
         usual = min(USUAL_NUMBERS, key=self._misfits)
         commonest = list(dict.fromkeys([*(number for number, _ in seen.most_common()), *usual]))[:3]
         rival = min(permutations(commonest), key=self._misfits)
@@ -52,7 +52,7 @@ class NumberCheck:
                 f"{usual[2]} for empty, {misfits:,} of the boards are impossible. "
                 f"Give the numbers for X, O and empty, perhaps --marks {','.join(rival)}"
             )
-        if {"2", "-1"} <= seen.keys() and not any({"2", "-1"} <= dict(census).keys() for census in self._boards):
+        if {"2", "-1"} <= seen.keys() and not any({"2", "-1"} <= dict(tally).keys() for tally in self._boards):
             raise InputError(
                 f"cannot tell what the numbers in {self._path} mean: some boards have 2, and others -1. "
                 "Give the numbers for X, O and empty, as in --marks 1,2,0"
@@ -60,7 +60,7 @@ class NumberCheck:
 
 
 @lru_cache(1 << 16)
-def _census(board: str) -> Census:
+def _tally(board: str) -> Tally:
     """Empty unless it is all numbers, of at most three kinds."""
     if not _NUMBERS_ALONE.fullmatch(board) or _NOT_NUMBERS.search(board):
         return ()

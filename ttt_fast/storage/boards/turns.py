@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from ttt_fast.errors import InputError
@@ -34,13 +35,20 @@ def turn_reader(path: Path, table: Table, sample: list[Row], setting: Setting) -
                     f"cannot tell which side the column {table.names[column]} of {path} means: write X or O"
                 )
             if sides and (pattern is _TURN or (_telling(seen) and _agrees(sides, seen))):
-                return lambda row, at=column, sides=sides: sides.get(value := _value(row, at), value or None)  # type: ignore[misc]
-    for column in set(range(0 if table.names else len(sample[-1]))) - set(table.columns):
+                return partial(_turn, column, sides)
+    unnamed = set() if table.names else set(range(len(sample[-1]))) - set(table.columns)
+    for column in unnamed:
         if any(value == "o" and not each.ply % 2 for value, each in seen_in(column)):
             raise InputError(
                 f"column {column + 1} of {path} may say whose turn it is: add a header, and name it turn or class"
             )
     return lambda row: None
+
+
+def _turn(column: int, sides: dict[str, str], row: Row) -> str | None:
+    """A value that names no side is passed on, to be refused with its line."""
+    value = _value(row, column)
+    return sides.get(value, value) or None
 
 
 def _value(row: Row, column: int) -> str:

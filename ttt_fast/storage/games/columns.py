@@ -76,10 +76,8 @@ def layout_of(header: Sequence[str]) -> Layout | None:
 def required_layout(path: PathLike, header: Sequence[str]) -> Layout:
     if not (layout := layout_of(header)):
         raise InputError(f"{path} is not a file of games: its columns are {listed(header)}. {_WANTED}")
-    names, numbers = (
-        list(map(plain_name, header)),
-        [number for number, *_ in _numbered_moves([*map(plain_name, header)])],
-    )
+    names = list(map(plain_name, header))
+    numbers = [number for number, *_ in _numbered_moves(names)]
     for wanted, number in enumerate(numbers, min([1, *numbers])):
         if number != wanted:
             fault = f"no column move{wanted}" if number > wanted else f"more than one column move{number}"
@@ -91,6 +89,5 @@ def required_layout(path: PathLike, header: Sequence[str]) -> Layout:
 
 
 def listed(names: Sequence[str]) -> str:
-    return (", ".join(quoted(name, 30) for name in names[:_MOST_NAMES_SHOWN]) or "none") + " ..." * (
-        len(names) > _MOST_NAMES_SHOWN
-    )
+    more = " ..." if len(names) > _MOST_NAMES_SHOWN else ""
+    return ", ".join(quoted(name, 30) for name in names[:_MOST_NAMES_SHOWN]) + more or "none"

@@ -52,7 +52,7 @@ class _Copy(os.PathLike[str]):
 
 class GameFiles:
     def __init__(self, path: PathLike) -> None:
-        self.path, self.skipped = local_path(path), list[Path]()
+        self.path, self.skipped = local_path(path), set[Path]()
         if self.path.is_dir():
             with refusing_damage(self.path):
                 self.files = list(self._under(self.path, ".parquet", set())) or list(
@@ -78,7 +78,7 @@ class GameFiles:
             if entry.name.startswith(".") or not (entry.is_dir() or entry.name.lower().endswith(suffix)):
                 continue
             if entry.name.startswith("_"):
-                self.skipped += [entry] * (entry not in self.skipped)
+                self.skipped.add(entry)
             elif not entry.is_dir():
                 yield entry
             elif entry.resolve() not in seen:

@@ -50,9 +50,11 @@ def _table_of_games(path: PathLike, database: sqlite3.Connection) -> str:
     with_moves = [name for name in names if layout_of(_header(database, name))]
     if len(with_moves) > 1:
         raise InputError(f"{path} has moves in several tables, {listed(with_moves)}: name the one to read games")
-    if not with_moves and len(names) != 1 and "games" not in names:
+    # One with no moves is refused later, by a message that lists its columns.
+    candidates = with_moves or [name for name in names if name.lower() == "games" or len(names) == 1]
+    if not candidates:
         raise InputError(f"{path} has no table named games, and none with moves: its tables are {listed(names)}")
-    return (with_moves or ["games"] * ("games" in names) or names)[0]
+    return candidates[0]
 
 
 def _identifier(name: str) -> str:

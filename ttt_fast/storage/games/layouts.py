@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttt_fast.errors import InputError
+from ttt_fast.game.game import Game
 from ttt_fast.game.position import NO_MOVE
 from ttt_fast.storage.games.grouping import GameNumbers, order_of_play, sort_keys
 from ttt_fast.storage.games.move_lists import flattened
@@ -67,7 +68,8 @@ def _from_lists(fields: _Fields) -> Stated:
     where = partial(fields.where, fields.table.layout.roles["moves"])
     lengths, by_role = flattened(fields.by_role["moves"], fields.meanings.game.cells, where)
     moves = _moves(by_role, fields.meanings, lambda at: where(int(lengths.cumsum().searchsorted(at, "right"))))
-    return Stated(_by_game(moves, lengths, fields.meanings, where), fields.rows, **fields.about_the_games())
+    by_game = _by_game(moves, lengths, fields.meanings.game, fields.table, fields.rows)
+    return Stated(by_game, fields.rows, **fields.about_the_games())
 
 
 def _moves(by_role: dict[str, Values], meanings: Meanings, where: Callable[[int], str]) -> Numbers:
@@ -80,12 +82,12 @@ def _moves(by_role: dict[str, Values], meanings: Meanings, where: Callable[[int]
     return moves.astype(np.int16)
 
 
-def _by_game(moves: Numbers, lengths: Numbers, meanings: Meanings, where: Callable[[int], str]) -> Numbers:
+def _by_game(moves: Numbers, lengths: Numbers, game: Game, table: Table, rows: Sequence[Any] | Numbers) -> Numbers:
     """[move, game], from all the games' moves end to end."""
-    if (longest := lengths.max()) > meanings.game.cells:
+    if (longest := lengths.max()) > game.cells:
         raise InputError(
-            f"{where(int(lengths.argmax()))}: the game has {longest} moves, "
-            f"too many for {meanings.game.size}: give its --size"
+            f"{table.where(rows[int(lengths.argmax())])}: the game has {longest} moves, "
+            f"too many for {game.size}: give its --size"
         )
     by_game = np.full((len(lengths), longest), NO_MOVE, np.int16)
     by_game[np.arange(longest) < lengths[:, None]] = moves
@@ -106,14 +108,13 @@ def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_Fields]) -> I
         return
     games, lengths, first_rows = numbers.finish()
     order = order_of_play(games, np.concatenate(parts.pop("order")))
-    moves, winners = (np.concatenate(parts.pop(name))[order] if name in parts else None for name in ("move", "winner"))
-    assert moves is not None
+    columns = {name: np.concatenate(parts.pop(name))[order] for name in list(parts)}
     done, at_once = 0, _CELLS_AT_ONCE // meanings.game.cells
     for first in range(0, len(lengths), at_once):
         some, rows = lengths[first : first + at_once], first_rows[first : first + at_once]
         held = slice(done, done := done + some.sum())
-        by_game = _by_game(moves[held], some, meanings, lambda game, rows=rows: table.where(rows[game]))  # type: ignore[misc]
-        yield Stated(by_game, rows, None if winners is None else _last_stated(winners[held], some))
+        winners = _last_stated(columns["winner"][held], some) if "winner" in columns else None
+        yield Stated(_by_game(columns["move"][held], some, meanings.game, table, rows), rows, winners)
 
 
 def _last_stated(winners: Numbers, lengths: Numbers) -> Numbers:
