@@ -18,9 +18,10 @@ class AskingLoop(Loop):
     def __init__(self, start: Position, players: Sequence[Player]) -> None:
         self._start, self._players, self._place_of = start, players, place_numbers(start)
         self.identities = tuple(f"asked {player.name}" for player in players)
-        # A bot's own random numbers are seeded for each step. No task is smaller, so all runs share the same steps.
+        # A bot's own random numbers are seeded for each step. A task is never less than a quarter of a batch,
+        # so every way of splitting a run has the same steps.
         self._step = power_of_two_within((1 << 20) // start.game.cells)
-        self.batch = self._step
+        self.batch = 4 * self._step
 
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
         moves = np.full((len(self._start.open_cells), len(games)), NO_MOVE, np.int16)
