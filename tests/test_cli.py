@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from helpers import started, ttt, ttt_json
+from helpers import ROOT, started, ttt, ttt_json
 
 import ttt_fast
 
@@ -94,6 +94,7 @@ def test_bad_input_exits_2_with_its_cause(arguments, cause):
     [
         (["--help"], {"numba", "numpy", "pyarrow"}),
         (["best", "X........"], {"numba", "numpy", "pyarrow", "rich"}),
+        (["best", "--games", ROOT / "tests/data/games-v1.parquet"], {"numba", "pandas", "pyarrow.compute"}),
         (["simulate", "-n", "1k"], {"pyarrow", "matplotlib", "distributed"}),
         (["simulate", "-n", "1k", "--out", "games"], {"pandas", "matplotlib"}),
     ],

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from ttt_fast.kernels.base.pointers import Pointer, zeros
+if TYPE_CHECKING:
+    from ttt_fast.kernels.base.pointers import Pointer
 
 Done = TypeVar("Done")
 _SECONDS_BETWEEN_LOOKS = 0.02
@@ -27,8 +28,10 @@ def stopping_when(is_time: Callable[[], bool]) -> Iterator[None]:
         _reasons.reset(token)
 
 
-def stoppable(call: Callable[[Pointer], Done]) -> Done:
+def stoppable(call: "Callable[[Pointer], Done]") -> Done:
     """Runs call(flag) on another thread, so that this one can answer Ctrl-C. The call must end once flag[0] is set."""
+    from ttt_fast.kernels.base.pointers import zeros  # imports numba, which reading our own files does not need
+
     flag, helper = zeros(1), ThreadPoolExecutor(1)
     try:
         future = helper.submit(copy_context().run, call, flag)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ttt_fast.graph.positions import Positions
+from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.bots.generators import EXTREMES, private_generators, seeded, states
 from ttt_fast.players.player import SamplesError
 
@@ -35,7 +36,9 @@ class SamplingCheck:
             before, answers = states(self._private), ask(positions)
             began, asks = time.perf_counter(), 1
             ends = began + min(self._seconds_a_batch, self._seconds_left)
-            while asks == 1 or (asks < self._most_rounds and time.perf_counter() < ends):
+            # A board too large for exact work is asked about only to make a table, which is seldom possible there.
+            most = self._most_rounds if len(positions.start.open_cells) <= MAX_GRAPH_PLACES else 2
+            while asks == 1 or (asks < most and time.perf_counter() < ends):
                 self._refuse_change(positions, differing(answers, ask(positions)))
                 asks += 1
             self._seconds_left -= time.perf_counter() - began

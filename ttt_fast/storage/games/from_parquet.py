@@ -21,7 +21,7 @@ from ttt_fast.storage.parquet import (
 from ttt_fast.storage.paths import PathLike
 
 _VALUES_AT_ONCE = 1 << 21
-Games = tuple[NDArray[np.int16], NDArray[np.int16], NDArray[np.int64] | None]  # moves[move, game], outcomes, counts
+Games = tuple[NDArray[np.int16], NDArray[Any], NDArray[np.int64] | None]  # moves[move, game], outcomes, counts
 
 
 def open_parquet(path: PathLike) -> Table:
@@ -66,11 +66,11 @@ def own_games(table: Table, part: Part, moves: int) -> Iterator[Games]:
     for rows, columns in part([*wanted, *roles.values()]):
         if not all(pa.types.is_signed_integer(column.type) for column in columns.values()):
             raise damaged_footer(table.path)
-        numbers = np.empty((len(wanted) + 1, len(rows)), np.int16)
-        for into, column in zip(numbers, [*wanted, roles["winner"]], strict=True):
+        cells = np.empty((len(wanted), len(rows)), np.int16)
+        for into, column in zip(cells, wanted, strict=True):
             into[:] = integers_in(columns[column])
         counts = integers_in(columns[roles["copies"]]).astype(np.int64) if "copies" in roles else None
-        yield numbers[:-1], swap_winner_and_outcome(numbers[-1]), counts
+        yield cells, swap_winner_and_outcome(integers_in(columns[roles["winner"]])), counts
 
 
 def integers_in(array: pa.Array) -> NDArray[Any]:
