@@ -29,7 +29,8 @@ def odds_of_matches(start: Position, matches: Sequence[Match]) -> Array:
     is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
     folds = np.array([is_split and x.symmetric and o.symmetric for x, o in matches], np.bool_)
     with progress.task("Matches", len(matches)) as advance:
-        for graph, numbers in ((whole, np.flatnonzero(~folds)), (Graph(start), np.flatnonzero(folds))):
+        for is_folded in np.unique(folds):
+            graph, numbers = Graph(start) if is_folded else whole, np.flatnonzero(folds == is_folded)
             at_once = max(_BYTES_A_PASS // (8 * graph.widest_pair), 1)
             for first in range(0, len(numbers), at_once):
                 some = numbers[first : first + at_once]

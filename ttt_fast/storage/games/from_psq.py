@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ttt_fast.errors import InputError, quoted
+from ttt_fast.game.game import MAX_SIDE
 from ttt_fast.game.moves import letter_name
 from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table
 from ttt_fast.storage.paths import PathLike
@@ -47,7 +48,7 @@ def _game(file: PathLike) -> tuple[tuple[int, int], list[str]]:
         if not (move := _MOVE.fullmatch(line)):
             break
         column, row = map(int, move.groups())
-        if not (1 <= column <= min(columns, 26) and 1 <= row <= rows):
+        if not (1 <= column <= min(columns, MAX_SIDE) and 1 <= row <= rows):
             raise InputError(f"{file}: move {len(moves) + 1}, {column},{row}, is off its {columns}x{rows} board")
         moves.append(letter_name((row - 1) * columns + column - 1, columns))
     return (rows, columns), moves
