@@ -66,7 +66,7 @@ def cell_name(cell: int, rows: int, columns: int) -> str:
 
 def move_texts(text: str) -> list[str]:
     """Splits a game into its moves, for `read_move`. In `0,1 2,3` it finds two rows and columns."""
-    if _SPACED.fullmatch(text) or _LISTED.fullmatch(text):  # the commonest, and four times as quick this way
+    if _SPACED.fullmatch(text) or _LISTED.fullmatch(text):  # the commonest, and quicker this way
         return text.strip("[]").replace(",", " ").split()
     text = text.strip().lower().replace("->", " ")
     if _BARE_PAIRS.fullmatch(text):

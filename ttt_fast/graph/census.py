@@ -103,10 +103,11 @@ class _Sets:
         rows, columns = _unions(orbits[_COLUMN_BITS:]), _unions(orbits[:_COLUMN_BITS])
         self._places, self._sizes = places, (np.bitwise_count(rows), np.bitwise_count(columns))
         self._is_even = tables[0] is tables[1]
-        self._tables = [
+        own = [
             table if len(orbits) == places else np.array([table.take(row | columns) for row in rows])
-            for table in tables
+            for table in (tables[:1] if self._is_even else tables)
         ]
+        self._tables = own[0], own[-1]
         self._sums = np.empty((len(rows), len(columns)), np.uint32)
 
     def pairs(self) -> Words:

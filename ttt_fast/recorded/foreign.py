@@ -14,7 +14,7 @@ from ttt_fast.storage.games.files import GameFiles
 from ttt_fast.storage.games.from_parquet import Games
 from ttt_fast.storage.games.layouts import Stated, stated_games
 from ttt_fast.storage.games.table import Table
-from ttt_fast.storage.games.values import DECIDED, SAYS_MOVER, UNSTATED, Meanings, Numbers
+from ttt_fast.storage.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, Meanings
 
 _FROM_ONE = "if their numbers count from 1"
 
@@ -105,7 +105,7 @@ class _Reading:
         chosen = slice(None) if kept.all() else kept
         return moves[:, chosen], outcomes[chosen], None if stated.copies is None else stated.copies[chosen]
 
-    def _without_marks(self, table: Table, stated: Stated) -> tuple[Numbers, Numbers]:
+    def _without_marks(self, table: Table, stated: Stated) -> tuple[Array, Array]:
         """The cells alone; and [game]: whether it was begun by the side that the question is about."""
         moves, begun_by = stated.moves, np.zeros((2, len(stated.rows)), np.bool_)
         if stated.starter is not None:

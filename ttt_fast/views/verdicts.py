@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 _MOST_NAMED = 4
 
 
-def in_100(margin: float, places: int = 2) -> str:
+def in_100(margin: float) -> str:
     """A margin that is not 0 never shows as 0."""
-    is_tiny = 1e-12 < abs(margin) < 10.0**-places / 200
-    return f"{100 * margin:+.1e}" if is_tiny else f"{round(100 * margin, places) + 0:+.{places}f}"
+    is_tiny = 1e-12 < abs(margin) < 0.01 / 200
+    return f"{100 * margin:+.1e}" if is_tiny else f"{round(100 * margin, 2) + 0:+.2f}"
 
 
 def span(interval: Sequence[float]) -> str:

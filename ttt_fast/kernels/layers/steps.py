@@ -87,7 +87,7 @@ def find_children(layout: Layout, depth: int, positions: int, keys: Pointer, scr
 
 @kernel
 def gather(count: int, slots: Pointer, width: int, layer: Pointer, out: Pointer) -> None:
-    """out[i] = layer[slots[i]], where each value has `width` items. It is several times as quick as NumPy's `take`."""
+    """out[i] = layer[slots[i]], where each value has `width` items. NumPy's `take` would first widen the slots."""
     if width == 1:
         for i in range(count):
             out[i] = layer[slots[i]]

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 from ttt_fast.errors import InputError
 from ttt_fast.storage.games.from_parquet import integers_in
 from ttt_fast.storage.games.table import Values
-from ttt_fast.storage.games.values import Numbers, as_array
+from ttt_fast.storage.games.values import Array, as_array
 
 
 class GameNumbers:
     """Numbers the games as their names first appear. A name is kept once for each run of rows."""
 
     def __init__(self) -> None:
-        self._names, self._lengths, self._rows = list[pa.Array](), list[Numbers](), list[Numbers]()
+        self._names, self._lengths, self._rows = list[pa.Array](), list[Array](), list[Array]()
 
     def add(self, values: Values, rows: Sequence[int], where: Callable[[int], str]) -> None:
         names = as_array(values)
@@ -28,7 +28,7 @@ class GameNumbers:
         self._lengths.append(np.diff(starts, append=len(names)).astype(np.int32))
         self._rows.append(np.array([rows[start] for start in starts.tolist()], np.uint32))
 
-    def finish(self) -> tuple[Numbers, Numbers, Numbers]:
+    def finish(self) -> tuple[Array, Array, Array]:
         """[row]: its game. [game]: how many rows it has, and the number of its first in the file."""
         runs = integers_in(pa.concat_arrays(self._names).dictionary_encode().indices)
         self._names.clear()
@@ -38,7 +38,7 @@ class GameNumbers:
         return runs.repeat(lengths), np.bincount(runs, lengths).astype(np.int32), np.concatenate(self._rows)[is_new]
 
 
-def sort_keys(values: Values) -> Numbers:
+def sort_keys(values: Values) -> Array:
     """From a column that may number the moves. It may also hold anything else, which gives 0."""
     try:
         keys = integers_in(as_array(values).cast(pa.float64()).cast(pa.int64()))
@@ -47,7 +47,7 @@ def sort_keys(values: Values) -> Numbers:
     return keys.astype(np.min_scalar_type(-1 - abs(keys).max()))
 
 
-def order_of_play(games: Numbers, keys: Numbers) -> Numbers | slice:
+def order_of_play(games: Array, keys: Array) -> Array | slice:
     """The rows by game, and within a game by `keys`. If two rows of a game have one key, the file's order stands."""
     if (games[1:] >= games[:-1]).all() and ((games[1:] > games[:-1]) | (keys[1:] >= keys[:-1])).all():
         return slice(None)

@@ -13,7 +13,7 @@ from ttt_fast.game.position import NO_MOVE
 from ttt_fast.storage.games.grouping import GameNumbers, order_of_play, sort_keys
 from ttt_fast.storage.games.move_lists import flattened
 from ttt_fast.storage.games.table import Chunk, Table, Values
-from ttt_fast.storage.games.values import SAYS_MOVER, UNSTATED, Column, Meanings, Numbers, said_by
+from ttt_fast.storage.games.values import SAYS_MOVER, UNSTATED, Array, Column, Meanings, said_by
 
 _CELLS_AT_ONCE = 1 << 20
 
@@ -21,11 +21,11 @@ _CELLS_AT_ONCE = 1 << 20
 class Stated(NamedTuple):
     """Games that have not been checked yet."""
 
-    moves: Numbers  # [move, game]. See SAYS_MOVER.
-    rows: Sequence[Any] | Numbers
-    winner: Numbers | None = None  # an outcome, DECIDED or UNSTATED
-    starter: Numbers | None = None
-    copies: Numbers | None = None
+    moves: Array  # [move, game]. See SAYS_MOVER.
+    rows: Sequence[Any] | Array
+    winner: Array | None = None  # an outcome, DECIDED or UNSTATED
+    starter: Array | None = None
+    copies: Array | None = None
 
 
 def stated_games(table: Table, meanings: Meanings) -> Iterator[Stated]:
@@ -47,10 +47,10 @@ class _Fields:
     def where(self, column: int, row: int) -> str:
         return f"{self.table.where(self.rows[row])}: {self.table.header[column].strip()}"
 
-    def read(self, column: int, kind: Column) -> Numbers:
+    def read(self, column: int, kind: Column) -> Array:
         return kind.numbers(self.columns[column], partial(self.where, column))
 
-    def about_the_games(self) -> dict[str, Numbers]:
+    def about_the_games(self) -> dict[str, Array]:
         kinds = {"winner": self.meanings.winner, "starter": self.meanings.side, "copies": self.meanings.count}
         return {role: self.read(at, kinds[role]) for role, at in self.table.layout.roles.items() if role in kinds}
 
@@ -72,7 +72,7 @@ def _from_lists(fields: _Fields) -> Stated:
     return Stated(by_game, fields.rows, **fields.about_the_games())
 
 
-def _moves(by_role: dict[str, Values], meanings: Meanings, where: Callable[[int], str]) -> Numbers:
+def _moves(by_role: dict[str, Values], meanings: Meanings, where: Callable[[int], str]) -> Array:
     if "move" in by_role:
         moves = meanings.move.numbers(by_role["move"], where)
     else:
@@ -82,7 +82,7 @@ def _moves(by_role: dict[str, Values], meanings: Meanings, where: Callable[[int]
     return moves.astype(np.int16)
 
 
-def _by_game(moves: Numbers, lengths: Numbers, game: Game, table: Table, rows: Sequence[Any] | Numbers) -> Numbers:
+def _by_game(moves: Array, lengths: Array, game: Game, table: Table, rows: Sequence[Any] | Array) -> Array:
     """[move, game], from all the games' moves end to end."""
     if (longest := lengths.max()) > game.cells:
         raise InputError(
@@ -96,7 +96,7 @@ def _by_game(moves: Numbers, lengths: Numbers, game: Game, table: Table, rows: S
 
 def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_Fields]) -> Iterator[Stated]:
     """A game's rows may lie anywhere in the file, so all are read before any game is given."""
-    roles, numbers, parts = table.layout.roles, GameNumbers(), defaultdict[str, list[Numbers]](list)
+    roles, numbers, parts = table.layout.roles, GameNumbers(), defaultdict[str, list[Array]](list)
     for fields in chunks:
         numbers.add(fields.by_role["game"], fields.rows, partial(fields.where, roles["game"]))
         where = partial(fields.where, roles.get("move", roles.get("row", 0)))
@@ -117,7 +117,7 @@ def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_Fields]) -> I
         yield Stated(_by_game(columns["move"][held], some, meanings.game, table, rows), rows, winners)
 
 
-def _last_stated(winners: Numbers, lengths: Numbers) -> Numbers:
+def _last_stated(winners: Array, lengths: Array) -> Array:
     """A game's winner may be on each of its rows, or on one."""
     last = np.maximum.reduceat(np.where(winners != UNSTATED, np.arange(len(winners)), -1), lengths.cumsum() - lengths)
     return np.append(winners, UNSTATED)[last]

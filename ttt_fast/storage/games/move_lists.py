@@ -14,12 +14,12 @@ from ttt_fast.game.moves import move_texts
 from ttt_fast.storage.games.columns import listed, roles_of_a_move
 from ttt_fast.storage.games.from_parquet import integers_in
 from ttt_fast.storage.games.table import Values
-from ttt_fast.storage.games.values import Numbers
+from ttt_fast.storage.games.values import Array
 
 _MOST_CELLS_FOR_DIGITS = 9
 
 
-def flattened(values: Values, cells: int, where: Callable[[int], str]) -> tuple[Numbers, dict[str, Values]]:
+def flattened(values: Values, cells: int, where: Callable[[int], str]) -> tuple[Array, dict[str, Values]]:
     """How many moves each game has; and the fields of all those moves, by their roles."""
     if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
         lengths, items = integers_in(values.value_lengths()).clip(0), values.flatten()

@@ -20,7 +20,7 @@ from ttt_fast.game.position import DRAW, NO_MOVE, SIDES, O, X, win_for
 from ttt_fast.storage.games.from_parquet import integers_in
 from ttt_fast.storage.games.table import Values
 
-Numbers = NDArray[Any]
+Array = NDArray[Any]
 UNSTATED = NO_MOVE  # what a null is read as, in any column
 DECIDED = 3  # a stated outcome such as "win", which does not say whose it is
 SAYS_MOVER = 1 << 10  # a move's number is its cell, plus this if it says that it is X's, or twice this if O's
@@ -42,7 +42,7 @@ class Column:
     def __init__(self, read: Callable[[Any], int]) -> None:
         self._read = lru_cache(_MOST_REMEMBERED, typed=True)(read)
 
-    def numbers(self, values: Values, where: Callable[[int], str]) -> Numbers:
+    def numbers(self, values: Values, where: Callable[[int], str]) -> Array:
         """`where` names the place of a value that cannot be read."""
         encoded, found = as_array(values).dictionary_encode(), list[int]()
         at = integers_in(encoded.indices)
@@ -77,7 +77,7 @@ class Meanings:
         self.move, self.side, self.winner = Column(self._move), Column(self._side), Column(self._winner)
         self.count, self._whole, self._pair = Column(_count), Column(_whole), Column(self._packed_pair)
 
-    def pairs(self, rows: Values, columns: Values, where: Callable[[int], str]) -> Numbers:
+    def pairs(self, rows: Values, columns: Values, where: Callable[[int], str]) -> Array:
         """The moves whose rows and columns are kept apart."""
         row, column = (self._whole.numbers(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
         return self._pair.numbers(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column), where)
