@@ -9,22 +9,43 @@ from helpers import ROOT, games_in
 
 import ttt_fast
 
-PROMISED = json.loads((ROOT / "tests/data/released.json").read_text())
+RELEASES = {
+    path.stem.removeprefix("released-"): json.loads(path.read_text())
+    for path in sorted(ROOT.glob("tests/data/released-*.json"))
+}
 
 
-@pytest.mark.parametrize(("run", "promised"), PROMISED["runs"].items())
-def test_a_seed_keeps_its_games(run, promised):
-    stream = promised["footer"]["stream"]
-    assert released.played(run, stream=stream) == promised
-    if promised["footer"]["board"]["rows"] * promised["footer"]["board"]["columns"] <= 128:
-        assert released.played(run) == promised
+def promises(kind):
+    """Runs a test on each promise of that kind, in each release."""
+    cases = [
+        pytest.param(name, promised, id=f"{name} in {commit}")
+        for commit, release in RELEASES.items()
+        for name, promised in release.get(kind, {}).items()
+    ]
+    assert cases
+    return pytest.mark.parametrize(("name", "promised"), cases)
+
+
+@promises("runs")
+def test_a_seed_keeps_its_games(name, promised):
+    assert released.played(name, stream=promised["footer"]["stream"]) == promised
+
+
+@pytest.mark.parametrize(("name", "promised"), RELEASES["c00fa1b"]["runs"].items())
+def test_a_run_keeps_its_stream(name, promised):
+    assert released.played(name) == promised
+
+
+@promises("seeded")
+def test_a_seed_keeps_its_matches_and_its_steps(name, promised):
+    assert released.SEEDED[name]() == promised
 
 
 def test_a_seed_keeps_its_game_in_the_terminal():
-    assert released.replies_in_the_terminal() == PROMISED["play"]
+    assert released.replies_in_the_terminal() == RELEASES["d537754"]["play"]
 
 
-@pytest.mark.parametrize(("name", "promised"), PROMISED["folders"].items())
+@promises("folders")
 def test_an_interrupted_folder_is_finished_with_the_games_that_it_began_with(name, promised):
     """Each folder holds only its last part, which is short."""
     shutil.copytree(ROOT / "tests/data" / name, "games")
@@ -33,26 +54,26 @@ def test_an_interrupted_folder_is_finished_with_the_games_that_it_began_with(nam
     assert released.digest(games_in("games", every=499)) == promised["games"]
 
 
-@pytest.mark.parametrize(("function", "promised"), PROMISED["keywords"].items())
-def test_a_function_keeps_its_keywords(function, promised):
-    now = released.keywords(function)
-    if function == "search":  # None stands for 4 in every search that the release could do
+@promises("keywords")
+def test_a_function_keeps_its_keywords(name, promised):
+    now = released.keywords(name)
+    if name == "search" and promised["max_size"][1] == "4":  # None stands for 4 in every search that it could do
         assert ttt_fast.search(rules="win").searched.max_size == 4
         now["max_size"][1] = "4"
-    optional = {name: [kind, now[name][1]] for name, (kind, default) in promised.items() if default == "required"}
-    assert {name: now[name] for name in promised} == promised | optional
-    assert [name for name in now.keys() - promised.keys() if now[name][1] == "required"] == []
+    optional = {word: [kind, now[word][1]] for word, (kind, default) in promised.items() if default == "required"}
+    assert {word: now[word] for word in promised} == promised | optional
+    assert [word for word in now.keys() - promised.keys() if now[word][1] == "required"] == []
 
 
 def test_the_errors_keep_their_bases():
     assert ttt_fast.TooLargeError.__mro__[1:3] == (ttt_fast.InputError, ValueError)
 
 
-@pytest.mark.parametrize(("command", "promised"), PROMISED["flags"].items())
-def test_a_command_keeps_its_flags(command, promised):
-    assert set(promised) <= set(released.flags(command))
+@promises("flags")
+def test_a_command_keeps_its_flags(name, promised):
+    assert set(promised) <= set(released.flags(name))
 
 
-@pytest.mark.parametrize(("question", "promised"), PROMISED["shapes"].items())
-def test_a_result_keeps_its_keys_and_columns(question, promised):
-    assert set(promised) <= set(released.shape(question))
+@promises("shapes")
+def test_a_result_keeps_its_keys_and_columns(name, promised):
+    assert set(promised) <= set(released.shape(name))
