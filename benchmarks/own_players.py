@@ -13,7 +13,7 @@ from harness import Row, faster, in_turn, output, rates_in_turn, seconds, timed
 from playing import speed
 
 import ttt_fast
-from ttt_fast.game.game import line_masks, lines_through, new_game
+from ttt_fast.game import line_masks, lines_through, new_game
 
 BATCHES = [256, 1024, 4096, 16384, 65536]
 STEPS = 32

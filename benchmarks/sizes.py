@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 from peers import open_spiel
 from playing import c_speed, speed
 
-from ttt_fast.simulation.board_loop import BoardLoop
-from ttt_fast.simulation.plane_loop import PlaneLoop
+from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 
 SIDES = range(3, 27)
 ROUNDS, SECONDS = 25, 0.04  # many short rounds, so that each side gets some while the host is quiet

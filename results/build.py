@@ -15,7 +15,7 @@ from comparisons import census, first_move, ratings, strength
 from tables import Fields, keep, table
 
 import ttt_fast
-from ttt_fast.game.game import new_game, symmetries
+from ttt_fast.game import new_game, symmetries
 
 RUNS, GAMES = 2000, 10_000
 CORNERS, CENTRE, CORNER_OPENING = (0, 2, 6, 8), (4,), "X../.../..."

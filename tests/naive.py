@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from ttt_fast.game.game import Game
+from ttt_fast.game import Game
 from ttt_fast.rules.parser import parse
 from ttt_fast.rules.syntax import Cell, Chance, Gated, Not, RuleList
 

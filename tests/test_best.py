@@ -10,12 +10,12 @@ from helpers import ttt
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.game.reading import read_position
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Positions
 from ttt_fast.graph.retrograde import HORIZON, solve
+from ttt_fast.notation.boards import read_position
 from ttt_fast.solving.deepening import Solver
-from ttt_fast.solving.negamax import negamax
+from ttt_fast.solving.perfect_play import negamax
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
 

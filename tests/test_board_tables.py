@@ -7,7 +7,7 @@ import pytest
 from helpers import ttt
 
 from ttt_fast import InputError
-from ttt_fast.game.reading import Setting
+from ttt_fast.notation.boards import Setting
 from ttt_fast.storage.boards.lines import read_boards
 
 CELLS = ",".join(f"C{number}" for number in range(1, 10))

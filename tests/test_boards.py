@@ -6,8 +6,8 @@ import pytest
 from helpers import ttt
 
 from ttt_fast import InputError
-from ttt_fast.game.game import new_game
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import new_game
+from ttt_fast.notation.boards import read_position
 
 SAME = [
     "X.O.OX..X",

@@ -10,9 +10,9 @@ import pytest
 from helpers import footer, ttt, ttt_json
 
 import ttt_fast
-from ttt_fast.game.reading import read_position
 from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import ANY_MOVE
+from ttt_fast.graph.positions import ANY_MOVE
+from ttt_fast.notation.boards import read_position
 
 
 def by_graph(start):

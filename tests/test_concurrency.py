@@ -52,7 +52,7 @@ def test_simulations_side_by_side_in_a_new_process():
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.parametrize("held_in", ["ttt_fast.graph.retrograde.solve", "ttt_fast.game.position.Position.open_lines"])
+@pytest.mark.parametrize("held_in", ["ttt_fast.graph.retrograde.solve", "ttt_fast.game.Position.open_lines"])
 def test_a_fork_while_another_thread_solves(held_in):
     printed = run_script(f"""
         import os, pkgutil, signal, threading, ttt_fast, ttt_fast.analysis.simulate

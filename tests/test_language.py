@@ -7,7 +7,7 @@ from helpers import assert_near
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.game.game import new_game
+from ttt_fast.game import new_game
 from ttt_fast.rules.parser import parse
 from ttt_fast.rules.syntax import size_of
 

@@ -17,12 +17,11 @@ from test_rules import COMPOUND
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.game.reading import read_position
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.board.board import make, new_board, set_up, take_back
+from ttt_fast.notation.boards import read_position
 from ttt_fast.rules.vocabulary import NAMED, RULES
-from ttt_fast.simulation.board_loop import BoardLoop
-from ttt_fast.simulation.plane_loop import PlaneLoop
+from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 
 ON_BOARD, ON_PLANES = BoardLoop.stream, PlaneLoop.stream
 ANY_BOARD = [name for name, rule in RULES.items() if not rule.only_3x3 and not rule.needs_solution]

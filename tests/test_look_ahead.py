@@ -17,7 +17,7 @@ from test_rules import assert_agrees
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.runtime.stopping import StoppedError, stopping_when
+from ttt_fast.runtime.threads import StoppedError, stopping_when
 
 ON_3X3 = [state for state in naive.reachable(naive.State()) if not naive.result(state)]
 

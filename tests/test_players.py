@@ -16,7 +16,7 @@ from helpers import Uniform, assert_near, games_in
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.cli.terminal_game import play_in_terminal
-from ttt_fast.game.reading import read_position
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 

@@ -193,5 +193,5 @@ def test_games_do_not_depend_on_what_a_block_held_before(start, monkeypatch):
     strategies = "50%: not(last), intermediate", "perfect(expert, nearest, liveliest)"
     play = partial(ttt_fast.simulate, *strategies, n=2000, seed=1, start=start, by="opening", threads=1)
     groups = play().groups
-    monkeypatch.setattr("ttt_fast.simulation.plane_loop.new_block", noisy_block)
+    monkeypatch.setattr("ttt_fast.simulation.loops.new_block", noisy_block)
     assert play().groups == groups

@@ -13,7 +13,7 @@ from helpers import games_in, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, TooLargeError
-from ttt_fast.runtime import cgroups
+from ttt_fast.runtime import machine
 from ttt_fast.runtime.machine import thread_count
 
 
@@ -143,8 +143,8 @@ def test_limits_on_a_group_above_ours(membership, files, tmp_path, monkeypatch):
     for name, text in {"membership": membership, **files}.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text + "\n")
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", tmp_path / "membership")
-    monkeypatch.setattr(cgroups, "MOUNT", tmp_path)
+    monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(machine, "MOUNT", tmp_path)
     assert thread_count() == thread_count(64) == 1
     with pytest.raises(TooLargeError, match=r"0\.1 GB is free"):
         ttt_fast.enumerate(size="5x5")

@@ -8,7 +8,7 @@ _PACKAGE = Path(__file__).parent
 
 
 @cache
-def source_hash(*rooms: str) -> str:
-    """A hash of the Python files in those folders of the package; "." is all of it. Line endings do not count."""
-    sources = [path for room in rooms for path in sorted((_PACKAGE / room).rglob("*.py"), key=Path.as_posix)]
+def source_hash(*patterns: str) -> str:
+    """A hash of the package's files that match the patterns. Line endings do not count."""
+    sources = [path for pattern in patterns for path in sorted(_PACKAGE.glob(pattern), key=Path.as_posix)]
     return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in sources)).hexdigest()[:12]

@@ -3,11 +3,10 @@
 from ttt_fast.analysis.auditing.findings import Audit
 from ttt_fast.analysis.auditing.proof import prove
 from ttt_fast.errors import check_range, check_seconds
-from ttt_fast.game.game import Size
-from ttt_fast.game.position import SIDES, read_sides
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import SIDES, Size, read_sides
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import MustBeAskedError
 

@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, start_fields
 from ttt_fast.errors import InputError, check_choice, check_seconds
-from ttt_fast.game.game import Game, Size
-from ttt_fast.game.marks import Numbering, read_marks
-from ttt_fast.game.moves import play_moves
-from ttt_fast.game.position import Position
-from ttt_fast.game.reading import BoardLike, Moves, Setting
+from ttt_fast.game import Game, Position, Size
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.notation.marks import Numbering, read_marks
+from ttt_fast.notation.moves import play_moves
 from ttt_fast.solving.perfect_play import perfect_play
 
 if TYPE_CHECKING:

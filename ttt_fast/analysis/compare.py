@@ -13,17 +13,14 @@ from ttt_fast.analysis.sampling import Count, chosen_seed, other_seed, read_coun
 from ttt_fast.analysis.statistics.elo import elo_difference
 from ttt_fast.analysis.statistics.sequential import margin_interval
 from ttt_fast.errors import InputError, check_range
-from ttt_fast.game.game import Size
-from ttt_fast.game.position import TIE, Position
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import TIE, Position, Size
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.openings import after_openings
-from ttt_fast.players.player import Player
+from ttt_fast.players.player import Player, after_openings
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.workers import Workers, open_workers
-from ttt_fast.simulation.many_runs import tally_runs
-from ttt_fast.simulation.run import new_run
+from ttt_fast.simulation.run import new_run, tally_runs
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 

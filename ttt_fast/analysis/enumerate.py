@@ -7,11 +7,10 @@ from typing import Any
 
 from ttt_fast.analysis.results import Odds, Result, plain, start_fields
 from ttt_fast.errors import InputError, check_choice, check_seconds
-from ttt_fast.game.game import Size
-from ttt_fast.game.position import check_goes_on
-from ttt_fast.game.reading import BoardLike, Moves, read_position
+from ttt_fast.game import Size, check_goes_on
 from ttt_fast.graph.census import census
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
+from ttt_fast.notation.boards import BoardLike, Moves, read_position
 from ttt_fast.solving.perfect_play import winner
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike

@@ -20,11 +20,11 @@ from ttt_fast.analysis.results import (
     start_fields,
 )
 from ttt_fast.errors import check_choice
-from ttt_fast.game.game import Size
-from ttt_fast.game.reading import BoardLike, Moves, read_position
+from ttt_fast.game import Size
 from ttt_fast.graph.odds import odds_by_length, odds_by_opening
 from ttt_fast.graph.passes import Graph, check_fits
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import BoardLike, Moves, read_position
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike

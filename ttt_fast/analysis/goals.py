@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ttt_fast.game.position import TIE, X
+from ttt_fast.game import TIE, X
 
 # What a win, a draw and a loss are each worth to the mover.
 PAYOFFS = {"win": (1, 0, 0), "draw": (0, 1, 0), "safe": (0, 0, -1), "score": (1, 0, -1)}

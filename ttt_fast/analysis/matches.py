@@ -11,9 +11,8 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.analysis.results import Interval, Odds, Result, optional, sampled
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.position import TIE, Position
-from ttt_fast.graph.all_pairs import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs
-from ttt_fast.graph.odds import odds_of_matches
+from ttt_fast.game import TIE, Position
+from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
@@ -21,8 +20,7 @@ from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.player import MustBeAskedError, Player
 from ttt_fast.players.tabulation import is_far_too_large
 from ttt_fast.runtime.workers import Workers
-from ttt_fast.simulation.many_runs import tally_runs
-from ttt_fast.simulation.run import new_run
+from ttt_fast.simulation.run import new_run, tally_runs
 from ttt_fast.storage.paths import PathLike
 
 _FEWEST_FOR_ALL_PAIRS = 1024  # matches. With fewer, it is not worth a kernel of its own.

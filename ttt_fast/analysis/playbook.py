@@ -4,10 +4,10 @@ import numpy as np
 
 from ttt_fast.analysis.goals import priorities
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.graph.odds import best_replies
 from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import ANY_MOVE, Policy
+from ttt_fast.graph.positions import ANY_MOVE, Policy
 
 MAX_CELLS = 12  # which is up to 143,365 positions
 

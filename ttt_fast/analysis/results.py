@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
+from html import escape
 from itertools import islice
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from ttt_fast.game.position import SIDES, Position
+from ttt_fast.game import SIDES, Position
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -130,7 +131,7 @@ class Result:
         return {}
 
     def _repr_html_(self) -> str:
-        from ttt_fast.analysis.notebook import MOST_ROWS, as_html
+        from ttt_fast.analysis.results import MOST_ROWS, as_html
 
         shown = dict(_shown(self))
         tables = [
@@ -227,3 +228,33 @@ def computed(odds: Iterable[Any]) -> dict[str, Any]:
         "rates": Odds(*map(as_chance, odds)),
         "fractions": Odds(*map(Fraction, odds)) if is_rational else None,
     }
+
+
+MOST_ROWS = 30
+_LONGEST = 200  # characters in a cell
+Table = tuple[str, dict[str, list[Any]], int]  # a title, the columns of its first rows, and how many rows it has
+
+
+def as_html(title: str, figures: dict[str, Any], tables: Iterable[Table]) -> str:
+    parts = [_table(title, [f"<tr><th>{escape(name)}</th>{_cell(value)}</tr>" for name, value in figures.items()])]
+    for name, columns, count in sorted(tables, key=lambda table: table[2]):
+        header = "".join(f"<th>{escape(column)}</th>" for column in columns)
+        rows = ["".join(map(_cell, row)) for row in zip(*columns.values(), strict=True)]
+        caption = name + f": the first {len(rows)} of {count:,}" * (count > len(rows))
+        parts.append(_table(caption, [f"<tr>{row}</tr>" for row in (header, *rows)]))
+    return "\n".join(parts)
+
+
+def _table(caption: str, rows: list[str]) -> str:
+    return f"<table><caption>{escape(caption)}</caption>{''.join(rows)}</table>"
+
+
+def _cell(value: Any) -> str:
+    text = _text(value)
+    return f"<td>{escape(text if len(text) <= _LONGEST else text[:_LONGEST] + '...')}</td>"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value[:_LONGEST]))}]"
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)

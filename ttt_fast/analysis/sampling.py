@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, check_range, quoted
-from ttt_fast.simulation.loop import Tally, total
+from ttt_fast.simulation.loops import Tally, total
 
 MAX_GAMES = 10**15
 MAX_SEED = 2**63 - 1

@@ -12,10 +12,9 @@ from ttt_fast.analysis.searching.evolution import evolve
 from ttt_fast.analysis.searching.exhaustive import cover
 from ttt_fast.analysis.searching.findings import Search, Space
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds
-from ttt_fast.game.game import Game, Size
-from ttt_fast.game.position import read_sides
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import Game, Size, read_sides
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import MustBeAskedError
 from ttt_fast.rules.parser import COUNTERS, MAX_CHANCES, known_name

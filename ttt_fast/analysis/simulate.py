@@ -23,15 +23,13 @@ from ttt_fast.analysis.results import (
 )
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
 from ttt_fast.errors import InputError, check_choice
-from ttt_fast.game.game import Size
-from ttt_fast.game.position import check_goes_on
-from ttt_fast.game.reading import BoardLike, Moves, read_position
+from ttt_fast.game import Size, check_goes_on
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import BoardLike, Moves, read_position
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.runtime.workers import open_workers
-from ttt_fast.simulation.distinct import count_distinct, new_distinct_games
-from ttt_fast.simulation.loop import Tally
-from ttt_fast.simulation.run import new_run, tally_games
+from ttt_fast.simulation.loops import Tally
+from ttt_fast.simulation.run import count_distinct, new_distinct_games, new_run, tally_games
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike, is_file_name
 

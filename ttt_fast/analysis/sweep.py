@@ -16,10 +16,9 @@ from ttt_fast.analysis.results import Interval, Odds, Result, optional, plain
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
 from ttt_fast.analysis.sweep_values import MAX_ROWS, Settings, Value, read_settings, read_values
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.game import read_size
-from ttt_fast.game.position import Position
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import Position, read_size
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, name_of, players_of
 from ttt_fast.players.player import Player
 from ttt_fast.runtime.machine import thread_count

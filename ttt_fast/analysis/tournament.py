@@ -11,12 +11,12 @@ from ttt_fast.analysis.results import Result, brief_table, optional, plain
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
 from ttt_fast.analysis.statistics.standings import Standing, rank
 from ttt_fast.errors import InputError, TooLargeError, check_range
-from ttt_fast.game.game import Size
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.openings import after_openings
+from ttt_fast.players.player import after_openings
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.workers import open_workers
 from ttt_fast.stopwatch import Stopwatch

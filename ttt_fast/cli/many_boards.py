@@ -8,7 +8,7 @@ from typing import Any
 from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli.output import as_json, tell
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import SIDES, Position
+from ttt_fast.game import SIDES, Position
 from ttt_fast.storage.boards.lines import read_boards
 from ttt_fast.storage.paths import local_path
 from ttt_fast.views.text.best import verdict

@@ -6,9 +6,9 @@ import numpy as np
 
 from ttt_fast.analysis.best import best
 from ttt_fast.errors import InputError, check_choice
-from ttt_fast.game.moves import MOST_UNLETTERED_CELLS, play_move, read_move
-from ttt_fast.game.position import SIDES, Position, check_goes_on
+from ttt_fast.game import SIDES, Position, check_goes_on
 from ttt_fast.graph.positions import Positions
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, play_move, read_move
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import asked_moves
 from ttt_fast.views.text.best import verdict

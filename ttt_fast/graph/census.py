@@ -17,8 +17,7 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.game import Cells, mask_of
-from ttt_fast.game.position import DRAW, Position, win_for
+from ttt_fast.game import DRAW, Cells, Position, mask_of, win_for
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.subsets import NO_LINE, Bytes, find_last_moves, sum_rows, sum_strip

@@ -17,10 +17,8 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import Policy
-from ttt_fast.graph.positions import Array, Positions
-from ttt_fast.kernels.base.counter import KeyCounter
-from ttt_fast.kernels.base.keys import HALF, Words
+from ttt_fast.graph.positions import Array, Policy, Positions
+from ttt_fast.kernels.base.keys import HALF, KeyCounter, Words
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, images_of, mask_images
 
 # A state is a position's key, with the two sets of symmetries in the spare bits of its halves.

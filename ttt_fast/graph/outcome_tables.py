@@ -8,11 +8,10 @@ import pyarrow as pa
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.position import DRAW, NO_MOVE, OUTCOMES, SIDES, Position
+from ttt_fast.game import DRAW, NO_MOVE, OUTCOMES, SIDES, Position
 from ttt_fast.graph.odds import odds_backward, odds_by_length
 from ttt_fast.graph.passes import Flow, Graph, Step, check_fits
-from ttt_fast.graph.policy import ANY_MOVE, Match
-from ttt_fast.graph.positions import Array, Positions
+from ttt_fast.graph.positions import ANY_MOVE, Array, Match, Positions
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.steps import GOES_ON, judge_moves

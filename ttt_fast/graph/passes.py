@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.position import O, Position, X, check_goes_on
-from ttt_fast.graph.policy import LEAST_CHANCE, Match, Policy
-from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.game import O, Position, X, check_goes_on
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers import steps
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, layer_width, new_layout
-from ttt_fast.kernels.referee.wins import line_table
+from ttt_fast.kernels.referee import line_table
 from ttt_fast.lazy import lazy
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads

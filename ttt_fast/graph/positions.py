@@ -1,16 +1,16 @@
-"""A batch of positions at one depth: what every player is asked about."""
+"""A batch of positions at one depth, and the policy that gives the chance of each move in them."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import EMPTY, O, Position, X
+from ttt_fast.game import EMPTY, O, Position, X
 from ttt_fast.kernels.base.keys import ABSENT, HALF, Words, key_width, place_numbers
 from ttt_fast.kernels.base.pointers import Pointer, integers, zeros
-from ttt_fast.kernels.referee.boards import draw_cells, write_marks
-from ttt_fast.kernels.referee.wins import find_wins, open_lines_of
+from ttt_fast.kernels.referee import draw_cells, find_wins, open_lines_of, write_marks
 
 # What a pass carries: counts of games, chances as floats, or chances as Fractions.
 Numbers = type[np.int64] | type[np.float64] | type[np.object_]
@@ -125,3 +125,34 @@ class Positions:
         won = np.empty(len(self), np.bool_)
         find_wins(open_lines_of(self.start), Pointer(self.keys), 1 - self.mover, np.ascontiguousarray(places), won)
         return won
+
+
+# A chance above 0 is never carried as a smaller float than this. The product of two is then still above 0, so nothing
+# that can happen underflows to "never".
+LEAST_CHANCE = 1e-150
+
+
+class Policy(ABC):
+    name: str
+    symmetric = False  # whether turning or mirroring a position turns its moves in the same way
+    calls_python = False  # whether it runs a user's code, and so must be asked from one thread
+
+    @abstractmethod
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        """[move, position]: the chance of each open cell, lowest cell first. No game here is over.
+
+        If `numbers` is np.int64, a weight is instead 1 for a move that may be played, and 0 for the others.
+        """
+
+
+class AnyMove(Policy):
+    """Gives every move a weight of 1: for counting games, and for finding all that an opponent could reach."""
+
+    name, symmetric = "any move", True
+
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        return np.broadcast_to(np.ones(1, numbers), (positions.moves, len(positions)))
+
+
+ANY_MOVE = AnyMove()
+Match = tuple[Policy, Policy]  # X's, then O's

@@ -6,11 +6,11 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import Position, X
+from ttt_fast.game import Position, X
 from ttt_fast.graph.passes import Graph, check_fits
 from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.layers.solved import Solved
+from ttt_fast.kernels.layers.layout import Solved
 
 # A game that X wins at depth d scores HORIZON - d, one that O wins d - HORIZON, and a draw 0.
 HORIZON = 64

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.position import O, Position
+from ttt_fast.game import O, Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
-from ttt_fast.kernels.base.counter import KeyCounter
-from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width, place_numbers
+from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, KeyIndex, Words, key_width, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, PolicyPlayer

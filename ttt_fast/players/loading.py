@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.marks import Numbering, read_marks
-from ttt_fast.game.position import SIDES, Position
-from ttt_fast.game.reading import Setting
-from ttt_fast.graph.policy import Policy
+from ttt_fast.game import SIDES, Position
+from ttt_fast.graph.positions import Policy
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import Numbering, read_marks
 from ttt_fast.players.bots.batch_bot import BatchBot, is_batch
 from ttt_fast.players.bots.file import BotFile
 from ttt_fast.players.bots.function_bot import FunctionBot

@@ -8,6 +8,7 @@ compiled   Some can run inside a kernel, as a program or as a table. That only m
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.game import Game
-from ttt_fast.game.position import Position
-from ttt_fast.graph.policy import Policy
-from ttt_fast.graph.positions import Array, Positions
+from ttt_fast.game import Game, Position
+from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.layers.solved import Solved
+from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.rules.program import Program, compile_look_up
 
@@ -131,3 +130,33 @@ def asked_moves(player: Player, positions: Positions, draws: NDArray[np.float64]
             f"{player.name} played {cells[at]} on the board {positions.board(at)}, which is not an open cell"
         )
     return cells
+
+
+def after_openings(player: Player, plies: int) -> Player:
+    """Plays at random until both sides together have made `plies` moves, and then as `player` does."""
+    return (player.compiled_with_openings(plies) or _AfterOpenings(player, plies)) if plies else player
+
+
+class _AfterOpenings(PolicyPlayer):
+    def __init__(self, player: Player, plies: int) -> None:
+        self.name, self._player, self._plies = player.name, player, plies
+        if policy := player.policy:
+            self.symmetric, self.calls_python = policy.symmetric, policy.calls_python
+
+    @property
+    def policy(self) -> Policy | None:
+        return self._player.policy and self
+
+    def tabulates(self, start: Position) -> bool:
+        return self._player.tabulates(start)
+
+    def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
+        return (
+            super().choose(positions, draws) if positions.depth < self._plies else self._player.choose(positions, draws)
+        )
+
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        if positions.depth >= self._plies:
+            return self._player.required_policy().weights(positions, numbers)
+        chance = 1 if numbers is np.int64 else Fraction(1, positions.moves)
+        return np.full((positions.moves, len(positions)), chance, numbers)

@@ -3,23 +3,25 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import Position
-from ttt_fast.graph.policy import LEAST_CHANCE, Policy
-from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.game import Position
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.planes.offers import share_out
+from ttt_fast.kernels.incremental.offers import offers_on_board
+from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.planes.evaluator import new_plane_player
+from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, PolicyPlayer, drawn_cells
-from ttt_fast.players.rule_offers import RuleOffers
-from ttt_fast.rules.program import compile_rules
+from ttt_fast.rules.program import Program, compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, is_symmetric, rules_in
+from ttt_fast.runtime.threads import stoppable
 
 _LIMB_BITS = 32
 
@@ -91,3 +93,21 @@ def _as_fractions(positions: Positions, masks: Words, chances: list[Fraction]) -
         sums += np.einsum("t,tmp->mp", limbs, shares).astype(np.object_) << shift
     as_fraction = cache(lambda total: Fraction(total, whole * denominator) if total else 0)  # few of the sums differ
     return np.asarray(np.frompyfunc(as_fraction, 1, 1)(sums))
+
+
+class RuleOffers:
+    """For positions that follow `start`. It has scratch memory of its own, so it serves one thread."""
+
+    def __init__(self, start: Position, solved: Solved | None) -> None:
+        self._start, self._solved = start, solved
+
+    @lazy
+    def _on_planes(self) -> OfferFinder:
+        return OfferFinder(self._start, self._solved)
+
+    def offers(self, program: Program, keys: Words, seeds: Words | None = None) -> Words:
+        """As `OfferFinder.offers`. A program that samples needs a seed for each position."""
+        if not program.looks_ahead:
+            return self._on_planes.offers(new_plane_player(program), keys)
+        seeds = np.zeros(len(keys), np.int64) if seeds is None else seeds
+        return stoppable(partial(offers_on_board, self._start, self._solved, program, keys, seeds))

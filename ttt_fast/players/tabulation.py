@@ -1,19 +1,17 @@
 """Turns players into tables, by finding every position that they can meet in a match and what they play there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game.game import Game
-from ttt_fast.game.position import Position
-from ttt_fast.graph.policy import Match
-from ttt_fast.graph.positions import Array, Positions
-from ttt_fast.kernels.base.keys import KeyIndex
+from ttt_fast.game import Game, Position
+from ttt_fast.graph.positions import Array, Match, Positions
+from ttt_fast.kernels.base.keys import KeyIndex, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.players.estimate import seems_to_exceed
-from ttt_fast.players.player import Compiled, MustBeAskedError, Player
+from ttt_fast.kernels.referee import draws_for
+from ttt_fast.players.player import Compiled, MustBeAskedError, Player, drawn_cells
 
 MAX_ASKED = 1_000_000
 MAX_LAYER = 10_000_000
@@ -109,3 +107,47 @@ def _meetings(start: Position, match: Match, check: Callable[[int, int], None]) 
                 check(1 - layer.mover, len(following) if layer.moves > 1 else 0)
             layer = Positions(start, layer.depth + 1, following.keys)
             advance(1)
+
+
+_PROBES = 64
+_FEWEST_WITNESSES = 4  # no one probe, however unlikely its path, may settle the question
+
+
+def seems_to_exceed(limit: int, start: Position, match: Match, sides: Collection[int]) -> bool:
+    """Whether `sides` have the move in more than `limit` positions, by a few probe games (after Knuth, 1975).
+
+    A probe takes each move that the mover might play with equal chance. If it reaches a position with chance p, that
+    position stands for 1/p of its layer, and the mean over the probes is an unbiased estimate of the layer.
+    The answer is the same in every run.
+    """
+    probes, total = np.arange(_PROBES), 0.0
+    positions, stands_for = Positions.of(start, start)[np.zeros_like(probes)], np.ones(_PROBES)
+    while len(probes) and positions.moves:
+        if positions.mover in sides and stands_for.sum() > _PROBES * limit / 100:  # smaller layers hardly count
+            stands_for = 1 / _chances_of_reaching(positions, match)
+            total += stands_for.clip(max=limit * _PROBES / _FEWEST_WITNESSES).sum() / _PROBES
+            if total > limit:
+                return True
+        possible = match[positions.mover].weights(positions, np.int64)
+        places = place_numbers(start)[drawn_cells(positions, possible, draws_for(0, positions.depth, probes))]
+        positions = positions.after(places)
+        goes_on = ~positions.won_by(places)
+        # This counts only the probe's own order of moves, so it is too high until it is computed again above.
+        probes, positions, stands_for = probes[goes_on], positions[goes_on], (stands_for * possible.sum(0))[goes_on]
+    return False
+
+
+def _chances_of_reaching(targets: Positions, match: Match) -> Array:
+    """[target]: the chance that a probe gets there, by any order of moves."""
+    start, marks = targets.start, targets.owners()
+    bound_for = np.arange(len(targets))
+    chances: Array = np.ones(len(targets))
+    layer = Positions.of(start, start)[np.zeros_like(bound_for)]
+    while layer.depth < targets.depth:
+        possible, open_places = match[layer.mover].weights(layer, np.int64), layer.open_places()
+        moves, at = np.nonzero((possible != 0) & (marks[bound_for, open_places] == layer.mover))
+        children = layer[at].after(open_places[moves, at])
+        rows, merged = np.unique(np.column_stack([bound_for[at], children.keys]), axis=0, return_inverse=True)
+        chances = np.bincount(merged.ravel(), (chances / possible.sum(0))[at])
+        bound_for, layer = rows[:, 0], Positions(start, children.depth, np.ascontiguousarray(rows[:, 1:]))
+    return chances

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import NO_MOVE, OUTCOMES, Position
+from ttt_fast.game import NO_MOVE, OUTCOMES, Position
 from ttt_fast.storage.games.from_parquet import own_games
 from ttt_fast.storage.games.table import Table
 from ttt_fast.storage.parquet import damaged_footer

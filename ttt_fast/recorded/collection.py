@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.game import cells_of, new_game
-from ttt_fast.game.marks import Numbering
-from ttt_fast.game.position import SIDES, Position
-from ttt_fast.game.reading import BoardLike, Setting, read_position
+from ttt_fast.game import SIDES, Position, cells_of, new_game
+from ttt_fast.notation.boards import BoardLike, Setting, read_position
+from ttt_fast.notation.marks import Numbering
 from ttt_fast.recorded.cautions import warnings_about
 from ttt_fast.recorded.checks import check_footer
 from ttt_fast.runtime.machine import require_memory, thread_count

@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import Position
-from ttt_fast.kernels.base.counter import KeyCounter
-from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.base.short_keys import ShortKeyCounter
+from ttt_fast.game import Position
+from ttt_fast.kernels.base.keys import KeyCounter, ShortKeyCounter, Words
 
 
 class DistinctGames:

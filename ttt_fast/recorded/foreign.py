@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.marks import Numbering
-from ttt_fast.game.position import DRAW, NO_MOVE, SIDES, Position
-from ttt_fast.kernels.referee.replay import IMPOSSIBLE, UNFINISHED, replayed
+from ttt_fast.game import DRAW, NO_MOVE, SIDES, Position
+from ttt_fast.kernels.referee import IMPOSSIBLE, UNFINISHED, replayed
+from ttt_fast.notation.marks import Numbering
 from ttt_fast.recorded.checks import fault_in
 from ttt_fast.storage.games.files import GameFiles
 from ttt_fast.storage.games.from_parquet import Games

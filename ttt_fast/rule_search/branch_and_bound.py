@@ -8,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.graph.odds import against_anyone
 from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.policy import ANY_MOVE, Policy
-from ttt_fast.graph.positions import Array
+from ttt_fast.graph.positions import ANY_MOVE, Array, Policy
+from ttt_fast.kernels import sieve
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.rule_lists import sieve
-from ttt_fast.kernels.rule_lists.sieve import ENDS, Prefix, Tree
+from ttt_fast.kernels.sieve import ENDS, Prefix, Tree
 from ttt_fast.rule_search.catalogue import RANDOM, Catalogue, Entry
 from ttt_fast.rules.syntax import RuleList
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.rule_offers import RuleOffers
+from ttt_fast.players.rule_player import RuleOffers
 from ttt_fast.rules.parser import COUNTERS
 from ttt_fast.rules.program import compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, Not, RuleList, Use

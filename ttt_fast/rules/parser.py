@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple, NoReturn
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game.game import Game
+from ttt_fast.game import Game
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
 from ttt_fast.rules.vocabulary import ALIASES, LOOK_AHEAD, NAMED, RULES, Rule, rule_of
 

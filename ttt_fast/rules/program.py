@@ -16,7 +16,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from ttt_fast.game.game import Game
+from ttt_fast.game import Game
 from ttt_fast.rules.parser import MAX_DEPTH
 from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
 from ttt_fast.rules.vocabulary import LOOK_AHEAD, Op, rule_of

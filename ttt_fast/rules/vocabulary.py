@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from ttt_fast.game.game import Game, lines_through, mask_of
+from ttt_fast.game import Game, lines_through, mask_of
 
 Tiers = list[Sequence[int]]
 MAGIC_SQUARE = (2, 7, 6, 9, 5, 1, 4, 3, 8)

@@ -16,7 +16,7 @@ RUN_TASK = "__import__('ttt_fast.runtime.remote', fromlist=['*']).run_task(wante
 
 
 def build() -> str:
-    return f"{ttt_fast.__version__} (source {source_hash('.')})"
+    return f"{ttt_fast.__version__} (source {source_hash('**/*.py')})"
 
 
 def pickled(work: Callable[..., Any]) -> list[bytes]:

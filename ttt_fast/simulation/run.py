@@ -1,18 +1,35 @@
 """A run of simulated games, and the tasks that it splits into. A task is a range of games."""
 
-from collections.abc import Callable, Generator, Iterator
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from itertools import groupby
 
+import numpy as np
+
+from ttt_fast import progress
 from ttt_fast.errors import check_choice, quoted
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
+from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import Player
 from ttt_fast.players.tabulation import compile_match
+from ttt_fast.recorded.distinct import DistinctGames
+from ttt_fast.runtime.machine import require_memory
 from ttt_fast.runtime.workers import Workers, map_on
-from ttt_fast.simulation.asking_loop import AskingLoop
-from ttt_fast.simulation.board_loop import BoardLoop
-from ttt_fast.simulation.loop import Games, Loop, Tally, power_of_two_within, split, total
-from ttt_fast.simulation.plane_loop import PlaneLoop
+from ttt_fast.simulation.loops import (
+    AskingLoop,
+    BoardLoop,
+    Games,
+    Loop,
+    PlaneLoop,
+    Tally,
+    power_of_two_within,
+    split,
+    total,
+)
 
 
 @dataclass(frozen=True)
@@ -63,3 +80,51 @@ def tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterato
 
 def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
     return map_on(workers, run.tally, tasks_of(run, range(games), workers))
+
+
+Numbered = Iterable[tuple[int, Run]]
+
+
+def tally_runs(
+    runs: Iterable[Run], count: int, games: range, workers: Workers, advance: progress.Advance
+) -> Iterator[Words]:
+    """[moves played, outcome] for each run in turn, from those of its games. There are about `count` runs."""
+    owners = deque[int]()  # the run of each task that is under way
+
+    def calls(numbered: Numbered, workers: Workers) -> Iterator[tuple[Callable[[range], Tally], range]]:
+        for number, run in numbered:
+            for task in tasks_of(run, games, workers, count):
+                owners.append(number)
+                yield run.tally, task
+
+    def counted(tally: Tally) -> Words:
+        advance(int(tally.by_length.sum()))
+        return tally.by_length
+
+    for calls_python, numbered in groupby(enumerate(runs), lambda each: each[1].loop.calls_python):
+        their_workers = workers.for_python() if calls_python else workers
+        with closing(their_workers.each(calls(numbered, their_workers))) as tallies:
+            for _, of_one_run in groupby(tallies, lambda tally: owners.popleft()):
+                yield reduce(np.add, map(counted, of_one_run))
+
+
+def new_distinct_games(start: Position, games: int) -> DistinctGames:
+    """Refuses a run whose different games might not fit in memory."""
+    distinct, most = DistinctGames(start), min(games, math.factorial(len(start.open_cells)))
+    work = f"--distinct with up to {most:,} different games"
+    require_memory(distinct.bytes_for(most), work, "Play fewer, or write them all with --out alone.")
+    return distinct
+
+
+def count_distinct(run: Run, games: int, workers: Workers, distinct: DistinctGames) -> Generator[Tally, None, None]:
+    # On a small board the same games recur, so a longer task has hardly more of them to hand back.
+    size = run.games_a_part * (4 if len(run.start.open_cells) <= 9 else 1)
+    with closing(map_on(workers, partial(_play, run), split(range(games), size))) as results:
+        for tally, packed in results:
+            distinct.add_packed(*packed)
+            yield tally
+
+
+def _play(run: Run, games: range) -> tuple[Tally, tuple[Words, Words]]:
+    distinct = DistinctGames(run.start)
+    return run.loop.count_distinct(run.seed, games, run.count_openings, distinct), distinct.packed()

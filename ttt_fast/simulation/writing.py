@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.runtime.workers import Workers, map_on
-from ttt_fast.simulation.loop import Tally, split
+from ttt_fast.simulation.loops import Tally, split
 from ttt_fast.simulation.run import Run
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
 from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file

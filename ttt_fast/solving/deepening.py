@@ -5,12 +5,22 @@ from collections.abc import Generator, Iterator
 from itertools import cycle
 
 from ttt_fast import progress
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.kernels.lookahead.line_sums import potentials
-from ttt_fast.kernels.lookahead.proof import ANY_ORDER, NO, OPEN, Search, new_search
-from ttt_fast.kernels.lookahead.questions import AS_IT_STANDS, PASS, ask, prepare, search_on
+from ttt_fast.kernels.lookahead.proof import (
+    ANY_ORDER,
+    AS_IT_STANDS,
+    NO,
+    OPEN,
+    PASS,
+    Search,
+    ask,
+    new_search,
+    prepare,
+    search_on,
+)
 from ttt_fast.kernels.lookahead.transpositions import new_table
-from ttt_fast.solving.negamax import Enough, Verdict
+from ttt_fast.solving.perfect_play import Enough, Verdict
 
 _NODES_A_CALL, _SECONDS_A_TURN = 2000, 0.01
 _MOST_TABLE_BITS = 22

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import NO_MOVE, SIDES, Position
+from ttt_fast.game import NO_MOVE, SIDES, Position
 from ttt_fast.storage.paths import PathLike, is_file_name
 from ttt_fast.storage.staging import staged_file
 

@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ttt_fast.errors import InputError, check_range
-from ttt_fast.game.game import Size
-from ttt_fast.game.position import X, read_sides
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import Size, X, read_sides
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, key_width
 from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.referee.steps import MOST_TABLED_PLACES, MOVE, WAIT, make_moves
-from ttt_fast.kernels.referee.wins import line_table, open_lines_of
+from ttt_fast.kernels.referee import MOST_TABLED_PLACES, MOVE, WAIT, line_table, make_moves, open_lines_of
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, asked_moves
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.errors import check_range
-from ttt_fast.game.game import Size
-from ttt_fast.game.marks import Numbering, read_marks
-from ttt_fast.game.position import NO_MOVE, Position
-from ttt_fast.game.reading import Setting
+from ttt_fast.game import NO_MOVE, Position, Size
 from ttt_fast.graph.positions import Array, Positions
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import Numbering, read_marks
 from ttt_fast.recorded.collection import RecordedGames, open_games
 from ttt_fast.storage.paths import PathLike
 

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game.game import Game, lines, mask_of, new_game
-from ttt_fast.game.position import Position
+from ttt_fast.game import Game, Position, lines, mask_of, new_game
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import solved_from

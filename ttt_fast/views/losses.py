@@ -1,7 +1,7 @@
 """What the text and the plot of an audit both show."""
 
 from ttt_fast.analysis.auditing.findings import SideAudit
-from ttt_fast.game.game import Cells, Game, symmetries
+from ttt_fast.game import Cells, Game, symmetries
 from ttt_fast.views.wording import counted
 
 

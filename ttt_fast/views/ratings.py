@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
 from ttt_fast.analysis.goals import IN_WORDS, leaders, variance, worth
 from ttt_fast.analysis.results import Z_95, Group
-from ttt_fast.game.game import Cells, Game, symmetries
-from ttt_fast.game.position import SIDES
+from ttt_fast.game import SIDES, Cells, Game, symmetries
 from ttt_fast.views.wording import percent
 
 if TYPE_CHECKING:

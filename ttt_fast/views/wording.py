@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ttt_fast.analysis.best import Best
-from ttt_fast.game.moves import cell_name
+from ttt_fast.notation.moves import cell_name
 
 if TYPE_CHECKING:
     from ttt_fast.analysis.exact import Exact

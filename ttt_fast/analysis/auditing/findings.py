@@ -5,8 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from ttt_fast.analysis.results import Result, optional, plain
-from ttt_fast.game.game import Cells
-from ttt_fast.game.position import SIDES
+from ttt_fast.game import SIDES, Cells
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,14 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
-from ttt_fast.game.game import Cells, symmetries
-from ttt_fast.game.position import NO_MOVE, O, Position, X, win_for
+from ttt_fast.game import NO_MOVE, Cells, O, Position, X, symmetries, win_for
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import is_lost, solve
 from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
-from ttt_fast.runtime.stopping import StoppedError, stopping_when
-from ttt_fast.simulation.asking_loop import AskingLoop
+from ttt_fast.runtime.threads import StoppedError, stopping_when
+from ttt_fast.simulation.loops import AskingLoop
 from ttt_fast.simulation.run import Run, new_run
 from ttt_fast.stopwatch import Stopwatch
 

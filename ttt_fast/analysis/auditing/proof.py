@@ -12,13 +12,11 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
 from ttt_fast.analysis.results import as_chance
-from ttt_fast.game.game import Cells, mask_of, symmetries
-from ttt_fast.game.position import Position, win_for
+from ttt_fast.game import Cells, Position, mask_of, symmetries, win_for
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
 from ttt_fast.graph.passes import Flow, Graph, Step, values_at
-from ttt_fast.graph.policy import ANY_MOVE, Policy
-from ttt_fast.graph.positions import Array, Positions
+from ttt_fast.graph.positions import ANY_MOVE, Array, Policy, Positions
 from ttt_fast.graph.retrograde import is_lost, solve
 from ttt_fast.runtime.threads import on_threads
 

@@ -16,16 +16,15 @@ from ttt_fast import progress
 from ttt_fast.analysis.goals import PAYOFFS, variance, worth
 from ttt_fast.analysis.results import Z_95
 from ttt_fast.analysis.searching.findings import FoundList, Space, searched
-from ttt_fast.game.position import X
+from ttt_fast.game import X
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
 from ttt_fast.rule_search.mutations import Mutator
 from ttt_fast.rules.syntax import RuleList, Use, size_of
 from ttt_fast.runtime.workers import Workers
-from ttt_fast.simulation.asking_loop import AskingLoop
-from ttt_fast.simulation.many_runs import tally_runs
-from ttt_fast.simulation.run import Run, new_run
+from ttt_fast.simulation.loops import AskingLoop
+from ttt_fast.simulation.run import Run, new_run, tally_runs
 from ttt_fast.stopwatch import Stopwatch
 
 _PARENTS, _MUTANTS, _REPORTED = 8, 48, 5

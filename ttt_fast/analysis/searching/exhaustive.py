@@ -7,8 +7,8 @@ import numpy as np
 
 from ttt_fast.analysis.goals import payoffs
 from ttt_fast.analysis.searching.findings import FoundList, Space, searched
-from ttt_fast.game.position import O, X
-from ttt_fast.graph.policy import Policy
+from ttt_fast.game import O, X
+from ttt_fast.graph.positions import Policy
 from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch
 from ttt_fast.rules.syntax import size_of
 

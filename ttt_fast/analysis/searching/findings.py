@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ttt_fast.analysis.results import Interval, Result, brief_table, optional, plain
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 
 
 class Space(NamedTuple):

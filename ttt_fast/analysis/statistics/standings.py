@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from ttt_fast.analysis.goals import variance
 from ttt_fast.analysis.matches import Outcomes
 from ttt_fast.analysis.results import Z_95, Interval, optional
-from ttt_fast.analysis.statistics.cycles import shortest_cycles
 from ttt_fast.analysis.statistics.elo import elo_ratings
 from ttt_fast.analysis.statistics.nash import nash_mixture
-from ttt_fast.game.position import TIE, X
+from ttt_fast.game import TIE, X
+from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.base.keys import Words
 
 
@@ -60,3 +62,18 @@ def rank(
     return tuple(standings[at] for at in order[:entrants]), tuple(
         tuple(names[order[at]] for at in cycle) for cycle in cycles
     )
+
+
+def shortest_cycles(beats: Array) -> list[tuple[int, ...]]:
+    """For each entrant that is in any cycle of beats[a, b], a shortest one. Each begins at its lowest number."""
+    graph, found = csr_array(beats, dtype=float), set[tuple[int, ...]]()
+    _, groups = connected_components(graph, connection="strong")
+    for first in range(len(beats)):
+        if (groups == groups[first]).sum() > 1:
+            nearest_first, previous = breadth_first_order(graph, first)
+            cycle = [int(nearest_first[beats[nearest_first, first].argmax()])]
+            while cycle[0] != first:
+                cycle.insert(0, int(previous[cycle[0]]))
+            lowest = cycle.index(min(cycle))
+            found.add((*cycle[lowest:], *cycle[:lowest]))
+    return sorted(found, key=lambda cycle: (len(cycle), cycle))

@@ -7,7 +7,7 @@ from typer import Option
 import ttt_fast
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer, tell
-from ttt_fast.game.reading import read_position
+from ttt_fast.notation.boards import read_position
 from ttt_fast.views.text.strategies import strategies_text
 
 

@@ -10,8 +10,8 @@ from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
 from ttt_fast.errors import InputError
-from ttt_fast.game.marks import read_marks
-from ttt_fast.game.reading import Setting
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import read_marks
 from ttt_fast.views.text.best import best_text
 from ttt_fast.views.text.enumerate import enumeration_text
 

@@ -1,21 +1,120 @@
-"""The decorators that compile kernels.
+"""The decorators that compile kernels, and keep them on disk.
 
 Compiled code allocates nothing and holds no references: its callers in Python own every array.
+This file uses private parts of numba, which is why its version has an upper bound.
 """
 
+import hashlib
 import logging
 import os
+import pickle
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, compiler, compiler_machinery, event, lowering, serialize, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
 
-from ttt_fast.kernels.base.cache import KernelCache
-from ttt_fast.kernels.base.pipeline import Pipeline
+from ttt_fast.build import source_hash
 from ttt_fast.stopwatch import stopwatch_paused
+
+
+class _Lower(lowering.Lower):
+    def setup_function(self, description: Any) -> None:
+        """Stops LLVM from unrolling or vectorizing loops.
+
+        Ours are short, or are SIMD already. Treated that way, they run no faster and take far longer to compile.
+        """
+        super().setup_function(description)
+        if not self.flags.forceinline:
+            self.function.attributes.add("noinline")
+        self.function.attributes.add("optsize")
+        self.function.attributes.add("noimplicitfloat")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):
+    _name = "ttt_fast_lowering"
+    lowering_class = _Lower
+
+    def run_pass(self, state: Any) -> bool:
+        """A part of a kernel is left as LLVM code, to be optimized once, with the whole kernel.
+
+        numba would make machine code of it that nothing calls, and do so again within each part that uses it.
+        """
+        if not state.flags.no_cpython_wrapper:
+            return bool(super().run_pass(state))
+        state.flags.no_compile = True
+        super().run_pass(state)
+        library, handle = state.library, list[int]().copy  # numba wants some built-in function to know the part by
+        library._optimize_final_module = lambda: None
+        library._finalize_final_module = lambda: setattr(library, "_finalized", True)
+        state.targetctx.insert_user_function(handle, state.cr.fndesc, [library])
+        state.cr = state.cr._replace(cfunc=handle)
+        return True
+
+
+class Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+_SOURCES = source_hash("kernels/**/*.py", "rules/*.py", "game.py")
+
+
+class _Store:
+    """One checksummed file for each compilation, named by a hash of all that went into it. A fault costs a compile.
+
+    numba's own store fails on a damaged file, needs a lock around its index, and notices a change only in the kernel's
+    own source file.
+    """
+
+    def __init__(self, folder: str, name: str) -> None:
+        self._folder, self._name = Path(folder), name
+
+    def _path(self, key: Any) -> Path:
+        digest = hashlib.sha256(repr((key, numba.__version__, _SOURCES)).encode()).hexdigest()
+        return self._folder / f"{self._name}.{digest[:16]}.nbc"
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError):
+            checksum, _, code = self._path(key).read_bytes().partition(b"\n")
+            if checksum == _checksum(code):
+                return pickle.loads(code)
+        return None
+
+    def save(self, key: Any, compiled: Any) -> None:
+        code, draft = serialize.dumps(compiled), self._folder / f"{secrets.token_hex(8)}.tmp"
+        try:
+            draft.write_bytes(_checksum(code) + b"\n" + code)
+            draft.replace(self._path(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _checksum(code: bytes) -> bytes:
+    return hashlib.sha256(code).hexdigest().encode()
+
+
+class KernelCache(caching.FunctionCache):
+    """Raises RuntimeError if none of the folders that numba would use is writable."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Store(self.cache_path, self._impl.filename_base)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
 
 _OPTIONS = {
     "nogil": True,

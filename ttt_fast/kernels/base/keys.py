@@ -1,4 +1,4 @@
-"""Keys, and the hash table that numbers them.
+"""Keys, and the hash tables that number and count them.
 
 A key is a row of 64-bit words. The cells that are open at the start are numbered from 0, and those numbers are called
 *places*. A position's key has one word for every 32 places, with X's marks in its low half and O's in its high half.
@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.kernels.base.jit import inline, kernel
-from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, struct
 from ttt_fast.kernels.base.words import GOLDEN, bit_length, mix, shift_down, signed, wrapping_multiply
 
 Words = NDArray[np.int64]
@@ -129,3 +128,64 @@ class KeyIndex:
         return HashTable(
             width=width, last_slot=len(slots) - 1, slots=Pointer(slots), keys=Pointer(np.empty((room, width), np.int64))
         )
+
+
+class KeyCounter:
+    """Adds up counts by key, as a dict of counters would, but an array of keys at a time."""
+
+    def __init__(self, width: int, columns: int = 1) -> None:
+        self.index, self._totals = KeyIndex(width), np.zeros((0, columns), np.int64)
+
+    @property
+    def totals(self) -> Words:
+        """[key's number, column]"""
+        return self._totals[: len(self.index)]
+
+    def add(self, keys: Words, counts: Words | int = 1, columns: Words | int = 0) -> None:
+        numbers, (room, width) = self.index.add(keys), self._totals.shape
+        if len(self.index) > room:
+            self._totals = np.concatenate([self._totals, np.zeros((len(self.index), width), np.int64)])
+        np.add.at(self._totals.reshape(-1), numbers * width + columns, counts)
+
+
+KEY_BITS, COUNT_BITS = 40, 23
+
+
+@kernel
+def _count(slots: Words, held: int, keys: Words, counts: Words | None) -> tuple[int, int]:
+    """Returns how many keys are then held, and how many rows are done: it stops if the table gets a third full."""
+    last_slot = len(slots) - 1
+    for row in range(len(keys)):
+        slot = np.uint64(shift_down(wrapping_multiply(keys[row], GOLDEN), 64 - bit_length(last_slot)))
+        while slots[slot] >> COUNT_BITS != keys[row]:
+            if slots[slot]:
+                slot = np.uint64((np.int64(slot) + 1) & last_slot)
+            elif 3 * held > last_slot:
+                return held, row
+            else:
+                slots[slot], held = keys[row] << COUNT_BITS, held + 1
+        slots[slot] += 1 if counts is None else counts[row]
+    return held, len(keys)
+
+
+class ShortKeyCounter:
+    """Counts keys of up to KEY_BITS. A key shares one word with its count, so counting touches the cache only once.
+
+    No key may be 0, and no count may pass COUNT_BITS.
+    """
+
+    def __init__(self) -> None:
+        self._slots, self._held = np.zeros(1 << 12, np.int64), 0
+
+    def add(self, keys: Words) -> None:
+        while True:
+            self._held, done = _count(self._slots, self._held, keys, None)
+            if done == len(keys):
+                return
+            keys, old = keys[done:], self.keys_and_counts()
+            self._slots = np.zeros(2 * len(self._slots), np.int64)
+            _count(self._slots, 0, *old)
+
+    def keys_and_counts(self) -> tuple[Words, Words]:
+        used = self._slots[self._slots != 0]
+        return used >> COUNT_BITS, used % (1 << COUNT_BITS)

@@ -1,21 +1,37 @@
-"""A bare pointer for kernels: `p[i]` reads or writes an item, and `p + n` points n items further on.
+"""How data reach a kernel: as bare pointers, as structs, and as lists of lists.
 
-It fits in one register, where a numba array takes seven and checks every index for a negative value.
+With a Pointer, `p[i]` reads or writes an item, and `p + n` points n items further on. It fits in one register, where a
+numba array takes seven and checks every index for a negative value.
 """
 
 import operator
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
+from itertools import accumulate, chain
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from llvmlite import ir
-from numba import from_dtype, types
+from numba import from_dtype, typeof, types
 from numba.core import cgutils
-from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_model, type_callable, unbox
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+    unbox,
+)
 from numpy.typing import NDArray
 
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.words import wrapping_add
+from ttt_fast.lazy import lazy
 
 
 class PointerType(types.Type):
@@ -147,3 +163,96 @@ def aligned(array: NDArray[Any], to_bytes: int = 128) -> NDArray[Any]:
     copy = spare[skip : skip + array.nbytes].view(array.dtype).reshape(array.shape)
     copy[:] = array
     return copy
+
+
+T = TypeVar("T")
+
+
+class StructType(types.Type):
+    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        super().__init__(f"{name}({', '.join(map(str, fields.values()))})")
+
+
+@register_model(StructType)
+class _StructModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, struct_type: StructType) -> None:
+        super().__init__(manager, struct_type, ir.IntType(64).as_pointer())
+
+
+unbox(StructType)(unbox_address)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, struct_type: StructType, name: str) -> Any:
+        return struct_type.fields.get(name)
+
+
+@lower_getattr_generic(StructType)
+def _read_field(context: Any, builder: Any, struct_type: StructType, words: Any, name: str) -> Any:
+    before = list(struct_type.fields.values())[: list(struct_type.fields).index(name)]
+    offset = sum(len(each) if isinstance(each, types.UniTuple) else 1 for each in before)
+    model = context.data_model_manager[struct_type.fields[name]]
+    field = builder.load(
+        builder.bitcast(builder.gep(words, [ir.IntType(64)(offset)]), model.get_data_type().as_pointer())
+    )
+    field.set_metadata("invariant.load", builder.module.add_metadata([]))  # so LLVM may keep it in a register
+    return model.from_data(builder, field)
+
+
+def struct(named_tuple: type[T]) -> type[T]:
+    """Makes a named tuple that kernels take by reference, as C takes a pointer to a struct.
+
+    numba would pass it field by field, to every part of a kernel, and would work out its type again at every call from
+    Python. A field may be an int, a bool, a Pointer, another struct, or a tuple of ints.
+    """
+    known: dict[Any, StructType] = {}
+
+    def numba_type(value: Any) -> StructType:
+        kinds = tuple(
+            [len(each) if type(each) is tuple else id(getattr(each, "_numba_type_", type(each))) for each in value]
+        )
+        if kinds not in known:
+            known[kinds] = StructType(
+                named_tuple.__name__, {name: typeof(each) for name, each in value._asdict().items()}
+            )
+        return known[kinds]
+
+    def words(value: Any) -> Pointer:
+        return integers(
+            [w for each in value for w in (each if type(each) is tuple else [getattr(each, "address", each)])]
+        )
+
+    # A named tuple has no __dict__ in which to keep these, but a subclass of one does.
+    members = {
+        "_numba_type_": lazy(numba_type),
+        "_words": lazy(words),
+        "address": property(lambda value: value._words.address),
+        "__module__": named_tuple.__module__,
+        "__getstate__": lambda value: None,
+    }
+    by_reference = type(named_tuple.__name__, (named_tuple,), members)
+    typeof_impl.register(by_reference)(lambda value, context: value._numba_type_)
+    return by_reference
+
+
+@struct
+class Lists(NamedTuple):
+    """Lists of integers of uneven length."""
+
+    starts: Pointer
+    items: Pointer
+
+
+def new_lists(lists: Iterable[Sequence[int]]) -> Lists:
+    lists = list(lists)
+    return Lists(integers([0, *accumulate(map(len, lists))]), integers([*chain.from_iterable(lists)]))
+
+
+@inline
+def span(lists: Lists, index: int) -> range:
+    """Where list `index` lies in `lists.items`."""
+    return range(lists.starts[index], lists.starts[index + 1])

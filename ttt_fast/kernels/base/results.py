@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game.position import NO_MOVE, Position
-from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.game import NO_MOVE, Position
+from ttt_fast.kernels.base.pointers import Pointer, struct
 
 
 @struct

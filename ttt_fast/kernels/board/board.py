@@ -15,11 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.game import MAX_SIDE, Game, cells_of
-from ttt_fast.game.position import EMPTY, Position
+from ttt_fast.game import EMPTY, MAX_SIDE, Game, Position, cells_of
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, load_word, zeros
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, load_word, struct, zeros
 from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
 from ttt_fast.kernels.board.cell_sets import as_cell_set, cells_scoring, flip_cell, set_words
 

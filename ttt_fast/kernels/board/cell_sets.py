@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ttt_fast.game.game import mask_of
+from ttt_fast.game import mask_of
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF
 from ttt_fast.kernels.base.pointers import Pointer

@@ -1,6 +1,6 @@
 """The incremental interpreter: it runs a program (see rules/program.py and player.py) on one position."""
 
-from ttt_fast.game.position import EMPTY, NO_MOVE
+from ttt_fast.game import EMPTY, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, load_word, zero_items
 from ttt_fast.kernels.base.words import EACH_BYTE, GOLDEN, lowest_bit, mix
@@ -20,9 +20,8 @@ from ttt_fast.kernels.incremental.line_rules import (
 from ttt_fast.kernels.incremental.notes import SPENT_TIERS, Notes
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
 from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
-from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.kernels.lookahead.depth_rules import find_minimax, find_quickest_wins
-from ttt_fast.kernels.lookahead.foresight import Foresight
+from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.lookahead.depth_rules import Foresight, find_minimax, find_quickest_wins
 from ttt_fast.kernels.lookahead.line_sums import sum_lines
 from ttt_fast.kernels.lookahead.uct import find_most_visited
 from ttt_fast.rules.program import NO_COIN, Instruction

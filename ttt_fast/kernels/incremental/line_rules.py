@@ -5,20 +5,10 @@ Two open cells are *partners* for a side when one of its lines lacks just those 
 
 import numpy as np
 
-from ttt_fast.game.position import EMPTY, NO_MOVE
+from ttt_fast.game import EMPTY, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, zero_items
-from ttt_fast.kernels.board.board import (
-    CELL,
-    DIRECTIONS,
-    LINE,
-    OTHER_CELL,
-    PAIRS,
-    THREATS,
-    Board,
-    entry_at,
-    is_live,
-)
+from ttt_fast.kernels.board.board import CELL, DIRECTIONS, LINE, OTHER_CELL, PAIRS, THREATS, Board, entry_at, is_live
 from ttt_fast.kernels.board.cell_sets import add_cell, has_cell
 from ttt_fast.kernels.board.dice import Dice, draw_below
 from ttt_fast.kernels.incremental.notes import FIRST_LIVE, LIVE_PAIRS, PAIRS_LISTED, PAIRS_READ, SUSPECTS, Notes

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.game import MAX_SIDE, Game, lines_through
+from ttt_fast.game import MAX_SIDE, Game, lines_through
 from ttt_fast.kernels.base.jit import inline
-from ttt_fast.kernels.base.pointers import Pointer, copy_items, zeros
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zeros
 from ttt_fast.kernels.board.board import Board
 from ttt_fast.rules.program import LEVELS
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words
 from ttt_fast.kernels.base.pointers import Pointer, integers
@@ -12,8 +12,8 @@ from ttt_fast.kernels.board.cell_sets import has_cell
 from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts
 from ttt_fast.kernels.incremental.notes import Notes, begin_game, new_notes
 from ttt_fast.kernels.incremental.player import BoardPlayer, new_board_player
-from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.kernels.lookahead.foresight import Foresight, new_foresight
+from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.lookahead.depth_rules import Foresight, new_foresight
 from ttt_fast.rules.program import Program
 
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, integers, struct
 from ttt_fast.kernels.board.cell_sets import as_cell_set
 from ttt_fast.rules.program import Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import Op

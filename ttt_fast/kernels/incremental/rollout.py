@@ -1,6 +1,6 @@
 """Plays games to their end, one after another and move by move, and counts or records them."""
 
-from ttt_fast.game.position import DRAW, NO_MOVE, O, X
+from ttt_fast.game import DRAW, NO_MOVE, O, X
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.results import Results
 from ttt_fast.kernels.board.board import (
@@ -17,13 +17,12 @@ from ttt_fast.kernels.board.board import (
     update_open,
 )
 from ttt_fast.kernels.board.cell_sets import count_cells, flip_cell, nth_cell
-from ttt_fast.kernels.board.deck import Deck, deal, gather
-from ttt_fast.kernels.board.dice import Dice, draw_below, new_dice
+from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, gather, new_dice
 from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, urgent_move
 from ttt_fast.kernels.incremental.notes import Notes, begin_game
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_THREAT, BoardPlayer
-from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.kernels.lookahead.foresight import Foresight
+from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.lookahead.depth_rules import Foresight
 from ttt_fast.rules.vocabulary import Op
 
 
@@ -158,7 +157,7 @@ def _play_game(
 
 
 @kernel
-def play(
+def play_games(
     board: Board,
     notes: Notes,
     deck: Deck,

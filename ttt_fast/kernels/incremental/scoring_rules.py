@@ -1,6 +1,6 @@
 """The rules that score each cell and keep the best: liveliest, nearest, optimal and perfect."""
 
-from ttt_fast.game.position import EMPTY
+from ttt_fast.game import EMPTY
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import HALF
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, copy_items, load_word, zero_items
@@ -8,7 +8,7 @@ from ttt_fast.kernels.base.words import wide_multiply
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, has_cell, keep_highest
 from ttt_fast.kernels.incremental.notes import LIVELIEST_READ, NEAREST_READ, SCORE_STRIDE, Notes
-from ttt_fast.kernels.layers.solved import Solved, best_places
+from ttt_fast.kernels.layers.layout import Solved, best_places
 
 
 @inline

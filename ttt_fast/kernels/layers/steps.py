@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import DRAW
-from ttt_fast.kernels.base.jit import inline, kernel
+from ttt_fast.game import DRAW, X
+from ttt_fast.kernels.base.jit import inline, kernel, vectorized_kernel
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import bit_length, count_bits, lowest_bit
@@ -140,3 +140,32 @@ def judge_moves(keys: Words, scores: NDArray[np.int8], values: NDArray[np.int8],
             values[place, position], best[listed] = (score > 0) - (score < 0), place
             free, listed = free & (free - 1), listed + (score == top)
         ends[position] = listed
+
+
+LANES = 32
+ENDS = 3  # the first nodes stand for the outcomes, and the next is the start
+Floats = NDArray[np.float64]
+
+
+@vectorized_kernel
+def play_lanes(
+    movers: Words, first_edge: Words, targets: Words, x_chances: Floats, o_chances: Floats, least: float, mass: Floats
+) -> None:
+    """A whole forward pass on a small graph, for matches that share their X and run in SIMD lanes.
+
+    It leaves each outcome's chance in mass[node, lane], from x_chances[edge] and o_chances[edge, lane].
+    A mass above 0 is raised to `least`, so that it cannot underflow.
+    """
+    mass[:], mass[ENDS] = 0, 1
+    for node in range(ENDS, len(movers)):
+        here = mass[node]
+        for lane in range(len(here)):
+            here[lane] = max(here[lane], least * (here[lane] > 0))
+        for edge in range(first_edge[node], first_edge[node + 1]):
+            there, x_chance, its_o_chances = mass[targets[edge]], x_chances[edge], o_chances[edge]
+            if movers[node] != X:
+                for lane in range(len(here)):
+                    there[lane] += here[lane] * its_o_chances[lane]
+            elif x_chance:
+                for lane in range(len(here)):
+                    there[lane] += here[lane] * x_chance

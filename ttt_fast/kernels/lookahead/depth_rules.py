@@ -1,14 +1,60 @@
 """The rules `forcing-N` and `minimax-D`. Each asks the proof search about the given cells, at ever greater depths."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ttt_fast.game import Position
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, copy_items, zero_items
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells
-from ttt_fast.kernels.lookahead.foresight import Foresight
-from ttt_fast.kernels.lookahead.proof import ANY_ORDER, NO, OPEN, advance, begin, find_useful, pop, push
-from ttt_fast.kernels.lookahead.threats import copy_position
-from ttt_fast.kernels.lookahead.transpositions import hash_mark
+from ttt_fast.kernels.lookahead.line_sums import potentials
+from ttt_fast.kernels.lookahead.proof import (
+    ANY_ORDER,
+    NO,
+    OPEN,
+    Search,
+    advance,
+    begin,
+    copy_position,
+    find_useful,
+    new_search,
+    pop,
+    push,
+)
+from ttt_fast.kernels.lookahead.transpositions import hash_mark, new_table
+from ttt_fast.kernels.lookahead.uct import Tree, new_tree
+from ttt_fast.rules.program import Program
+from ttt_fast.rules.vocabulary import Op
+
+
+@struct
+class Foresight(NamedTuple):
+    """The memory that the rules which look ahead work in. It serves one thread."""
+
+    search: Search
+    tree: Tree
+    potentials: Pointer  # the weights of `potential`
+    seed: Pointer  # [1]: for the next tree search
+    stop: Pointer  # [1]: once another thread sets it, every rule returns at once, with offers that mean nothing
+    useful: Pointer  # scratch: sets of cells
+    losing: Pointer
+
+
+def new_foresight(start: Position, programs: Sequence[Program], stop: Pointer) -> Foresight:
+    depth, playouts = (max(program.highest_number(op) for program in programs) for op in (Op.MINIMAX, Op.MCTS))
+    search = new_search(start, new_table(min(len(start.open_cells) + 5, 20 if depth > 6 else 14)))
+    return Foresight(
+        search=search,
+        tree=new_tree(start, playouts),
+        potentials=potentials(start.game.k),
+        seed=zeros(1),
+        stop=stop,
+        useful=zeros(search.board.words),
+        losing=zeros(search.board.words),
+    )
+
 
 _NODES_BETWEEN_LOOKS = 1000  # at the stop flag
 

@@ -14,15 +14,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game.position import NO_MOVE, Position
-from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, zero_items, zeros
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.game import NO_MOVE, Position
+from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store_word, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
-from ttt_fast.kernels.board.board import Board, make, mover_at, new_board, take_back
+from ttt_fast.kernels.board.board import (
+    CELL,
+    OTHER_CELL,
+    PAIRS,
+    THREATS,
+    Board,
+    entry_at,
+    go_back_to_start,
+    is_live,
+    make,
+    mover_at,
+    new_board,
+    set_up,
+    take_back,
+)
 from ttt_fast.kernels.board.cell_sets import add_cell, cells_scoring, count_cells, flip_cell, has_cell, keep_highest
 from ttt_fast.kernels.lookahead.line_sums import sum_lines
-from ttt_fast.kernels.lookahead.threats import SEVERAL, find_threat_moves, winning_cell
 from ttt_fast.kernels.lookahead.transpositions import Table, hash_mark, recall, remember
 
 NO, OPEN = 0, -1  # any other answer is how many moves of its own the attacker needs, at most
@@ -219,3 +231,70 @@ def advance(search: Search, nodes: int) -> int:
         depth += 1
     search.depth[0] = depth
     return OPEN
+
+
+SEVERAL = -2
+
+
+@inline
+def copy_position(source: Board, target: Board) -> None:
+    """The dead entries of the logs are left out. Both boards must log pairs."""
+    copy_items(source.state, target.state, source.state_bytes)
+    for log in range(PAIRS + 2):
+        live = 0
+        for index in range(source.log_ends[log]):
+            entry = entry_at(source, log, index)
+            store_word(entry_at(target, log, live), load_word(entry))
+            live += is_live(source, entry)
+        target.log_ends[log] = live
+
+
+@inline
+def winning_cell(board: Board, side: int) -> int:
+    """The one cell that would complete a line for `side`, or else NO_MOVE or SEVERAL."""
+    found = NO_MOVE
+    for index in range(board.log_ends[THREATS + side]):
+        entry = entry_at(board, THREATS + side, index)
+        if is_live(board, entry) and entry[CELL] != found:
+            found = entry[CELL] if found == NO_MOVE else SEVERAL
+    return found
+
+
+@inline
+def find_threat_moves(board: Board, side: int, partners: Pointer, out: Pointer, forks: Pointer) -> None:
+    """Sets `out` to the cells that make a threat, and `forks` to those that make two with different winning cells."""
+    zero_items(out, board.words)
+    zero_items(forks, board.words)
+    for index in range(board.log_ends[PAIRS + side]):
+        entry = entry_at(board, PAIRS + side, index)
+        if is_live(board, entry):
+            for cell, partner in ((entry[CELL], entry[OTHER_CELL]), (entry[OTHER_CELL], entry[CELL])):
+                add_cell(forks, cell, has_cell(out, cell) & (partners[cell] != partner))
+                add_cell(out, cell, 1)
+                partners[cell] = partner
+
+
+AS_IT_STANDS, PASS = -1, -2  # in place of a cell
+
+
+@kernel
+def prepare(search: Search, ply: int, weights: Pointer) -> None:
+    """Sets up a new search's board, and leaves the sum of each cell's lines at the start of `search.promise`."""
+    board = search.board
+    set_up(board, ply)
+    sum_lines(board, mover_at(board, ply), weights, board.k, board.k, search.promise)
+
+
+@kernel
+def ask(search: Search, ply: int, cell: int, attacker: int, moves: int, order: int) -> None:
+    """Whether the attacker wins in `moves` more after the mover plays `cell`, which must not end the game."""
+    go_back_to_start(search.board)
+    zero_items(search.position_hash, 2)
+    if cell >= 0:
+        push(search, cell, ply)
+    begin(search, ply + (cell != AS_IT_STANDS), attacker, moves, order)
+
+
+@kernel
+def search_on(search: Search, nodes: int) -> int:
+    return advance(search, nodes)

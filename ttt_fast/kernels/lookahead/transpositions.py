@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game.game import MAX_SIDE
+from ttt_fast.game import MAX_SIDE
 from ttt_fast.kernels.base.jit import inline
-from ttt_fast.kernels.base.pointers import Pointer, zeros
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, struct, zeros
 from ttt_fast.kernels.base.words import mix
 
 _ENTRY_WORDS = 3  # two of the hash, and the bounds

@@ -10,14 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, copy_items, zero_items, zeros
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.board.board import Board, go_back_to_start, mark, mover_at, new_board
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, has_cell, nth_cell
-from ttt_fast.kernels.board.deck import Deck, deal, new_deck
-from ttt_fast.kernels.board.dice import Dice, draw_below
+from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, new_deck
 
 EXPLORATION = 0.7
 _NODE = 8  # numbers for each node. The root is node 0, which is also the end of a list of children.

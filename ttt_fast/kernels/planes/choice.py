@@ -9,8 +9,7 @@ from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import bit_length
 from ttt_fast.kernels.planes.block import MAX_DIGITS, Block
-from ttt_fast.kernels.planes.plane import Plane, any_game, no_games
-from ttt_fast.kernels.planes.stream import random_plane
+from ttt_fast.kernels.planes.plane import Plane, any_game, no_games, random_plane
 
 
 @inline

@@ -3,15 +3,12 @@
 from typing import NamedTuple
 
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, integers
-from ttt_fast.kernels.base.structs import struct
-from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.kernels.planes.block import Block
-from ttt_fast.kernels.planes.fork_rules import count_partners, find_fork_blocks
-from ttt_fast.kernels.planes.geometry import Geometry
+from ttt_fast.kernels.base.pointers import Pointer, integers, struct
+from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.planes.block import Block, Geometry
 from ttt_fast.kernels.planes.lookup import Lookup, MoveTable, look_up, new_lookup, no_lookup
 from ttt_fast.kernels.planes.plane import Plane, any_game, clear, no_games
-from ttt_fast.kernels.planes.scoring_rules import find_best, find_liveliest, find_nearest
+from ttt_fast.kernels.planes.rules import count_partners, find_best, find_fork_blocks, find_liveliest, find_nearest
 from ttt_fast.rules.program import NO_COIN, Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import MAGIC_SQUARE, ODD_CELLS, Op
 

@@ -8,13 +8,10 @@ from numpy.typing import NDArray
 
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import ABSENT, HALF, HashTable, KeyIndex, Words, slot_of
-from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, struct
 from ttt_fast.kernels.base.words import GOLDEN, lowest_bit, mix, shift_down, wrapping_multiply
-from ttt_fast.kernels.planes.block import Block, to_words
-from ttt_fast.kernels.planes.geometry import Geometry
-from ttt_fast.kernels.planes.plane import BLOCK, WORDS, Plane, as_words, transpose, word_of
-from ttt_fast.kernels.planes.stream import random_plane
+from ttt_fast.kernels.planes.block import Block, Geometry, to_words
+from ttt_fast.kernels.planes.plane import BLOCK, WORDS, Plane, as_words, random_plane, transpose, word_of
 
 _DRAW_BITS = 53  # a double's precision
 _QUICK_BITS = 16

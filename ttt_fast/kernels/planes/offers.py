@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
-from ttt_fast.kernels.layers.solved import Solved, unsolved
-from ttt_fast.kernels.planes.block import Block, find_open, new_block, set_start, update_threats
+from ttt_fast.kernels.layers.layout import Solved, unsolved
+from ttt_fast.kernels.planes.block import Block, Geometry, find_open, geometry_of, new_block, set_start, update_threats
 from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
-from ttt_fast.kernels.planes.geometry import Geometry, geometry_of
 from ttt_fast.kernels.planes.plane import BLOCK, as_words, clear, no_games, transpose
 
 

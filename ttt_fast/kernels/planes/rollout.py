@@ -1,15 +1,14 @@
 """Plays blocks of games to their end, move by move, and counts or records them."""
 
-from ttt_fast.game.position import DRAW, NO_MOVE, O
+from ttt_fast.game import DRAW, NO_MOVE, O
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items
 from ttt_fast.kernels.base.results import Results
 from ttt_fast.kernels.base.words import bit_length
-from ttt_fast.kernels.layers.solved import Solved
-from ttt_fast.kernels.planes.block import Block, find_open, set_start, update_threats
+from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.planes.block import Block, Geometry, find_open, set_start, update_threats
 from ttt_fast.kernels.planes.choice import play_uniformly
 from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
-from ttt_fast.kernels.planes.geometry import Geometry
 from ttt_fast.kernels.planes.plane import (
     BLOCK,
     WORDS,
@@ -19,10 +18,11 @@ from ttt_fast.kernels.planes.plane import (
     clear,
     count_games,
     no_games,
+    seed_stream,
     store_narrowed,
+    toss,
     transpose,
 )
-from ttt_fast.kernels.planes.stream import seed_stream, toss
 
 
 @routine
@@ -140,7 +140,7 @@ def _play_block(
 
 
 @kernel
-def play(
+def play_blocks(
     geometry: Geometry,
     block: Block,
     solved: Solved,

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.game.game import Cells
-from ttt_fast.graph.policy import LEAST_CHANCE
+from ttt_fast.game import Cells
+from ttt_fast.graph.positions import LEAST_CHANCE
 
 Weights = tuple[Any, ...]
 Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal

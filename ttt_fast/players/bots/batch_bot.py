@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import Position
-from ttt_fast.graph.policy import LEAST_CHANCE
-from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.game import Position
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import ABSENT, Words
 from ttt_fast.players.bots.answers import as_fractions
 from ttt_fast.players.bots.bot import Bot, as_chances

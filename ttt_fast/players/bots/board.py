@@ -4,7 +4,7 @@ import operator
 from functools import cache
 from typing import Any, ClassVar
 
-from ttt_fast.game.game import Game
+from ttt_fast.game import Game
 
 
 class Board(str):

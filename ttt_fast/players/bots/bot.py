@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
-from ttt_fast.graph.policy import LEAST_CHANCE, Policy
-from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
 from ttt_fast.players.bots.file import BotFile
 from ttt_fast.players.bots.generators import seeded
 from ttt_fast.players.bots.sampling import SamplingCheck

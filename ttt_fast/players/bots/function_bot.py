@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError
-from ttt_fast.game.position import Position
+from ttt_fast.game import Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.bots import mending

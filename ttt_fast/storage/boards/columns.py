@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.game import MIN_SIDE, new_game
-from ttt_fast.game.marks import MARKS, plain_mark
-from ttt_fast.game.reading import Setting
+from ttt_fast.game import MIN_SIDE, new_game
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import MARKS, plain_mark
 
 _FEWEST_CELLS = MIN_SIDE**2
 _MOST_LABELS, _ENOUGH_ROWS = 2, 10

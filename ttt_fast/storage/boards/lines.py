@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.game import new_game
-from ttt_fast.game.reading import Setting
+from ttt_fast.game import new_game
+from ttt_fast.notation.boards import Setting
 from ttt_fast.storage.boards.columns import Row, counts_up, find_table, is_board
 from ttt_fast.storage.boards.numbers import NumberCheck
 from ttt_fast.storage.boards.turns import turn_reader

@@ -11,7 +11,7 @@ from itertools import permutations
 from pathlib import Path
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.marks import USUAL_NUMBERS, Marks
+from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
 
 Tally = tuple[tuple[str, int], ...]  # how often each number is on a board
 _NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.marks import MARKS, USUAL_NUMBERS, plain_mark
-from ttt_fast.game.position import SIDES, Position
-from ttt_fast.game.reading import Setting
+from ttt_fast.game import SIDES, Position
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import MARKS, USUAL_NUMBERS, plain_mark
 from ttt_fast.storage.boards.columns import Row, Table
 
 _TURN = re.compile(r"turn|mover|(side|player)?.?to.?(move|play)|(next|current).?(player|turn)|whose.?turn")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game.game import MAX_SIDE
-from ttt_fast.game.moves import letter_name
+from ttt_fast.game import MAX_SIDE
+from ttt_fast.notation.moves import letter_name
 from ttt_fast.storage.games.table import ROWS_AT_ONCE, Chunk, Table
 from ttt_fast.storage.paths import PathLike
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttt_fast.errors import InputError
-from ttt_fast.game.game import Game
-from ttt_fast.game.position import NO_MOVE
+from ttt_fast.game import NO_MOVE, Game
 from ttt_fast.storage.games.grouping import GameNumbers, order_of_play, sort_keys
 from ttt_fast.storage.games.move_lists import flattened
 from ttt_fast.storage.games.table import Chunk, Table, Values

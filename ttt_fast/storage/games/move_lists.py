@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game.moves import move_texts
+from ttt_fast.notation.moves import move_texts
 from ttt_fast.storage.games.columns import listed, roles_of_a_move
 from ttt_fast.storage.games.from_parquet import integers_in
 from ttt_fast.storage.games.table import Values

@@ -13,10 +13,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game.game import Game
-from ttt_fast.game.marks import Numbering, plain_mark
-from ttt_fast.game.moves import read_move
-from ttt_fast.game.position import DRAW, NO_MOVE, SIDES, O, X, win_for
+from ttt_fast.game import DRAW, NO_MOVE, SIDES, Game, O, X, win_for
+from ttt_fast.notation.marks import Numbering, plain_mark
+from ttt_fast.notation.moves import read_move
 from ttt_fast.storage.games.from_parquet import integers_in
 from ttt_fast.storage.games.table import Values
 

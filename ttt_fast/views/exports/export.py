@@ -4,9 +4,9 @@ from pathlib import Path
 
 from ttt_fast.analysis.playbook import check_exportable
 from ttt_fast.errors import check_choice
-from ttt_fast.game.game import Size
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file

@@ -3,8 +3,8 @@
 import re
 
 from ttt_fast.analysis.playbook import moves_by_board
-from ttt_fast.game.position import Position
-from ttt_fast.graph.policy import Policy
+from ttt_fast.game import Position
+from ttt_fast.graph.positions import Policy
 from ttt_fast.views.exports.template import filled, shared_rows
 from ttt_fast.views.wording import one_line
 

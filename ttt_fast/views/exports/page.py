@@ -6,9 +6,8 @@ from typing import Any
 
 from ttt_fast.analysis.auditing.proof import prove
 from ttt_fast.analysis.playbook import moves_by_board, odds_by_board
-from ttt_fast.game.game import lines
-from ttt_fast.game.position import O, Position, X
-from ttt_fast.graph.policy import Policy
+from ttt_fast.game import O, Position, X, lines
+from ttt_fast.graph.positions import Policy
 from ttt_fast.views.exports.template import filled, shared_rows
 from ttt_fast.views.losses import different_losses
 from ttt_fast.views.wording import one_line

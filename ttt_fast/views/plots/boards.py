@@ -14,8 +14,8 @@ from matplotlib.ticker import MaxNLocator
 from ttt_fast.analysis.auditing.findings import Audit, sides_of
 from ttt_fast.analysis.best import RatedMove, SolvedMove
 from ttt_fast.analysis.results import Group
-from ttt_fast.game.game import Cells, Game, new_game
-from ttt_fast.game.moves import MOST_UNLETTERED_CELLS
+from ttt_fast.game import Cells, Game, new_game
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.losses import different_losses, finding, why_lost
 from ttt_fast.views.plots.bars import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings

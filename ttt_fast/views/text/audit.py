@@ -2,10 +2,9 @@
 
 from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of
 from ttt_fast.analysis.results import is_long
-from ttt_fast.game.game import Cells
-from ttt_fast.game.moves import MOST_UNLETTERED_CELLS
-from ttt_fast.game.position import Position
-from ttt_fast.game.reading import read_position
+from ttt_fast.game import Cells, Position
+from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.losses import different_losses, finding, why_lost
 from ttt_fast.views.text.layout import Lines, grid, side_by_side, table
 from ttt_fast.views.wording import cell_list, counted, one_line, percent

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from string import ascii_lowercase
 
-from ttt_fast.game.moves import MOST_UNLETTERED_CELLS
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.ratings import CellRatings
 
 Lines = Iterator[str]

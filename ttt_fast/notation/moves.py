@@ -6,8 +6,7 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game.game import Game
-from ttt_fast.game.position import Position
+from ttt_fast.game import Game, Position
 
 MOST_UNLETTERED_CELLS = 16
 _NUMBER = "[0-9]{1,9}"

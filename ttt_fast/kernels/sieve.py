@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.base.pointers import Pointer, copy_items
-from ttt_fast.kernels.base.structs import struct
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct
 from ttt_fast.kernels.base.words import count_bits, mix
 
 ENDS = 3  # the outcomes are nodes too, after the positions

@@ -1,1 +1,0 @@
-"""Boards and positions. Standard library only."""

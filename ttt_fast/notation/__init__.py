@@ -1,0 +1,1 @@
+"""Boards, marks and moves as people write them. Standard library only."""
