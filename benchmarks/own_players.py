@@ -13,7 +13,7 @@ from harness import Row, faster, in_turn, output, rates_in_turn, seconds, timed
 from playing import speed
 
 import ttt_fast
-from ttt_fast.game import line_masks, lines_through, new_game
+from ttt_fast.game import new_game
 
 BATCHES = [256, 1024, 4096, 16384, 65536]
 STEPS = 32
@@ -31,7 +31,7 @@ def uniform(boards: np.ndarray) -> np.ndarray:
 def plain_loop(size: str, games: int) -> float:
     """It checks only the lines through each move, on bitboards, and trusts the bot."""
     game = new_game(size)
-    through = [[line_masks(game)[line] for line in lines] for lines in lines_through(game)]
+    through = [[game.line_masks[line] for line in lines] for lines in game.lines_through]
 
     def play_one() -> None:
         board, marks = "." * game.cells, [0, 0]

@@ -15,7 +15,7 @@ from comparisons import census, first_move, ratings, strength
 from tables import Fields, keep, table
 
 import ttt_fast
-from ttt_fast.game import new_game, symmetries
+from ttt_fast.game import new_game
 
 RUNS, GAMES = 2000, 10_000
 CORNERS, CENTRE, CORNER_OPENING = (0, 2, 6, 8), (4,), "X../.../..."
@@ -91,7 +91,7 @@ def mistakes(strategy: str) -> dict[str, Any]:
     classes: dict[str, Any] = {}
     for mistake in ttt_fast.audit(strategy, limit=1000).o.mistakes:
         flat = mistake.board.replace("/", "")
-        if flat == max("".join(flat[cell] for cell in image) for image in symmetries(new_game())):
+        if flat == max("".join(flat[cell] for cell in image) for image in new_game().symmetries):
             classes[mistake.board] = mistake
     return dict(sorted(classes.items(), reverse=True))
 

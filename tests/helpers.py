@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import PolicyPlayer
 
 ROOT = Path(__file__).parents[1]
@@ -45,6 +46,10 @@ def wait_until(condition, seconds=120):
         time.sleep(0.01)
 
 
+def read_position(board=None, size=None, k=None, first=None, moves=None, marks=None):
+    return Setting(size, k, first, marks).position(board, moves)
+
+
 def footer(path):
     return json.loads(pq.read_metadata(path).metadata[b"ttt_fast"])
 
@@ -72,8 +77,8 @@ class Uniform(PolicyPlayer):
     name = "uniform"
 
     def weights(self, positions, numbers):
-        weight = 1 if numbers is np.int64 else Fraction(1, positions.moves)
-        return np.full((positions.moves, len(positions)), weight, numbers)
+        weight = 1 if numbers is np.int64 else Fraction(1, positions.move_count)
+        return np.full((positions.move_count, len(positions)), weight, numbers)
 
 
 def obey_permissions():

@@ -6,14 +6,13 @@ from pathlib import Path
 import expected
 import naive
 import pytest
-from helpers import ttt
+from helpers import read_position, ttt
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Positions
 from ttt_fast.graph.retrograde import HORIZON, solve
-from ttt_fast.notation.boards import read_position
 from ttt_fast.solving.deepening import Solver
 from ttt_fast.solving.perfect_play import negamax
 
@@ -59,7 +58,7 @@ def test_the_search_agrees_with_the_solved_graph(game):
         position = read_position(state.text, **state.options)
         if len(state.open) <= 16:
             graph = Graph(position)
-            scores = solve(graph)[1][graph.children(Positions.of(position, position))[:, 0]].astype(int) * (
+            scores = solve(graph)[1][graph.children(Positions.at(position))[:, 0]].astype(int) * (
                 1 - 2 * position.mover
             )
             verdicts = [("win" if s > 0 else "loss", HORIZON - abs(s)) if s else ("draw", graph.places) for s in scores]

@@ -3,11 +3,10 @@ import itertools
 import naive
 import numpy as np
 import pytest
-from helpers import ttt
+from helpers import read_position, ttt
 
 from ttt_fast import InputError
 from ttt_fast.game import new_game
-from ttt_fast.notation.boards import read_position
 
 SAME = [
     "X.O.OX..X",

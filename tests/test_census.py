@@ -7,12 +7,11 @@ import naive
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import footer, ttt, ttt_json
+from helpers import footer, read_position, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import ANY_MOVE
-from ttt_fast.notation.boards import read_position
 
 
 def by_graph(start):

@@ -12,14 +12,13 @@ import naive
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import assert_near, footer, games_in, ttt_json
+from helpers import assert_near, footer, games_in, read_position, ttt_json
 from test_rules import COMPOUND
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.board.board import make, new_board, set_up, take_back
-from ttt_fast.notation.boards import read_position
 from ttt_fast.rules.vocabulary import NAMED, RULES
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 

@@ -11,12 +11,11 @@ import naive
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import Uniform, assert_near, games_in
+from helpers import Uniform, assert_near, games_in, read_position
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.cli.terminal_game import play_in_terminal
-from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 
@@ -27,7 +26,7 @@ class Sampler(Player):
     name = "sampler"
 
     def choose(self, positions, draws):
-        moves = ((draws - 0.3).clip(0) / 0.7 * positions.moves).astype(int)
+        moves = ((draws - 0.3).clip(0) / 0.7 * positions.move_count).astype(int)
         return positions.open_cells()[moves, np.arange(len(positions))]
 
 

@@ -1,14 +1,13 @@
 from decimal import Decimal
 
 import naive
-from helpers import assert_near
+from helpers import assert_near, read_position
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.game import new_game
-from ttt_fast.notation.boards import read_position
 from ttt_fast.rules.parser import MAX_CHANCES, parse
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Not, RuleList, Use, parts, rules_in
 from ttt_fast.rules.vocabulary import RULES

@@ -6,9 +6,9 @@ from itertools import groupby
 import naive
 import numpy as np
 import pytest
+from helpers import read_position
 
 from ttt_fast.graph.positions import Positions
-from ttt_fast.notation.boards import read_position
 from ttt_fast.players.loading import policies_of
 from ttt_fast.rules.vocabulary import NAMED, RULES
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import ttt_fast
+from ttt_fast.analysis.compare import margin_interval
 from ttt_fast.analysis.statistics.elo import elo_ratings
 from ttt_fast.analysis.statistics.nash import nash_mixture
-from ttt_fast.analysis.statistics.sequential import margin_interval
 from ttt_fast.analysis.statistics.standings import shortest_cycles
 
 PLAYERS = "random", "win", "30%: random, expert", "win, block"

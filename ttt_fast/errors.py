@@ -1,7 +1,10 @@
 """The errors that users can cause, and the checks that every layer shares."""
 
+import logging
 import math
 from collections.abc import Collection
+
+notices = logging.getLogger("ttt_fast")  # what the user should know, beside the result
 
 
 class InputError(ValueError):

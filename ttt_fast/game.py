@@ -1,17 +1,37 @@
-"""An m,n,k game: its cells, lines and symmetries. Cells are numbered row by row from 0."""
+"""The game, and a position in it. Cells are numbered row by row from 0. Standard library only.
+
+`Game` alone says what the lines and the symmetries are, which moves are legal, and what a completed line means.
+An engine copies those facts into structures of its own, and names any that it takes for granted to `Game.require`.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 
 from ttt_fast.errors import InputError, check_choice, check_range, quoted
 from ttt_fast.lazy import lazy
 
 MIN_SIDE, MAX_SIDE = 3, 26
+X, O = 0, 1  # noqa: E741
+EMPTY = 2  # the owner of an open cell
+SIDES = ("x", "o")
+OUTCOMES = ("x", "draw", "o")  # an outcome is an index into this, and every triple of counts or odds has its order
+X_WINS, DRAW, O_WINS = range(3)
+NO_MOVE = -1  # in a record of games: the game was already over
+TIE = 1e-13  # odds that differ by less are equal but for rounding
+DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # as steps down and to the right, in scan order
 
 Cells = tuple[int, ...]
 Size = str | tuple[int, int]
+
+
+class Assumes(Enum):
+    """What an engine may take for granted."""
+
+    ANY_OPEN_CELL = "any open cell may be played"
+    LINES_WIN = "whoever completes a line wins"
 
 
 @dataclass(frozen=True)
@@ -19,9 +39,10 @@ class Game:
     rows: int
     columns: int
     k: int
+    first: int = X
 
     def __str__(self) -> str:
-        return f"{self.rows}x{self.columns}, k={self.k}"
+        return f"{self.size}, k={self.k}"
 
     @property
     def cells(self) -> int:
@@ -31,13 +52,88 @@ class Game:
     def size(self) -> str:
         return f"{self.rows}x{self.columns}"
 
+    def legal_moves(self, open_cells: Sequence[int]) -> Sequence[int]:
+        """Those of a position's open cells that may be played."""
+        return open_cells
 
-def new_game(size: Size | None = None, k: int | None = None) -> Game:
+    @property
+    def line_outcomes(self) -> tuple[int, int]:
+        """How the game ends when X completes a line, and when O does."""
+        return X_WINS, O_WINS
+
+    def require(self, engine: str, *assumptions: Assumes) -> None:
+        """Refuses an engine that would answer for some other game."""
+        holds = {
+            Assumes.ANY_OPEN_CELL: len(self.legal_moves(range(self.cells))) == self.cells,
+            Assumes.LINES_WIN: self.line_outcomes == (X_WINS, O_WINS),
+        }
+        for assumption in assumptions:
+            if not holds[assumption]:
+                raise InputError(f"{engine} takes only games in which {assumption.value}")
+
+    @lazy
+    def tracks(self) -> tuple[list[Cells], ...]:
+        """For each direction, its whole rows, columns or diagonals."""
+        found = []
+        for down, right in DIRECTIONS:
+            by_offset: dict[int, list[int]] = {}
+            for cell in range(self.cells):
+                row, column = divmod(cell, self.columns)
+                by_offset.setdefault(column * down - row * right, []).append(cell)
+            found.append([tuple(track) for track in by_offset.values()])
+        return tuple(found)
+
+    @lazy
+    def lines(self) -> tuple[Cells, ...]:
+        """Every k cells in a row. In scan order: by direction, and then by lowest cell."""
+        found: list[Cells] = []
+        for tracks in self.tracks:
+            found += sorted(track[at : at + self.k] for track in tracks for at in range(len(track) - self.k + 1))
+        return tuple(found)
+
+    @lazy
+    def line_masks(self) -> tuple[int, ...]:
+        return tuple(map(mask_of, self.lines))
+
+    @lazy
+    def lines_through(self) -> tuple[Cells, ...]:
+        """For each cell, the numbers of its lines."""
+        through: list[list[int]] = [[] for _ in range(self.cells)]
+        for number, line in enumerate(self.lines):
+            for cell in line:
+                through[cell].append(number)
+        return tuple(map(tuple, through))
+
+    @lazy
+    def symmetries(self) -> tuple[Cells, ...]:
+        """Each rotation or reflection of the board, as the cell that each cell goes to. The identity is first."""
+        rows, columns = range(self.rows), range(self.columns)
+        mirrors = [
+            [(r, c) for r in down for c in across] for down in (rows, rows[::-1]) for across in (columns, columns[::-1])
+        ]
+        if self.rows == self.columns:
+            mirrors += [[(c, r) for r, c in mirror] for mirror in mirrors]
+        return tuple(tuple(r * self.columns + c for r, c in mirror) for mirror in mirrors)
+
+    def neighbours(self, cell: int) -> Cells:
+        row, column = divmod(cell, self.columns)
+        return tuple(
+            r * self.columns + c
+            for r in range(max(row - 1, 0), min(row + 2, self.rows))
+            for c in range(max(column - 1, 0), min(column + 2, self.columns))
+            if (r, c) != (row, column)
+        )
+
+
+_shared_game = cache(Game)  # so that a million boards of one game find its lines once
+
+
+def new_game(size: Size | None = None, k: int | None = None, first: int = X) -> Game:
     rows, columns = read_size(size) if size is not None else (3, 3)
     if k is None:
         k = min(rows, columns, 5)
     check_range(f"k on a {rows}x{columns} board", k, 2, max(rows, columns))
-    return Game(rows, columns, int(k))
+    return _shared_game(rows, columns, int(k), first)
 
 
 def read_size(size: Size) -> tuple[int, int]:
@@ -51,81 +147,10 @@ def read_size(size: Size) -> tuple[int, int]:
     return rows, columns
 
 
-@cache
-def lines(game: Game) -> tuple[Cells, ...]:
-    """In scan order: rows, columns, falling diagonals, rising diagonals, each kind by its lowest cell."""
-    last = game.k - 1
-    return tuple(
-        tuple((row + i * down) * game.columns + column + i * right for i in range(game.k))
-        for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
-        for row in range(game.rows - last * down)
-        for column in range(game.columns)
-        if 0 <= column + last * right < game.columns
-    )
-
-
-@cache
-def line_masks(game: Game) -> tuple[int, ...]:
-    return tuple(mask_of(line) for line in lines(game))
-
-
-@cache
-def lines_through(game: Game) -> tuple[Cells, ...]:
-    """For each cell, the numbers of its lines."""
-    through: list[list[int]] = [[] for _ in range(game.cells)]
-    for number, line in enumerate(lines(game)):
-        for cell in line:
-            through[cell].append(number)
-    return tuple(map(tuple, through))
-
-
-def neighbours(game: Game, cell: int) -> Cells:
-    row, column = divmod(cell, game.columns)
-    return tuple(
-        r * game.columns + c
-        for r in range(max(row - 1, 0), min(row + 2, game.rows))
-        for c in range(max(column - 1, 0), min(column + 2, game.columns))
-        if (r, c) != (row, column)
-    )
-
-
-@cache
-def symmetries(game: Game) -> tuple[Cells, ...]:
-    """Each rotation or reflection of the board, as the cell that each cell goes to. The identity is first."""
-    rows, columns = range(game.rows), range(game.columns)
-    mirrors = [
-        [(r, c) for r in down for c in across] for down in (rows, rows[::-1]) for across in (columns, columns[::-1])
-    ]
-    if game.rows == game.columns:
-        mirrors += [[(c, r) for r, c in mirror] for mirror in mirrors]
-    return tuple(tuple(r * game.columns + c for r, c in mirror) for mirror in mirrors)
-
-
-def mask_of(cells: Iterable[int]) -> int:
-    """A bitboard: bit i is set if cell i is in the set."""
-    return sum(1 << cell for cell in cells)
-
-
-def cells_of(mask: int) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
-
-
-X, O = 0, 1  # noqa: E741
-EMPTY = 2  # the owner of an open cell
-SIDES = ("x", "o")
-OUTCOMES = ("x", "draw", "o")  # an outcome is an index into this, and every triple of counts or odds has its order
-DRAW = 1
-NO_MOVE = -1  # in a record of games: the game was already over
-TIE = 1e-13  # odds that differ by less are equal but for rounding
-
-
 @dataclass(frozen=True)
 class Position:
     game: Game
     marks: tuple[int, int] = (0, 0)  # X's and O's cells, a bit for each
-    first: int = X
 
     def __str__(self) -> str:
         flat, width = self.flat, self.game.columns
@@ -143,56 +168,70 @@ class Position:
 
     @property
     def mover(self) -> int:
-        return (self.first + self.ply) % 2
+        return (self.game.first + self.ply) % 2
+
+    @property
+    def turn(self) -> str:
+        return SIDES[self.mover]
 
     @lazy
     def open_cells(self) -> Cells:
         return tuple(cells_of(((1 << self.game.cells) - 1) & ~(self.marks[X] | self.marks[O])))
+
+    @property
+    def legal_moves(self) -> Sequence[int]:
+        return () if self.result else self.game.legal_moves(self.open_cells)
 
     @lazy
     def result(self) -> str | None:
         """One of OUTCOMES, or None while the game goes on."""
         for side in (X, O):
             if self.whole_lines(side):
-                return SIDES[side]
+                return OUTCOMES[self.game.line_outcomes[side]]
         return None if self.open_cells else "draw"
 
     def whole_lines(self, side: int) -> list[int]:
         """The lines that `side` has completed, as bitboards."""
-        return [line for line in line_masks(self.game) if not line & ~self.marks[side]]
+        return [line for line in self.game.line_masks if not line & ~self.marks[side]]
 
     def play(self, cell: int) -> "Position":
         if self.result:
             raise InputError(f"cell {cell} is played after the game is over")
         if not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell}: cells are numbered 0 to {self.game.cells - 1}")
-        if cell not in self.open_cells:
-            raise InputError(f"cell {cell} is already taken")
+        if cell not in self.legal_moves:
+            raise InputError(f"cell {cell} {'may not be played' if cell in self.open_cells else 'is already taken'}")
         x, o = self.marks
-        return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o), self.first)
+        return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o))
 
     def open_lines(self, side: int) -> list[int]:
         """The lines that `side` can still make, each as a mask of the places it lacks. Place i is open_cells[i]."""
         place = {cell: i for i, cell in enumerate(self.open_cells)}
-        free = (line for line in line_masks(self.game) if not line & self.marks[1 - side])
+        free = (line for line in self.game.line_masks if not line & self.marks[1 - side])
         return sorted({mask_of(place[cell] for cell in cells_of(line & ~self.marks[side])) for line in free})
 
-    def open_symmetries(self) -> list[Cells]:
-        """The symmetries that leave this position unchanged, each as the place that each place goes to.
+    def image(self, symmetry: Cells) -> "Position":
+        x, o = (mask_of(symmetry[cell] for cell in cells_of(marks)) for marks in self.marks)
+        return Position(self.game, (x, o))
 
-        The identity is first.
-        """
+    @lazy
+    def symmetries(self) -> list[Cells]:
+        """Those of the game's that leave this position as it is. The identity is first."""
+        return [symmetry for symmetry in self.game.symmetries if self.image(symmetry) == self]
+
+    def place_symmetries(self) -> list[Cells]:
+        """The same, each as the place that each place goes to."""
         place = {cell: i for i, cell in enumerate(self.open_cells)}
-        return [
-            tuple(place[image[cell]] for cell in self.open_cells)
-            for image in symmetries(self.game)
-            if all(mask_of(image[cell] for cell in cells_of(marks)) == marks for marks in self.marks)
-        ]
+        return [tuple(place[symmetry[cell]] for cell in self.open_cells) for symmetry in self.symmetries]
+
+    def mirror_images(self, cell: int) -> Cells:
+        """The cells that are just as good as this one here, itself among them. The lowest is first."""
+        return tuple(sorted({symmetry[cell] for symmetry in self.symmetries}))
 
 
 def win_for(side: int) -> int:
     """The outcome in which `side` wins."""
-    return 2 * side
+    return X_WINS if side == X else O_WINS
 
 
 def read_sides(side: str) -> tuple[int, ...]:
@@ -204,3 +243,14 @@ def check_goes_on(start: Position) -> None:
     if start.result:
         ending = "a draw" if start.result == "draw" else f"{start.result.upper()} has won"
         raise InputError(f"the game on {start} is over: {ending}")
+
+
+def mask_of(cells: Iterable[int]) -> int:
+    """A bitboard: bit i is set if cell i is in the set."""
+    return sum(1 << cell for cell in cells)
+
+
+def cells_of(mask: int) -> Iterator[int]:
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1

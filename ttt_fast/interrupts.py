@@ -42,8 +42,11 @@ _question: ContextVar[ExitStack] = ContextVar("question")
 def one_question() -> Iterator[ExitStack]:
     """Decorates a question. However it ends, the programs that its players started are stopped."""
     with ExitStack() as tidy_ups:
-        tidy_ups.callback(_question.reset, _question.set(inner := tidy_ups.enter_context(ExitStack())))
-        yield inner
+        token = _question.set(tidy_ups)
+        try:
+            yield tidy_ups
+        finally:
+            _question.reset(token)
 
 
 def when_question_ends(tidy_up: Callable[[], object]) -> None:

@@ -19,3 +19,18 @@ watcher: ContextVar[Watcher] = ContextVar("watcher", default=_unwatched)
 def task(title: str, total: int) -> AbstractContextManager[Advance]:
     """Gives a function to call with each amount done."""
     return watcher.get()(title, total)
+
+
+@contextmanager
+def timed_task(title: str, seconds: float) -> Iterator[Callable[[float], None]]:
+    """For work that lasts a set time. Gives a function to call with the seconds spent so far."""
+    shown = 0
+
+    def show(spent: float) -> None:
+        nonlocal shown
+        percent = int(min(100 * spent / seconds, 100))
+        advance(percent - shown)
+        shown = percent
+
+    with task(title, 100) as advance:
+        yield show

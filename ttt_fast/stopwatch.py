@@ -14,7 +14,8 @@ class Stopwatch:
     """Runs inside a `with` block. Only the kernels that this block and its worker threads call can pause it."""
 
     def __enter__(self) -> Self:
-        self._began, self.pauses = time.perf_counter(), list[list[float]]()
+        self._began = time.perf_counter()
+        self.pauses: list[list[float]] = []  # when each began and ended
         self._token = _running.set(self)
         return self
 

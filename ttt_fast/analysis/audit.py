@@ -3,10 +3,10 @@
 from ttt_fast.analysis.auditing.findings import Audit
 from ttt_fast.analysis.auditing.proof import prove
 from ttt_fast.errors import check_range, check_seconds
-from ttt_fast.game import SIDES, Size, read_sides
+from ttt_fast.game import SIDES, O, Size, X, read_sides
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import MustBeAskedError
 
@@ -29,7 +29,7 @@ def audit(
     That needs a board of at most 20 cells, and a strategy that does not sample its moves. Otherwise it hunts for losses
     for `seconds`, and the result is not `complete`. The lists of examples and mistakes stop at `limit`.
     """
-    start, sides = read_position(None, size, k, first), read_sides(side)
+    start, sides = Setting(size, k, first).position(), read_sides(side)
     check_range("the limit", limit, 0, MAX_LIMIT)
     check_seconds(seconds)
     (player,) = players_of(start, strategy)
@@ -46,13 +46,15 @@ def audit(
         from ttt_fast.analysis.auditing.hunt import hunt  # imports the game loops
 
         found = hunt(start, player, sides, limit, seconds)
+    by_side = dict(zip(sides, found, strict=True))
     return Audit(
         strategy=player.name,
         size=start.game.size,
         k=start.game.k,
-        first=SIDES[start.first],
+        first=SIDES[start.game.first],
         complete=not why_incomplete,
         why_incomplete=why_incomplete,
         assumes=None if why_incomplete else player.assumption,
-        **{SIDES[side]: each for side, each in zip(sides, found, strict=True)},
+        x=by_side.get(X),
+        o=by_side.get(O),
     )

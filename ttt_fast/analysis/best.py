@@ -9,7 +9,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
-from ttt_fast.analysis.results import Interval, Odds, Result, computed, optional, plain, sampled, start_fields
+from ttt_fast.analysis.results import (
+    Interval,
+    Odds,
+    Result,
+    chances_of,
+    fractions_of,
+    intervals_of,
+    optional,
+    plain,
+    rates_of,
+)
 from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game import Game, Position, Size
 from ttt_fast.interrupts import one_question
@@ -108,9 +118,9 @@ class Adviser:
     one_based: bool = False
     many: bool = False  # then recorded games are read once, into memory
     warnings: list[str] = field(default_factory=list)  # about the recorded games, so far
-    # What has been read, by game and first mover. A file of boards may mix them.
-    _strategies: "dict[tuple[Game, int], PlayerMaker]" = field(default_factory=dict)
-    _records: "dict[tuple[Game, int], tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
+    # What has been read, by game. A file of boards may mix them.
+    _strategies: "dict[Game, PlayerMaker]" = field(default_factory=dict)
+    _records: "dict[Game, tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_choice("the goal", self.goal, PAYOFFS)
@@ -120,8 +130,10 @@ class Adviser:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
         if self.one_based and self.games is None:
             raise InputError("--one-based goes with --games. As a strategy, write 'games:PATH --one-based'")
-        self.method, self._recorded_start = methods[0] if methods else "perfect", None
-        self._strategy, self._source = self.against if self.play is None else self.play, None
+        self.method = methods[0] if methods else "perfect"
+        self._strategy = self.against if self.play is None else self.play
+        self._source: str | None = None
+        self._recorded_start: Position | None = None
         if self._strategy is not None:
             from ttt_fast.players.loading import name_of
 
@@ -138,7 +150,10 @@ class Adviser:
         rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
         cells, ranked = ((), ()) if position.result else rank(position)
         return Best(
-            **start_fields(position),
+            size=position.game.size,
+            k=position.game.k,
+            board=str(position),
+            turn=None if position.result else position.turn,
             result=position.result,
             method=self.method,
             source=self._source,
@@ -151,15 +166,12 @@ class Adviser:
 
     def position(self, board: BoardLike | None, moves: Moves | None = None, first: str | None = None) -> Position:
         """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
-        if board is not None and moves is not None:
-            raise InputError("give a board or --moves, not both")
         setting = self.setting._replace(first=first or self.setting.first)
-        if known := self._recorded_start:
-            from ttt_fast.recorded.collection import position_among
+        if not (known := self._recorded_start) or (board is not None and moves is not None):
+            return setting.position(board, moves)
+        from ttt_fast.recorded.collection import position_among
 
-            position = position_among(known, setting, str(known) if board is None and moves is None else board)
-        else:
-            position = setting.position(board)
+        position = position_among(known, setting, str(known) if board is None and moves is None else board)
         return position if moves is None else play_moves(position, moves)
 
     def open_source(self, position: Position) -> None:
@@ -172,23 +184,23 @@ class Adviser:
     def _player_maker(self, position: Position) -> "PlayerMaker":
         from ttt_fast.players.loading import read_strategy
 
-        if (kind := (position.game, position.first)) not in self._strategies:
+        if position.game not in self._strategies:
             assert self._strategy is not None
-            self._strategies[kind] = read_strategy(self._strategy, position, many_starts=self.many)
-        return self._strategies[kind]
+            self._strategies[position.game] = read_strategy(self._strategy, position, many_starts=self.many)
+        return self._strategies[position.game]
 
     def _recorded(self, position: Position) -> "tuple[RecordedGames, Book | None]":
         from ttt_fast.recorded.collection import RecordedGames
 
-        if (kind := (position.game, position.first)) not in self._records:
+        if position.game not in self._records:
             numbering = Numbering(self.one_based, self.setting.marks)
             games, book = RecordedGames(self._files, position, numbering, self.warnings.append), None
             if self.many:
                 from ttt_fast.players.book import Book
 
                 book = Book(str(self.games), games, games.start)
-            self._records[kind] = games, book
-        return self._records[kind]
+            self._records[position.game] = games, book
+        return self._records[position.game]
 
     def _ranked(self, position: Position, odds: Mapping[int, Sequence[Any]], moves: list[RatedMove]) -> Ranking:
         worths = {cell: worth(self.goal, position.mover, each) for cell, each in odds.items()}
@@ -199,30 +211,36 @@ class Adviser:
 
         games, book = self._recorded(position)
         games.check_covers(position)
-        replies = dict(
-            zip(position.open_cells, (book or games).replies(position)[list(position.open_cells)].tolist(), strict=True)
-        )
-        moves = [
-            RatedMove(cell, games=sum(counts), **(sampled(counts) if any(counts) else {"counts": Odds(*counts)}))
-            for cell, counts in replies.items()
-        ]
-        odds = {
-            cell: [Fraction(count, sum(counts)) for count in counts] for cell, counts in replies.items() if any(counts)
-        }
+        replies = (book or games).replies(position).tolist()
+        moves, odds = [], {}
+        for cell in position.legal_moves:
+            counts = Odds(*replies[cell])
+            if total := sum(counts):
+                moves.append(
+                    RatedMove(cell, rates_of(counts), games=total, counts=counts, intervals=intervals_of(counts))
+                )
+                odds[cell] = [Fraction(count, total) for count in counts]
+            else:
+                moves.append(RatedMove(cell, games=0, counts=counts))
         return self._ranked(position, odds, moves)
 
     def _by_odds(self, position: Position) -> Ranking:
         from ttt_fast.graph.odds import at_start, best_replies, odds_by_move
         from ttt_fast.graph.passes import Graph, check_fits
+        from ttt_fast.players.player import after_openings
 
         check_fits(position, "Use `ttt simulate --from BOARD --by opening` to sample it.")
-        graph = Graph(position, [policy := self._player_maker(position)(position).required_policy()])
+        player = self._player_maker(position)(position)
+        policy = player.required_policy()
+        graph = Graph(position, [policy])
         if self.method == "play":
-            found = odds_by_move(graph, (policy, policy))
+            after_any_move = after_openings(player, position, 1).required_policy()
+            found = odds_by_move(graph, (after_any_move, after_any_move))
         else:
             found = at_start(best_replies(graph, position.mover, policy, priorities(self.goal, position.mover)))
         odds = dict(zip(position.open_cells, found.tolist(), strict=True))
-        return self._ranked(position, odds, [RatedMove(cell, **computed(each)) for cell, each in odds.items()])
+        moves = [RatedMove(cell, chances_of(each), fractions_of(each)) for cell, each in odds.items()]
+        return self._ranked(position, odds, moves)
 
     def _by_perfect_play(self, position: Position) -> Ranking:
         moves = sorted(

@@ -2,30 +2,32 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.matches import Outcomes, Pairing, distinct_names, exact_outcomes, is_one_game, result_file
-from ttt_fast.analysis.results import Interval, Result, optional, plain
-from ttt_fast.analysis.sampling import Count, chosen_seed, other_seed, read_count
+from ttt_fast.analysis.matches import Outcomes, Pairing, distinct_names, is_one_game, outcomes_of, result_file
+from ttt_fast.analysis.results import Interval, Result, optional, plain, some_fields
+from ttt_fast.analysis.sampling import Count, Sampler, other_seed
 from ttt_fast.analysis.statistics.elo import elo_difference
-from ttt_fast.analysis.statistics.sequential import margin_interval
-from ttt_fast.errors import InputError, check_range
+from ttt_fast.errors import InputError
 from ttt_fast.game import TIE, Position, Size
 from ttt_fast.interrupts import one_question
-from ttt_fast.notation.boards import read_position
+from ttt_fast.kernels.base.keys import Words
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, after_openings
-from ttt_fast.runtime.machine import thread_count
-from ttt_fast.runtime.workers import Workers, open_workers
 from ttt_fast.simulation.run import new_run, tally_runs
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 _BOTH_WAYS = np.array([(0, 1), (1, 0)])
 _FIRST_LOOK = 64  # games on each side
+_GROWTH = 40  # 2.5% at each end
+_STAKES = 0.95 / 2.0 ** np.arange(20)[:, None]  # shares of the wealth. An equal part of it is bet at each.
+_RESULTS = np.array([1, 0, -1])
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -72,40 +74,34 @@ def compare(
     Play stops once one is better with 95% confidence, the margin is known within `tolerance`, or `n` games are spent.
     Each game begins with `openings` random moves. `out` is a .parquet file for the two matches.
     """
-    start, most, seed = read_position(None, size, k, first), read_count(n), chosen_seed(seed)
-    if most < 2:
+    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster)
+    if sampler.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):
         raise InputError(f"the tolerance must be a number from 0 to 1, not {tolerance!r}")
-    check_range("the number of opening moves", openings, 0, start.game.cells - 1)
-    thread_count(threads)
-    players = [after_openings(player, openings) for player in players_of(start, a, b, out=out)]
+    players = [after_openings(player, start, openings) for player in players_of(start, a, b, out=out)]
     names = distinct_names([player.name for player in players])
-    with Stopwatch() as stopwatch, result_file(out, force, "matches") as write:
-        outcomes = None if sample else exact_outcomes(start, players, _BOTH_WAYS)
-        if not outcomes:
-            with open_workers(threads, cluster) as workers:
-                outcomes = _play_until_known(start, players, most // 2, tolerance, seed, workers)
+    with Stopwatch() as stopwatch, result_file(out, force, "matches", start) as write, sampler:
+        outcomes = outcomes_of(start, players, _BOTH_WAYS, sampler, partial(_play_until_known, tolerance))
         margin, (low, high) = _margin(outcomes)
         games = None if outcomes.counts is None else int(outcomes.counts.sum())
-        about: dict[str, Any] = {"method": "simulation", "seed": seed} if games else {"method": "exact"}
-        about |= {"games": games, "openings": int(openings) or None}
         result = Comparison(
             a=names[0],
             b=names[1],
             size=start.game.size,
             k=start.game.k,
-            **about,
+            method=outcomes.method,
             better="a" if low > 0 else "b" if high < 0 else None,
             margin=margin,
             interval=(low, high),
             elo=elo_difference(margin, games),
+            games=games,
+            seed=sampler.seed if games else None,
+            openings=int(openings) or None,
             seconds=stopwatch.seconds(),
-            matches=tuple(
-                Pairing(x=x, o=o, **each) for x, o, each in zip(names, names[::-1], outcomes.figures(), strict=True)
-            ),
+            matches=(outcomes.pairing(0, names[0], names[1]), outcomes.pairing(1, names[1], names[0])),
         )
-        write(result, start, strategies=names, **about)
+        write(result, {"strategies": names} | some_fields(result, "method", "seed", "games", "openings"))
     return result
 
 
@@ -118,18 +114,42 @@ def _margin(outcomes: Outcomes) -> tuple[float, Interval]:
 
 
 def _play_until_known(
-    start: Position, players: Sequence[Player], most: int, tolerance: float, seed: int, workers: Workers
+    tolerance: float, start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler
 ) -> Outcomes:
-    """At most `most` games on each side. When it looks depends only on the players, so a seed has one answer."""
+    """When it looks depends only on the players, so a seed has one answer."""
     a, b = players
-    runs = new_run(start, a, b, seed), new_run(start, b, a, other_seed(seed))
+    most, workers = sampler.games // 2, sampler.workers
+    runs = new_run(start, a, b, sampler.seed), new_run(start, b, a, other_seed(sampler.seed))
     step = max(_FIRST_LOOK, *(run.loop.grain for run in runs))
-    one_game, counts = np.array([is_one_game(start, a, b), is_one_game(start, b, a)]), np.zeros((2, 3), np.int64)
+    one_game = np.array([is_one_game(start, a, b), is_one_game(start, b, a)])
+    counts = np.zeros((2, 3), np.int64)
     games = range(1 if one_game.all() else min(step, most))
     with progress.task("Playing", 2 * most) as advance:
         while True:
             counts += [by_length.sum(0) for by_length in tally_runs(runs, 2, games, workers, advance)]
-            margin, (low, high) = _margin(outcomes := Outcomes(counts / games.stop, counts, one_game))
+            outcomes = Outcomes(counts / games.stop, counts, one_game)
+            margin, (low, high) = _margin(outcomes)
             if low > 0 or high < 0 or max(high - margin, margin - low) <= tolerance or games.stop == most:
                 return outcomes
             games = range(games.stop, min(games.stop + max(games.stop // 4 // step, 1) * step, most))
+
+
+def margin_interval(wins: int, draws: int, losses: int) -> Interval:
+    """A 95% interval that holds at every look, so that a comparison may stop as soon as it is decided.
+
+    This is a confidence sequence by betting (Waudby-Smith and Ramdas, 2024). To test a margin m, a gambler bets before
+    each game that its result will be above m. If the true margin is m the bet is fair, and by Ville's inequality the
+    chance that the gambler's wealth *ever* grows 40-fold is at most 1 in 40. Those m that made a gambler so rich are
+    ruled out. The two sides' games have different means, but in equal numbers they make the bet no better than fair.
+    """
+    return _lowest(wins, draws, losses), -_lowest(losses, draws, wins)
+
+
+def _lowest(*counts: int) -> float:
+    low, high = -1.0, 1.0
+    for _ in range(40):
+        margin = (low + high) / 2
+        log_wealths = np.log1p(_STAKES * (_RESULTS - margin) / (1 + margin)) @ counts
+        is_ruled_out = np.logaddexp.reduce(log_wealths) > np.log(_GROWTH * len(_STAKES))
+        low, high = (margin, high) if is_ruled_out else (low, margin)
+    return low

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from ttt_fast.analysis.results import Odds, Result, plain, start_fields
+from ttt_fast.analysis.results import Odds, Result, plain
 from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.graph.census import census
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.notation.boards import BoardLike, Moves, read_position
+from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.solving.perfect_play import winner
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
@@ -63,7 +63,7 @@ def enumerate(
     With more than 20 open cells, the search for the winner gives up after `seconds`. With at most 20, `out` is a
     .parquet file for the table of "positions", of "classes" (each position once up to symmetry) or of "games".
     """
-    position = read_position(start, size, k, first, moves)
+    position = Setting(size, k, first).position(start, moves)
     check_choice("table", table, TABLES)
     if table != "positions" and out is None:
         raise InputError("--table says what --out holds, so it needs --out FILE.parquet")
@@ -80,7 +80,10 @@ def enumerate(
         counted = census(position)
         found = winner(position, math.inf if len(position.open_cells) <= MAX_GRAPH_PLACES else seconds)
     return Enumeration(
-        **start_fields(position),
+        size=position.game.size,
+        k=position.game.k,
+        board=str(position),
+        turn=position.turn,
         positions=sum(each.positions for each in counted),
         classes=sum(each.classes for each in counted),
         terminal=sum(each.terminal for each in counted),

@@ -4,27 +4,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from ttt_fast.analysis.results import (
     GROUPINGS,
     Group,
     Odds,
     Result,
     as_chance,
-    computed,
+    chances_of,
+    fractions_of,
     mean_length,
-    new_group,
     optional,
     plain,
-    start_fields,
 )
 from ttt_fast.errors import check_choice
 from ttt_fast.game import Size
 from ttt_fast.graph.odds import odds_by_length, odds_by_opening
 from ttt_fast.graph.passes import Graph, check_fits
 from ttt_fast.interrupts import one_question
-from ttt_fast.notation.boards import BoardLike, Moves, read_position
+from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
@@ -66,7 +63,7 @@ def exact(
 
     `by` is "opening" or "length". `out` is a .parquet file for every position that the match can reach.
     """
-    position = read_position(start, size, k, first, moves)
+    position = Setting(size, k, first).position(start, moves)
     check_fits(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
@@ -77,24 +74,33 @@ def exact(
             from ttt_fast.graph.outcome_tables import write_odds  # imports pyarrow
 
             by_length, by_opening = write_odds(position, match, out, force)
-            table = by_opening if by == "opening" else by_length
+        elif by == "opening":
+            by_opening = odds_by_opening(Graph(position, match), match)
         else:
             graph = Graph(position, match)
-            table = (
-                odds_by_opening(graph, match) if by == "opening" else odds_by_length(graph, [match], graph.chances)[0]
-            )
-    parts = dict(zip(position.open_cells, table, strict=True) if by == "opening" else enumerate(table))
-    groups = [
-        new_group(by or "", at, as_chance(odds.sum()), computed(odds / odds.sum()))
-        for at, odds in parts.items()
+            (by_length,) = odds_by_length(graph, [match], graph.chances)
+    table = by_opening if by == "opening" else by_length
+    groups = tuple(
+        Group(
+            cell=position.open_cells[row] if by == "opening" else None,
+            length=row if by == "length" else None,
+            share=as_chance(odds.sum()),
+            rates=chances_of(odds / odds.sum()),
+            fractions=fractions_of(odds / odds.sum()),
+        )
+        for row, odds in enumerate(table)
         if odds.any()
-    ]
+    )
     return Exact(
         x=x_policy.name,
         o=o_policy.name,
-        **start_fields(position),
+        size=position.game.size,
+        k=position.game.k,
+        board=str(position),
+        turn=position.turn,
         seconds=stopwatch.seconds(),
-        **computed(np.sum(list(parts.values()), 0)),
+        rates=chances_of(table.sum(0)),
+        fractions=fractions_of(table.sum(0)),
         mean_length=mean_length(groups) if by == "length" else None,
-        groups=tuple(groups) if by else None,
+        groups=groups if by else None,
     )

@@ -1,15 +1,17 @@
 """The outcomes of many matches: exact where that can be, and else from games."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.results import Interval, Odds, Result, optional, sampled
+from ttt_fast.analysis.results import Interval, Odds, Result, intervals_of, optional, rates_of
+from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game import TIE, Position
 from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
@@ -19,7 +21,6 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.player import MustBeAskedError, Player
 from ttt_fast.players.tabulation import is_far_too_large
-from ttt_fast.runtime.workers import Workers
 from ttt_fast.simulation.run import new_run, tally_runs
 from ttt_fast.storage.paths import PathLike
 
@@ -45,31 +46,48 @@ class Outcomes(NamedTuple):
     counts: Words | None  # likewise, unless the rates are exact
     one_game: Array  # [match]
 
-    def figures(self) -> Iterator[dict[str, Any]]:
-        """For each match, the fields of a Pairing but for the names."""
-        for number, rates in enumerate(self.rates):
-            found = {"rates": Odds(*rates.tolist())} if self.counts is None else sampled(self.counts[number])
-            yield found | {"one_game": True} if self.one_game[number] else found
+    @property
+    def method(self) -> str:
+        return "exact" if self.counts is None else "simulation"
+
+    def pairing(self, match: int, x: str, o: str) -> Pairing:
+        one_game = True if self.one_game[match] else None
+        if self.counts is None:
+            return Pairing(x=x, o=o, rates=Odds(*self.rates[match].tolist()), one_game=one_game)
+        counts = Odds(*self.counts[match].tolist())
+        return Pairing(
+            x=x, o=o, rates=rates_of(counts), counts=counts, intervals=intervals_of(counts), one_game=one_game
+        )
 
 
-def exact_outcomes(start: Position, players: Sequence[Player], pairs: Words) -> Outcomes | None:
-    """Of the matches pairs[match], which are numbers of players. None if they cannot be computed."""
-    used = np.unique(pairs)
-    if len(start.open_cells) > MAX_GRAPH_PLACES or not all(players[number].policy for number in used):
-        return None
-    policies, rates = {number: players[number].required_policy() for number in used.tolist()}, np.zeros((len(pairs), 3))
+Play = Callable[[Position, Sequence[Player], Words, Sampler], Outcomes]
+
+
+def outcomes_of(
+    start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler, play: Play | None = None
+) -> Outcomes:
+    """Of the matches pairs[match], which are numbers of players: exact if all of them can be, and else played."""
+    if not sampler.always and len(start.open_cells) <= MAX_GRAPH_PLACES:
+        with suppress(MustBeAskedError, TooLargeError):
+            return _computed(start, players, pairs)
+    return (play or _played)(start, players, pairs, sampler)
+
+
+def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outcomes:
+    policies = {number: players[number].required_policy() for number in np.unique(pairs).tolist()}
     compiled = [number for number, policy in policies.items() if not policy.calls_python]
-    among_compiled = np.isin(pairs, compiled).all(1)
-    try:
-        if any(_asks_too_much(start, players[x], players[o]) for x, o in pairs[~among_compiled]):
-            return None
-        is_dense = among_compiled.sum() >= max(_FEWEST_FOR_ALL_PAIRS, len(compiled) ** 2 / 16)
-        if (at_once := among_compiled & is_dense & (len(start.open_cells) <= MAX_PLACES_FOR_ALL_PAIRS)).any():
-            own = [policies[number] for number in compiled]
-            rates[at_once] = odds_of_all_pairs(Graph(start, own), own)[*np.searchsorted(compiled, pairs[at_once]).T]
-        rates[~at_once] = odds_of_matches(start, [(policies[x], policies[o]) for x, o in pairs[~at_once].tolist()])
-    except (MustBeAskedError, TooLargeError):
-        return None
+    among_compiled = np.asarray(np.isin(pairs, compiled).all(1))
+    if any(_asks_too_much(start, players[x], players[o]) for x, o in pairs[~among_compiled]):
+        raise TooLargeError("a bot would be asked about too many positions")
+    rates = np.zeros((len(pairs), 3))
+    is_left = np.ones(len(pairs), np.bool_)
+    is_dense = among_compiled.sum() >= max(_FEWEST_FOR_ALL_PAIRS, len(compiled) ** 2 / 16)
+    if is_dense and len(start.open_cells) <= MAX_PLACES_FOR_ALL_PAIRS:
+        own = [policies[number] for number in compiled]
+        rows, columns = np.searchsorted(compiled, pairs[among_compiled]).T
+        rates[among_compiled] = odds_of_all_pairs(Graph(start, own), own)[rows, columns]
+        is_left = ~among_compiled
+    rates[is_left] = odds_of_matches(start, [(policies[x], policies[o]) for x, o in pairs[is_left].tolist()])
     is_certain = rates.max(1) > 1 - TIE
     one_game = _one_game(start, players, pairs, is_certain & (is_certain.sum() <= _MOST_FOLLOWED))
     return Outcomes(rates.clip(max=1), None, one_game)
@@ -85,17 +103,10 @@ def _asks_too_much(start: Position, x: Player, o: Player) -> bool:
     return is_far_too_large(start, match, sides)
 
 
-def played_outcomes(
-    start: Position,
-    players: Sequence[Player],
-    pairs: Words,
-    games: int,
-    seed: int,
-    stream: str | None,
-    workers: Workers,
-) -> Outcomes:
+def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:
     """Every match has the same seed, so `simulate` with that seed plays any of them again."""
-    runs = (new_run(start, players[x], players[o], seed, stream) for x, o in pairs)
+    games, workers = sampler.games, sampler.workers
+    runs = (new_run(start, players[x], players[o], sampler.seed, sampler.stream) for x, o in pairs)
     counts, end_alike = np.zeros((len(pairs), 3), np.int64), np.zeros(len(pairs), np.bool_)
     with progress.task("Playing", games * len(pairs)) as advance:
         for number, by_length in enumerate(tally_runs(runs, len(pairs), range(games), workers, advance)):
@@ -128,26 +139,31 @@ def is_one_game(start: Position, x: Player, o: Player, only_move: Callable[..., 
 
 
 @contextmanager
-def result_file(out: PathLike | None, force: bool, table: str) -> Iterator[Callable[..., None]]:
+def result_file(
+    out: PathLike | None, force: bool, table: str, start: Position
+) -> Iterator[Callable[[Result, dict[str, Any]], None]]:
     """Checks the path at once. Gives the function that writes a result's table, with more keys for the footer."""
     if out is None:
-        yield lambda result, start, **more: None
+        yield lambda result, about: None
         return
-    from ttt_fast.storage.parquet import new_footer, table_file  # imports pyarrow
+    from ttt_fast.storage.parquet import new_footer, staged_table, writing  # imports pyarrow
 
-    def write_result(result: Result, start: Position, **more: Any) -> None:
-        footer.update(new_footer(table, start, **{key: value for key, value in more.items() if value is not None}))
-        write(result.to_arrow())
+    def write_result(result: Result, about: dict[str, Any]) -> None:
+        stated = {key: value for key, value in about.items() if value is not None}
+        with writing(draft, new_footer(table, start) | stated) as write:
+            write(result.to_arrow())
 
-    footer: dict[str, Any] = {}
-    with table_file(out, force, footer) as write:
+    with staged_table(out, force) as draft:
         yield write_result
 
 
 def distinct_names(given: Sequence[str]) -> list[str]:
     """A name that comes again is numbered. Bytes of a file's name that are not UTF-8 are escaped, for Parquet."""
-    names = dict[str, None]()
-    for name in (each.encode(errors="backslashreplace").decode() for each in given):
-        numbered = (name, *(f"{name} ({number})" for number in range(2, len(given) + 1))) if name in names else [name]
-        names[next(each for each in numbered if each not in names)] = None
+    names: dict[str, None] = {}
+    for text in given:
+        name = stem = text.encode(errors="backslashreplace").decode()
+        numbers = count(2)
+        while name in names:
+            name = f"{stem} ({next(numbers)})"
+        names[name] = None
     return list(names)

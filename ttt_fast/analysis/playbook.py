@@ -7,7 +7,7 @@ from ttt_fast.errors import TooLargeError
 from ttt_fast.game import Position
 from ttt_fast.graph.odds import best_replies
 from ttt_fast.graph.passes import Graph
-from ttt_fast.graph.positions import ANY_MOVE, Policy
+from ttt_fast.graph.positions import Policy
 
 MAX_CELLS = 12  # which is up to 143,365 positions
 
@@ -26,8 +26,8 @@ def check_exportable(start: Position) -> None:
 def moves_by_board(start: Position, policy: Policy) -> dict[str, Figures]:
     """For every position where the game goes on, as a flat board: the chance of each cell."""
     table: dict[str, Figures] = {}
-    for flow in Graph(start, fold=False).forward([(ANY_MOVE, ANY_MOVE)], np.int64):
-        if len(positions := flow.step.positions):
+    for step in Graph(start, fold=False).every_step():
+        if len(positions := step.positions):
             chances = np.zeros((start.game.cells, len(positions)))
             np.put_along_axis(chances, positions.open_cells(), policy.weights(positions, np.float64), 0)
             table.update(zip(positions.boards().astype(str).tolist(), map(tuple, chances.T.tolist()), strict=True))

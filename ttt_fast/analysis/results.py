@@ -6,11 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from html import escape
-from itertools import islice
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
-
-from ttt_fast.game import SIDES, Position
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -19,7 +16,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 GROUPINGS = ("opening", "length")
-_MOST_IN_A_REPR = 12
+_MOST_IN_A_REPR, _MOST_HTML_ROWS = 12, 30
+_LONGEST_CELL = 200  # characters
 Interval = tuple[float, float]
 Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
 
@@ -90,17 +88,20 @@ def is_long(value: Any) -> bool:
     return any(getattr(each, "denominator", 1) > 10**60 for each in (value if isinstance(value, Odds) else [value]))
 
 
-def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    flat = {}
     for name, value in record.items():
-        yield from (
-            ((f"{name}_{key}", item) for key, item in value.items()) if isinstance(value, dict) else [(name, value)]
-        )
+        if isinstance(value, dict):
+            flat.update({f"{name}_{key}": item for key, item in value.items()})
+        else:
+            flat[name] = value
+    return flat
 
 
 def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, list[Any]]:
     """In the order of the fullest row. A row that lacks a field has None there."""
     columns, fullest, count = defaultdict[str, list[Any]](list), dict[str, Any](), 0
-    for count, row in enumerate((dict(_flat(row)) for row in rows), 1):
+    for count, row in enumerate(map(_flat, rows), 1):
         fullest = row if len(row) > len(fullest) else fullest
         for name, value in row.items():
             columns[name] += [None] * (count - 1 - len(columns[name])) + [value]
@@ -109,10 +110,12 @@ def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, list[Any]]:
 
 def brief_table(scores: Iterable[tuple[str, float | None]]) -> dict[str, Any]:
     """For a repr: the first few names, with their scores."""
-    some = list(islice(scores, _MOST_IN_A_REPR + 1))
-    return {name: score and round(score, 4) for name, score in some[:_MOST_IN_A_REPR]} | (
-        {"...": ...} if some[_MOST_IN_A_REPR:] else {}
-    )
+    table: dict[str, Any] = {}
+    for name, score in scores:
+        if len(table) == _MOST_IN_A_REPR:
+            return table | {"...": ...}
+        table[name] = score and round(score, 4)
+    return table
 
 
 @dataclass(frozen=True, repr=False)
@@ -131,16 +134,12 @@ class Result:
         return {}
 
     def _repr_html_(self) -> str:
-        from ttt_fast.analysis.results import MOST_ROWS, as_html
-
         shown = dict(_shown(self))
-        tables = [
-            (name, columns_of(map(plain, each[:MOST_ROWS])), len(each))
-            for name, each in shown.items()
-            if _is_records(each)
-        ]
-        figures = {name: plain(each) for name, each in shown.items() if not _is_records(each)}
-        return as_html(type(self).__name__, dict(_flat(figures)), tables)
+        figures = _flat({name: plain(each) for name, each in shown.items() if not _is_records(each)})
+        rows = [f"<th>{escape(name)}</th>{_html_cell(value)}" for name, value in figures.items()]
+        lists = sorted((name for name in shown if _is_records(shown[name])), key=lambda name: len(shown[name]))
+        tables = [_records_as_html(name, shown[name]) for name in lists]
+        return "\n".join([_html_table(type(self).__name__, rows), *tables])
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with --json."""
@@ -177,22 +176,12 @@ class Group(Result):
     fractions: "Odds[Fraction] | None" = optional()
 
 
-def new_group(by: str, at: int, share: float, figures: dict[str, Any]) -> Group:
-    return Group(cell=at, share=share, **figures) if by == "opening" else Group(length=at, share=share, **figures)
+def some_fields(result: Result, *names: str) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in names}
 
 
-def mean_length(groups: Iterable[Group] | None) -> float:
-    return sum(group.share * (group.length or 0) for group in groups or ())
-
-
-def start_fields(start: Position) -> dict[str, Any]:
-    """The fields that say what was asked about."""
-    return {
-        "size": start.game.size,
-        "k": start.game.k,
-        "board": str(start),
-        "turn": None if start.result else SIDES[start.mover],
-    }
+def mean_length(groups: Iterable[Group]) -> float:
+    return sum(group.share * (group.length or 0) for group in groups)
 
 
 def wilson(count: int, games: int) -> Interval:
@@ -202,15 +191,12 @@ def wilson(count: int, games: int) -> Interval:
     return middle - reach if count else 0.0, middle + reach if count < games else 1.0
 
 
-def sampled(tally: Iterable[Any]) -> dict[str, Any]:
-    """The fields `counts`, `rates` and `intervals`, of one game or more."""
-    counts = Odds(*map(int, tally))
-    games = sum(counts)
-    return {
-        "counts": counts,
-        "rates": Odds(*(count / games for count in counts)),
-        "intervals": Odds(*(wilson(count, games) for count in counts)),
-    }
+def rates_of(counts: Odds[int]) -> Odds[float]:
+    return Odds(*(count / sum(counts) for count in counts))
+
+
+def intervals_of(counts: Odds[int]) -> Odds[Interval]:
+    return Odds(*(wilson(count, sum(counts)) for count in counts))
 
 
 def as_chance(number: Any) -> float:
@@ -218,43 +204,37 @@ def as_chance(number: Any) -> float:
     return min(max(float(number), math.ulp(0)), 1.0) if number else 0.0
 
 
-def computed(odds: Iterable[Any]) -> dict[str, Any]:
-    """The fields `rates` and, if the odds are rational, `fractions`."""
+def chances_of(odds: Iterable[Any]) -> Odds[float]:
+    return Odds(*map(as_chance, odds))
+
+
+def fractions_of(odds: Iterable[Any]) -> "Odds[Fraction] | None":
+    """None unless the odds were computed as fractions."""
     from fractions import Fraction
 
-    odds = list(odds)
-    is_rational = all(isinstance(each, Rational) for each in odds)
-    return {
-        "rates": Odds(*map(as_chance, odds)),
-        "fractions": Odds(*map(Fraction, odds)) if is_rational else None,
-    }
+    return Odds(*map(Fraction, odds)) if all(isinstance(each, Rational) for each in odds) else None
 
 
-MOST_ROWS = 30
-_LONGEST = 200  # characters in a cell
-Table = tuple[str, dict[str, list[Any]], int]  # a title, the columns of its first rows, and how many rows it has
+def _records_as_html(name: str, records: tuple[Any, ...]) -> str:
+    columns = columns_of(map(plain, records[:_MOST_HTML_ROWS]))
+    header = "".join(f"<th>{escape(column)}</th>" for column in columns)
+    rows = ["".join(map(_html_cell, row)) for row in zip(*columns.values(), strict=True)]
+    caption = f"{name}: the first {len(rows)} of {len(records):,}" if len(records) > len(rows) else name
+    return _html_table(caption, [header, *rows])
 
 
-def as_html(title: str, figures: dict[str, Any], tables: Iterable[Table]) -> str:
-    parts = [_table(title, [f"<tr><th>{escape(name)}</th>{_cell(value)}</tr>" for name, value in figures.items()])]
-    for name, columns, count in sorted(tables, key=lambda table: table[2]):
-        header = "".join(f"<th>{escape(column)}</th>" for column in columns)
-        rows = ["".join(map(_cell, row)) for row in zip(*columns.values(), strict=True)]
-        caption = name + f": the first {len(rows)} of {count:,}" * (count > len(rows))
-        parts.append(_table(caption, [f"<tr>{row}</tr>" for row in (header, *rows)]))
-    return "\n".join(parts)
+def _html_table(caption: str, rows: list[str]) -> str:
+    return f"<table><caption>{escape(caption)}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
 
-def _table(caption: str, rows: list[str]) -> str:
-    return f"<table><caption>{escape(caption)}</caption>{''.join(rows)}</table>"
+def _html_cell(value: Any) -> str:
+    text = _cell_text(value)
+    return f"<td>{escape(text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + '...')}</td>"
 
 
-def _cell(value: Any) -> str:
-    text = _text(value)
-    return f"<td>{escape(text if len(text) <= _LONGEST else text[:_LONGEST] + '...')}</td>"
-
-
-def _text(value: Any) -> str:
+def _cell_text(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_text, value[:_LONGEST]))}]"
-    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+        return f"[{', '.join(map(_cell_text, value[:_LONGEST_CELL]))}]"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return "" if value is None else str(value)

@@ -2,13 +2,13 @@
 
 import re
 import secrets
-from collections.abc import Generator
-from contextlib import closing
+from contextlib import ExitStack
 from decimal import Decimal
 
-from ttt_fast import progress
 from ttt_fast.errors import InputError, check_range, quoted
-from ttt_fast.simulation.loops import Tally, total
+from ttt_fast.lazy import lazy
+from ttt_fast.runtime.machine import thread_count
+from ttt_fast.runtime.workers import Workers, open_workers
 
 MAX_GAMES = 10**15
 MAX_SEED = 2**63 - 1
@@ -44,12 +44,23 @@ def other_seed(seed: int) -> int:
     return seed ^ (1 << 48)
 
 
-def watched(tallies: Generator[Tally, None, None], advance: progress.Advance) -> Tally:
-    """Adds up a run's tasks as they end, and reports the progress. After an error, the rest are stopped first."""
+class Sampler(ExitStack):
+    """How to play the matches that are not computed. A cluster is sought only if there are any, and left on exit."""
 
-    def counted(tally: Tally) -> Tally:
-        advance(int(tally.by_length.sum()))
-        return tally
+    def __init__(
+        self,
+        always: bool,
+        n: Count,
+        seed: int | None,
+        threads: int | None,
+        cluster: str | None,
+        stream: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.always = always  # even where they could be exact
+        self.games, self.seed, self.stream = read_count(n), chosen_seed(seed), stream
+        self._threads, self._cluster = thread_count(threads), cluster
 
-    with closing(tallies):
-        return total(map(counted, tallies))
+    @lazy
+    def workers(self) -> Workers:
+        return self.enter_context(open_workers(self._threads, self._cluster))

@@ -1,32 +1,82 @@
 """The smallest rule lists that never lose, or the strongest against one opponent."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ttt_fast.analysis.goals import PAYOFFS
+import numpy as np
+
+from ttt_fast.analysis.evolution import estimate, evolve
+from ttt_fast.analysis.goals import PAYOFFS, payoffs
 from ttt_fast.analysis.matches import result_file
-from ttt_fast.analysis.sampling import chosen_seed
-from ttt_fast.analysis.searching.evolution import evolve
-from ttt_fast.analysis.searching.exhaustive import cover
-from ttt_fast.analysis.searching.findings import Search, Space
+from ttt_fast.analysis.results import Interval, Result, brief_table, optional, plain, some_fields
+from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds
-from ttt_fast.game import Game, Size, read_sides
+from ttt_fast.game import Game, O, Size, X, read_sides
+from ttt_fast.graph.positions import Policy
 from ttt_fast.interrupts import one_question
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import MustBeAskedError
+from ttt_fast.players.player import MustBeAskedError, Player
+from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch, Space
 from ttt_fast.rules.parser import COUNTERS, MAX_CHANCES, known_name
+from ttt_fast.rules.syntax import size_of
 from ttt_fast.rules.vocabulary import LOOK_AHEAD, RULES, rule_of
-from ttt_fast.runtime.machine import thread_count
-from ttt_fast.runtime.workers import open_workers
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
 _USUAL_EXACT_SIZE = 4
 VOCABULARY = (*RULES, "not", *COUNTERS)
+
+
+@dataclass(frozen=True)
+class FoundList:
+    rules: str
+    size: int
+    score: float | None = optional()  # by the goal, against the opponent: the mean over the sides
+    interval: Interval | None = optional()
+
+
+@dataclass(frozen=True)
+class Searched:
+    """The lists of these words up to `max_size` whose items are no larger than `item_size`."""
+
+    rules: tuple[str, ...]
+    max_size: int
+    item_size: int
+    side: str
+    items: int  # different ones
+    lists: int  # that were weighed. An exact search has ruled out the rest by their beginnings.
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Search(Result):
+    size: str
+    k: int
+    method: str
+    against: str | None = optional()
+    goal: str | None = optional()
+    best_possible: float | None = optional()  # the score of the best reply of all, by rules or not
+    games: int | None = optional()  # fresh ones, behind each score
+    seed: int | None = optional()
+    strategies: tuple[FoundList, ...]
+    searched: Searched
+    seconds: float = 0
+
+    def _rows(self) -> Iterable[dict[str, Any]]:
+        return map(plain, self.strategies)
+
+    def _summaries(self) -> dict[str, Any]:
+        return {"strategies": brief_table((each.rules, each.score) for each in self.strategies)}
+
+
+def _searched(space: Space, items: int, lists: int) -> Searched:
+    side = "both" if space.sides[1:] else "xo"[space.sides[0]]
+    return Searched(space.vocabulary, space.max_size, min(space.item_size, space.max_size), side, items, lists)
 
 
 @one_question()
@@ -53,7 +103,7 @@ def search(
     On a larger board, or against a player that samples, it plays games for `seconds` and gives the strongest it found.
     `max_size` is 4 by default, and 8 when it plays. `rules` narrows the vocabulary: rule names, "not", "gt" and "lt".
     """
-    start, seed = read_position(None, size, k), chosen_seed(seed)
+    start, sampler = Setting(size, k).position(), Sampler(False, 1, seed, threads, cluster)
     if start.game.size != "3x3" and against is None:
         raise TooLargeError(
             f"the search for unbeatable lists takes 3x3 only. On {start.game.size}, give --against STRATEGY."
@@ -62,7 +112,6 @@ def search(
     check_range("the item size", item_size, 1, MAX_SIZE)
     check_choice("the goal", goal, PAYOFFS)
     check_seconds(seconds)
-    thread_count(threads)
     space = Space(start, read_sides(side), _vocabulary(rules, start.game), max_size or MAX_SIZE, item_size)
     sampling = [word for word in space.vocabulary if word not in VOCABULARY and rule_of(word).samples]
     if sampling and against is None:
@@ -71,18 +120,15 @@ def search(
         )
     # A list is unbeatable just when it never loses to random play.
     (opponent,) = players_of(start, "random" if against is None else against, out=out)
-    about: dict[str, Any] = {} if against is None else {"against": opponent.name, "goal": goal}
-    with Stopwatch() as stopwatch, result_file(out, force, "strategies") as write:
-        found = {}
+    with Stopwatch() as stopwatch, result_file(out, force, "strategies", start) as write, sampler:
+        result = None
         if start.game.size == "3x3" and not sampling:
             with suppress(MustBeAskedError):
                 exact_space = space._replace(max_size=max_size or _USUAL_EXACT_SIZE)
-                found = cover(exact_space, opponent.required_policy(), about.get("goal"))
-        if not found:
-            with open_workers(threads, cluster) as workers:
-                found = evolve(space, opponent, goal, seconds, seed, workers)
-        result = Search(size=start.game.size, k=start.game.k, **found | about, seconds=stopwatch.seconds())
-        write(result, start, method=result.method, **about)
+                result = _cover(exact_space, opponent.required_policy(), None if against is None else goal)
+        result = result or _evolve(space, opponent, goal, seconds, sampler)
+        result = replace(result, seconds=stopwatch.seconds())
+        write(result, some_fields(result, "method", "against", "goal"))
     return result
 
 
@@ -102,3 +148,43 @@ def _vocabulary(rules: str | Sequence[str] | None, game: Game) -> tuple[str, ...
     if not given & RULES.keys() and not looking_ahead:
         raise InputError("--rules needs at least one rule's name, such as win")
     return tuple(word for word in (*RULES, *looking_ahead, "not", *COUNTERS) if word in given)
+
+
+def _cover(space: Space, opponent: Policy, goal: str | None) -> Search:
+    """Covers every list, with exact odds. With no goal, it finds the smallest lists that never lose to the opponent."""
+    by_side = np.array([payoffs(goal or "safe", side) for side in (X, O)])
+    lists = ListSearch(space.start, opponent, space.sides, by_side, space.vocabulary)
+    found: list[Found] = []
+    for reached in range(1, space.max_size + 1):
+        # A larger list is worth showing only if it does better than every smaller one.
+        floor = found[0].worth + 100 * SLACK if found else -math.inf
+        larger = lists.best_of_size(reached, space.item_size, floor if goal else 0.0)
+        found = sorted(larger, key=lambda each: (len(str(each.rules)), str(each.rules))) + found
+        if found and found[0].worth >= lists.best_possible - SLACK:
+            break
+    return Search(
+        size=space.start.game.size,
+        k=space.start.game.k,
+        method="exact",
+        against=opponent.name if goal else None,
+        goal=goal,
+        best_possible=lists.best_possible if goal else None,
+        strategies=tuple(FoundList(str(rules), size_of(rules), worth if goal else None) for rules, worth in found),
+        searched=_searched(space._replace(max_size=reached), lists.item_count, lists.lists_weighed),
+    )
+
+
+def _evolve(space: Space, opponent: Player, goal: str, seconds: float, sampler: Sampler) -> Search:
+    finalists, tried = evolve(space, opponent, goal, seconds, sampler)
+    found = [FoundList(str(rules), size_of(rules), *estimate(goal, counts)) for rules, counts in finalists.items()]
+    return Search(
+        size=space.start.game.size,
+        k=space.start.game.k,
+        method="simulation",
+        against=opponent.name,
+        goal=goal,
+        games=int(next(iter(finalists.values())).sum()),
+        seed=sampler.seed,
+        strategies=tuple(found),
+        searched=_searched(space, len({item for rules in tried for item in rules.items}), len(tried)),
+    )

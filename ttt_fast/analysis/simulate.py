@@ -1,8 +1,9 @@
 """Play many games."""
 
-import logging
 import os
 import re
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,22 +15,21 @@ from ttt_fast.analysis.results import (
     Interval,
     Odds,
     Result,
+    intervals_of,
     mean_length,
-    new_group,
     optional,
     plain,
-    sampled,
-    start_fields,
+    rates_of,
 )
-from ttt_fast.analysis.sampling import Count, chosen_seed, read_count, watched
-from ttt_fast.errors import InputError, check_choice
+from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
+from ttt_fast.errors import InputError, check_choice, notices
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.interrupts import one_question
-from ttt_fast.notation.boards import BoardLike, Moves, read_position
+from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.runtime.workers import open_workers
-from ttt_fast.simulation.loops import Tally
-from ttt_fast.simulation.run import count_distinct, new_distinct_games, new_run, tally_games
+from ttt_fast.simulation.loops import Tally, total
+from ttt_fast.simulation.run import count_distinct, new_distinct_games, new_run, tally_games, watched
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike, is_file_name
 
@@ -85,7 +85,7 @@ def simulate(
     different game once. The same seed gives the same games on any threads or cluster.
     `stream` is the one in a file's footer, to play that file's games again.
     """
-    position, games = read_position(start, size, k, first, moves), read_count(n)
+    position, games = Setting(size, k, first).position(start, moves), read_count(n)
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
@@ -95,9 +95,12 @@ def simulate(
         from ttt_fast.simulation import writing  # imports pyarrow
 
         if resume:
-            began = writing.run_in(out)
-            seed, stream = began.get("seed") if seed is None else seed, stream or began.get("stream")
-    seed, counter = chosen_seed(seed), new_distinct_games(position, games) if distinct else None
+            interrupted = writing.run_in(out)
+            stream = stream or interrupted.get("stream")
+            if seed is None:
+                seed = interrupted.get("seed")
+    seed = chosen_seed(seed)
+    counter = new_distinct_games(position, games) if distinct else None
     x_player, o_player = players_of(position, x, x if o is None else o, out=out)
     with open_workers(threads, cluster) as workers:
         run = new_run(position, x_player, o_player, seed, stream, count_openings=by == "opening")
@@ -105,39 +108,52 @@ def simulate(
             workers = workers.for_python()
             if resume:
                 raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
-        tallies = (
-            count_distinct(run, games, workers, counter) if counter is not None else tally_games(run, games, workers)
-        )
+        tallies = tally_games(run, games, workers) if counter is None else count_distinct(run, games, workers, counter)
         if out is not None:
             footer = writing.footer_of(run, games, x_player.name, o_player.name, distinct)
             if counter is not None:
                 tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
             else:
                 tallies = writing.write_games(run, games, workers, out, footer, force, resume)
-        with Stopwatch() as stopwatch, progress.task("Playing", games) as advance:
-            tally = watched(tallies, advance)
+        with Stopwatch() as stopwatch, progress.task("Playing", games) as advance, closing(tallies):
+            tally = total(watched(tallies, advance))
         seconds = stopwatch.seconds()
     if out is not None and not is_file_name(out) and re.search(r"\.[a-z][a-z0-9]*$", os.fspath(out), re.IGNORECASE):
-        logging.getLogger("ttt_fast").warning(
+        notices.warning(
             "Note: %s is a folder of Parquet files, whatever its name. A name that ends in .parquet makes one file", out
         )
-    groups = _groups(tally, by, games) if by else None
+    counts = Odds(*tally.by_length.sum(0).tolist())
+    groups = tuple(_groups(tally, by, games))
     return Simulation(
         x=x_player.name,
         o=o_player.name,
-        **start_fields(position),
+        size=position.game.size,
+        k=position.game.k,
+        board=str(position),
+        turn=position.turn,
         games=games,
         seed=seed,
         seconds=seconds,
-        **sampled(tally.by_length.sum(0)),
+        counts=counts,
+        rates=rates_of(counts),
+        intervals=intervals_of(counts),
         distinct=len(counter) if counter is not None else None,
         one_game=bool(tally.by_length.max() == games > 1 and is_one_game(position, x_player, o_player)) or None,
         symmetric=x_player.symmetric and o_player.symmetric if by == "opening" else None,
         mean_length=mean_length(groups) if by == "length" else None,
-        groups=groups,
+        groups=groups if by else None,
     )
 
 
-def _groups(tally: Tally, by: str, games: int) -> tuple[Group, ...]:
-    rows = tally.by_opening if by == "opening" else tally.by_length
-    return tuple(new_group(by, at, int(row.sum()) / games, sampled(row)) for at, row in enumerate(rows) if row.any())
+def _groups(tally: Tally, by: str | None, games: int) -> Iterator[Group]:
+    table = tally.by_opening if by == "opening" else tally.by_length
+    for row, counts in enumerate(map(Odds[int]._make, table.tolist())):
+        if by and any(counts):
+            yield Group(
+                cell=row if by == "opening" else None,
+                length=row if by == "length" else None,
+                share=sum(counts) / games,
+                counts=counts,
+                rates=rates_of(counts),
+                intervals=intervals_of(counts),
+            )

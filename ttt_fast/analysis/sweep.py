@@ -1,28 +1,23 @@
 """One match for each value of a setting, or for each board."""
 
-import logging
 import math
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import distinct_names, exact_outcomes, played_outcomes, result_file
-from ttt_fast.analysis.results import Interval, Odds, Result, optional, plain
-from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
+from ttt_fast.analysis.matches import Pairing, distinct_names, outcomes_of, result_file
+from ttt_fast.analysis.results import Interval, Odds, Result, optional, plain, some_fields
+from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.sweep_values import MAX_ROWS, Settings, Value, read_settings, read_values
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.errors import InputError, TooLargeError, notices
 from ttt_fast.game import Position, read_size
 from ttt_fast.interrupts import one_question
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, name_of, players_of
 from ttt_fast.players.player import Player
-from ttt_fast.runtime.machine import thread_count
-from ttt_fast.runtime.workers import Workers, open_workers
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
@@ -81,29 +76,30 @@ def sweep(
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy. `size` and `k` may be lists.
     `out` is a .parquet file for the rows.
     """
-    templates, settings, starts = (x, x if o is None else o), read_settings(set), _starts(size, k, first)
-    games, seed = read_count(n), chosen_seed(seed)
-    thread_count(threads)
+    templates, settings = (x, x if o is None else o), read_settings(set)
+    starts, sampler = _starts(size, k, first), Sampler(sample, n, seed, threads, cluster)
     _check_names(settings, templates)
     if (count := len(starts) * math.prod(map(len, settings.values()))) > MAX_ROWS:
         raise TooLargeError(f"a sweep has at most {MAX_ROWS:,} matches, not {count:,}")
     combinations = [tuple(zip(settings, values, strict=True)) for values in product(*settings.values())]
     strategies = [_filled(template, values) for values in combinations for template in templates]
-    with Stopwatch() as stopwatch, result_file(out, force, "sweep") as write, ExitStack() as stack:
-        workers, rows = cache(lambda: stack.enter_context(open_workers(threads, cluster))), list[Row]()
+    with Stopwatch() as stopwatch, result_file(out, force, "sweep", starts[0]) as write, sampler:
+        rows: list[Row] = []
         for start in starts:
             with one_question():
-                figures = _figures(start, players_of(start, *strategies, out=out), sample, games, seed, workers)
-            rows += (
-                Row(_values=values, size=start.game.size, k=start.game.k, **each)
-                for values, each in zip(combinations, figures, strict=True)
-            )
-        about: dict[str, Any] = {
-            side: distinct_names([name_of(each)])[0] for side, each in zip("xo", templates, strict=True)
-        }
-        about |= {"games": games, "seed": seed} if any(row.counts for row in rows) else {}
-        result = Sweep(**about, names=tuple(settings), seconds=stopwatch.seconds(), rows=tuple(rows))
-        write(result, starts[0], **about)
+                matches = _matches(start, players_of(start, *strategies, out=out), sampler)
+            rows += (_row(values, start, match) for values, match in zip(combinations, matches, strict=True))
+        is_sampled = any(row.counts for row in rows)
+        result = Sweep(
+            x=distinct_names([name_of(templates[0])])[0],
+            o=distinct_names([name_of(templates[1])])[0],
+            names=tuple(settings),
+            games=sampler.games if is_sampled else None,
+            seed=sampler.seed if is_sampled else None,
+            seconds=stopwatch.seconds(),
+            rows=tuple(rows),
+        )
+        write(result, some_fields(result, "x", "o", "games", "seed"))
     return result
 
 
@@ -120,40 +116,47 @@ def _starts(size: Any, k: Any, first: str | None) -> list[Position]:
     wanted: list[tuple[Any, Any]] = list(product(sizes, [None] if k is None else read_values(k)))
     too_long = [(size, k) for size, k in wanted if isinstance(k, int) and max(size) < k <= max(map(max, sizes))]
     for (rows, columns), k in too_long:
-        logging.getLogger("ttt_fast").warning(
-            "Warning: k=%s does not fit on %sx%s, and is left out there", k, rows, columns
-        )
-    return [read_position(None, size, k, first) for size, k in wanted if (size, k) not in too_long]
+        notices.warning("Warning: k=%s does not fit on %sx%s, and is left out there", k, rows, columns)
+    return [Setting(size, k, first).position() for size, k in wanted if (size, k) not in too_long]
 
 
 def _check_names(names: Iterable[str], templates: Sequence[Strategy]) -> None:
     for name in names:
         if name in (each.name for each in fields(Row)) or name.startswith(("rates_", "counts_", "intervals_")):
-            lists = ". --size and -k take lists of their own" * (name in ("size", "k"))
+            lists = ". --size and -k take lists of their own" if name in ("size", "k") else ""
             raise InputError(f"a row already has a field named {name}, so --set needs another name{lists}")
         if not any(isinstance(template, str) and f"{{{name}}}" in template for template in templates):
             raise InputError(f"--set gives values for {name}, but neither strategy has {{{name}}} in it")
 
 
 def _filled(template: Strategy, values: Iterable[tuple[str, Value]]) -> Strategy:
-    for name, value in values:
-        template = (
-            template.replace(f"{{{name}}}", str(value).removesuffix(".0")) if isinstance(template, str) else template
-        )
+    if isinstance(template, str):
+        for name, value in values:
+            template = template.replace(f"{{{name}}}", str(value).removesuffix(".0"))
     return template
 
 
-def _figures(
-    start: Position, players: Sequence[Player], sample: bool, games: int, seed: int, workers: Callable[[], Workers]
-) -> list[dict[str, Any]]:
-    """For the match of the first two players, of the next two, and so on."""
-    pairs, found = np.arange(len(players)).reshape(-1, 2), dict[int, dict[str, Any]]()
-    exact = [number for number, pair in enumerate(pairs) if not sample and all(players[at].policy for at in pair)]
-    if exact and (outcomes := exact_outcomes(start, players, pairs[exact])):
-        found |= {number: {"method": "exact", **each} for number, each in zip(exact, outcomes.figures(), strict=True)}
-    if rest := [number for number in range(len(pairs)) if number not in found]:
-        outcomes = played_outcomes(start, players, pairs[rest], games, seed, None, workers())
-        found |= {
-            number: {"method": "simulation", **each} for number, each in zip(rest, outcomes.figures(), strict=True)
-        }
-    return [found[number] for number in range(len(pairs))]
+def _matches(start: Position, players: Sequence[Player], sampler: Sampler) -> list[Pairing]:
+    """Of the first two players, of the next two, and so on. Those with a player that samples are judged apart."""
+    pairs = np.arange(len(players)).reshape(-1, 2)
+    samples = np.array([not (players[x].policy and players[o].policy) for x, o in pairs])
+    found = {}
+    for group in (pairs[~samples], pairs[samples]):
+        if len(group):
+            outcomes = outcomes_of(start, players, group, sampler)
+            for match, (x, o) in enumerate(group):
+                found[x] = outcomes.pairing(match, players[x].name, players[o].name)
+    return [found[x] for x, _ in pairs]
+
+
+def _row(values: tuple[tuple[str, Value], ...], start: Position, match: Pairing) -> Row:
+    return Row(
+        _values=values,
+        size=start.game.size,
+        k=start.game.k,
+        method="simulation" if match.counts else "exact",
+        rates=match.rates,
+        counts=match.counts,
+        intervals=match.intervals,
+        one_game=match.one_game,
+    )

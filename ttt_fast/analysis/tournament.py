@@ -6,24 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import Pairing, distinct_names, exact_outcomes, played_outcomes, result_file
-from ttt_fast.analysis.results import Result, brief_table, optional, plain
-from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
+from ttt_fast.analysis.matches import Pairing, distinct_names, outcomes_of, result_file
+from ttt_fast.analysis.results import Result, brief_table, optional, plain, some_fields
+from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.statistics.standings import Standing, rank
-from ttt_fast.errors import InputError, TooLargeError, check_range
+from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import after_openings
-from ttt_fast.runtime.machine import thread_count
-from ttt_fast.runtime.workers import open_workers
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 MAX_STRATEGIES = 1000
-Strategies = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
+Entrants = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -49,7 +47,7 @@ class Tournament(Result):
 
 @one_question()
 def tournament(
-    *strategies: Strategies,
+    *strategies: Entrants,
     size: Size | None = None,
     k: int | None = None,
     first: str | None = None,
@@ -62,7 +60,7 @@ def tournament(
     cluster: str | None = None,
     stream: str | None = None,
     names: Sequence[str] | None = None,
-    against: Strategies | None = None,
+    against: Entrants | None = None,
     openings: int = 0,
 ) -> Tournament:
     """Plays every ordered pair, self-play included: exactly where it can, else or with `sample` `n` games a pair.
@@ -72,49 +70,42 @@ def tournament(
     """
     entrants, given_names = _listed(strategies[0] if len(strategies) == 1 else strategies, names)
     opponents, opponent_names = _listed(() if against is None else against)
-    start, games, seed = read_position(None, size, k, first), read_count(n), chosen_seed(seed)
+    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster, stream)
     if not entrants:
         raise InputError("a tournament needs one strategy or more")
     if (count := max(len(entrants), len(opponents))) > MAX_STRATEGIES:
         raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {count:,}")
-    check_range("the number of opening moves", openings, 0, start.game.cells - 1)
-    thread_count(threads)
     everyone = list(entrants)
     for opponent, name in zip(opponents, opponent_names, strict=True):
         if opponent not in everyone:
             everyone.append(opponent)
             given_names.append(name)
     met = sorted(set(map(everyone.index, opponents)))
-    players = [after_openings(player, openings) for player in players_of(start, *everyone, out=out)]
+    players = [after_openings(player, start, openings) for player in players_of(start, *everyone, out=out)]
     names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
     pairs = _pairs(len(everyone), len(entrants), met)
-    with Stopwatch() as stopwatch, result_file(out, force, "matches") as write:
-        outcomes = None if sample else exact_outcomes(start, players, pairs)
-        if outcomes and cluster is not None:
+    with Stopwatch() as stopwatch, result_file(out, force, "matches", start) as write, sampler:
+        outcomes = outcomes_of(start, players, pairs, sampler)
+        is_exact = outcomes.counts is None
+        if is_exact and cluster is not None:
             raise InputError(
                 f"this tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
             )
-        about: dict[str, Any] = (
-            {"method": "exact"} if outcomes else {"method": "simulation", "games": games, "seed": seed}
-        )
-        if not outcomes:
-            with open_workers(threads, cluster) as workers:
-                outcomes = played_outcomes(start, players, pairs, games, seed, stream, workers)
-        about |= {"openings": int(openings) or None, "against": tuple(names[number] for number in met) or None}
         standings, cycles = rank(names, len(entrants), met, pairs, outcomes)
-        matches = (
-            Pairing(x=names[x], o=names[o], **each) for x, o, each in zip(*pairs.T, outcomes.figures(), strict=True)
-        )
         result = Tournament(
             size=start.game.size,
             k=start.game.k,
-            **about,
-            matches=tuple(matches),
+            method=outcomes.method,
+            games=None if is_exact else sampler.games,
+            seed=None if is_exact else sampler.seed,
+            openings=int(openings) or None,
+            against=tuple(names[number] for number in met) or None,
+            matches=tuple(outcomes.pairing(match, names[x], names[o]) for match, (x, o) in enumerate(pairs)),
             standings=standings,
             cycles=cycles,
             seconds=stopwatch.seconds(),
         )
-        write(result, start, strategies=names, **about)
+        write(result, {"strategies": names} | some_fields(result, "method", "games", "seed", "openings", "against"))
     return result
 
 

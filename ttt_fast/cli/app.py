@@ -12,7 +12,7 @@ import typer
 from ttt_fast import __version__, progress
 from ttt_fast.cli import commands
 from ttt_fast.cli.output import ProgressBars, tell
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, notices
 
 FAILURE, BAD_INPUT = 1, 2
 _DASHED_BOARD = re.compile(r"-[-xo._|/,;\s]{7,}", re.IGNORECASE)
@@ -32,10 +32,9 @@ def _top(version: bool = typer.Option(False, "--version", callback=_show_version
 
 
 def run(arguments: list[str]) -> int:
-    log = logging.getLogger("ttt_fast")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    notices.addHandler(logging.StreamHandler())
+    notices.setLevel(logging.INFO)
+    notices.propagate = False
     logging.getLogger("distributed.client").disabled = True  # our own error says what became of a cluster
     for stream, errors in ((sys.stdout, "backslashreplace"), (sys.stdin, "replace")):
         if isinstance(stream, io.TextIOWrapper):  # a letter that its encoding lacks must not cost the answer

@@ -60,7 +60,7 @@ def _position(adviser: Adviser, board: str, turn: str | None) -> Position:
     for first in (turn, *SIDES):
         with suppress(InputError):
             position = adviser.position(board, first=first)
-            if position.result or SIDES[position.mover] == turn:
+            if position.result or position.turn == turn:
                 return position
     position = adviser.position(board)
     raise InputError(f"the turn is given as {turn!r}, but on {position} it is {'XO'[position.mover]}'s")

@@ -10,7 +10,6 @@ from ttt_fast.game import SIDES, Position, check_goes_on
 from ttt_fast.graph.positions import Positions
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, play_move, read_move
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import asked_moves
 from ttt_fast.views.text.best import verdict
 from ttt_fast.views.text.layout import grid
 from ttt_fast.views.wording import cell_list, one_line
@@ -26,11 +25,11 @@ def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int |
     position, earlier = start, list[Position]()  # where it was your turn
     print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_HELP}")
     while True:
-        if not position.result and SIDES[position.mover] != side:
-            (cell,) = asked_moves(player, Positions.of(start, position), np.array([chance.random()])).tolist()
+        if not position.result and position.turn != side:
+            (cell,) = player.choose(Positions.of(start, position), np.array([chance.random()])).tolist()
             print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position))}.")
             position = position.play(cell)
-        numbered = position.open_cells if start.game.cells <= MOST_UNLETTERED_CELLS else ()
+        numbered = position.legal_moves if start.game.cells <= MOST_UNLETTERED_CELLS else ()
         print("", *grid(str(position), {cell: str(cell) for cell in numbered}), "", sep="\n")
         if position.result:
             print({side: "You win.", "draw": "A draw."}.get(position.result, "You lose."))
@@ -69,5 +68,5 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
 
 
 def _hint(position: Position) -> str:
-    result = best(str(position), k=position.game.k, first=SIDES[position.first], seconds=_HINT_SECONDS)
+    result = best(str(position), k=position.game.k, first=SIDES[position.game.first], seconds=_HINT_SECONDS)
     return f"Hint{', by perfect play' * bool(result.best)}. {verdict(result)}"

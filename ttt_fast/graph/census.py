@@ -9,7 +9,7 @@ Burnside's lemma: the positions that a symmetry leaves unchanged are counted in 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
+from functools import reduce
 from math import factorial
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game import DRAW, Cells, Position, mask_of, win_for
+from ttt_fast.game import DRAW, Assumes, Cells, Position, mask_of
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.subsets import NO_LINE, Bytes, find_last_moves, sum_rows, sum_strip
@@ -40,26 +40,32 @@ class Counted(NamedTuple):
 
 def census(start: Position) -> list[Counted]:
     """For each depth that some game reaches."""
-    if (places := len(start.open_cells)) > MAX_CENSUS_PLACES:
+    places = len(start.open_cells)
+    if places > MAX_CENSUS_PLACES:
         raise TooLargeError(
             f"a census takes at most {MAX_CENSUS_PLACES} open cells, and this {start.game.size} board has {places}. "
             "Use `ttt simulate random` to sample it, or --from a board with fewer open cells."
         )
+    start.game.require("the census", Assumes.ANY_OPEN_CELL)
     require_memory(7 << places, f"a census of {places} open cells", "Use --from a board with fewer open cells.")
-    symmetries, found = start.open_symmetries(), []
     lines = [tuple(start.open_lines(side)) for side in (start.mover, 1 - start.mover)]
     tables = {each: _last_moves(each, places) for each in set(lines)}
-    pairs_from = cache(lambda orbits: _Sets(orbits, [tables[each] for each in lines], places).pairs())
-    whole, *unchanged = (pairs_from(_orbits(symmetry)) for symmetry in symmetries)
-    for depth, pairs in enumerate(whole.tolist()):
-        if not (positions := sum(pairs[1:])):
+    orbits = [_orbits(symmetry) for symmetry in start.place_symmetries()]
+    pairs_from = {each: _Sets(each, [tables[own] for own in lines], places).pairs() for each in dict.fromkeys(orbits)}
+    found = []
+    for depth, pairs in enumerate(pairs_from[orbits[0]].tolist()):
+        positions = sum(pairs[1:])
+        if not positions:
             break
         a, b, games = (depth + 1) // 2, depth // 2, [0, 0, 0]
         last_moves = sum(count * pairs[count] for count in range(NO_LINE))
-        games[win_for((start.mover + depth + 1) % 2)] = last_moves * factorial(max(a - 1, 0)) * factorial(b)
-        games[DRAW] = pairs[NO_LINE] * factorial(a) * factorial(b) * (depth == places)
-        classes = (positions + sum(int(each[depth, 1:].sum()) for each in unchanged)) // len(symmetries)
-        found.append(Counted(depth, positions, classes, positions - pairs[NO_LINE] * (depth < places), games))
+        line_outcome = start.game.line_outcomes[(start.mover + depth + 1) % 2]
+        games[line_outcome] = last_moves * factorial(max(a - 1, 0)) * factorial(b)
+        terminal = positions - pairs[NO_LINE]
+        if depth == places:
+            games[DRAW], terminal = pairs[NO_LINE] * factorial(a) * factorial(b), positions
+        classes = sum(int(pairs_from[each][depth, 1:].sum()) for each in orbits) // len(orbits)
+        found.append(Counted(depth, positions, classes, terminal, games))
     return found
 
 
@@ -78,10 +84,8 @@ def _in_slices(count: int, sets_in_each: int, work: Callable[[slice], Done]) -> 
 
 def _last_moves(lines: Sequence[int], places: int) -> Bytes:
     """[row, column], as `find_last_moves` gives it."""
-    table, masks = (
-        np.empty(1 << places, np.uint8).reshape(-1, 1 << min(places, _COLUMN_BITS)),
-        np.array(lines, np.int64),
-    )
+    table = np.empty(1 << places, np.uint8).reshape(-1, 1 << min(places, _COLUMN_BITS))
+    masks = np.array(lines, np.int64)
 
     def fill(rows: slice) -> None:
         find_last_moves(masks, rows.start, np.empty(table.shape[1], np.uint32), table[rows])

@@ -16,6 +16,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ttt_fast import progress
+from ttt_fast.game import win_for
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Policy, Positions
 from ttt_fast.kernels.base.keys import HALF, KeyCounter, Words
@@ -29,7 +30,7 @@ _AT_ONCE = 1 << 14
 
 class _Group:
     def __init__(self, graph: Graph) -> None:
-        moves = np.array(graph.start.open_symmetries())
+        moves = np.array(graph.start.place_symmetries())
         self.order, self._images = len(moves), mask_images(moves.tolist())
         self._inverses = np.argsort(moves, 1)
         members = 1 << np.arange(self.order)
@@ -41,19 +42,18 @@ class _Group:
 
     def images(self, states: Words) -> Words:
         """[symmetry, state]: the key of each image of the state's position."""
-        return images_of(self._images, states & _MARKS) | (
-            images_of(self._images, (states >> HALF) & _MARKS).astype(np.int64) << HALF
-        )
+        x, o = images_of(self._images, states & _MARKS), images_of(self._images, (states >> HALF) & _MARKS)
+        return x | (o.astype(np.int64) << HALF)
 
     def playable_after(self, policy: Policy, graph: Graph, depth: int, states: Words) -> Array:
         """[place, state]: the symmetries under which the policy may play the place."""
         playable = np.zeros((graph.places, len(states)), np.int64)
         for symmetry, keys in enumerate(self.images(states)):
-            if len(at := np.flatnonzero((states >> (_PLAYABLE + symmetry)) & 1)):
+            at = np.flatnonzero((states >> (_PLAYABLE + symmetry)) & 1)
+            if len(at):
                 turned = Positions(graph.start, depth, keys[at, None])
-                playable[self._inverses[symmetry][turned.open_places()], at] |= (
-                    policy.weights(turned, np.int64) << symmetry
-                )
+                places = self._inverses[symmetry][turned.open_places()]
+                playable[places, at] |= policy.weights(turned, np.int64) << symmetry
         return playable
 
     def still_losing(self, graph: Graph, can_lose: Array, states: Words) -> Words:
@@ -92,20 +92,17 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, c
                 if mover == side:
                     playable = group.playable_after(policy, graph, depth, some)
                 else:
-                    playable = ((~(some | (some >> HALF)) >> np.arange(graph.places)[:, None]) & 1) * (
-                        (some >> _PLAYABLE) & 255
-                    )
+                    is_open = (~(some | (some >> HALF)) >> np.arange(graph.places)[:, None]) & 1
+                    playable = is_open * ((some >> _PLAYABLE) & 255)
                 places, at = np.nonzero(playable)
                 keys = (some[at] & (_MARKS | (_MARKS << HALF))) | (1 << (places + mover * HALF))
                 fixing, games = (some[at] >> _FIXING) & group.fixing[places], counts[first + at]
                 over = graph.has_line[mover].array[(keys >> (mover * HALF)) & _MARKS]
-                if mover != side:
+                if graph.start.game.line_outcomes[mover] == win_for(1 - side):
                     total += int(games[over] @ (np.bitwise_count(fixing[over]) - known))
                 going = ~over & (fixing > known)
-                following.add(
-                    group.least((keys | (playable[places, at] << _PLAYABLE) | (fixing << _FIXING))[going])[:, None],
-                    games[going],
-                )
+                children = keys | (playable[places, at] << _PLAYABLE) | (fixing << _FIXING)
+                following.add(group.least(children[going])[:, None], games[going])
             states, counts = following.index.keys[:, 0], following.totals[:, 0]
             advance(1)
     return total // group.order

@@ -1,5 +1,6 @@
 """Exact odds, from the passes over the graph."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.game import TIE, Position, X
-from ttt_fast.graph.passes import Graph, Step
+from ttt_fast.graph.passes import Graph, Step, by_edge, flattened
 from ttt_fast.graph.positions import ANY_MOVE, LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.kernels.layers.steps import ENDS, LANES, play_lanes
 from ttt_fast.runtime.threads import on_threads
 
+MAX_PLACES_FOR_ALL_PAIRS = 9
 _BYTES_A_PASS = 1 << 29
 
 
@@ -55,27 +57,14 @@ def odds_backward(graph: Graph, match: Match, reached: Sequence[Array]) -> Itera
     return graph.backward(lambda depth: np.eye(3, dtype=numbers), choose, reached)
 
 
-class AfterAnyOpening(Policy):
-    """Makes any first move, and then follows a policy."""
-
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-
-    def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        return (self._policy if positions.depth else ANY_MOVE).weights(positions, numbers)
+def odds_by_move(graph: Graph, match: Match) -> Array:
+    """[move, outcome]: the odds after each first move that the match can begin with."""
+    return at_start(odds_backward(graph, match, graph.reached_by(match)))
 
 
 def odds_by_opening(graph: Graph, match: Match) -> Array:
     """[move, outcome]: the chance of that first move and that outcome."""
-    start = Positions.of(graph.start, graph.start)
-    odds = at_start(odds_backward(graph, match, graph.reached(graph.forward([match], np.int64))))
-    return match[start.mover].weights(start, graph.chances) * odds
-
-
-def odds_by_move(graph: Graph, match: Match) -> Array:
-    """[move, outcome]: the odds after each first move, whether or not the policy would play it."""
-    opened = AfterAnyOpening(match[0]), AfterAnyOpening(match[1])
-    return at_start(odds_backward(graph, opened, graph.reached(graph.forward([opened], np.int64))))
+    return match[graph.start.mover].weights(Positions.at(graph.start), graph.chances) * odds_by_move(graph, match)
 
 
 def against_anyone(policy: Policy, side: int) -> Match:
@@ -99,7 +88,7 @@ def best_replies(
         tied = first >= first.max(0) - (0 if numbers is np.object_ else TIE)
         return values[np.where(tied, second, -2).argmax(0), np.arange(values.shape[1])]
 
-    reached = graph.reached(graph.forward([match], np.int64))
+    reached = graph.reached_by(match)
     return graph.backward(lambda depth: np.eye(3, dtype=numbers), choose, reached)
 
 
@@ -109,42 +98,25 @@ def at_start(backward: Iterator[tuple[Step, Array, Array]]) -> Array:
     return values[:, 0]
 
 
-MAX_PLACES_FOR_ALL_PAIRS = 9
-
-
 def odds_of_all_pairs(graph: Graph, policies: Sequence[Policy]) -> Array:
     """[X's policy, O's policy, outcome]. Each policy is asked about every position, whether or not it can meet it."""
-    steps = [flow.step for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64)]
-    movers, first_edge, targets = _as_one_graph(graph, steps)
-    chances = np.zeros((-(-len(policies) // LANES) * LANES, len(targets)))  # [policy, edge]
+    flat = flattened(graph)
+    movers = np.concatenate([np.full(len(step.slots), step.positions.mover) for step in flat.steps])
+    chances = np.zeros((math.ceil(len(policies) / LANES) * LANES, len(flat.targets)))  # [policy, edge]
     with progress.task("Reading the strategies", len(policies)) as advance:
         for row, policy in zip(chances, policies, strict=False):
-            row[:] = np.concatenate(
-                [policy.weights(step.positions, np.float64).T.ravel() for step in steps if len(step.slots)]
-            )
+            row[:] = by_edge(policy.weights(step.positions, np.float64) for step in flat.steps if len(step.slots))
             advance(1)
 
     def against(first: int) -> Array:
-        o_chances, mass = chances[first : first + LANES].T.copy(), np.empty((len(movers), LANES))
+        o_chances, mass = chances[first : first + LANES].T.copy(), np.empty((len(movers) + ENDS, LANES))
         odds = np.empty((len(policies), LANES, ENDS))
         for row, x_chances in zip(odds, chances, strict=False):
-            play_lanes(movers, first_edge, targets, x_chances, o_chances, LEAST_CHANCE, mass)
-            row[:] = mass[:ENDS].T
+            play_lanes(movers, flat.first_edge, flat.targets, x_chances, o_chances, LEAST_CHANCE, mass)
+            row[:] = mass[-ENDS:].T
         advance(LANES)
         return odds
 
     with progress.task("Matches", len(chances)) as advance:
         blocks = list(on_threads(graph.threads, against, range(0, len(chances), LANES)))
     return np.concatenate(blocks, 1)[:, : len(policies)]
-
-
-def _as_one_graph(graph: Graph, steps: Sequence[Step]) -> tuple[Array, Array, Array]:
-    """Numbers the positions of all layers as nodes. Gives each node's mover and first edge, and each edge's target."""
-    node_of, movers, edges = [np.zeros(size, np.int64) for size in graph.sizes], [0] * ENDS, [0] * (ENDS + 1)
-    for step in steps:
-        node_of[step.depth][step.slots] = len(movers) + np.arange(len(step.slots))
-        node_of[step.depth][step.end_slots] = step.outcomes
-        movers += [step.positions.mover] * len(step.slots)
-        edges += [step.positions.moves] * len(step.slots)
-    targets = [node_of[step.depth + 1][step.children].T.ravel() for step in steps if len(step.slots)]
-    return np.array(movers), np.cumsum(edges), np.concatenate(targets)

@@ -70,29 +70,25 @@ def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> Non
     def rows(positions: Positions, values: Array, scores: Array) -> pa.Table:
         """scores[move, position] are those of its moves, and there are none if the game is over."""
         own, cells = values[:, 3].astype(np.int8), start.open_cells
-        by_place, best, ends = (
-            np.full((graph.places, len(own)), _TAKEN, np.int8),
-            zeros(scores.size, np.int8),
-            np.zeros(len(own) + 1, np.int32),
-        )
+        by_place = np.full((graph.places, len(own)), _TAKEN, np.int8)
+        best, ends = zeros(scores.size, np.int8), np.zeros(len(own) + 1, np.int32)
         judge_moves(positions.keys[:, 0], scores * np.int8(1 - 2 * positions.mover), by_place, best, Pointer(ends[1:]))
         best_cells = cell_column(start.game.cells, np.array(cells, np.int16)[best.array[: ends[-1]]])
-        return pa.table(
-            {
-                **_naming(positions, over=not len(scores)),
-                "winner": winner_column(DRAW - np.sign(own)),
-                "plies": column(
-                    (np.where(own == 0, graph.places, HORIZON - abs(own)) - positions.depth).astype(np.int8)
-                ),
-                "best": pa.ListArray.from_arrays(column(ends), best_cells),
-                **{f"{name}_games": column(values[:, outcome]) for outcome, name in enumerate(OUTCOMES)},
-                **({"count": column(graph.count_images(positions))} if fold else {}),
-                **{f"value{cell}": column(each, each != _TAKEN) for cell, each in zip(cells, by_place, strict=True)},
-            }
-        )
+        plies = np.where(own == 0, graph.places, HORIZON - abs(own)) - positions.depth
+        columns = _naming(positions, over=not len(scores))
+        columns["winner"] = winner_column(DRAW - np.sign(own))
+        columns["plies"] = column(plies.astype(np.int8))
+        columns["best"] = pa.ListArray.from_arrays(column(ends), best_cells)
+        for outcome, name in enumerate(OUTCOMES):
+            columns[f"{name}_games"] = column(values[:, outcome])
+        if fold:
+            columns["count"] = column(graph.count_images(positions))
+        for cell, each in zip(cells, by_place, strict=True):
+            columns[f"value{cell}"] = column(each, each != _TAKEN)
+        return pa.table(columns)
 
     def tables() -> Iterable[pa.Table]:
-        reached = graph.reached(graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64))
+        reached = graph.reached_by((ANY_MOVE, ANY_MOVE))
         for step, moves, layer in graph.backward(at_ends, choose, reached):
             if len(step.slots):
                 yield rows(step.positions, layer.take(step.slots, 0), moves[..., 3].astype(np.int8))
@@ -117,7 +113,7 @@ def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tup
 
     def rows(positions: Positions, reach: Array, odds: Array, over: bool) -> pa.Table:
         by_outcome = {name: column(odds[:, outcome].astype(np.float64)) for outcome, name in enumerate(OUTCOMES)}
-        return pa.table({**_naming(positions, over), "reach": column(reach), **by_outcome})
+        return pa.table(_naming(positions, over) | {"reach": column(reach)} | by_outcome)
 
     def tables() -> Iterable[pa.Table]:
         reach = graph.reached(map(count_ends, graph.forward([match], graph.chances)), np.float64)
@@ -128,8 +124,8 @@ def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tup
                 if len(slots):
                     yield rows(positions, reach[step.depth][slots], layer[slots], over=positions is step.ends)
 
-    _write(tables(), out, force, new_footer("positions", start, x=match[0].name, o=match[1].name))
-    return by_length, match[start.mover].weights(Positions.of(start, start), graph.chances) * by_move
+    _write(tables(), out, force, new_footer("positions", start) | {"x": match[0].name, "o": match[1].name})
+    return by_length, match[start.mover].weights(Positions.at(start), graph.chances) * by_move
 
 
 def write_every_game(start: Position, out: PathLike, force: bool) -> None:
@@ -153,9 +149,11 @@ def write_every_game(start: Position, out: PathLike, force: bool) -> None:
         going = np.flatnonzero(~over)
         for first in range(0, len(going), _ROWS_A_GROUP // 8):
             some = going[first : first + _ROWS_A_GROUP // 8]
-            longer = np.vstack([moves[:, some].repeat(positions.moves, 1), positions[some].open_cells().T.reshape(-1)])
+            longer = np.vstack(
+                [moves[:, some].repeat(positions.move_count, 1), positions[some].open_cells().T.reshape(-1)]
+            )
             yield from below(longer.astype(np.int16), graph.children(positions[some]).T.reshape(-1))
 
     with progress.task("Writing every game", games) as advance:
         tables = below(np.zeros((0, 1), np.int16), np.zeros(1, np.int64))
-        _write(tables, out, force, new_footer("games", start, run_games=games, first_game=0, games=games))
+        _write(tables, out, force, new_footer("games", start) | {"run_games": games, "first_game": 0, "games": games})

@@ -7,14 +7,16 @@ chance of reaching it. A backward pass is retrograde analysis: it gives each pos
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game import O, Position, X, check_goes_on
-from ttt_fast.graph.positions import LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
+from ttt_fast.game import Assumes, O, Position, X, check_goes_on
+from ttt_fast.graph.positions import ANY_MOVE, LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers import steps
@@ -57,7 +59,8 @@ class Flow:
 
 
 def check_fits(start: Position, instead: str = _USE_SIMULATE) -> None:
-    if (places := len(start.open_cells)) > MAX_GRAPH_PLACES:
+    places = len(start.open_cells)
+    if places > MAX_GRAPH_PLACES:
         raise TooLargeError(
             f"exact work takes at most {MAX_GRAPH_PLACES} open cells, and this {start.game.size} board has {places}: "
             f"up to about 10^{len(str(3**places)) - 2} positions. {instead}"
@@ -73,9 +76,11 @@ class Graph:
     def __init__(self, start: Position, policies: Sequence[Policy] = (), fold: bool = True) -> None:
         check_goes_on(start)
         check_fits(start)
+        start.game.require("exact work", Assumes.ANY_OPEN_CELL)
         self.start, self.places = start, len(start.open_cells)
-        self.symmetries = start.open_symmetries()[: None if fold and all(p.symmetric for p in policies) else 1]
-        self.layout = new_layout(self.symmetries, start.mover)
+        is_folded = fold and all(policy.symmetric for policy in policies)
+        self.symmetries = start.symmetries if is_folded else start.symmetries[:1]
+        self.layout = new_layout(start.place_symmetries()[: len(self.symmetries)], start.mover)
         self.sizes = [int(rows) * layer_width(depth) for depth, rows in enumerate(np.diff(self.layout.first_row.array))]
         self.threads = 1 if any(policy.calls_python for policy in policies) else thread_count()
 
@@ -104,26 +109,26 @@ class Graph:
     def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
         """The outcome, or GOES_ON, and the position in each slot."""
         keys, outcomes = np.empty(len(slots), np.int64), np.empty(len(slots), np.int8)
-        steps.survey(self.layout, self.has_line[(self.start.mover + depth + 1) % 2], depth, slots, keys, outcomes)
+        last_mover = (self.start.mover + depth + 1) % 2
+        line_outcome = self.start.game.line_outcomes[last_mover]
+        steps.survey(self.layout, self.has_line[last_mover], line_outcome, depth, slots, keys, outcomes)
         return outcomes, Positions(self.start, depth, keys[:, None])
 
     def children(self, positions: Positions) -> NDArray[np.int32]:
-        children, scratch = (
-            np.empty((positions.moves, len(positions)), np.int32),
-            zeros(steps.TABLES + len(positions), np.int32),
-        )
-        steps.find_children(
-            self.layout, positions.depth, len(positions), Pointer(positions.keys), scratch, Pointer(children)
-        )
+        children = np.empty((positions.move_count, len(positions)), np.int32)
+        keys, scratch = Pointer(positions.keys), zeros(steps.TABLES + len(positions), np.int32)
+        steps.find_children(self.layout, positions.depth, len(positions), keys, scratch, Pointer(children))
         return children
 
     def slots(self, keys: Words) -> Words:
-        steps.find_slots(self.layout, keys, slots := np.empty_like(keys))
+        slots = np.empty_like(keys)
+        steps.find_slots(self.layout, keys, slots)
         return slots
 
     def count_images(self, positions: Positions) -> NDArray[np.int8]:
         """[position]: how many positions it stands for."""
-        steps.count_images(self.layout, positions.keys[:, 0], counts := np.empty(len(positions), np.int8))
+        counts = np.empty(len(positions), np.int8)
+        steps.count_images(self.layout, positions.keys[:, 0], counts)
         return counts
 
     def _each_step(
@@ -142,10 +147,9 @@ class Graph:
             slots += first
             outcomes, found = self.survey(depth, slots)
             going, over = np.flatnonzero(outcomes == steps.GOES_ON), np.flatnonzero(outcomes != steps.GOES_ON)
-            positions, ends = found[going], found[over]
-            return count, [
-                work(Step(slots[going], positions, self.children(positions), slots[over], ends, outcomes[over]))
-            ]
+            positions = found[going]
+            step = Step(slots[going], positions, self.children(positions), slots[over], found[over], outcomes[over])
+            return count, [work(step)]
 
         for count, done in on_threads(self.threads if is_large else 1, step_at, range(0, size, stride)):
             advance(count)
@@ -159,7 +163,7 @@ class Graph:
         self.require(8 * len(matches))
         # numba cannot add Fractions, so for them the kernel runs as plain Python. Mass is pushed on one thread and in
         # a fixed order, so that sums of floats come out the same in every run.
-        push = steps.push.py_func if numbers is np.object_ else steps.push
+        push = steps.push_mass.py_func if numbers is np.object_ else steps.push_mass
         layer = np.ones((len(matches), 1), numbers)
 
         def weigh(step: Step) -> tuple[Flow, Array]:
@@ -211,6 +215,14 @@ class Graph:
                 yield from self._each_step(depth, None if reached is None else reached[depth][None], value, advance)
                 below = layer
 
+    def every_step(self) -> Iterator[Step]:
+        """Of a forward pass through all the games."""
+        return (flow.step for flow in self.forward([(ANY_MOVE, ANY_MOVE)], np.int64))
+
+    def reached_by(self, match: Match) -> list[Array]:
+        """[depth][slot]: whether some game of the match gets there."""
+        return self.reached(self.forward([match], np.int64))
+
     def reached(self, flows: Iterable[Flow], numbers: type[np.generic] = np.bool_) -> list[Array]:
         """The layers of a forward pass of one match, kept for a backward pass."""
         self.require(8, np.dtype(numbers).itemsize)
@@ -221,6 +233,34 @@ class Graph:
                 # A Fraction can be too small for a float, and must not turn into "never reached".
                 kept[flow.step.depth][slots] = np.maximum(mass, LEAST_CHANCE) if mass.dtype == np.object_ else mass
         return kept
+
+
+class FlatGraph(NamedTuple):
+    """A small graph, whole. Its nodes are the positions in which the game goes on, and then the three outcomes."""
+
+    steps: list[Step]  # [depth]
+    first_node: Words  # [depth]
+    first_edge: Words  # [node]
+    targets: Words  # [edge]: a node
+
+
+def flattened(graph: Graph) -> FlatGraph:
+    """Each layer must fit in one step."""
+    layers = list(graph.every_step())
+    first_node = np.cumsum([0, *(len(step.slots) for step in layers)])
+    targets = []
+    for step, following in pairwise(layers):
+        node_at = np.zeros(graph.sizes[following.depth], np.int64)
+        node_at[following.slots] = first_node[following.depth] + np.arange(len(following.slots))
+        node_at[following.end_slots] = first_node[-1] + following.outcomes
+        targets.append(node_at[step.children])
+    degrees = np.repeat([step.positions.move_count for step in layers], np.diff(first_node))
+    return FlatGraph(layers, first_node, np.cumsum([0, *degrees]), by_edge(targets))
+
+
+def by_edge(layers: Iterable[Array]) -> Array:
+    """[edge of a FlatGraph], from each layer's values[move, position]."""
+    return np.concatenate([values.T.ravel() for values in layers])
 
 
 def values_at(slots: NDArray[np.int32], layer: Array) -> Array:
@@ -236,7 +276,7 @@ def _weights_where(policy: Policy, positions: Positions, numbers: Numbers, mass:
     met = (mass != 0).any(0)
     if len(positions) and met.all():
         return policy.weights(positions, numbers)
-    weights = np.zeros((positions.moves, len(positions)), numbers)
+    weights = np.zeros((positions.move_count, len(positions)), numbers)
     if met.any():
         weights[:, met] = policy.weights(positions[met], numbers)
     return weights

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import EMPTY, O, Position, X
+from ttt_fast.game import EMPTY, O, Position, X, mask_of
 from ttt_fast.kernels.base.keys import ABSENT, HALF, Words, key_width, place_numbers
 from ttt_fast.kernels.base.pointers import Pointer, integers, zeros
-from ttt_fast.kernels.referee import draw_cells, find_wins, open_lines_of, write_marks
+from ttt_fast.kernels.referee import draw_cells, find_lines, open_lines_of, write_marks
 
 # What a pass carries: counts of games, chances as floats, or chances as Fractions.
 Numbers = type[np.int64] | type[np.float64] | type[np.object_]
@@ -33,6 +33,11 @@ class Positions:
                 keys[0, place // HALF] |= np.int64((marks >> cell) & 1) << (place % HALF + side * HALF)
         return cls(start, position.ply - start.ply, keys)
 
+    @classmethod
+    def at(cls, start: Position, count: int = 1) -> "Positions":
+        """That many copies of the start."""
+        return cls(start, 0, np.zeros((count, key_width(len(start.open_cells))), np.int64))
+
     def __len__(self) -> int:
         return len(self.keys)
 
@@ -46,7 +51,7 @@ class Positions:
         return (self.start.mover + self.depth) % 2
 
     @property
-    def moves(self) -> int:
+    def move_count(self) -> int:
         return len(self.start.open_cells) - self.depth
 
     def owners(self) -> NDArray[np.uint8]:
@@ -55,7 +60,7 @@ class Positions:
 
     def open_places(self) -> Words:
         """[move, position]: each position's open places, lowest first. A *move* is an index into these."""
-        return np.nonzero(self.owners() == EMPTY)[1].reshape(len(self), self.moves).T
+        return np.nonzero(self.owners() == EMPTY)[1].reshape(len(self), self.move_count).T
 
     def open_cells(self) -> Words:
         """[move, position]: the cells of `open_places`."""
@@ -70,9 +75,10 @@ class Positions:
             letters = np.ascontiguousarray(rows.reshape(len(self), game.cells + game.rows)[:, :-1])
         return letters.view(f"S{letters.shape[1]}")[:, 0]
 
-    def board(self, at: int) -> str:
-        """One of them, for a message."""
-        return self[at : at + 1].boards("/")[0].decode()
+    def position(self, at: int) -> Position:
+        flat = self[at : at + 1].boards()[0].decode()
+        x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
+        return Position(self.start.game, (x, o))
 
     def grids(self) -> NDArray[np.int8]:
         """[position, row, column]: 1 for the mover's marks, -1 for the other's and 0 for open cells."""
@@ -82,10 +88,9 @@ class Positions:
     def _places_as(self, *symbols: int) -> NDArray[np.uint8]:
         """[position, place], with a byte each for X, O and empty."""
         places = len(self.start.open_cells)
-        write_marks(
-            len(self), places, Pointer(self.keys), *symbols, out := Pointer(np.empty(len(self) * places + 16, np.uint8))
-        )
-        return out.array[:-16].reshape(len(self), places)
+        out = np.empty(len(self) * places + 16, np.uint8)
+        write_marks(len(self), places, Pointer(self.keys), *symbols, Pointer(out))
+        return out[:-16].reshape(len(self), places)
 
     def _cells_as(self, *symbols: int) -> NDArray[np.uint8]:
         if not self.start.ply:
@@ -97,9 +102,8 @@ class Positions:
     def first_illegal(self, cells: Array) -> int | None:
         """The first position i in which cells[i] is not an open cell."""
         place_of = place_numbers(self.start)
-        places = np.where(
-            (cells >= 0) & (cells < len(place_of)), place_of.take(cells.astype(np.int64), mode="clip"), ABSENT
-        )
+        is_cell = (cells >= 0) & (cells < len(place_of))
+        places = np.where(is_cell, place_of.take(cells.astype(np.int64), mode="clip"), ABSENT)
         words = self.keys[np.arange(len(self)), places // HALF]
         is_illegal = (places == ABSENT) | (((words | (words >> HALF)) >> (places % HALF)) & 1 == 1)
         return int(is_illegal.argmax()) if is_illegal.any() else None
@@ -120,11 +124,11 @@ class Positions:
         keys[np.arange(len(keys)), places // HALF] |= 1 << (places % HALF + self.mover * HALF)
         return Positions(self.start, self.depth + 1, keys)
 
-    def won_by(self, places: Words) -> NDArray[np.bool_]:
+    def made_line(self, places: Words) -> NDArray[np.bool_]:
         """[position]: whether the move that led here completed a line. In position i, it was on places[i]."""
-        won = np.empty(len(self), np.bool_)
-        find_wins(open_lines_of(self.start), Pointer(self.keys), 1 - self.mover, np.ascontiguousarray(places), won)
-        return won
+        made = np.empty(len(self), np.bool_)
+        find_lines(open_lines_of(self.start), Pointer(self.keys), 1 - self.mover, np.ascontiguousarray(places), made)
+        return made
 
 
 # A chance above 0 is never carried as a smaller float than this. The product of two is then still above 0, so nothing
@@ -151,7 +155,7 @@ class AnyMove(Policy):
     name, symmetric = "any move", True
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        return np.broadcast_to(np.ones(1, numbers), (positions.moves, len(positions)))
+        return np.broadcast_to(np.ones(1, numbers), (positions.move_count, len(positions)))
 
 
 ANY_MOVE = AnyMove()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import DRAW, NO_MOVE, O, Position, X, cells_of
+from ttt_fast.game import DRAW, NO_MOVE, Assumes, O, Position, X, cells_of
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.keys import ABSENT, HALF, LOW_HALF, Words, key_width, key_words, place_numbers, used_in
 from ttt_fast.kernels.base.pointers import Lists, Pointer, integers, new_lists, span, store_word, struct
@@ -20,12 +20,14 @@ class OpenLines(NamedTuple):
 
     places: int
     width: int  # of a key, in words
+    outcomes: Pointer  # [side]: how the game ends when it completes one
     through: Lists  # by side and then by place: the lines that need the place
     needs: Lists  # by line: pairs of a word's number and the bits of that word that the line needs
 
 
 @lru_cache(8)
 def open_lines_of(start: Position) -> OpenLines:
+    start.game.require("the referee", Assumes.ANY_OPEN_CELL)
     places = len(start.open_cells)
     through: list[list[int]] = [[] for _ in range(2 * places)]
     needs: list[list[int]] = []
@@ -36,7 +38,13 @@ def open_lines_of(start: Position) -> OpenLines:
             needs.append(
                 [part for word, bits in enumerate(key_words(line, side, places)) if bits for part in (word, bits)]
             )
-    return OpenLines(places=places, width=key_width(places), through=new_lists(through), needs=new_lists(needs))
+    return OpenLines(
+        places=places,
+        width=key_width(places),
+        outcomes=integers(start.game.line_outcomes),
+        through=new_lists(through),
+        needs=new_lists(needs),
+    )
 
 
 def line_table(start: Position, side: int) -> NDArray[np.bool_]:
@@ -63,10 +71,10 @@ def completes_line(lines: OpenLines, key: Pointer, side: int, place: int) -> boo
 
 
 @kernel
-def find_wins(lines: OpenLines, keys: Pointer, side: int, places: Words, won: NDArray[np.bool_]) -> None:
-    """Sets won[i] if the mark of `side` on places[i] has won the position keys[i]."""
+def find_lines(lines: OpenLines, keys: Pointer, side: int, places: Words, made_line: NDArray[np.bool_]) -> None:
+    """Sets made_line[i] if the mark of `side` on places[i] has completed a line in the position keys[i]."""
     for i in range(len(places)):
-        won[i] = completes_line(lines, keys + i * lines.width, side, places[i])
+        made_line[i] = completes_line(lines, keys + i * lines.width, side, places[i])
 
 
 UNFINISHED, IMPOSSIBLE = 3, 4
@@ -83,7 +91,7 @@ def replayed(start: Position, moves: NDArray[np.int16]) -> NDArray[np.int16]:
 def _replay(
     lines: OpenLines,
     place_of: Words,
-    first_mover: int,
+    start_mover: int,
     moves: NDArray[np.int16],
     outcomes: NDArray[np.int16],
     key: Pointer,
@@ -94,7 +102,7 @@ def _replay(
             key[word] = 0
         outcome, length = UNFINISHED, 0
         for depth in range(len(moves)):
-            cell, mover = moves[depth, game], (first_mover + depth) & 1
+            cell, mover = moves[depth, game], (start_mover + depth) & 1
             if cell == NO_MOVE:
                 continue
             if outcome != UNFINISHED or depth != length or not 0 <= cell < len(place_of) or place_of[cell] == ABSENT:
@@ -107,7 +115,7 @@ def _replay(
             key[word] |= 1 << (bit + mover * HALF)
             length += 1
             if completes_line(lines, key, mover, place_of[cell]):
-                outcome = 2 * mover
+                outcome = lines.outcomes[mover]
         outcomes[game] = DRAW if outcome == UNFINISHED and length == lines.places else outcome
 
 
@@ -220,12 +228,13 @@ def draw_cells(
 
 def draws_for(seed: int, depth: int, games: Words) -> NDArray[np.float64]:
     """A uniform number from 0 up to 1 for each game. It is a hash of the seed, the game's number and the depth."""
-    _fill(seed, depth, games, draws := np.empty(len(games)))
+    draws = np.empty(len(games))
+    _fill_draws(seed, depth, games, draws)
     return draws
 
 
 @kernel
-def _fill(seed: int, depth: int, games: Words, draws: NDArray[np.float64]) -> None:
+def _fill_draws(seed: int, depth: int, games: Words, draws: NDArray[np.float64]) -> None:
     of_move = mix(mix(seed) ^ wrapping_multiply(depth + 1, GOLDEN))
     for i in range(len(games)):
         draws[i] = shift_down(mix(of_move ^ mix(games[i] ^ GOLDEN)), 11) / 2**53

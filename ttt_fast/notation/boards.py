@@ -13,7 +13,7 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, check_choice, quoted
-from ttt_fast.game import MAX_SIDE, MIN_SIDE, SIDES, O, Position, Size, X, mask_of, new_game, read_size
+from ttt_fast.game import MAX_SIDE, MIN_SIDE, SIDES, Game, O, Position, Size, X, mask_of, new_game, read_size
 from ttt_fast.notation.marks import Marks, flat_board, plain_mark
 from ttt_fast.notation.moves import play_moves
 
@@ -156,42 +156,52 @@ def shape_of(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
 Moves = str | Sequence[Any]
 
 
-def read_position(
-    board: BoardLike | None = None,
-    size: Size | None = None,
-    k: int | None = None,
-    first: str | None = None,
-    moves: Moves | None = None,
-    marks: Marks | None = None,
-) -> Position:
-    """The position on `board`, or after `moves`, or the empty board. `first` says who started, where marks cannot."""
-    if moves is not None:
-        if board is not None:
+class Setting(NamedTuple):
+    """What the user said about the game. None leaves it to the board, or else to the default."""
+
+    size: Size | None = None
+    k: int | None = None
+    first: str | None = None
+    marks: Marks | None = None
+
+    @classmethod
+    def of(cls, game: Game) -> "Setting":
+        return cls(game.size, game.k, SIDES[game.first])
+
+    def position(self, board: BoardLike | None = None, moves: Moves | None = None) -> Position:
+        """The position on `board`, or after `moves`, or the empty board."""
+        if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
-        return play_moves(read_position(None, size, k, first), moves)
-    if first is not None:
-        first = str(first).lower()
+        if board is None:
+            empty = Position(new_game(self.size, self.k, self._starter(X)))
+            return empty if moves is None else play_moves(empty, moves)
+        if hasattr(board, "tolist"):
+            board = board.tolist()
+        try:
+            shape, flat, coding = _read_cells(board, self.size, self.marks)
+        except InputError as error:
+            raise InputError(f"cannot read the board {quoted(str(board))}: {error}") from None
+        x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
+        starter = self._starter(O if o.bit_count() > x.bit_count() else X)
+        position = Position(new_game(shape, self.k, starter), (x, o))
+        if fault := _fault(position):
+            read_as = f" (read as {coding})" if coding else ""
+            raise InputError(f"the board {position}{read_as} is impossible: {fault}")
+        return position
+
+    def _starter(self, default: int) -> int:
+        if self.first is None:
+            return default
+        first = str(self.first).lower()
         check_choice("first", first, SIDES)
-    if board is None:
-        return Position(new_game(size, k), first=O if first == "o" else X)
-    if hasattr(board, "tolist"):
-        board = board.tolist()
-    try:
-        shape, flat, coding = _read_cells(board, size, marks)
-    except InputError as error:
-        raise InputError(f"cannot read the board {quoted(str(board))}: {error}") from None
-    x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
-    o_started = first == "o" or (first is None and o.bit_count() > x.bit_count())
-    position = Position(new_game(shape, k), (x, o), O if o_started else X)
-    if fault := _fault(position):
-        raise InputError(f"the board {position}{f' (read as {coding})' if coding else ''} is impossible: {fault}")
-    return position
+        return SIDES.index(first)
 
 
 def _fault(position: Position) -> str | None:
     """Why no game reaches this position, if none does."""
-    starter, other = ("XO"[side] for side in (position.first, 1 - position.first))
-    lead = position.marks[position.first].bit_count() - position.marks[1 - position.first].bit_count()
+    first = position.game.first
+    starter, other = "XO"[first], "OX"[first]
+    lead = position.marks[first].bit_count() - position.marks[1 - first].bit_count()
     x, o = (marks.bit_count() for marks in position.marks)
     if abs(lead) > 1:
         return f"X has {x} marks and O has {o}, so {starter if lead > 0 else other} moved twice"
@@ -228,15 +238,3 @@ def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> tup
             mark_errors.append(error)
     # Report the error of the likeliest reading: one that had a whole shape, or else one with short cells and even rows.
     raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
-
-
-class Setting(NamedTuple):
-    """What the user said about the game, beside the board. None leaves it to the board, or else to the default."""
-
-    size: Size | None = None
-    k: int | None = None
-    first: str | None = None
-    marks: Marks | None = None
-
-    def position(self, board: BoardLike | None) -> Position:
-        return read_position(board, self.size, self.k, self.first, marks=self.marks)

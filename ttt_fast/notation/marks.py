@@ -25,6 +25,8 @@ class Numbering(NamedTuple):
 def plain_mark(value: Any) -> str:
     """In lower case, and with 1.0 and 1e+00 as 1."""
     text = str(value).strip().lower()
+    if len(text) < 2:  # as most are
+        return text
     if re.fullmatch(r"-?[0-9](\.[0-9]*)?e[-+][0-9]{1,2}", text):
         text = str(float(text))
     return re.sub(r"(?<=[0-9])\.0*$", "", text)

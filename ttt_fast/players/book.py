@@ -28,7 +28,7 @@ class Book(PolicyPlayer):
         self._entries = KeyCounter(width, 3)
         place_of = place_numbers(start)
         for moves, outcomes, counts in games.through(start, len(start.open_cells), lambda *batch: batch):
-            positions = Positions(start, 0, np.zeros((len(outcomes), width - 1), np.int64))
+            positions = Positions.at(start, len(outcomes))
             live = np.arange(len(outcomes))
             for cells in moves:
                 going = cells[live] >= 0
@@ -80,7 +80,7 @@ class Book(PolicyPlayer):
         offered |= ~offered.any(0)
         if numbers is np.int64:
             return offered.astype(np.int64)
-        shares = np.array([Fraction(1, max(offers, 1)) for offers in range(positions.moves + 1)], numbers)
+        shares = np.array([Fraction(1, max(offers, 1)) for offers in range(positions.move_count + 1)], numbers)
         return np.where(offered, shares[offered.sum(0)], 0)
 
     @lazy

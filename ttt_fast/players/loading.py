@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
-from ttt_fast.game import SIDES, Position
+from ttt_fast.game import Position
 from ttt_fast.graph.positions import Policy
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.marks import Numbering, read_marks
@@ -69,7 +69,7 @@ def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False)
         path, *options = re.split(r"\s+--(?=one-based\b|marks[ =])", name[len("games:") :].strip())
         marks = next((option[len("marks=") :] for option in options if option != "one-based"), None)
         numbering = Numbering("one-based" in options, read_marks(marks))
-        games = open_games(path, Setting(like.game.size, like.game.k, SIDES[like.first]), numbering)
+        games = open_games(path, Setting.of(like.game), numbering)
         if many_starts:
             games.keep_in_memory()
         return partial(Book, name, games)

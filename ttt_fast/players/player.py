@@ -15,13 +15,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, check_range
 from ttt_fast.game import Game, Position
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
+from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.rules.program import Program, compile_look_up
+from ttt_fast.lazy import lazy
+from ttt_fast.rules.program import Program, compile_look_up, compile_rules
+from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, rules_in
 
 
 class MustBeAskedError(InputError):
@@ -32,12 +35,13 @@ class MustBeAskedError(InputError):
 
 class SamplesError(MustBeAskedError):
     def __init__(self, name: str, how: str = "") -> None:
-        self.reason, self._arguments = f"it samples its moves{f' ({how})' * bool(how)}", (name, how)
+        self._arguments = name, how
+        evidence = f" ({how})" if how else ""
+        advice = " A bot that returns all its choices, and does not draw one, has exact odds." if how else ""
+        self.reason = f"it samples its moves{evidence}"
         super().__init__(
-            f"{name}{self.reason.removeprefix('it')}, so it has no exact odds. "
-            "Use `ttt simulate`, `ttt compare` or `ttt tournament` to see how it does."
-            + " A bot that returns all its choices, and does not draw one, has exact odds."
-            * bool(how)
+            f"{name} samples its moves{evidence}, so it has no exact odds. "
+            f"Use `ttt simulate`, `ttt compare` or `ttt tournament` to see how it does.{advice}"
         )
 
     def __reduce__(self) -> tuple[type, tuple[str, str]]:
@@ -50,7 +54,14 @@ class Compiled(NamedTuple):
     program: Program
     identity: str  # what it plays, for a file's footer: its rules spelled out, or a digest of its table
     table: MoveTable | None = None
+    rules: Item | None = None
     solved: Solved | None = None  # for `optimal` and `perfect`
+
+    @classmethod
+    def from_rules(cls, rules: Item, start: Position) -> "Compiled":
+        """If a rule needs perfect play, the games that follow `start` are solved here."""
+        solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
+        return cls(compile_rules(rules, start.game), str(rules), rules=rules, solved=solved)
 
     @classmethod
     def from_table(cls, game: Game, table: MoveTable | None) -> "Compiled":
@@ -65,7 +76,7 @@ class Player(ABC):
 
     @abstractmethod
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        """[position]: the cell that it plays. `draws` has a uniform number from 0 up to 1 for each position."""
+        """[position]: the legal move that it plays. `draws` has a uniform number from 0 up to 1 for each position."""
 
     @property
     def policy(self) -> Policy | None:
@@ -83,10 +94,6 @@ class Player(ABC):
     def tabulates(self, start: Position) -> bool:
         """Whether to ask its policy about every position that it can meet, and to simulate from that table."""
         return False
-
-    def compiled_with_openings(self, plies: int) -> "Player | None":
-        """The same player after that many random moves, if a kernel can still run it."""
-        return None
 
     def prepare_for_proof(self, seconds: float) -> None:  # noqa: B027
         """It may spend about `seconds` more on making sure of its policy."""
@@ -120,43 +127,41 @@ def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]
     return positions.drawn_cells(by_cell, draws)
 
 
-def asked_moves(player: Player, positions: Positions, draws: NDArray[np.float64]) -> Words:
-    """What `player.choose` answers, once each move is known to be legal."""
-    cells = np.asarray(player.choose(positions, draws))
-    if cells.shape != draws.shape or cells.dtype.kind not in "iu":
-        raise InputError(f"{player.name} must give one cell number for each of {len(positions):,} positions")
-    if (at := positions.first_illegal(cells)) is not None:
-        raise InputError(
-            f"{player.name} played {cells[at]} on the board {positions.board(at)}, which is not an open cell"
-        )
-    return cells
-
-
-def after_openings(player: Player, plies: int) -> Player:
-    """Plays at random until both sides together have made `plies` moves, and then as `player` does."""
-    return (player.compiled_with_openings(plies) or _AfterOpenings(player, plies)) if plies else player
+def after_openings(player: Player, start: Position, plies: int) -> Player:
+    """Plays at random until both sides together have made `plies` moves after `start`, and then as `player` does."""
+    check_range("the number of opening moves", plies, 0, start.game.cells - 1)
+    return _AfterOpenings(player, start, int(plies)) if plies else player
 
 
 class _AfterOpenings(PolicyPlayer):
-    def __init__(self, player: Player, plies: int) -> None:
-        self.name, self._player, self._plies = player.name, player, plies
-        if policy := player.policy:
-            self.symmetric, self.calls_python = policy.symmetric, policy.calls_python
+    def __init__(self, player: Player, start: Position, plies: int) -> None:
+        self.name, self.symmetric = player.name, player.symmetric
+        self._player, self._start, self._plies = player, start, plies
+        self.calls_python = bool(player.policy and player.policy.calls_python)
 
     @property
     def policy(self) -> Policy | None:
-        return self._player.policy and self
+        return self if self._player.policy else None
+
+    @lazy
+    def compiled(self) -> Compiled | None:
+        """Rules can say the same. A table cannot."""
+        own = self._player.compiled
+        if not own or not own.rules:
+            return None
+        openings = Gated(Condition("gt", "<=", self._start.ply + self._plies), Use("random"))
+        return Compiled.from_rules(RuleList((openings, own.rules)), self._start)
 
     def tabulates(self, start: Position) -> bool:
         return self._player.tabulates(start)
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        return (
-            super().choose(positions, draws) if positions.depth < self._plies else self._player.choose(positions, draws)
-        )
+        if positions.depth < self._plies:
+            return super().choose(positions, draws)
+        return self._player.choose(positions, draws)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         if positions.depth >= self._plies:
             return self._player.required_policy().weights(positions, numbers)
-        chance = 1 if numbers is np.int64 else Fraction(1, positions.moves)
-        return np.full((positions.moves, len(positions)), chance, numbers)
+        chance = 1 if numbers is np.int64 else Fraction(1, positions.move_count)
+        return np.full((positions.move_count, len(positions)), chance, numbers)

@@ -11,29 +11,26 @@ from numpy.typing import NDArray
 
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
-from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.incremental.offers import offers_on_board
 from ttt_fast.kernels.layers.layout import Solved
-from ttt_fast.kernels.planes.evaluator import new_plane_player
+from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, PolicyPlayer, drawn_cells
-from ttt_fast.rules.program import Program, compile_rules
-from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, is_symmetric, rules_in
+from ttt_fast.rules.program import Program
+from ttt_fast.rules.syntax import Item, is_symmetric, rules_in
 from ttt_fast.runtime.threads import stoppable
 
 _LIMB_BITS = 32
 
 
 class RulePlayer(PolicyPlayer):
-    """It plays in the games that follow `start`. If a rule needs perfect play, those are solved here."""
+    """It plays in the games that follow `start`."""
 
     def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
         self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
-        self._rules, self._start = rules, start
-        solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
-        self._compiled = Compiled(compile_rules(rules, start.game), str(rules), solved=solved)
+        self._compiled = Compiled.from_rules(rules, start)
         self._samples = any(rule.samples for rule in rules_in(rules))
 
     @property
@@ -47,10 +44,6 @@ class RulePlayer(PolicyPlayer):
     @property
     def inputs(self) -> Sequence[Path]:
         return self._inputs
-
-    def compiled_with_openings(self, plies: int) -> "RulePlayer":
-        openings = Gated(Condition("gt", "<=", self._start.ply + int(plies)), Use("random"))
-        return RulePlayer(self.name, RuleList((openings, self._rules)), self._start)
 
     @lazy
     def _toss_chances(self) -> list[Fraction]:
@@ -68,10 +61,10 @@ class RulePlayer(PolicyPlayer):
         offers = finder.offers(self._compiled.program, positions.keys, seeds)
         if numbers is np.object_:
             return _as_fractions(positions, offers[:, :, 0], self._toss_chances)
-        weights = np.zeros((positions.moves, len(positions)))
+        weights = np.zeros((positions.move_count, len(positions)))
         for masks, chance in zip(offers, self._toss_chances, strict=True):
             if chance:
-                shares = max(float(chance), LEAST_CHANCE) / np.arange(positions.moves + 1).clip(1)
+                shares = max(float(chance), LEAST_CHANCE) / np.arange(positions.move_count + 1).clip(1)
                 shares[0] = 0
                 share_out(positions.keys, masks, shares, weights)
         return (weights != 0).astype(np.int64) if numbers is np.int64 else weights
@@ -83,7 +76,10 @@ def _as_fractions(positions: Positions, masks: Words, chances: list[Fraction]) -
     Adding Fractions one by one would take seconds for eight coins. Over a common denominator the sum is a product of
     integer matrices. The long numerators are cut into limbs, so that it fits in 64 bits.
     """
-    whole, denominator = math.lcm(*range(1, positions.moves + 1)), math.lcm(*(each.denominator for each in chances))
+    whole, denominator = (
+        math.lcm(*range(1, positions.move_count + 1)),
+        math.lcm(*(each.denominator for each in chances)),
+    )
     offered = (masks[:, None] >> positions.open_places()) & 1
     shares = offered * (whole // np.bitwise_count(masks).astype(np.int64))[:, None]  # [toss, move, position]
     numerators = [int(chance * denominator) for chance in chances]
@@ -107,7 +103,7 @@ class RuleOffers:
 
     def offers(self, program: Program, keys: Words, seeds: Words | None = None) -> Words:
         """As `OfferFinder.offers`. A program that samples needs a seed for each position."""
-        if not program.looks_ahead:
+        if runs_on_planes(program):
             return self._on_planes.offers(new_plane_player(program), keys)
         seeds = np.zeros(len(keys), np.int64) if seeds is None else seeds
         return stoppable(partial(offers_on_board, self._start, self._solved, program, keys, seeds))

@@ -9,6 +9,7 @@ from ttt_fast.errors import TooLargeError
 from ttt_fast.game import Game, Position
 from ttt_fast.graph.positions import Array, Match, Positions
 from ttt_fast.kernels.base.keys import KeyIndex, place_numbers
+from ttt_fast.kernels.planes.evaluator import runs_on_planes
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.kernels.referee import draws_for
 from ttt_fast.players.player import Compiled, MustBeAskedError, Player, drawn_cells
@@ -17,6 +18,8 @@ MAX_ASKED = 1_000_000
 MAX_LAYER = 10_000_000
 FEW_PLACES = 12  # from which there are under 150,000 positions
 _MOVES_AT_ONCE = 1 << 18
+_PROBES = 64
+_FEWEST_WITNESSES = 4  # no one probe, however unlikely its path, may settle the question
 
 
 class TooManyPositionsError(MustBeAskedError, TooLargeError):
@@ -33,7 +36,7 @@ def check_room(name: str, game: Game, positions: int) -> None:
 
 def is_far_too_large(start: Position, match: Match, sides: list[int]) -> bool:
     """Whether a quick estimate says that `sides` have the move in far more positions than a bot is asked about."""
-    return bool(sides) and len(start.open_cells) > FEW_PLACES and seems_to_exceed(3 * MAX_ASKED, start, match, sides)
+    return bool(sides) and len(start.open_cells) > FEW_PLACES and _seems_to_exceed(3 * MAX_ASKED, start, match, sides)
 
 
 def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -> list[Compiled] | None:
@@ -47,12 +50,10 @@ def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -
     # To know which positions a player will meet, one must also know its opponent's policy.
     if not all(player.policy and (player.compiled or player.tabulates(start)) for player in (x, o)):
         return None
-    if any(player.compiled and player.compiled.program.looks_ahead for player in (x, o)):
-        return None  # only the planes can play from a table, and they cannot look ahead
-    match, sides = (
-        (x.required_policy(), o.required_policy()),
-        [side for side, player in enumerate((x, o)) if not player.compiled],
-    )
+    if any(player.compiled and not runs_on_planes(player.compiled.program) for player in (x, o)):
+        return None  # only the planes can play from a table
+    match = x.required_policy(), o.required_policy()
+    sides = [side for side, player in enumerate((x, o)) if not player.compiled]
     try:
         if not insist and is_far_too_large(start, match, sides):
             return None
@@ -92,10 +93,10 @@ def _meetings(start: Position, match: Match, check: Callable[[int, int], None]) 
     `check(mover, count)` is told how many positions the next layer has so far. It can raise an error before a player
     is asked about any of them.
     """
-    layer = Positions.of(start, start)
-    with progress.task("Listing positions", layer.moves) as advance:
-        while len(layer) and layer.moves:
-            following, count = KeyIndex(layer.keys.shape[1]), max(_MOVES_AT_ONCE // layer.moves, 1)
+    layer = Positions.at(start)
+    with progress.task("Listing positions", layer.move_count) as advance:
+        while len(layer) and layer.move_count:
+            following, count = KeyIndex(layer.keys.shape[1]), max(_MOVES_AT_ONCE // layer.move_count, 1)
             for first in range(0, len(layer), count):
                 positions = layer[first : first + count]
                 chances = match[layer.mover].weights(positions, np.float64)
@@ -103,17 +104,13 @@ def _meetings(start: Position, match: Match, check: Callable[[int, int], None]) 
                 moves, at = np.nonzero(chances)
                 places = positions.open_places()[moves, at]
                 children = positions[at].after(places)
-                following.add(children.keys[~children.won_by(places)])
-                check(1 - layer.mover, len(following) if layer.moves > 1 else 0)
+                following.add(children.keys[~children.made_line(places)])
+                check(1 - layer.mover, len(following) if layer.move_count > 1 else 0)
             layer = Positions(start, layer.depth + 1, following.keys)
             advance(1)
 
 
-_PROBES = 64
-_FEWEST_WITNESSES = 4  # no one probe, however unlikely its path, may settle the question
-
-
-def seems_to_exceed(limit: int, start: Position, match: Match, sides: Collection[int]) -> bool:
+def _seems_to_exceed(limit: int, start: Position, match: Match, sides: Collection[int]) -> bool:
     """Whether `sides` have the move in more than `limit` positions, by a few probe games (after Knuth, 1975).
 
     A probe takes each move that the mover might play with equal chance. If it reaches a position with chance p, that
@@ -121,8 +118,8 @@ def seems_to_exceed(limit: int, start: Position, match: Match, sides: Collection
     The answer is the same in every run.
     """
     probes, total = np.arange(_PROBES), 0.0
-    positions, stands_for = Positions.of(start, start)[np.zeros_like(probes)], np.ones(_PROBES)
-    while len(probes) and positions.moves:
+    positions, stands_for = Positions.at(start, len(probes)), np.ones(_PROBES)
+    while len(probes) and positions.move_count:
         if positions.mover in sides and stands_for.sum() > _PROBES * limit / 100:  # smaller layers hardly count
             stands_for = 1 / _chances_of_reaching(positions, match)
             total += stands_for.clip(max=limit * _PROBES / _FEWEST_WITNESSES).sum() / _PROBES
@@ -131,7 +128,7 @@ def seems_to_exceed(limit: int, start: Position, match: Match, sides: Collection
         possible = match[positions.mover].weights(positions, np.int64)
         places = place_numbers(start)[drawn_cells(positions, possible, draws_for(0, positions.depth, probes))]
         positions = positions.after(places)
-        goes_on = ~positions.won_by(places)
+        goes_on = ~positions.made_line(places)
         # This counts only the probe's own order of moves, so it is too high until it is computed again above.
         probes, positions, stands_for = probes[goes_on], positions[goes_on], (stands_for * possible.sum(0))[goes_on]
     return False
@@ -142,7 +139,7 @@ def _chances_of_reaching(targets: Positions, match: Match) -> Array:
     start, marks = targets.start, targets.owners()
     bound_for = np.arange(len(targets))
     chances: Array = np.ones(len(targets))
-    layer = Positions.of(start, start)[np.zeros_like(bound_for)]
+    layer = Positions.at(start, len(bound_for))
     while layer.depth < targets.depth:
         possible, open_places = match[layer.mover].weights(layer, np.int64), layer.open_places()
         moves, at = np.nonzero((possible != 0) & (marks[bound_for, open_places] == layer.mover))

@@ -1,8 +1,8 @@
 """Recorded games, checked, and counted by the position that they pass through."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.errors import InputError, TooLargeError, notices
 from ttt_fast.game import SIDES, Position, cells_of, new_game
-from ttt_fast.notation.boards import BoardLike, Setting, read_position
+from ttt_fast.notation.boards import BoardLike, Setting
 from ttt_fast.notation.marks import Numbering
 from ttt_fast.recorded.cautions import warnings_about
 from ttt_fast.recorded.checks import check_footer
@@ -34,7 +34,7 @@ def _start_of(table: Table) -> Position | None:
     if not (footer := table.footer):
         return None
     try:
-        return read_position(footer["start"], k=footer["board"]["k"], first=footer["first"])
+        return Setting(k=footer["board"]["k"], first=footer["first"]).position(footer["start"])
     except (InputError, KeyError, TypeError):
         raise damaged_footer(table.path) from None
 
@@ -52,7 +52,7 @@ def position_among(known: Position | None, setting: Setting, board: BoardLike | 
             size=setting.size or known.game.size, k=known.game.k if setting.k is None else setting.k
         )
         with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
-            return setting._replace(first=setting.first or SIDES[known.first]).position(board)
+            return setting._replace(first=setting.first or SIDES[known.game.first]).position(board)
     return setting.position(board)
 
 
@@ -60,7 +60,7 @@ def open_games(path: PathLike, setting: Setting, numbering: Numbering) -> "Recor
     """Any warnings about them go to the log."""
     files = GameFiles(path)
     like = position_among(recorded_start(files), setting, None)
-    return RecordedGames(files, like, numbering, partial(logging.getLogger("ttt_fast").warning, "Warning: %s"))
+    return RecordedGames(files, like, numbering, partial(notices.warning, "Warning: %s"))
 
 
 class RecordedGames:
@@ -71,13 +71,13 @@ class RecordedGames:
         """
         game, path = like.game, files.path
         self.path, self.files, self._numbering, self._warn = path, files.files, numbering, cache(warn)
-        self.start, *others = {_start_of(table) or Position(game, first=like.first): None for table in files.tables}
+        self.start, *others = {_start_of(table) or Position(game): None for table in files.tables}
         if others:
             raise InputError(
                 f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} "
                 f"from {others[0]}"
             )
-        if self.start.game != game:
+        if replace(self.start.game, first=game.first) != game:
             raise InputError(f"{path} holds games of {self.start.game}, and the question is about {game}")
         for table in files.tables:
             self._check(table, is_first=table is files.tables[0])
@@ -116,10 +116,9 @@ class RecordedGames:
 
     def check_covers(self, position: Position) -> None:
         start = self.start
-        if position.first != start.first:
-            raise InputError(
-                f"{'XO'[start.first]} started the games in {self.path}, and {'XO'[position.first]} started {position}"
-            )
+        if position.game.first != start.game.first:
+            theirs, its = "XO"[start.game.first], "XO"[position.game.first]
+            raise InputError(f"{theirs} started the games in {self.path}, and {its} started {position}")
         if any(before & ~now for before, now in zip(start.marks, position.marks, strict=True)):
             raise InputError(f"the games in {self.path} begin at {start}, and {position} does not follow from that")
 

@@ -97,7 +97,7 @@ class _Reading:
             fault = fault_in(self._start, moves[:, game].tolist(), UNSTATED if winner is None else int(winner[game]))
             raise InputError(
                 f"{table.where(stated.rows[game])}: an impossible game of {self._start.game} "
-                f"that {'XO'[self._start.first]} starts: {fault}"
+                f"that {'XO'[self._start.game.first]} starts: {fault}"
             )
         kept = is_whole & is_asked_about
         whole, asked_about = int(kept.sum()), int(is_asked_about.sum())

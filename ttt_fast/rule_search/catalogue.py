@@ -36,10 +36,8 @@ class Catalogue:
 
     def __init__(self, start: Position, keys: Words, plies: int, vocabulary: Sequence[str]) -> None:
         self._game, self._keys, self.plies = start.game, keys, plies
-        self._rules, self._negates = (
-            [name for name in vocabulary if name not in ("not", *COUNTERS)],
-            "not" in vocabulary,
-        )
+        self._rules = [name for name in vocabulary if name not in ("not", *COUNTERS)]
+        self._negates = "not" in vocabulary
         needs_solution = any(rule_of(name).needs_solution for name in self._rules)
         self._finder = RuleOffers(start, solved_from(start) if needs_solution else None)
         self._matters = ((plies >> np.bitwise_count(keys[:, 0]).astype(np.int64)) & 1).astype(np.uint16)
@@ -108,7 +106,8 @@ class Catalogue:
         )
         with progress.task(f"Trying items of size {size}", len(terms)) as advance:
             for term in terms:
-                if any(behaviour := self._behaviour(term)) and behaviour not in self._terms:
+                behaviour = self._behaviour(term)
+                if any(behaviour) and behaviour not in self._terms:
                     self._by_size[size].append(len(self._terms))
                     self._terms[behaviour] = term
                     self._spelled.append(term)

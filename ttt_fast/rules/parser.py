@@ -127,20 +127,23 @@ class _Parser:
         for rule in rules_in(use) if name in NAMED else [rule_of(name)]:
             if rule.only_3x3 and self.game.size != "3x3":
                 self.fail(token, f"'{rule.name}' uses the magic square, so it is for 3x3 only, not {self.game.size}")
-            self.count_chances(token, rule.tosses_coin)
+            self.count_chances(token, int(rule.tosses_coin))
         return use
 
     def gated(self, gate: Condition | Chance, depth: int) -> Gated:
-        if (colon := self.ahead.pop()).text != ":":
+        colon = self.ahead.pop()
+        if colon.text != ":":
             self.expected(colon, f"':' after {gate}")
         while self.ahead[-1].text == "\n":
             self.ahead.pop()
         return Gated(gate, self.item(depth + 1))
 
     def condition(self, counter: str) -> Condition:
-        if (comparison := self.ahead.pop()).kind != "comparison":
+        comparison = self.ahead.pop()
+        if comparison.kind != "comparison":
             self.expected(comparison, f"one of {' '.join(COMPARISONS)} after {counter}")
-        if (number := self.ahead.pop()).kind != "number":
+        number = self.ahead.pop()
+        if number.kind != "number":
             self.expected(number, "a move number")
         return Condition(counter, comparison.text.replace("==", "="), int(number.text))
 

@@ -23,7 +23,7 @@ from ttt_fast.rules.vocabulary import LOOK_AHEAD, Op, rule_of
 
 NO_COIN = -1
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
-_LOOK_AHEAD_OPS = {rule.op for rule in LOOK_AHEAD.values()}
+LOOK_AHEAD_OPS = {rule.op for rule in LOOK_AHEAD.values()}
 
 
 class Instruction(NamedTuple):
@@ -71,7 +71,7 @@ class Program:
 
     @property
     def looks_ahead(self) -> bool:
-        return any(each.op in _LOOK_AHEAD_OPS for each in self.instructions)
+        return any(each.op in LOOK_AHEAD_OPS for each in self.instructions)
 
     def highest_number(self, op: Op) -> int:
         """In the names of the rules that have this op, or 0."""

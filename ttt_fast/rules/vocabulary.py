@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from ttt_fast.game import Game, lines_through, mask_of
+from ttt_fast.game import Game, mask_of
 
 Tiers = list[Sequence[int]]
 MAGIC_SQUARE = (2, 7, 6, 9, 5, 1, 4, 3, 8)
@@ -65,7 +65,7 @@ class Rule:
 
 
 def _by_lines(game: Game) -> Tiers:
-    counts = [len(through) for through in lines_through(game)]
+    counts = [len(through) for through in game.lines_through]
     return [[cell for cell, count in enumerate(counts) if count == tier] for tier in sorted(set(counts))]
 
 

@@ -85,9 +85,8 @@ class Cluster:
     def check_shared(self, stage: Path, folder: Path) -> None:
         token = stage / secrets.token_hex(8)
         token.touch()
-        for worker, sees_it in self._ask(
-            partial(self._client.run, os.path.exists, str(token), on_error="return")
-        ).items():
+        answers = self._ask(partial(self._client.run, os.path.exists, str(token), on_error="return"))
+        for worker, sees_it in answers.items():
             if not sees_it:
                 raise InputError(
                     f"the worker {worker} does not see {folder}: --out needs a folder that all share, at the same path"
@@ -122,9 +121,8 @@ class Cluster:
         answer = _in_background(call)
         while True:
             is_done = wait([answer], 1).done
-            if time.monotonic() > self._looked + 1 or (
-                is_done and isinstance(answer.exception(), CancelledError | OSError)
-            ):
+            has_failed = is_done and isinstance(answer.exception(), CancelledError | OSError)
+            if has_failed or time.monotonic() > self._looked + 1:
                 self._look()
             if is_done:
                 return answer.result()

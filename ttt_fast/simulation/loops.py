@@ -1,5 +1,6 @@
 """The three game loops. Each plays a range of numbered games, and a number always gives the same game."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import DRAW, NO_MOVE, O, Position, X, win_for
+from ttt_fast.game import DRAW, NO_MOVE, O, Position, X
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words, place_numbers
 from ttt_fast.kernels.base.results import Results, new_results
@@ -20,15 +21,17 @@ from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.kernels.layers.layout import unsolved
 from ttt_fast.kernels.lookahead.depth_rules import Foresight, new_foresight
 from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
-from ttt_fast.kernels.planes.evaluator import new_plane_player
+from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.plane import BLOCK
 from ttt_fast.kernels.planes.rollout import play_blocks
 from ttt_fast.kernels.referee import draws_for
-from ttt_fast.players.player import Compiled, Player, asked_moves
+from ttt_fast.players.player import Compiled, Player
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.rules.program import Program
 from ttt_fast.rules.vocabulary import Op
 from ttt_fast.runtime.threads import stoppable
+
+_PACKED_AT_ONCE = 16 * BLOCK  # few enough that their keys stay in the cache
 
 
 class Tally(NamedTuple):
@@ -36,7 +39,7 @@ class Tally(NamedTuple):
     by_opening: Words  # [cell, outcome]: games
 
 
-class Games(NamedTuple):
+class Record(NamedTuple):
     moves: NDArray[np.int16]  # [move, game]: a cell, or NO_MOVE
     outcomes: NDArray[np.int16]  # [game]
 
@@ -48,14 +51,19 @@ class Loop(ABC):
     calls_python = False  # then it plays on one thread, and on this machine
     grain = 1  # a range of games must begin at a multiple of this
 
+    @property
+    def shortest_task(self) -> int:
+        """A run is split only at multiples of this, so that its games are the same however it is split."""
+        return max(self.batch // 4, self.grain)
+
     @abstractmethod
-    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
-        """`by_opening` need only be filled if `count_openings` is set, and the Games only if `recorded` is."""
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
+        """`by_opening` need only be filled if `count_openings` is set, and the Record only if `recorded` is."""
 
     def count_distinct(self, seed: int, games: range, count_openings: bool, distinct: DistinctGames) -> Tally:
         """Plays the games, and adds them to `distinct`."""
         tallies = []
-        for some in split(games, max(self.batch // 4, self.grain)):
+        for some in split(games, self.shortest_task):
             tally, record = self.play(seed, some, count_openings, recorded=True)
             distinct.add(*record)
             tallies.append(tally)
@@ -70,16 +78,13 @@ def power_of_two_within(number: int) -> int:
     return 1 << (max(number, 1).bit_length() - 1)
 
 
-def from_results(results: Results, games: int) -> tuple[Tally, Games]:
-    record = Games(results.moves.array[:, :games], results.outcomes.array[:games])
+def _from_results(results: Results, games: int) -> tuple[Tally, Record]:
+    record = Record(results.moves.array[:, :games], results.outcomes.array[:games])
     return Tally(results.by_length.array, results.by_opening.array), record
 
 
 def split(games: range, size: int) -> Iterator[range]:
     return (games[first : first + size] for first in range(0, len(games), size))
-
-
-_PACKED_AT_ONCE = 16 * BLOCK  # few enough that their keys stay in the cache
 
 
 class PlaneLoop(Loop):
@@ -89,7 +94,7 @@ class PlaneLoop(Loop):
 
     @staticmethod
     def can_run(players: Sequence[Compiled]) -> bool:
-        return not any(player.program.looks_ahead for player in players)
+        return all(runs_on_planes(player.program) for player in players)
 
     def __init__(self, start: Position, players: Sequence[Compiled]) -> None:
         self._start, self._geometry = start, geometry_of(start)
@@ -99,10 +104,10 @@ class PlaneLoop(Loop):
         steps_a_game = max(len(start.open_cells), 9) * start.game.cells
         self.batch = max(power_of_two_within((1 << 29) // steps_a_game), BLOCK)  # about 20 ms of `win, block`
 
-    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
-        results = new_results(self._start, count_openings, -(-len(games) // BLOCK) * BLOCK if recorded else 0)
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
+        results = new_results(self._start, count_openings, math.ceil(len(games) / BLOCK) * BLOCK if recorded else 0)
         self._play(new_block(self._geometry), results, seed, games)
-        return from_results(results, len(games))
+        return _from_results(results, len(games))
 
     def count_distinct(self, seed: int, games: range, count_openings: bool, distinct: DistinctGames) -> Tally:
         """Where a whole game fits in a short key, as on 3x3, the kernel packs it."""
@@ -115,7 +120,7 @@ class PlaneLoop(Loop):
             self._play(block, results, seed, some)
             counter.add(results.keys.array[: len(some)])
         distinct.add_short_keys(counter)
-        return from_results(results, 0)[0]
+        return _from_results(results, 0)[0]
 
     def _play(self, block: Block, results: Results, seed: int, games: range) -> None:
         play_blocks(self._geometry, block, self._solved, *self._players, results, seed, games.start, len(games))
@@ -145,18 +150,15 @@ class BoardLoop(Loop):
         self._players = [new_board_player(player.program) for player in players]
         self._programs = [player.program for player in players]
         self._solved = players[X].solved or players[O].solved
-        effort = (
-            max(player.length for player in self._players) + 2 + max(_effort(start, each) for each in self._programs)
-        )
+        longest = max(player.length for player in self._players)
+        effort = longest + 2 + max(_effort(start, program) for program in self._programs)
         self.batch = power_of_two_within((1 << 25) // (start.game.cells * effort))  # some tens of ms
 
-    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
         start, results = self._start, new_results(self._start, count_openings, len(games) if recorded else 0)
-        board = new_board(start, most_lacking=1 + any(map(needs_pairs, self._programs)))
-        notes, deck = (
-            new_notes(start.game, board, [player.gates.array for player in self._players]),
-            new_deck(start.open_cells),
-        )
+        board = new_board(start, most_lacking=2 if any(map(needs_pairs, self._programs)) else 1)
+        notes = new_notes(start.game, board, [player.gates.array for player in self._players])
+        deck = new_deck(start.open_cells)
 
         def play_with(foresight: Foresight | None) -> None:
             play_games(
@@ -167,14 +169,16 @@ class BoardLoop(Loop):
             stoppable(lambda stop: play_with(new_foresight(start, self._programs, stop)))
         else:
             play_with(None)
-        return from_results(results, len(games))
+        return _from_results(results, len(games))
 
 
 def _effort(start: Position, program: Program) -> int:
     """Roughly what looking ahead costs a move, where a plain rule costs 1."""
+    if not program.looks_ahead:
+        return 0
     places = len(start.open_cells)
     depth = min(program.highest_number(Op.MINIMAX), places // 2)
-    return program.looks_ahead * places + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2
+    return places + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2
 
 
 class AskingLoop(Loop):
@@ -185,30 +189,27 @@ class AskingLoop(Loop):
     def __init__(self, start: Position, players: Sequence[Player]) -> None:
         self._start, self._players, self._place_of = start, players, place_numbers(start)
         self.identities = tuple(f"asked {player.name}" for player in players)
-        # A bot's own random numbers are seeded for each step. A task is never less than a quarter of a batch,
-        # so every way of splitting a run has the same steps.
-        self._step = power_of_two_within((1 << 20) // start.game.cells)
-        self.batch = 4 * self._step
+        self.batch = 4 * power_of_two_within((1 << 20) // start.game.cells)
 
-    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Games]:
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
         moves = np.full((len(self._start.open_cells), len(games)), NO_MOVE, np.int16)
         outcomes = np.full(len(games), DRAW, np.int16)
-        for first in range(0, len(games), self._step):
-            some = slice(first, first + self._step)
-            self._play_batch(seed, games[some], Games(moves[:, some], outcomes[some]))
+        for first in range(0, len(games), self.shortest_task):  # a bot's own generators are seeded for each of these
+            some = slice(first, first + self.shortest_task)
+            self._play_batch(seed, games[some], Record(moves[:, some], outcomes[some]))
         by_length, by_opening = (np.zeros((rows, 3), np.int64) for rows in (len(moves) + 1, self._start.game.cells))
         np.add.at(by_length, ((moves != NO_MOVE).sum(0), outcomes), 1)
         np.add.at(by_opening, (moves[0], outcomes), 1)
-        return Tally(by_length, by_opening), Games(moves, outcomes)
+        return Tally(by_length, by_opening), Record(moves, outcomes)
 
-    def _play_batch(self, seed: int, games: range, record: Games) -> None:
+    def _play_batch(self, seed: int, games: range, record: Record) -> None:
         live = np.arange(len(games))
-        positions = Positions.of(self._start, self._start)[np.zeros_like(live)]
-        while len(live) and positions.moves:
+        positions = Positions.at(self._start, len(live))
+        while len(live) and positions.move_count:
             mover, draws = positions.mover, draws_for(seed, positions.depth, games.start + live)
-            cells = asked_moves(self._players[mover], positions, draws)
+            cells = self._players[mover].choose(positions, draws)
             record.moves[positions.depth, live] = cells
             positions = positions.after(self._place_of[cells])
-            won = positions.won_by(self._place_of[cells])
-            record.outcomes[live[won]] = win_for(mover)
-            positions, live = positions[~won], live[~won]
+            ended = positions.made_line(self._place_of[cells])
+            record.outcomes[live[ended]] = self._start.game.line_outcomes[mover]
+            positions, live = positions[~ended], live[~ended]

@@ -5,10 +5,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from itertools import groupby
-
-import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import check_choice, quoted
@@ -22,9 +20,9 @@ from ttt_fast.runtime.workers import Workers, map_on
 from ttt_fast.simulation.loops import (
     AskingLoop,
     BoardLoop,
-    Games,
     Loop,
     PlaneLoop,
+    Record,
     Tally,
     power_of_two_within,
     split,
@@ -46,7 +44,7 @@ class Run:
         """About 10 million moves. Folders that users have stored are split by this, so it must never change."""
         return power_of_two_within((1 << 24) // max(len(self.start.open_cells), 9))
 
-    def record(self, games: range) -> tuple[Tally, Games]:
+    def record(self, games: range) -> tuple[Tally, Record]:
         return self.loop.play(self.seed, games, self.count_openings, recorded=True)
 
     def tally(self, games: range) -> Tally:
@@ -68,44 +66,48 @@ def new_run(
     return Run(start, loops[stream or next(iter(loops))](), seed, count_openings)
 
 
-def tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
+def _tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
     """Enough tasks to keep every worker busy, but none so short that its overhead shows.
 
     `runs` is how many such runs share the workers.
     """
     wanted = 1 if workers.count == 1 else 4 * workers.count
-    size = max(power_of_two_within(len(games) * runs // wanted), run.loop.batch // 4, run.loop.grain)
+    size = max(power_of_two_within(len(games) * runs // wanted), run.loop.shortest_task)
     return split(games, min(size, workers.most_batches * run.loop.batch))
 
 
 def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
-    return map_on(workers, run.tally, tasks_of(run, range(games), workers))
+    return map_on(workers, run.tally, _tasks_of(run, range(games), workers))
 
 
-Numbered = Iterable[tuple[int, Run]]
+def watched(tallies: Iterable[Tally], advance: progress.Advance) -> Iterator[Tally]:
+    for tally in tallies:
+        advance(int(tally.by_length.sum()))
+        yield tally
 
 
 def tally_runs(
     runs: Iterable[Run], count: int, games: range, workers: Workers, advance: progress.Advance
 ) -> Iterator[Words]:
-    """[moves played, outcome] for each run in turn, from those of its games. There are about `count` runs."""
-    owners = deque[int]()  # the run of each task that is under way
+    """[moves played, outcome] for each run in turn, from those of its games. There are about `count` runs.
 
-    def calls(numbered: Numbered, workers: Workers) -> Iterator[tuple[Callable[[range], Tally], range]]:
+    Their tasks make one queue, so no worker waits for a run to end.
+    """
+    owners: deque[int] = deque()  # the run of each task that is under way
+
+    def calls(
+        numbered: Iterable[tuple[int, Run]], workers: Workers
+    ) -> Iterator[tuple[Callable[[range], Tally], range]]:
         for number, run in numbered:
-            for task in tasks_of(run, games, workers, count):
+            for task in _tasks_of(run, games, workers, count):
                 owners.append(number)
                 yield run.tally, task
-
-    def counted(tally: Tally) -> Words:
-        advance(int(tally.by_length.sum()))
-        return tally.by_length
 
     for calls_python, numbered in groupby(enumerate(runs), lambda each: each[1].loop.calls_python):
         their_workers = workers.for_python() if calls_python else workers
         with closing(their_workers.each(calls(numbered, their_workers))) as tallies:
-            for _, of_one_run in groupby(tallies, lambda tally: owners.popleft()):
-                yield reduce(np.add, map(counted, of_one_run))
+            for _, of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):
+                yield total(of_one_run).by_length
 
 
 def new_distinct_games(start: Position, games: int) -> DistinctGames:
@@ -119,12 +121,12 @@ def new_distinct_games(start: Position, games: int) -> DistinctGames:
 def count_distinct(run: Run, games: int, workers: Workers, distinct: DistinctGames) -> Generator[Tally, None, None]:
     # On a small board the same games recur, so a longer task has hardly more of them to hand back.
     size = run.games_a_part * (4 if len(run.start.open_cells) <= 9 else 1)
-    with closing(map_on(workers, partial(_play, run), split(range(games), size))) as results:
+    with closing(map_on(workers, partial(_distinct_in, run), split(range(games), size))) as results:
         for tally, packed in results:
             distinct.add_packed(*packed)
             yield tally
 
 
-def _play(run: Run, games: range) -> tuple[Tally, tuple[Words, Words]]:
+def _distinct_in(run: Run, games: range) -> tuple[Tally, tuple[Words, Words]]:
     distinct = DistinctGames(run.start)
     return run.loop.count_distinct(run.seed, games, run.count_openings, distinct), distinct.packed()

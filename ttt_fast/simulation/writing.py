@@ -18,7 +18,11 @@ from ttt_fast.storage.paths import PathLike, is_file_name, resolved
 
 def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
     x_plays, o_plays = run.loop.identities
-    settings = {
+    return new_footer("games", run.start) | {
+        "x": x,
+        "o": o,
+        "x_plays": x_plays,
+        "o_plays": o_plays,
         "seed": run.seed,
         "stream": run.loop.stream,
         "distinct": distinct,
@@ -26,7 +30,6 @@ def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
         "first_game": 0,
         "games": games,
     }
-    return new_footer("games", run.start, x=x, o=o, x_plays=x_plays, o_plays=o_plays, **settings)
 
 
 def run_in(out: PathLike) -> Footer:

@@ -13,13 +13,13 @@ from ttt_fast.kernels.lookahead.proof import (
     NO,
     OPEN,
     PASS,
-    Search,
+    ProofSearch,
     ask,
     new_search,
     prepare,
     search_on,
 )
-from ttt_fast.kernels.lookahead.transpositions import new_table
+from ttt_fast.kernels.lookahead.transpositions import new_transpositions
 from ttt_fast.solving.perfect_play import Enough, Verdict
 
 _NODES_A_CALL, _SECONDS_A_TURN = 2000, 0.01
@@ -38,14 +38,13 @@ class Solver:
 
     def __init__(self, position: Position) -> None:
         self._position, cells = position, position.open_cells
-        table = new_table(min(len(cells) + 4, _MOST_TABLE_BITS))
+        table = new_transpositions(min(len(cells) + 4, _MOST_TABLE_BITS))
         self._searches = [new_search(position, table) for _ in range(3)]
         for search in self._searches:
             prepare(search, position.ply, potentials(position.game.k))
         potential = self._searches[0].promise.array
-        mirror_images = zip(*position.open_symmetries(), strict=True)
-        like = {cell: cells[min(places)] for cell, places in zip(cells, mirror_images, strict=True)}
-        self._like = {cell: like[cell] for cell in sorted(cells, key=lambda cell: -potential[cell])}
+        by_potential = sorted(cells, key=lambda cell: -potential[cell])
+        self._like = {cell: position.mirror_images(cell)[0] for cell in by_potential}
         lines = set(position.open_lines(position.mover))
         self._verdicts = {
             cell: Verdict("win", 1) if (1 << cells.index(cell)) in lines else _UNSETTLED for cell in self._like.values()
@@ -59,34 +58,34 @@ class Solver:
         turns = [self._deepen(first), self._threaten(second), self._go_to_the_end(third)]
         is_large = len(self._like) > _FEW_PLACES
         turns.append(turns[1 if is_large else 2])  # half the time goes to the one that is likeliest to settle a move
-        began, ticks, ends = time.monotonic(), 0, seconds
-        with progress.task("Searching", int(10 * min(seconds, 1e6))) as advance:
+        began, ends = time.monotonic(), seconds
+        with progress.timed_task("Searching", seconds) as show:
             for turn in cycle(turns):
                 turn_ends = time.monotonic() + _SECONDS_A_TURN
                 for _ in turn:
                     if time.monotonic() > turn_ends:
                         break
                 elapsed, verdicts = time.monotonic() - began, self._verdicts.values()
-                advance(int(10 * elapsed) - ticks)
-                ticks = int(10 * elapsed)
+                show(elapsed)
                 if is_large and any(verdict.value == "win" for verdict in verdicts):
                     ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))
                 if elapsed >= ends or all(verdict.plies for verdict in verdicts) or (is_enough and is_enough(verdicts)):
                     break
         return {cell: self._verdicts[like] for cell, like in self._like.items()}
 
-    def _deepen(self, search: Search) -> Iterator[None]:
+    def _deepen(self, search: ProofSearch) -> Iterator[None]:
         for plies in range(2, len(self._like) + 1):
             yield from self._sweep(search, Verdict("win" if plies % 2 else "loss", plies), (plies + 1) // 2, ANY_ORDER)
 
-    def _threaten(self, search: Search) -> Iterator[None]:
+    def _threaten(self, search: ProofSearch) -> Iterator[None]:
         """The quieter the moves, the more a search costs, and so the shorter are the wins that it looks for."""
         for depth in range(3, len(self._like) // 2 + 4):
             for order, moves in ((1, 4 * depth), (2, depth), (3, depth - 3)):
-                for value in ("win", "loss") * (moves > order + 1):
-                    yield from self._sweep(search, Verdict(value, None), moves, order)
+                if moves > order + 1:
+                    yield from self._sweep(search, Verdict("win", None), moves, order)
+                    yield from self._sweep(search, Verdict("loss", None), moves, order)
 
-    def _sweep(self, search: Search, verdict: Verdict, moves: int, order: int) -> Iterator[None]:
+    def _sweep(self, search: ProofSearch, verdict: Verdict, moves: int, order: int) -> Iterator[None]:
         """Gives the verdict to each move that earns it. If not even a pass loses, no move does."""
         cells = [cell for cell, known in self._verdicts.items() if _adds_to(known, verdict)]
         first = AS_IT_STANDS if verdict.value == "win" else PASS
@@ -95,7 +94,7 @@ class Solver:
                 if (yield from self._forces(search, cell, verdict, moves, order)):
                     self._verdicts[cell] = verdict
 
-    def _go_to_the_end(self, search: Search) -> Iterator[None]:
+    def _go_to_the_end(self, search: ProofSearch) -> Iterator[None]:
         places = len(self._like)
         for cell in self._verdicts:
             for verdict in (Verdict("loss", None), Verdict("win", None)):
@@ -105,11 +104,13 @@ class Solver:
                 self._verdicts[cell] = Verdict("draw", places)
 
     def _forces(
-        self, search: Search, cell: int, verdict: Verdict, moves: int, order: int
+        self, search: ProofSearch, cell: int, verdict: Verdict, moves: int, order: int
     ) -> Generator[None, None, bool]:
         """Whether `cell` has that value within the winner's `moves`. False if that is no longer worth knowing."""
         position, wins = self._position, verdict.value == "win"
-        ask(search, position.ply, cell, position.mover ^ (not wins), moves - (wins and cell >= 0), order)
+        attacker = position.mover if wins else 1 - position.mover
+        moves_left = moves - 1 if wins and cell >= 0 else moves
+        ask(search, position.ply, cell, attacker, moves_left, order)
         yield
         while _adds_to(self._verdicts.get(cell, _UNSETTLED), verdict):
             if (answer := search_on(search, _NODES_A_CALL)) != OPEN:

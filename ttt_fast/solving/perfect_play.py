@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from ttt_fast.game import SIDES, Position
+from ttt_fast.game import SIDES, Assumes, Position
 
 MAX_NEGAMAX_PLACES = 9
 
@@ -21,6 +21,7 @@ Enough = Callable[[Iterable[Verdict]], bool]  # whether a search may stop, with 
 
 def negamax(position: Position) -> dict[int, Verdict]:
     """In plain Python, for positions so small that importing numba would take longer than the search."""
+    position.game.require("negamax", Assumes.ANY_OPEN_CELL, Assumes.LINES_WIN)
     places = len(position.open_cells)
     sides = position.open_lines(position.mover), position.open_lines(1 - position.mover)
     everywhere, horizon = (1 << places) - 1, places + 1
@@ -60,7 +61,7 @@ def winner(position: Position, seconds: float) -> str | None:
     def settled(verdicts: Iterable[Verdict]) -> str | None:
         values = {verdict.value for verdict in verdicts}
         if "win" in values:
-            return SIDES[position.mover]
+            return position.turn
         return None if None in values else "draw" if "draw" in values else SIDES[1 - position.mover]
 
     return settled(perfect_play(position, seconds, lambda verdicts: bool(settled(verdicts))).values())

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +25,15 @@ Footer = dict[str, Any]
 Write = Callable[[pa.Table], None]
 
 
-def new_footer(table: str, start: Position, **more: Any) -> Footer:
+def new_footer(table: str, start: Position) -> Footer:
     board = {"rows": start.game.rows, "columns": start.game.columns, "k": start.game.k}
-    return {"format": FORMAT, "table": table, "board": board, "start": str(start), "first": SIDES[start.first], **more}
+    return {
+        "format": FORMAT,
+        "table": table,
+        "board": board,
+        "start": str(start),
+        "first": SIDES[start.game.first],
+    }
 
 
 @contextmanager
@@ -49,11 +55,15 @@ def writing(path: Path, footer: Footer) -> Iterator[Write]:
                 writer.close()
 
 
-@contextmanager
-def table_file(path: PathLike, force: bool, footer: Footer) -> Iterator[Write]:
+def staged_table(path: PathLike, force: bool) -> AbstractContextManager[Path]:
     if not is_file_name(path):
         raise InputError(f"this table is one Parquet file, so its name must end in .parquet, not {os.fspath(path)!r}")
-    with staged_file(path, force) as draft, writing(draft, footer) as write:
+    return staged_file(path, force)
+
+
+@contextmanager
+def table_file(path: PathLike, force: bool, footer: Footer) -> Iterator[Write]:
+    with staged_table(path, force) as draft, writing(draft, footer) as write:
         yield write
 
 

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ttt_fast.errors import InputError, check_range
-from ttt_fast.game import Size, X, read_sides
+from ttt_fast.game import Assumes, Size, X, read_sides
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, key_width
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.referee import MOST_TABLED_PLACES, MOVE, WAIT, line_table, make_moves, open_lines_of
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import Player, asked_moves
+from ttt_fast.players.player import Player
 
 try:
     from gymnasium import spaces
@@ -48,8 +48,9 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         side: str = "x",
         seed: int | None = None,
     ) -> None:
-        self._start, self._sides = read_position(None, size, k), read_sides(side)
+        self._start, self._sides = Setting(size, k).position(), read_sides(side)
         game = self._start.game
+        game.require("Env", Assumes.LINES_WIN)
         check_range(f"the number of games on {game.size}", n, 1, MAX_CELLS_IN_ALL // game.cells)
         self.num_envs = n = int(n)
         self.single_observation_space = spaces.Box(-1, 1, (game.rows, game.columns), np.int8)
@@ -125,7 +126,7 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         for depth in np.unique(depths[games]).tolist():
             keys = self._keys.array[at := np.flatnonzero(games & (depths == depth))]
             positions = Positions(self._start, depth, _swapped(keys) if depth % 2 else keys)
-            cells[at] = asked_moves(opponent, positions, self.np_random.random(len(at)))
+            cells[at] = opponent.choose(positions, self.np_random.random(len(at)))
         return self._carry_out(np.where(games, MOVE, WAIT).astype(np.int8), cells)
 
     def _observed(self) -> tuple[Array, Info]:

@@ -67,7 +67,7 @@ def _rows(start: Position, moves: Array, outcomes: Array, games: Array, depths: 
     np.put_along_axis(played_at, moves[:, different].T, np.arange(len(moves), dtype=np.int16), 1)
     played_at = played_at[:, :-1]
     marks = (1 - 2 * (played_at % 2)).astype(np.int8)  # as the start's mover sees them
-    boards = Positions.of(start, start).grids().reshape(-1) + marks[at] * (played_at[at] < depths[:, None])
+    boards = Positions.at(start).grids().reshape(-1) + marks[at] * (played_at[at] < depths[:, None])
     signs = (1 - 2 * (depths % 2)).astype(np.int8)
     return (
         (boards * signs[:, None]).reshape(-1, start.game.rows, start.game.columns),

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
-from ttt_fast.game import Game, Position, lines, mask_of, new_game
+from ttt_fast.game import Game, Position, mask_of, new_game
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import solved_from
@@ -53,7 +53,7 @@ def _going_on(game: Game, boards: Array, first: int) -> Array:
     mine, theirs, is_open = boards == 1, boards == -1, boards == 0
     refuse(~(mine | theirs | is_open).all(0), "has a value other than 1 for the mover, -1 for the other side, and 0")
     goes_on = is_open.any(0)
-    for line in map(list, lines(game)):
+    for line in map(list, game.lines):
         goes_on &= ~(mine[line].all(0) | theirs[line].all(0))
     behind = theirs.sum(0) - mine.sum(0)
     refuse(
@@ -95,7 +95,7 @@ def _by_search(game: Game, boards: Array) -> Array:
     found = np.full(different.shape, np.nan, np.float32)
     for number, board in enumerate(different.T):
         mine, theirs = (mask_of(np.flatnonzero(board == mark).tolist()) for mark in (1, -1))
-        position = Position(game, (mine, theirs), first=int(np.count_nonzero(board)) % 2)
+        position = Position(new_game(game.size, game.k, first=int(np.count_nonzero(board)) % 2), (mine, theirs))
         for cell, verdict in perfect_play(position, math.inf).items():
             assert verdict.value
             found[cell, number] = _WORTH[verdict.value]

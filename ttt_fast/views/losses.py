@@ -1,7 +1,7 @@
 """What the text and the plot of an audit both show."""
 
 from ttt_fast.analysis.auditing.findings import SideAudit
-from ttt_fast.game import Cells, Game, symmetries
+from ttt_fast.game import Cells, Game
 from ttt_fast.views.wording import counted
 
 
@@ -26,5 +26,5 @@ def different_losses(game: Game, side: SideAudit) -> list[tuple[Cells, int | Non
     """The examples and their fatal moves, without those that are images of an earlier one."""
     classes: dict[Cells, tuple[Cells, int | None]] = {}
     for moves, fatal in zip(side.examples, side.fatal_moves, strict=True):
-        classes.setdefault(min(tuple(image[cell] for cell in moves) for image in symmetries(game)), (moves, fatal))
+        classes.setdefault(min(tuple(image[cell] for cell in moves) for image in game.symmetries), (moves, fatal))
     return list(classes.values())

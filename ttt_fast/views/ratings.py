@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
 from ttt_fast.analysis.goals import IN_WORDS, leaders, variance, worth
 from ttt_fast.analysis.results import Z_95, Group
-from ttt_fast.game import SIDES, Cells, Game, symmetries
+from ttt_fast.game import SIDES, Cells
+from ttt_fast.notation.boards import Setting
 from ttt_fast.views.wording import percent
 
 if TYPE_CHECKING:
@@ -33,18 +34,16 @@ class CellRatings(NamedTuple):
 
 def opening_ratings(result: "Simulation | Exact", goal: str) -> CellRatings:
     """No cell is called best unless it is clear of all the others."""
-    alike = _mirror_images(result.board) if getattr(result, "symmetric", False) else []
+    start = Setting(k=result.k, first=_starter(result)).position(result.board)
+    is_symmetric = getattr(result, "symmetric", False)
+    alike = sorted(set(map(start.mirror_images, range(start.game.cells)))) if is_symmetric else []
     ratings = _rated(result.board, result.turn, result.groups or (), goal, alike)
     return ratings._replace(best=(), close=tuple(sorted(ratings.best + ratings.close))) if ratings.close else ratings
 
 
-def _mirror_images(board: str) -> list[Cells]:
-    """The cells that are alike under the symmetries that leave the board as it is."""
-    marks, game = board.replace("/", ""), Game(board.count("/") + 1, board.index("/"), 0)
-    images = [
-        image for image in symmetries(game) if all(marks[at] == mark for at, mark in zip(image, marks, strict=True))
-    ]
-    return sorted({tuple(sorted(set(cells))) for cells in zip(*images, strict=True)})
+def _starter(result: "Simulation | Exact") -> str | None:
+    """With equal marks the mover began. Otherwise the marks say who did."""
+    return result.turn if result.board.count("X") == result.board.count("O") else None
 
 
 def move_ratings(result: Best) -> CellRatings:

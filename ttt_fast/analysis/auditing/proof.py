@@ -12,7 +12,7 @@ import numpy as np
 from ttt_fast import progress
 from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
 from ttt_fast.analysis.results import as_chance
-from ttt_fast.game import Cells, Position, mask_of, symmetries, win_for
+from ttt_fast.game import Cells, Position, win_for
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
 from ttt_fast.graph.passes import Flow, Graph, Step, values_at
@@ -32,6 +32,19 @@ def prove(start: Position, policy: Policy, sides: Sequence[int], limit: int) -> 
     together = min(len(sides), graph.threads) if graph.places in _PLACES_FOR_SIDES_TOGETHER else 1
     graph.threads //= together
     return list(on_threads(together, lambda side: _Auditor(graph, policy, side, scores, limit).audit(), sides))
+
+
+def fatal_moves(scores: list[Array], positions: Positions, children: Array) -> Array:
+    """[move, position]: whether the move loses a game that was not yet lost. To play one is a *mistake*."""
+    loses = is_lost(values_at(children, scores[positions.depth + 1]), positions.mover)
+    return loses & ~loses.all(0)
+
+
+def new_mistake(position: Position, is_fatal: Array, is_played: Array, symmetry: Cells) -> Mistake:
+    """From is_fatal[move] and is_played[move], as that symmetry turns it."""
+    cells = np.take(symmetry, position.open_cells)
+    plays, safe = np.sort(cells[is_fatal & is_played]), np.sort(cells[~is_fatal])
+    return Mistake(str(position.image(symmetry)), tuple(plays.tolist()), tuple(safe.tolist()))
 
 
 class _Auditor:
@@ -59,31 +72,19 @@ class _Auditor:
             mistakes=tuple(self.mistakes[: self.limit]),
         )
 
-    def _is_lost(self, depth: int, slots: Any) -> Array:
-        return is_lost(self.scores[depth].take(slots), self.side)
-
     def _note(self, flow: Flow) -> Flow:
         """Counts the losses and the mistakes of one step."""
         step = flow.step
         self.losing_games += int(flow.ended[0, self.loss])
         if step.positions.mover == self.side and len(step.slots):
-            loses = is_lost(values_at(step.children, self.scores[step.depth + 1]), self.side)
-            blunders = loses & (flow.weights[self.policy] != 0)
-            at = np.flatnonzero(blunders.any(0) & ~loses.all(0))
-            self.mistake_count += int(self.graph.count_images(step.positions[at]).sum())
-            for i in at[: max(self.limit - len(self.mistakes), 0)]:
-                self.mistakes += self._images(step.positions[i : i + 1], blunders[:, i], ~loses[:, i])
+            fatal, played = fatal_moves(self.scores, step.positions, step.children), flow.weights[self.policy] != 0
+            wrong = np.flatnonzero((fatal & played).any(0))
+            self.mistake_count += int(self.graph.count_images(step.positions[wrong]).sum())
+            for at in wrong[: max(self.limit - len(self.mistakes), 0)]:
+                position = step.positions.position(at)
+                images = [new_mistake(position, fatal[:, at], played[:, at], each) for each in self.graph.symmetries]
+                self.mistakes += dict.fromkeys(images)  # in a folded graph, it stands for all of them
         return flow
-
-    def _images(self, one: Positions, plays: Array, safe: Array) -> list[Mistake]:
-        """A mistake in a folded graph stands for all its images."""
-        game, board, cells = one.start.game, one.boards()[0].decode(), one.open_cells()[:, 0]
-        images = {}
-        for image in symmetries(game)[: len(self.graph.symmetries)]:
-            x, o = (mask_of(image[cell] for cell in range(game.cells) if board[cell] == mark) for mark in "XO")
-            turned = (tuple(sorted(image[cell] for cell in cells[chosen])) for chosen in (plays, safe))
-            images[x, o] = Mistake(str(Position(game, (x, o))), *turned)
-        return list(images.values())
 
     def _work_back(self, reached: list[Array]) -> tuple[Any, list[Array]]:
         """The worst-case chance of a loss, and the length of the shortest loss through each slot."""
@@ -106,22 +107,19 @@ class _Auditor:
     def _losses(self, shortest: list[Array]) -> Iterator[tuple[Cells, int | None]]:
         """Losing games, shortest first and then by their cells, each with its fatal move."""
         start = self.graph.start
-        queue: list[tuple[int, Cells, int | None, bool, Positions]] = [
-            (0, (), None, bool(self._is_lost(0, 0)), Positions.of(start, start))
-        ]
+        queue: list[tuple[int, Cells, int | None, Positions]] = [(0, (), None, Positions.at(start))]
         with progress.task("Listing losses", min(self.limit, self.losing_games)) as advance:
             while queue:
-                length, moves, fatal, was_lost, here = heapq.heappop(queue)
+                length, moves, fatal, here = heapq.heappop(queue)
                 if moves and length == len(moves):
                     advance(1)
                     yield moves, fatal
                     continue
-                slots, places = self.graph.children(here)[:, 0], here.open_places()
-                playable = (self.policy if here.mover == self.side else ANY_MOVE).weights(here, np.int64)[:, 0]
-                lengths, lost = shortest[here.depth + 1][slots], self._is_lost(here.depth + 1, slots)
+                children, places, is_own = self.graph.children(here), here.open_places(), here.mover == self.side
+                playable = (self.policy if is_own else ANY_MOVE).weights(here, np.int64)[:, 0]
+                lengths = shortest[here.depth + 1][children[:, 0]]
+                is_fatal = fatal_moves(self.scores, here, children)[:, 0] & is_own
                 for move in np.flatnonzero(playable & (lengths != _NEVER)):
-                    threw_it = here.depth if lost[move] and not was_lost else fatal
                     longer = (*moves, start.open_cells[places[move, 0]])
-                    heapq.heappush(
-                        queue, (int(lengths[move]), longer, threw_it, bool(lost[move]), here.after(places[move]))
-                    )
+                    last_fatal = here.depth if is_fatal[move] else fatal
+                    heapq.heappush(queue, (int(lengths[move]), longer, last_fatal, here.after(places[move])))

@@ -43,25 +43,17 @@ def rank(
     elos = elo_ratings(margins, None if outcomes.counts is None else 2 * int(outcomes.counts[0].sum()))
     elos -= elos[met].mean()
     weights = [None] * entrants if opponents else nash_mixture(margins).tolist()
-    standings = [
-        Standing(
-            name,
-            score,
-            None if outcomes.counts is None else (max(score - reach, -1), min(score + reach, 1)),
-            elo,
-            weight,
-        )
-        for name, score, reach, elo, weight in zip(
-            names, scores.tolist(), reaches.tolist(), elos.tolist(), weights, strict=False
-        )
-    ]
+    standings = []
+    for at, score in enumerate(scores.tolist()):
+        reach = float(reaches[at])
+        interval = None if outcomes.counts is None else (max(score - reach, -1), min(score + reach, 1))
+        standings.append(Standing(names[at], score, interval, float(elos[at]), weights[at]))
     order = sorted(range(len(names)), key=lambda at: -round(standings[at].score, 12) if at < entrants else 2)
     # The chance that noise makes any one of all these verdicts is at most 5% (Bonferroni).
     beats = margins > NormalDist().inv_cdf(1 - 0.05 / max(len(pairs), 2)) * errors + 10 * TIE
     cycles = shortest_cycles(beats[np.ix_(order, order)])
-    return tuple(standings[at] for at in order[:entrants]), tuple(
-        tuple(names[order[at]] for at in cycle) for cycle in cycles
-    )
+    ranked = tuple(standings[at] for at in order[:entrants])
+    return ranked, tuple(tuple(names[order[at]] for at in cycle) for cycle in cycles)
 
 
 def shortest_cycles(beats: Array) -> list[tuple[int, ...]]:

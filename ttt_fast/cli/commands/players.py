@@ -7,7 +7,7 @@ from typer import Option
 import ttt_fast
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer, tell
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.views.text.strategies import strategies_text
 
 
@@ -29,7 +29,7 @@ def play(
     """Play against a strategy in the terminal."""
     from ttt_fast.cli.terminal_game import play_in_terminal
 
-    play_in_terminal(strategy, side.lower(), read_position(start, size, k, first, moves), seed)
+    play_in_terminal(strategy, side.lower(), Setting(size, k, first).position(start, moves), seed)
 
 
 def export(

@@ -5,7 +5,6 @@ This file uses private parts of numba, which is why its version has an upper bou
 """
 
 import hashlib
-import logging
 import os
 import pickle
 import secrets
@@ -19,6 +18,7 @@ from numba.core import caching, compiler, compiler_machinery, event, lowering, s
 from numba.core.compiler_lock import global_compiler_lock
 
 from ttt_fast.build import source_hash
+from ttt_fast.errors import notices
 from ttt_fast.stopwatch import stopwatch_paused
 
 
@@ -163,7 +163,7 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("ttt_fast."):
             self.given = True
-            logging.getLogger("ttt_fast").info("Compiling this command for your machine. Later runs use the cache.")
+            notices.info("Compiling this command for your machine. Later runs use the cache.")
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import EMPTY, MAX_SIDE, Game, Position, cells_of
+from ttt_fast.game import EMPTY, Assumes, Game, Position, cells_of
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, load_word, struct, zeros
+from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, integers, load_word, struct, zeros
 from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
 from ttt_fast.kernels.board.cell_sets import as_cell_set, cells_scoring, flip_cell, set_words
 
@@ -34,7 +34,8 @@ class Board(NamedTuple):
     k: int
     words: int  # in a set of cells
     slots: int
-    first_mover: int  # of the empty board
+    first: int  # the side that moves on the empty board
+    line_outcomes: Pointer  # [side]
     no_marks: int  # the count of a line that has none. A slot that is no line counts from 0, and is always lower.
     first_slots: Pointer  # [cell, direction]: the first of the k slots that hold the cell
     is_line: Pointer  # [slot]
@@ -56,18 +57,12 @@ class Board(NamedTuple):
 @lru_cache(8)
 def _tracks(game: Game) -> tuple[NDArray[np.int16], NDArray[np.int16], NDArray[np.bool_]]:
     """`first_slots`, `line_cells`, and whether each slot is a line."""
-    rows, columns = np.divmod(np.arange(game.cells), game.columns)
-    by_direction = np.array([rows, columns, rows - columns, rows + columns])  # each cell's track, in scan order
-    order = np.argsort(by_direction, kind="stable")
-    tracks = (np.take_along_axis(by_direction, order, 1) + 4 * MAX_SIDE * np.arange(DIRECTIONS)[:, None]).reshape(-1)
+    tracks = [track for of_direction in game.tracks for track in of_direction]
+    order, track_at = np.concatenate(tracks), np.arange(len(tracks)).repeat([len(track) for track in tracks])
     before, after = game.k - 1, WORD_BITS  # room for the first cell's slots, and to read 64 from the last
-    is_line = np.pad(tracks[:-before] == tracks[before:], (before, before + after))
-    first_slot = np.argsort(order) + game.cells * np.arange(DIRECTIONS)[:, None]
-    return (
-        first_slot.T.astype(np.int16),
-        np.pad(order.reshape(-1), before).astype(np.int16),
-        is_line,
-    )
+    is_line = np.pad(track_at[:-before] == track_at[before:], (before, before + after))
+    first_slots = np.argsort(order, kind="stable").reshape(game.cells, DIRECTIONS)
+    return first_slots.astype(np.int16), np.pad(order, before).astype(np.int16), is_line
 
 
 def new_board(start: Position, most_lacking: int) -> Board:
@@ -76,6 +71,7 @@ def new_board(start: Position, most_lacking: int) -> Board:
     It logs the lines that lack up to `most_lacking` marks: 0, 1 or 2. The fewer those are, the quicker is a move.
     """
     game, no_marks = start.game, 128 - max(start.game.k - most_lacking, 1)
+    game.require("incremental play", Assumes.ANY_OPEN_CELL)
     first_slots, line_cells, is_line = _tracks(game)
     parts: list[NDArray[Any]] = [
         np.array(as_cell_set(range(game.cells), game.cells), np.int64),
@@ -94,7 +90,8 @@ def new_board(start: Position, most_lacking: int) -> Board:
         k=game.k,
         words=set_words(game.cells),
         slots=len(is_line),
-        first_mover=start.first,
+        first=game.first,
+        line_outcomes=integers(game.line_outcomes),
         no_marks=no_marks,
         first_slots=Pointer(first_slots),
         is_line=Pointer(is_line.view(np.int8)),
@@ -115,12 +112,12 @@ def new_board(start: Position, most_lacking: int) -> Board:
 def moves_to(position: Position) -> list[int]:
     """Its marks, in an order in which they could have been played."""
     by_side = [list(cells_of(marks)) for marks in position.marks]
-    return [by_side[(position.first + ply) % 2][ply // 2] for ply in range(position.ply)]
+    return [by_side[(position.game.first + ply) % 2][ply // 2] for ply in range(position.ply)]
 
 
 @inline
 def mover_at(board: Board, ply: int) -> int:
-    return (board.first_mover + ply) & 1
+    return (board.first + ply) & 1
 
 
 @inline
@@ -163,7 +160,7 @@ def _nearly_complete(board: Board, own: Pointer, other: Pointer, slot: int, word
 @inline
 def log_lines(board: Board, cell: int, ply: int) -> bool:
     """Logs the nearly complete lines through the move that `mark` has just made. Returns whether one is complete."""
-    side, first_slots, won = mover_at(board, ply), board.first_slots + DIRECTIONS * cell, False
+    side, first_slots, is_complete = mover_at(board, ply), board.first_slots + DIRECTIONS * cell, False
     for word in range(len(board.ones)):
         own, other = board.counts + side * board.slots + 8 * word, board.counts + (1 - side) * board.slots + 8 * word
         nearly = (  # bit 8i + d stands for slot i of direction d
@@ -180,8 +177,8 @@ def log_lines(board: Board, cell: int, ply: int) -> bool:
             if lacks:
                 _log_line(board, side, line, lacks, ply)
             else:
-                won = True
-    return won
+                is_complete = True
+    return is_complete
 
 
 @inline
@@ -212,7 +209,7 @@ def update_open(board: Board) -> None:
 
 @inline
 def make(board: Board, cell: int, ply: int) -> bool:
-    """Makes the move that follows `ply` others. Returns whether it wins."""
+    """Makes the move that follows `ply` others. Returns whether it completes a line."""
     flip_cell(board.open, cell)
     return mark(board, cell, ply, mover_at(board, ply)) and log_lines(board, cell, ply)
 

@@ -69,7 +69,7 @@ def new_deck(cells: Sequence[int]) -> Deck:
 
 
 @inline
-def gather(deck: Deck) -> None:
+def reset_deck(deck: Deck) -> None:
     """For a new game, in which no card has been dealt."""
     copy_items(deck.in_order, deck.cards, deck.size)
 

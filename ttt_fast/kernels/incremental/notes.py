@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import MAX_SIDE, Game, lines_through
+from ttt_fast.game import MAX_SIDE, Game
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zeros
 from ttt_fast.kernels.board.board import Board
@@ -47,7 +47,7 @@ class Notes(NamedTuple):
 
 @lru_cache(8)
 def _lines_at(game: Game) -> Pointer:
-    return Pointer(np.array([len(through) for through in lines_through(game)], np.int8))
+    return Pointer(np.array([len(through) for through in game.lines_through], np.int8))
 
 
 def new_notes(game: Game, board: Board, gates: Sequence[NDArray[np.uint8]]) -> Notes:

@@ -17,7 +17,7 @@ from ttt_fast.kernels.board.board import (
     update_open,
 )
 from ttt_fast.kernels.board.cell_sets import count_cells, flip_cell, nth_cell
-from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, gather, new_dice
+from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, new_dice, reset_deck
 from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, urgent_move
 from ttt_fast.kernels.incremental.notes import Notes, begin_game
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_THREAT, BoardPlayer
@@ -50,7 +50,7 @@ def _play_at_random(board: Board, deck: Deck, dice: Dice) -> tuple[int, int]:
     while ply < board.cells:
         ply, cards, dice = _mark_random_moves(board, deck, cards, dice, ply)
         if log_lines(board, board.moves[ply], ply):
-            return ply + 1, 2 * mover_at(board, ply)
+            return ply + 1, board.line_outcomes[mover_at(board, ply)]
         ply += 1
     return ply, DRAW
 
@@ -61,7 +61,7 @@ def _play_quietly(
 ) -> tuple[int, int, Dice, bool]:
     """Plays on while no rule need be run: random moves and the replies of `win, block` to a threat.
 
-    There is no threat to begin with. Returns the next ply, the cards left, the dice, and whether the game is won.
+    There is no threat to begin with. Returns the next ply, the cards left, the dice, and whether a line is made.
     """
     while ply < board.cells:
         ply, cards, dice = _mark_random_moves(board, deck, cards, dice, ply)
@@ -131,16 +131,16 @@ def _play_game(
         if is_near or alerts != ALWAYS:  # or else the last move cannot have changed them
             alerts = find_alerts(board, notes, mover, not both_deal)
         if both_deal and alerts == ALWAYS:
-            ply, cards, dice, is_won = _play_quietly(board, deck, cards, dice, ply, players)
-            if is_won:
-                return ply, 2 * mover_at(board, ply - 1)
+            ply, cards, dice, made_line = _play_quietly(board, deck, cards, dice, ply, players)
+            if made_line:
+                return ply, board.line_outcomes[mover_at(board, ply - 1)]
             is_near, is_open_current = True, False
         else:
             player = players[mover]
             dice, cell = urgent_move(board, notes, player, mover, alerts, dice)
             if cell != NO_MOVE and alerts & MY_THREAT:
-                board.moves[ply] = cell  # it wins, so the lines need not be counted
-                return ply + 1, 2 * mover
+                board.moves[ply] = cell  # it ends the game, so the lines need not be counted
+                return ply + 1, board.line_outcomes[mover]
             if cell == NO_MOVE:
                 if not is_open_current:
                     update_open(board)
@@ -151,7 +151,7 @@ def _play_game(
             is_near = mark(board, cell, ply, mover)
             flip_cell(board.open, cell)
             if is_near and log_lines(board, cell, ply):
-                return ply + 1, 2 * mover
+                return ply + 1, board.line_outcomes[mover]
             ply += 1
     return ply, DRAW
 
@@ -177,7 +177,7 @@ def play_games(
         if foresight is not None and foresight.stop[0]:
             return
         go_back_to_start(board)
-        gather(deck)
+        reset_deck(deck)
         begin_game(notes)
         dice = new_dice(seed, first + game)
         if x.length or o.length:

@@ -30,7 +30,7 @@ _PIECE = 7  # and bits are gathered and scattered by thirds
 @struct
 class Layout(NamedTuple):
     places: int
-    first_mover: int
+    start_mover: int
     symmetries: int
     images: Pointer  # [symmetry, half, bits of that half]
     least: Pointer  # [used]: its least image
@@ -63,7 +63,7 @@ def images_of(images: NDArray[np.int32], masks: NDArray[np.integer]) -> NDArray[
     return images[:, 0].take(masks & ((1 << _SPLIT) - 1), axis=1) | images[:, 1].take(masks >> _SPLIT, axis=1)
 
 
-def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
+def new_layout(symmetries: Sequence[Cells], start_mover: int) -> Layout:
     places, images = len(symmetries[0]), mask_images(symmetries)
     masks = np.arange(1 << places, dtype=np.int32)
     turned = images_of(images, masks)
@@ -71,11 +71,11 @@ def new_layout(symmetries: Sequence[Cells], first_mover: int) -> Layout:
     folds = sum((image == least).astype(np.uint8) << number for number, image in enumerate(turned))
     patterns, first_pattern, columns = _by_bit_count(masks, places)
     row_masks, first_row, rows = _by_bit_count(masks[least == masks], places)
-    x_marks = (np.arange(places + 1) + 1 - first_mover) // 2  # [depth]
+    x_marks = (np.arange(places + 1) + 1 - start_mover) // 2  # [depth]
     gather, scatter = _piece_tables()
     return Layout(
         places=places,
-        first_mover=first_mover,
+        start_mover=start_mover,
         symmetries=len(symmetries),
         images=Pointer(images),
         least=Pointer(least),

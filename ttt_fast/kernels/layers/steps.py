@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import DRAW, X
+from ttt_fast.game import DRAW, OUTCOMES, X
 from ttt_fast.kernels.base.jit import inline, kernel, vectorized_kernel
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, used_in
 from ttt_fast.kernels.base.pointers import Pointer
@@ -19,13 +19,19 @@ TABLES = 2 << _HALF_BITS
 
 @kernel
 def survey(
-    layout: Layout, has_line: Pointer, depth: int, slots: Words, keys: Words, outcomes: NDArray[np.int8]
+    layout: Layout,
+    has_line: Pointer,
+    line_outcome: int,
+    depth: int,
+    slots: Words,
+    keys: Words,
+    outcomes: NDArray[np.int8],
 ) -> None:
     """Finds the key of the position in each slot, and its outcome, which is GOES_ON if the game is not over.
 
-    has_line[marks] tells whether those marks hold a line of the side that moved last.
+    has_line[marks] tells whether those marks hold a line of the side that moved last, which means `line_outcome`.
     """
-    last_mover, width = (layout.first_mover + depth + 1) & 1, layout.widths[depth]
+    last_mover, width = (layout.start_mover + depth + 1) & 1, layout.widths[depth]
     no_line = DRAW if depth == layout.places else GOES_ON
     row = 0
     for i in range(len(slots)):
@@ -33,7 +39,7 @@ def survey(
             row = slots[i] // width
         key = key_at(layout, depth, row, slots[i] - row * width)
         keys[i] = key
-        outcomes[i] = 2 * last_mover if has_line[(key >> (last_mover * HALF)) & LOW_HALF] else no_line
+        outcomes[i] = line_outcome if has_line[(key >> (last_mover * HALF)) & LOW_HALF] else no_line
 
 
 @inline
@@ -59,7 +65,7 @@ def find_children(layout: Layout, depth: int, positions: int, keys: Pointer, scr
     It does what `locate` does, but positions that have the same used places share the work.
     `scratch` is zeroed, and has room for TABLES and then for the positions.
     """
-    first, x_moves, patterns, low_bits = 0, (layout.first_mover + depth + 1) & 1, scratch + TABLES, depth // 2
+    first, x_moves, patterns, low_bits = 0, (layout.start_mover + depth + 1) & 1, scratch + TABLES, depth // 2
     while first < positions:
         used, end = used_in(keys[first]), first
         while end < positions and used_in(keys[end]) == used:
@@ -117,7 +123,7 @@ def count_images(layout: Layout, keys: Words, counts: NDArray[np.int8]) -> None:
 
 
 @kernel
-def push(mass: NDArray[Any], weights: NDArray[Any], children: NDArray[np.int32], into: NDArray[Any]) -> None:
+def push_mass(mass: NDArray[Any], weights: NDArray[Any], children: NDArray[np.int32], into: NDArray[Any]) -> None:
     """Adds mass[position] * weights[move, position] to each child."""
     for move in range(len(children)):
         for position in range(len(mass)):
@@ -143,7 +149,7 @@ def judge_moves(keys: Words, scores: NDArray[np.int8], values: NDArray[np.int8],
 
 
 LANES = 32
-ENDS = 3  # the first nodes stand for the outcomes, and the next is the start
+ENDS = len(OUTCOMES)  # the last nodes of a flattened graph
 Floats = NDArray[np.float64]
 
 
@@ -156,8 +162,8 @@ def play_lanes(
     It leaves each outcome's chance in mass[node, lane], from x_chances[edge] and o_chances[edge, lane].
     A mass above 0 is raised to `least`, so that it cannot underflow.
     """
-    mass[:], mass[ENDS] = 0, 1
-    for node in range(ENDS, len(movers)):
+    mass[:], mass[0] = 0, 1
+    for node in range(len(movers)):
         here = mass[node]
         for lane in range(len(here)):
             here[lane] = max(here[lane], least * (here[lane] > 0))

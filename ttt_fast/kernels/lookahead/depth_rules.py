@@ -14,16 +14,16 @@ from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
     NO,
     OPEN,
-    Search,
-    advance,
+    ProofSearch,
     begin,
     copy_position,
     find_useful,
     new_search,
     pop,
     push,
+    search_further,
 )
-from ttt_fast.kernels.lookahead.transpositions import hash_mark, new_table
+from ttt_fast.kernels.lookahead.transpositions import hash_mark, new_transpositions
 from ttt_fast.kernels.lookahead.uct import Tree, new_tree
 from ttt_fast.rules.program import Program
 from ttt_fast.rules.vocabulary import Op
@@ -33,7 +33,7 @@ from ttt_fast.rules.vocabulary import Op
 class Foresight(NamedTuple):
     """The memory that the rules which look ahead work in. It serves one thread."""
 
-    search: Search
+    search: ProofSearch
     tree: Tree
     potentials: Pointer  # the weights of `potential`
     seed: Pointer  # [1]: for the next tree search
@@ -44,7 +44,7 @@ class Foresight(NamedTuple):
 
 def new_foresight(start: Position, programs: Sequence[Program], stop: Pointer) -> Foresight:
     depth, playouts = (max(program.highest_number(op) for program in programs) for op in (Op.MINIMAX, Op.MCTS))
-    search = new_search(start, new_table(min(len(start.open_cells) + 5, 20 if depth > 6 else 14)))
+    search = new_search(start, new_transpositions(min(len(start.open_cells) + 5, 20 if depth > 6 else 14)))
     return Foresight(
         search=search,
         tree=new_tree(start, playouts),
@@ -63,7 +63,7 @@ _NODES_BETWEEN_LOOKS = 1000  # at the stop flag
 def _wins(foresight: Foresight, ply: int, attacker: int, moves: int, order: int) -> bool:
     begin(foresight.search, ply, attacker, moves, order)
     while not foresight.stop[0]:
-        answer = advance(foresight.search, _NODES_BETWEEN_LOOKS)
+        answer = search_further(foresight.search, _NODES_BETWEEN_LOOKS)
         if answer != OPEN:
             return answer != NO
     return False

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game import NO_MOVE, Position
+from ttt_fast.game import NO_MOVE, Assumes, Position
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store_word, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
@@ -35,7 +35,7 @@ from ttt_fast.kernels.board.board import (
 )
 from ttt_fast.kernels.board.cell_sets import add_cell, cells_scoring, count_cells, flip_cell, has_cell, keep_highest
 from ttt_fast.kernels.lookahead.line_sums import sum_lines
-from ttt_fast.kernels.lookahead.transpositions import Table, hash_mark, recall, remember
+from ttt_fast.kernels.lookahead.transpositions import Transpositions, hash_mark, recall, remember
 
 NO, OPEN = 0, -1  # any other answer is how many moves of its own the attacker needs, at most
 ANY_ORDER = 1000
@@ -44,9 +44,9 @@ _PLY, _MOVES, _ORDER, _ATTACKING, _PROBING, _LONGEST = range(_FRAME)
 
 
 @struct
-class Search(NamedTuple):
+class ProofSearch(NamedTuple):
     board: Board
-    table: Table
+    table: Transpositions
     position_hash: Pointer
     weights: Pointer  # for `sum_lines`: each mark doubles a line's weight
     depth: Pointer  # [1]: the top of the stack
@@ -57,10 +57,11 @@ class Search(NamedTuple):
     scratch: Pointer  # a set of cells
 
 
-def new_search(start: Position, table: Table) -> Search:
+def new_search(start: Position, table: Transpositions) -> ProofSearch:
+    start.game.require("the search for proofs", Assumes.LINES_WIN)
     board, k = new_board(start, most_lacking=2), start.game.k
     depths = len(start.open_cells) + 2
-    return Search(
+    return ProofSearch(
         board=board,
         table=table,
         position_hash=zeros(2),
@@ -75,14 +76,14 @@ def new_search(start: Position, table: Table) -> Search:
 
 
 @routine
-def push(search: Search, cell: int, ply: int) -> bool:
+def push(search: ProofSearch, cell: int, ply: int) -> bool:
     """Makes a move. Returns whether it wins."""
     hash_mark(search.table, search.position_hash, cell, mover_at(search.board, ply))
     return make(search.board, cell, ply)
 
 
 @routine
-def pop(search: Search, ply: int) -> None:
+def pop(search: ProofSearch, ply: int) -> None:
     hash_mark(search.table, search.position_hash, search.board.moves[ply], mover_at(search.board, ply))
     take_back(search.board, ply)
 
@@ -94,7 +95,7 @@ def _set_frame(frame: Pointer, ply: int, moves: int, order: int, attacking: int)
 
 
 @inline
-def begin(search: Search, ply: int, attacker: int, moves: int, order: int) -> None:
+def begin(search: ProofSearch, ply: int, attacker: int, moves: int, order: int) -> None:
     """Asks about the position on the board. To pass, give a ply that is one more than the number of marks."""
     attacking = int(mover_at(search.board, ply) == attacker)
     _set_frame(search.frames, ply, min(moves, (search.board.cells - ply + attacking) // 2), order, attacking)
@@ -102,7 +103,7 @@ def begin(search: Search, ply: int, attacker: int, moves: int, order: int) -> No
 
 
 @routine
-def find_useful(search: Search, depth: int, attacker: int, reach: int, their_reach: int, out: Pointer) -> int:
+def find_useful(search: ProofSearch, depth: int, attacker: int, reach: int, their_reach: int, out: Pointer) -> int:
     """Sets `out` to the open cells of the free lines that lack no more than their side's reach, and ranks them.
 
     Returns the weight of the attacker's.
@@ -115,27 +116,27 @@ def find_useful(search: Search, depth: int, attacker: int, reach: int, their_rea
 
 
 @inline
-def _question(search: Search, frame: Pointer) -> int:
+def _question(search: ProofSearch, frame: Pointer) -> int:
     return 2 * frame[_ORDER] + mover_at(search.board, frame[_PLY])
 
 
 @inline
-def _examine(search: Search, depth: int) -> int:
+def _examine(search: ProofSearch, depth: int) -> int:
     """The answer, if it is clear without a search. Otherwise OPEN, with a probe or some moves to try."""
     board, frame = search.board, search.frames + depth * _FRAME
     moves, order, attacking, mover = frame[_MOVES], frame[_ORDER], frame[_ATTACKING], mover_at(board, frame[_PLY])
     untried, forks = search.untried + depth * board.words, search.scratch
     if not moves:
         return NO
-    if winning_cell(board, mover) != NO_MOVE:
+    if _winning_cell(board, mover) != NO_MOVE:
         return 1 if attacking else NO
-    forced = winning_cell(board, 1 - mover)
+    forced = _winning_cell(board, 1 - mover)
     if forced == SEVERAL:
         return NO if attacking else 1
     if moves == 1 or (not attacking and order == 1 and forced == NO_MOVE):
         return NO
     if attacking:
-        find_threat_moves(board, mover, search.partners, untried, forks)
+        _find_threats_and_forks(board, mover, search.partners, untried, forks)
         if count_cells(forks, board.words) if forced == NO_MOVE else has_cell(forks, forced):
             return 2
         has_threat_move = count_cells(untried, board.words) if forced == NO_MOVE else has_cell(untried, forced)
@@ -155,7 +156,7 @@ def _examine(search: Search, depth: int) -> int:
 
 
 @inline
-def _list_moves(search: Search, depth: int, moves: int) -> int:
+def _list_moves(search: ProofSearch, depth: int, moves: int) -> int:
     """NO, or else OPEN with the moves that can matter to a win in that many."""
     board, frame = search.board, search.frames + depth * _FRAME
     attacking, order = frame[_ATTACKING], frame[_ORDER]
@@ -168,7 +169,7 @@ def _list_moves(search: Search, depth: int, moves: int) -> int:
 
 
 @inline
-def _take_most_promising(search: Search, depth: int) -> int:
+def _take_most_promising(search: ProofSearch, depth: int) -> int:
     board, untried = search.board, search.untried + depth * search.board.words
     best, word = untried, 0
     if search.frames[depth * _FRAME + _ORDER] > 1:
@@ -182,7 +183,7 @@ def _take_most_promising(search: Search, depth: int) -> int:
 
 
 @inline
-def _descend(search: Search, depth: int) -> None:
+def _descend(search: ProofSearch, depth: int) -> None:
     """The attacker's probe looks for a win by threats alone. The defender's is a pass."""
     frame = search.frames + depth * _FRAME
     ply, moves, order, attacking = frame[_PLY], frame[_MOVES], frame[_ORDER], frame[_ATTACKING]
@@ -196,7 +197,7 @@ def _descend(search: Search, depth: int) -> None:
 
 
 @inline
-def _resume(search: Search, depth: int, answer: int) -> int:
+def _resume(search: ProofSearch, depth: int, answer: int) -> int:
     """Takes the answer to what `_descend` asked. Returns this position's own, or OPEN if there is more to try."""
     frame = search.frames + depth * _FRAME
     attacking, was_probe = frame[_ATTACKING], frame[_PROBING]
@@ -217,7 +218,7 @@ def _resume(search: Search, depth: int, answer: int) -> int:
 
 
 @routine
-def advance(search: Search, nodes: int) -> int:
+def search_further(search: ProofSearch, nodes: int) -> int:
     """Searches on for that many positions. Returns the answer, or OPEN if it has paused."""
     depth = search.depth[0]
     for _ in range(nodes):
@@ -250,7 +251,7 @@ def copy_position(source: Board, target: Board) -> None:
 
 
 @inline
-def winning_cell(board: Board, side: int) -> int:
+def _winning_cell(board: Board, side: int) -> int:
     """The one cell that would complete a line for `side`, or else NO_MOVE or SEVERAL."""
     found = NO_MOVE
     for index in range(board.log_ends[THREATS + side]):
@@ -261,7 +262,7 @@ def winning_cell(board: Board, side: int) -> int:
 
 
 @inline
-def find_threat_moves(board: Board, side: int, partners: Pointer, out: Pointer, forks: Pointer) -> None:
+def _find_threats_and_forks(board: Board, side: int, partners: Pointer, out: Pointer, forks: Pointer) -> None:
     """Sets `out` to the cells that make a threat, and `forks` to those that make two with different winning cells."""
     zero_items(out, board.words)
     zero_items(forks, board.words)
@@ -278,7 +279,7 @@ AS_IT_STANDS, PASS = -1, -2  # in place of a cell
 
 
 @kernel
-def prepare(search: Search, ply: int, weights: Pointer) -> None:
+def prepare(search: ProofSearch, ply: int, weights: Pointer) -> None:
     """Sets up a new search's board, and leaves the sum of each cell's lines at the start of `search.promise`."""
     board = search.board
     set_up(board, ply)
@@ -286,7 +287,7 @@ def prepare(search: Search, ply: int, weights: Pointer) -> None:
 
 
 @kernel
-def ask(search: Search, ply: int, cell: int, attacker: int, moves: int, order: int) -> None:
+def ask(search: ProofSearch, ply: int, cell: int, attacker: int, moves: int, order: int) -> None:
     """Whether the attacker wins in `moves` more after the mover plays `cell`, which must not end the game."""
     go_back_to_start(search.board)
     zero_items(search.position_hash, 2)
@@ -296,5 +297,5 @@ def ask(search: Search, ply: int, cell: int, attacker: int, moves: int, order: i
 
 
 @kernel
-def search_on(search: Search, nodes: int) -> int:
-    return advance(search, nodes)
+def search_on(search: ProofSearch, nodes: int) -> int:
+    return search_further(search, nodes)

@@ -18,18 +18,18 @@ _CODES = Pointer(np.frombuffer(np.random.default_rng(0).bytes(MAX_SIDE**2 * 2 * 
 
 
 @struct
-class Table(NamedTuple):
+class Transpositions(NamedTuple):
     codes: Pointer  # [cell, side, 2]
     last_entry: int
     entries: Pointer
 
 
-def new_table(bits: int) -> Table:
-    return Table(codes=_CODES, last_entry=2**bits - 1, entries=zeros(_ENTRY_WORDS << bits))
+def new_transpositions(bits: int) -> Transpositions:
+    return Transpositions(codes=_CODES, last_entry=2**bits - 1, entries=zeros(_ENTRY_WORDS << bits))
 
 
 @inline
-def hash_mark(table: Table, position_hash: Pointer, cell: int, side: int) -> None:
+def hash_mark(table: Transpositions, position_hash: Pointer, cell: int, side: int) -> None:
     """Adds the mark to the hash, or takes it out again."""
     code = table.codes + 4 * cell + 2 * side
     position_hash[0] ^= code[0]
@@ -37,20 +37,20 @@ def hash_mark(table: Table, position_hash: Pointer, cell: int, side: int) -> Non
 
 
 @inline
-def _entry(table: Table, position_hash: Pointer, question: int) -> tuple[Pointer, int]:
+def _entry(table: Transpositions, position_hash: Pointer, question: int) -> tuple[Pointer, int]:
     word = position_hash[0] ^ mix(question)
     return table.entries + (word & table.last_entry) * _ENTRY_WORDS, word
 
 
 @inline
-def recall(table: Table, position_hash: Pointer, question: int) -> tuple[int, int]:
+def recall(table: Transpositions, position_hash: Pointer, question: int) -> tuple[int, int]:
     """The fewest moves known to be enough for a win, and the most known not to be. `question` is above 0."""
     entry, word = _entry(table, position_hash, question)
     return (entry[2] >> 16, entry[2] & _NEVER) if entry[0] == word and entry[1] == position_hash[1] else (_NEVER, 0)
 
 
 @inline
-def remember(table: Table, position_hash: Pointer, question: int, moves: int, are_enough: bool) -> None:
+def remember(table: Transpositions, position_hash: Pointer, question: int, moves: int, are_enough: bool) -> None:
     enough, too_few = recall(table, position_hash, question)
     entry, word = _entry(table, position_hash, question)
     entry[0], entry[1] = word, position_hash[1]

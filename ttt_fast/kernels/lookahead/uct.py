@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game import Position
+from ttt_fast.game import Assumes, Position
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.board.board import Board, go_back_to_start, mark, mover_at, new_board
@@ -42,6 +42,7 @@ def _bonuses(playouts: int) -> Pointer:
 
 
 def new_tree(start: Position, playouts: int) -> Tree:
+    start.game.require("mcts", Assumes.LINES_WIN)
     board, nodes = new_board(start, most_lacking=0), np.empty((playouts + 1) * _NODE, np.int32)
     return Tree(
         board=board,

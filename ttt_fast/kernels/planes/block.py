@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from ttt_fast.game import MAX_SIDE, Game, Position, cells_of, lines, lines_through, neighbours
+from ttt_fast.game import MAX_SIDE, Assumes, Game, Position, cells_of
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import HALF, key_width
 from ttt_fast.kernels.base.pointers import Lists, Pointer, integers, new_lists, span, struct
@@ -33,11 +33,12 @@ class Geometry(NamedTuple):
     k: int
     line_count: int
     lines: Pointer  # [line, k]
+    line_outcomes: Pointer  # [side]
     lines_through: Lists
     neighbours: Lists
     pairs: Pairs
     start_ply: int
-    first_mover: int
+    start_mover: int
     start_marks: Lists  # by side
     places: int  # the cells that are open at the start
     cell_at: Pointer  # [place]
@@ -56,7 +57,7 @@ def _as_tree_nodes(members: set[int], cells: int) -> list[int]:
 def _pairs_of(game: Game) -> Pairs:
     cells = range(game.cells)
     shared: dict[tuple[int, int], list[int]] = {}
-    for number, line in enumerate(lines(game)):
+    for number, line in enumerate(game.lines):
         for pair in combinations(line, 2):
             shared.setdefault(pair, []).append(number)
     at_cell: list[list[int]] = [[] for _ in cells]
@@ -77,17 +78,19 @@ def _pairs_of(game: Game) -> Pairs:
 @lru_cache(8)
 def geometry_of(start: Position) -> Geometry:
     game = start.game
+    game.require("bit-sliced play", Assumes.ANY_OPEN_CELL)
     return Geometry(
         cells=game.cells,
         columns=game.columns,
         k=game.k,
-        line_count=len(lines(game)),
-        lines=integers(lines(game)),
-        lines_through=new_lists(lines_through(game)),
-        neighbours=new_lists(neighbours(game, cell) for cell in range(game.cells)),
+        line_count=len(game.lines),
+        lines=integers(game.lines),
+        line_outcomes=integers(game.line_outcomes),
+        lines_through=new_lists(game.lines_through),
+        neighbours=new_lists(game.neighbours(cell) for cell in range(game.cells)),
         pairs=_pairs_of(game),
         start_ply=start.ply,
-        first_mover=start.mover,
+        start_mover=start.mover,
         start_marks=new_lists([*cells_of(marks)] for marks in start.marks),
         places=len(start.open_cells),
         cell_at=integers(start.open_cells),
@@ -107,7 +110,7 @@ class Block(NamedTuple):
     waiting: Pointer  # [level]
     coins: Pointer  # [chance]
     stream: Pointer  # the random state
-    won: Pointer  # [side]
+    ended: Pointer  # [outcome]: the games that ended so
     opening: Pointer  # [cell]: the games whose first move it was
     key: Pointer  # [64]: the bits of each game's key, if the games are being packed
     was_open: Pointer  # [cell]: `open` before the move that is being recorded
@@ -129,7 +132,7 @@ def new_block(geometry: Geometry) -> Block:
         waiting=LEVELS,
         coins=MAX_CHANCES,
         stream=1,
-        won=2,
+        ended=3,
         opening=cells,
         key=64,
         was_open=cells,

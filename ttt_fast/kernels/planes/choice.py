@@ -73,17 +73,17 @@ def _keep_ranked(offers: Pointer, cells: int, digits: int, rank: Pointer) -> Non
 
 @inline
 def play_uniformly(block: Block, cells: int, open_cells: int, live: Plane, mover: int) -> Plane:
-    """Makes the move and clears the offers. Returns the games that the move has won."""
+    """Makes the move and clears the offers. Returns the games in which it has completed a line."""
     top, rank, in_use = block.digits, block.digits + MAX_DIGITS, block.digits + 2 * MAX_DIGITS
     digits = bit_length(open_cells - 1)
     _count_less_one(block.offers, cells, digits, top)
     _draw_up_to(top, digits, live, block.stream, rank, in_use)
     _keep_ranked(block.offers, cells, digits, rank)
-    marks, threats, won = block.marks + mover * cells, block.threats + mover * cells, no_games()
+    marks, threats, made_line = block.marks + mover * cells, block.threats + mover * cells, no_games()
     for cell in range(cells):
         move = block.offers[cell]
         block.offers[cell] = no_games()
         block.open[cell] ^= move
         marks[cell] |= move
-        won |= move & threats[cell]
-    return won
+        made_line |= move & threats[cell]
+    return made_line

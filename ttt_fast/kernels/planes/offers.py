@@ -77,7 +77,7 @@ def _find_offers(
                 block.coins[coin] = ~no_games() if (tosses >> coin) & 1 else no_games()
             block.waiting[0] = ~no_games()
             clear(block.offers, geometry.cells)
-            evaluate(geometry, block, solved, player, geometry.start_ply + depth, (geometry.first_mover + depth) & 1)
+            evaluate(geometry, block, solved, player, geometry.start_ply + depth, (geometry.start_mover + depth) & 1)
             for word in range(width):
                 clear(block.squares, 64)
                 for i in range(min(HALF, geometry.places - word * HALF)):

@@ -1,6 +1,6 @@
 """Plays blocks of games to their end, move by move, and counts or records them."""
 
-from ttt_fast.game import DRAW, NO_MOVE, O
+from ttt_fast.game import DRAW, NO_MOVE, O_WINS
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items
 from ttt_fast.kernels.base.results import Results
@@ -67,9 +67,10 @@ def _record_move(geometry: Geometry, block: Block, results: Results, depth: int,
 
 
 @routine
-def _record_outcomes(block: Block, results: Results, drawn: Plane, at: int) -> None:
+def _record_outcomes(block: Block, results: Results, at: int) -> None:
     digits = block.key if results.packs else block.digits
-    digits[0], digits[1] = ~drawn, drawn | block.won[O]  # the outcome plus one, in binary
+    drawn = block.ended[DRAW]
+    digits[0], digits[1] = ~drawn, drawn | block.ended[O_WINS]  # the outcome plus one, in binary
     if results.packs:
         transpose(block.key)
         copy_items(as_words(block.key), results.keys + at, BLOCK)
@@ -78,23 +79,21 @@ def _record_outcomes(block: Block, results: Results, drawn: Plane, at: int) -> N
 
 
 @routine
-def _count_openings(geometry: Geometry, block: Block, results: Results, drawn: Plane) -> None:
+def _count_openings(geometry: Geometry, block: Block, results: Results) -> None:
     for place in range(geometry.places):
         cell = geometry.cell_at[place]
-        opened, counts = block.opening[cell], results.by_opening + 3 * cell
-        counts[0] += count_games(opened & block.won[0])
-        counts[1] += count_games(opened & drawn)
-        counts[2] += count_games(opened & block.won[1])
+        for outcome in range(3):
+            results.by_opening[3 * cell + outcome] += count_games(block.opening[cell] & block.ended[outcome])
 
 
 @inline
 def _play_last_cell(block: Block, cells: int, live: Plane, mover: int) -> Plane:
-    won = no_games()
+    made_line = no_games()
     for cell in range(cells):
         move = block.open[cell] & live
         block.open[cell] ^= move
-        won |= move & block.threats[mover * cells + cell]
-    return won
+        made_line |= move & block.threats[mover * cells + cell]
+    return made_line
 
 
 @inline
@@ -109,34 +108,36 @@ def _play_block(
 ) -> None:
     live = ~no_games()
     for depth in range(geometry.places):
-        ply, mover = geometry.start_ply + depth, (geometry.first_mover + depth) & 1
+        ply, mover = geometry.start_ply + depth, (geometry.start_mover + depth) & 1
         if depth + 1 == geometry.places:
-            won = _play_last_cell(block, geometry.cells, live, mover)
+            made_line = _play_last_cell(block, geometry.cells, live, mover)
         else:
             player = players[mover]
             for coin in range(player.coins):
                 block.coins[coin] = toss(block.stream, player.chances[2 * coin], player.chances[2 * coin + 1])
             block.waiting[0] = live
             evaluate(geometry, block, solved, player, ply, mover)
-            won = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
+            made_line = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
         if results.stride:
             _record_move(geometry, block, results, depth, at)
         if results.count_openings and depth == 0:
             for place in range(geometry.places):
                 block.opening[geometry.cell_at[place]] = ~block.open[geometry.cell_at[place]]
-        if any_game(won):
-            block.won[mover] |= won & counted
-            results.by_length[3 * (depth + 1) + 2 * mover] += count_games(won & counted)
-            live &= ~won
+        if any_game(made_line):
+            outcome = geometry.line_outcomes[mover]
+            block.ended[outcome] |= made_line & counted
+            results.by_length[3 * (depth + 1) + outcome] += count_games(made_line & counted)
+            live &= ~made_line
             if not any_game(live):
                 break
         if ply // 2 + 1 >= geometry.k - 1 and depth + 2 < geometry.places:
             update_threats(geometry, block, mover)
+    block.ended[DRAW] = live & counted
     results.by_length[3 * geometry.places + DRAW] += count_games(live & counted)
     if results.count_openings:
-        _count_openings(geometry, block, results, live & counted)
+        _count_openings(geometry, block, results)
     if results.stride:
-        _record_outcomes(block, results, live, at)
+        _record_outcomes(block, results, at)
 
 
 @kernel
@@ -165,7 +166,7 @@ def play_blocks(
                 update_threats(geometry, block, side)
             else:
                 clear(block.threats + side * geometry.cells, geometry.cells)
-            block.won[side] = no_games()
+        clear(block.ended, 3)
         if results.stride:
             clear(block.key, 64 * results.packs)
             for cell in range(geometry.cells):

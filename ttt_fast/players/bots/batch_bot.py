@@ -70,7 +70,7 @@ class BatchBot(Bot):
                 self._check.steady(self._open_weights, _differing, positions[first : first + count])
                 for first in range(0, len(positions), count)
             ]
-        weights = np.concatenate(parts, 1) if parts else np.zeros((positions.moves, 0))
+        weights = np.concatenate(parts, 1) if parts else np.zeros((positions.move_count, 0))
         if numbers is np.object_:
             values, at = np.unique(weights, return_inverse=True)
             return as_chances(np.array(as_fractions(tuple(values)), np.object_)[at], numbers)

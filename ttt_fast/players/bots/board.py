@@ -14,11 +14,12 @@ class Board(str):
     turn: ClassVar[str]  # "X" or "O"
     size: ClassVar[tuple[int, int]]  # rows, columns
     k: ClassVar[int]
+    _game: ClassVar[Game]
 
     @property
     def open(self) -> list[int]:
         """The cells that may be played."""
-        return [cell for cell, mark in enumerate(self) if mark == "."]
+        return list(self._game.legal_moves([cell for cell, mark in enumerate(self) if mark == "."]))
 
     def grid(self, x: Any = "X", o: Any = "O", empty: Any = ".") -> list[list[Any]]:
         """A new list of rows, with those values for the marks."""
@@ -45,6 +46,5 @@ class Board(str):
 @cache
 def board_type(game: Game, mover: int) -> type[Board]:
     """What many boards share is kept in a subclass, so that making one costs no more than making a string."""
-    return type(
-        "Board", (Board,), {"__slots__": (), "turn": "XO"[mover], "size": (game.rows, game.columns), "k": game.k}
-    )
+    shared = {"turn": "XO"[mover], "size": (game.rows, game.columns), "k": game.k, "_game": game}
+    return type("Board", (Board,), {"__slots__": (), **shared})

@@ -55,7 +55,7 @@ class Bot(PolicyPlayer):
         return seeded(int(draws[0] * 2**53))
 
     def _fault(self, positions: Positions, at: int, what: str, advice: str = "") -> InputError:
-        return InputError(f"the bot {self.name} {what} on the board {positions.board(at)}. {advice}".strip())
+        return InputError(f"the bot {self.name} {what} on the board {positions.position(at)}. {advice}".strip())
 
 
 def as_chances(weights: Array, numbers: Numbers) -> Array:

@@ -1,10 +1,10 @@
 """Tells whether a bot samples its move. Exact work would take one of its samples for its only answer."""
 
-import logging
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ttt_fast.errors import notices
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.bots.generators import EXTREMES, private_generators, seeded, states
@@ -69,14 +69,14 @@ class SamplingCheck:
                 break
         if not self._has_warned:
             self._has_warned = True
-            logging.getLogger("ttt_fast").warning(
+            notices.warning(
                 "Warning: %s draws random numbers, but its answers never changed, so they are taken as fixed",
                 self._name,
             )
 
     def _refuse_change(self, positions: Positions, at: int | None) -> None:
         if at is not None:
-            self._refuse(f"it gave two different answers on the board {positions.board(at)}")
+            self._refuse(f"it gave two different answers on the board {positions.position(at)}")
 
     def _refuse(self, how: str) -> None:
         self.found = how

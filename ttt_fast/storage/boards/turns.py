@@ -62,7 +62,7 @@ def _telling(seen: Seen) -> Seen:
 
 
 def _agrees(sides: dict[str, str], seen: Seen) -> bool:
-    return all(sides.get(value) == SIDES[position.mover] for value, position in _telling(seen))
+    return all(sides.get(value) == position.turn for value, position in _telling(seen))
 
 
 def _sides(seen: Seen, setting: Setting) -> dict[str, str] | None:

@@ -6,7 +6,7 @@ from ttt_fast.analysis.playbook import check_exportable
 from ttt_fast.errors import check_choice
 from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, policies_of
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file
@@ -26,7 +26,7 @@ def export(
     force: bool = False,
 ) -> Path:
     """Writes a strategy to `out` as one "html" page or one "c" header, on a board of at most 12 cells."""
-    start = read_position(None, size, k, first)
+    start = Setting(size, k, first).position()
     check_choice("--to", to, ("c", "html"))
     check_exportable(start)
     (policy,) = policies_of(start, strategy, out=out)

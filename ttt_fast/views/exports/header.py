@@ -23,7 +23,7 @@ def c_header(start: Position, policy: Policy) -> str:
         rows=start.game.rows,
         columns=start.game.columns,
         k=start.game.k,
-        first="XO"[start.first],
+        first="XO"[start.game.first],
         count=len(entries),
         positions="\n".join("    " + "".join(pairs[i : i + 8]) for i in range(0, len(pairs), 8)),
         chances="\n".join("    {" + ",".join(repr(chance).removesuffix(".0") for chance in row) + "}," for row in rows),

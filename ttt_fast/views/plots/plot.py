@@ -13,7 +13,7 @@ from ttt_fast.analysis.compare import Comparison
 from ttt_fast.analysis.exact import Exact
 from ttt_fast.analysis.goals import PAYOFFS
 from ttt_fast.analysis.results import Result
-from ttt_fast.analysis.searching.findings import Search
+from ttt_fast.analysis.search import Search
 from ttt_fast.analysis.simulate import Simulation
 from ttt_fast.analysis.sweep import Sweep
 from ttt_fast.analysis.tournament import Tournament

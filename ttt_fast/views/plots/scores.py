@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ttt_fast.analysis.compare import Comparison
 from ttt_fast.analysis.goals import IN_WORDS
 from ttt_fast.analysis.results import Interval
-from ttt_fast.analysis.searching.findings import Search
+from ttt_fast.analysis.search import Search
 from ttt_fast.analysis.tournament import Tournament
 from ttt_fast.errors import InputError
 from ttt_fast.views.names import short_names

@@ -3,7 +3,7 @@
 from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of
 from ttt_fast.analysis.results import is_long
 from ttt_fast.game import Cells, Position
-from ttt_fast.notation.boards import read_position
+from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.losses import different_losses, finding, why_lost
 from ttt_fast.views.text.layout import Lines, grid, side_by_side, table
@@ -13,7 +13,7 @@ _MOST_DRAWN = 3
 
 
 def audit_text(result: Audit) -> Lines:
-    start = read_position(None, result.size, result.k, result.first)
+    start = Setting(result.size, result.k, result.first).position()
     yield f"{one_line(result.strategy)} on {result.size}, k={result.k}"
     if result.why_incomplete:
         yield f"Nothing can be proved of it, since {result.why_incomplete}."

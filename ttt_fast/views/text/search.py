@@ -10,7 +10,7 @@ from ttt_fast.views.verdicts import in_100, span
 from ttt_fast.views.wording import one_line
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.searching.findings import Search
+    from ttt_fast.analysis.search import Search
 
 
 def search_text(result: Search) -> Lines:

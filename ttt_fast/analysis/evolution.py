@@ -8,18 +8,18 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.analysis.goals import PAYOFFS, variance, worth
-from ttt_fast.analysis.results import Z_95
-from ttt_fast.analysis.searching.findings import FoundList, Space, searched
+from ttt_fast.analysis.results import Z_95, Interval
+from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.game import X
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
+from ttt_fast.rule_search.branch_and_bound import Space
 from ttt_fast.rule_search.mutations import Mutator
 from ttt_fast.rules.syntax import RuleList, Use, size_of
 from ttt_fast.runtime.workers import Workers
@@ -34,19 +34,17 @@ _COST_OF_A_WORD = 0.002  # so that a word which changes nothing is dropped
 _EVOLVING, _CHOOSING, _JUDGING = 0.75, 0.87, 0.97  # the share of the time by which each stage ends
 
 
-def evolve(space: Space, opponent: Player, goal: str, seconds: float, seed: int, workers: Workers) -> dict[str, Any]:
-    """Fields of a Search."""
-    with Stopwatch() as stopwatch, progress.task("Searching", 100) as advance:
-        shown = 0
+def evolve(
+    space: Space, opponent: Player, goal: str, seconds: float, sampler: Sampler
+) -> tuple[dict[RuleList, Words], list[RuleList]]:
+    """The finalists, best first, with their wins, draws and losses in fresh games; and every list that was tried."""
+    pool = _Pool(space, opponent, goal, Random(sampler.seed), sampler.workers)
+    with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
 
         def before(share: float) -> bool:
-            nonlocal shown
-            percent = 100 * stopwatch.seconds() / seconds
-            advance(min(int(percent), 100) - shown)
-            shown = min(int(percent), 100)
-            return percent < 100 * share
+            show(stopwatch.seconds())
+            return stopwatch.seconds() < share * seconds
 
-        pool = _Pool(space, opponent, goal, Random(seed), workers)
         games = pool.games_within(seconds / _TRIALS_WANTED, stopwatch)
         pool.try_out(_while(lambda: before(_EVOLVING), pool.founders[1:]), games)
         while before(_EVOLVING):
@@ -59,32 +57,24 @@ def evolve(space: Space, opponent: Player, goal: str, seconds: float, seed: int,
             pool.try_out(finalists, 4 * games)
             played += 4 * games * len(finalists)
         finalists, rate = pool.leaders(_REPORTED), played / (stopwatch.seconds() - began)
-        fresh = int(
-            min(max(rate * (_JUDGING * seconds - stopwatch.seconds()) / len(finalists), games), _MOST_FRESH_GAMES)
-        )
-        counts = pool.played(finalists, fresh)
-    return {
-        "method": "simulation",
-        "games": fresh * len(space.sides),
-        "seed": seed,
-        "strategies": tuple(_found(goal, rules, counts[rules]) for rules in finalists),
-        "searched": searched(space, len({item for rules in pool.counts for item in rules.items}), len(pool.counts)),
-    }
+        affordable = rate * (_JUDGING * seconds - stopwatch.seconds()) / len(finalists)
+        return pool.played(finalists, int(min(max(affordable, games), _MOST_FRESH_GAMES))), list(pool.counts)
 
 
 def _while(holds: Callable[[], bool], lists: Iterable[RuleList]) -> Iterator[RuleList]:
     return takewhile(lambda rules: holds(), dict.fromkeys(lists))
 
 
-def _estimate(goal: str, counts: Words) -> tuple[float, float]:
+def _score_and_error(goal: str, counts: Words) -> tuple[float, float]:
     """The score and its standard error, from the list's wins, draws and losses."""
     return float(worth(goal, X, counts / counts.sum())), math.sqrt(variance(goal, X, counts))
 
 
-def _found(goal: str, rules: RuleList, counts: Words) -> FoundList:
-    score, error = _estimate(goal, counts)
-    interval = max(score - Z_95 * error, min(PAYOFFS[goal])), min(score + Z_95 * error, max(PAYOFFS[goal]))
-    return FoundList(str(rules), size_of(rules), score, (float(interval[0]), float(interval[1])))
+def estimate(goal: str, counts: Words) -> tuple[float, Interval]:
+    """The score, with its 95% interval."""
+    score, error = _score_and_error(goal, counts)
+    lowest, highest = float(min(PAYOFFS[goal])), float(max(PAYOFFS[goal]))
+    return score, (max(score - Z_95 * error, lowest), min(score + Z_95 * error, highest))
 
 
 class _Pool:
@@ -125,7 +115,8 @@ class _Pool:
 
     def played(self, lists: Iterable[RuleList], games: int) -> dict[RuleList, Words]:
         """New games, that many on each side."""
-        begun, counts = list[tuple[RuleList, int]](), dict[RuleList, Words]()
+        begun: list[tuple[RuleList, int]] = []
+        counts: dict[RuleList, Words] = {}
 
         def runs() -> Iterator[Run]:
             for rules in lists:
@@ -133,9 +124,8 @@ class _Pool:
                     begun.append((rules, side))
                     yield self._run(rules, side)
 
-        for number, by_length in enumerate(
-            tally_runs(runs(), _REPORTED, range(games), self._workers, lambda done: None)
-        ):
+        tallies = tally_runs(runs(), _REPORTED, range(games), self._workers, lambda done: None)
+        for number, by_length in enumerate(tallies):
             rules, side = begun[number]
             counts[rules] = counts.get(rules, np.zeros(3, np.int64)) + by_length.sum(0)[:: 1 if side == X else -1]
         return counts
@@ -143,7 +133,7 @@ class _Pool:
     def try_out(self, lists: Iterable[RuleList], games: int) -> None:
         for rules, counts in self.played(lists, games).items():
             self.counts[rules] = self.counts.get(rules, 0) + counts
-            score, error = _estimate(self._goal, self.counts[rules])
+            score, error = _score_and_error(self._goal, self.counts[rules])
             self._estimates[rules] = score - _COST_OF_A_WORD * size_of(rules), error
 
     def leaders(self, count: int, caution: float = 2) -> list[RuleList]:
@@ -153,7 +143,7 @@ class _Pool:
 
     def mutants(self, parents: list[RuleList]) -> list[RuleList]:
         """Untried ones. As the near ones run out, they come from longer chains of changes."""
-        found = dict[RuleList, None]()
+        found: dict[RuleList, None] = {}
         for _ in range(10 * _MUTANTS):
             rules = self._mutator.changed(self._chance.choice(parents))
             while rules.items and (rules in self.counts or not self._fits(rules)) and self._chance.random() < 0.7:
