@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
+from forked import run_forked
 
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import PolicyPlayer
@@ -21,9 +22,13 @@ TTT = [sys.executable, "-m", "ttt_fast"]
 
 
 def ttt(*arguments, status=0, env=None, **options):
-    """Runs the command in a new process, as users do."""
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
-    done = subprocess.run([*TTT, *map(str, arguments)], text=True, env=os.environ | (env or {}), **options)
+    """Runs the command in a process of its own. With `env`, or an option other than `input`, it starts from scratch."""
+    arguments = list(map(str, arguments))
+    if env is None and options.keys() <= {"input"}:
+        done = run_forked(arguments, options.get("input", ""))
+    else:
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+        done = subprocess.run([*TTT, *arguments], text=True, env=os.environ | (env or {}), **options)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done

@@ -43,6 +43,7 @@ def test_a_finished_game(board):
     assert (found.result, found.turn, found.best, found.moves) == ("x", None, (), ())
 
 
+@pytest.mark.slow
 def test_both_searches_on_every_3x3_position():
     for state in naive.reachable(naive.State()):
         if not naive.result(state):
@@ -51,6 +52,7 @@ def test_both_searches_on_every_3x3_position():
 
 
 @pytest.mark.parametrize("game", [(3, 4, 3), (4, 4, 3), (4, 4, 4), (3, 5, 4), (5, 5, 4), (6, 6, 4), (9, 9, 5)])
+@pytest.mark.slow
 def test_the_search_agrees_with_the_solved_graph(game):
     chance = random.Random(3)
     for left in chance.choices(range(10, 15), k=12):
@@ -83,6 +85,7 @@ def test_an_unsettled_move_is_never_a_guess():
     assert ttt_fast.best(moves=[63, 0, 62, 2, 61, 4, 60, 6], size="8x8", seconds=0.1).best == (59,)
 
 
+@pytest.mark.slow
 def test_proved_values_on_thousands_of_random_positions():
     chance = random.Random(4)
     for _ in range(2000):

@@ -108,6 +108,7 @@ def test_a_refusal_names_its_cause(text, options, cause):
 
 
 @pytest.mark.parametrize("first", ["X", "O"])
+@pytest.mark.slow
 def test_just_the_reachable_boards_are_legal(first):
     legal = {}
     for marks in itertools.product("XO.", repeat=9):

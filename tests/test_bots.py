@@ -159,6 +159,7 @@ def test_a_bot_and_its_caller_keep_their_own_modules(monkeypatch):
     [Fraction(1, 10**400), Decimal("1e-400"), 5e-324, 1e308, 10**400, np.float32(1e-45), np.int8(100)],
     ids=type,
 )
+@pytest.mark.slow
 def test_only_the_proportions_of_weights_count(weight):
     def bot(board):
         return dict.fromkeys(any_open(board), weight)
@@ -169,6 +170,7 @@ def test_only_the_proportions_of_weights_count(weight):
 
 
 @pytest.mark.parametrize("size", ["3x3", "3x4"])
+@pytest.mark.slow
 def test_a_weight_too_small_for_a_float_is_still_a_way_to_lose(size):
     def bot(board):
         return dict.fromkeys(any_open(board), Fraction(1, 10**400)) | {board.index("."): 1}

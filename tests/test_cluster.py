@@ -26,6 +26,8 @@ from ttt_fast import InputError
 from ttt_fast.runtime.threads import in_order
 from ttt_fast.runtime.workers import Cluster, map_on, open_workers
 
+pytestmark = pytest.mark.slow
+
 
 def dask_process(folder, module, *arguments):
     """It imports from `folder` first."""

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import textwrap
 import threading
-import time
 
 import pytest
 
@@ -22,7 +21,7 @@ def run_script(text, **environment):
 
 def test_a_stopwatch_is_paused_only_by_its_own_work_and_only_once(monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr("ttt_fast.stopwatch.now", lambda: clock[0])
 
     def compile_for(seconds):
         with stopwatch_paused():
@@ -53,6 +52,7 @@ def test_simulations_side_by_side_in_a_new_process():
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("held_in", ["ttt_fast.graph.retrograde.solve", "ttt_fast.game.Position.open_lines"])
+@pytest.mark.slow
 def test_a_fork_while_another_thread_solves(held_in):
     printed = run_script(f"""
         import os, pkgutil, signal, threading, ttt_fast, ttt_fast.analysis.simulate
@@ -80,6 +80,7 @@ def test_a_fork_while_another_thread_solves(held_in):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.slow
 def test_a_pool_of_forked_processes():
     printed = run_script("""
         import multiprocessing

@@ -17,6 +17,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_examples_and_links(page):
     text = page.read_text()
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -37,6 +38,7 @@ def test_the_manual_has_every_rule():
     assert [name for name in wanted if f"`{name}`" not in manual] == []
 
 
+@pytest.mark.slow
 def test_the_report_is_current():
     """If this fails, run `python results/build.py`."""
     subprocess.run([sys.executable, ROOT / "results/build.py", "."], check=True)

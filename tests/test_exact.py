@@ -114,6 +114,7 @@ def test_the_table_of_odds():
     assert footer("odds.parquet")["x"] == "weighted"
 
 
+@pytest.mark.slow
 def test_the_table_of_games():
     ttt_fast.enumerate(out="games.parquet", table="games")
     every = [

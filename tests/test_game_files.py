@@ -88,6 +88,7 @@ def test_games_from_a_pipe(name, path, tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"distinct": True}])
+@pytest.mark.slow
 def test_a_flipped_bit_in_our_footer_gives_the_right_answer_or_an_error(options):
     """A flip in every byte, a different bit each time. It runs in its own process, which pyarrow could abort."""
     ttt_fast.simulate("random", n=3, seed=1, out="whole.parquet", **options)

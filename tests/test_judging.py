@@ -31,6 +31,7 @@ def test_audit_figures(strategy, figures):
         ("win, block, center", naive.State.empty(3, 5, 2)),
     ],
 )
+@pytest.mark.slow
 def test_audit_against_listing_every_game(strategy, start, side):
     found = getattr(ttt_fast.audit(strategy, limit=300, **start.options), side.lower())
     games = list(naive.games(*((strategy, "random") if side == "X" else ("random", strategy)), start))
@@ -129,6 +130,7 @@ def every_list(size, rules, conditions):
 @pytest.mark.parametrize(
     ("side", "opponent", "goal"), [("x", "intermediate", "win"), ("o", "weighted", "safe"), ("both", "random", "score")]
 )
+@pytest.mark.slow
 def test_search_finds_what_brute_force_does(side, opponent, goal):
     rules, conditions = (
         ("block", "lowest", "rand%2"),
@@ -150,6 +152,7 @@ def test_search_finds_what_brute_force_does(side, opponent, goal):
         assert max(each.score for each in found.strategies if each.size <= size) == pytest.approx(best[size])
 
 
+@pytest.mark.slow
 def test_the_smallest_unbeatable_lists():
     found = ttt_fast.search()
     assert "win, block, block-fork, highest" in [each.rules for each in found.strategies]

@@ -46,6 +46,7 @@ def test_a_rule_on_3x3(text):
 
 
 @pytest.mark.parametrize("game", [(3, 3, 2), (3, 7, 5), (6, 5, 4), (9, 8, 3), (12, 13, 5), (3, 26, 9), (19, 4, 17)])
+@pytest.mark.slow
 def test_every_rule_on_sampled_positions(game):
     chance = random.Random(1)
     for marks in [0, 1, *chance.choices(range(game[0] * game[1]), k=4)]:
@@ -141,8 +142,10 @@ def test_resume_refuses_to_mix_streams():
 
 
 def test_a_small_board_compiles_nothing_of_this():
-    script = "import ttt_fast; ttt_fast.simulate('expert', n=9); from ttt_fast.kernels.incremental.rollout import play"
-    assert subprocess.check_output([sys.executable, "-c", f"{script}; print(play.signatures)"], text=True) == "[]\n"
+    script = "import ttt_fast; ttt_fast.simulate('expert', n=9); from ttt_fast.kernels.incremental.rollout import *"
+    assert (
+        subprocess.check_output([sys.executable, "-c", f"{script}; print(play_games.signatures)"], text=True) == "[]\n"
+    )
 
 
 @kernel

@@ -48,6 +48,7 @@ def capped():
     ],
     ids=lambda value: value[:40],
 )
+@pytest.mark.slow
 def test_a_quick_refusal(arguments, cause):
     Path("bot.py").write_text("def choose(board): return board.index('.')")
     Path("long.txt").write_text("win,\n" * 1_000_000)

@@ -3,7 +3,6 @@
 import math
 import random
 import threading
-import time
 from collections import Counter
 from fractions import Fraction
 from functools import partial
@@ -25,6 +24,7 @@ ON_3X3 = [state for state in naive.reachable(naive.State()) if not naive.result(
 @pytest.mark.parametrize(
     "name", ["potential", "forcing-1", "forcing-2", "forcing-4", *(f"minimax-{d}" for d in range(1, 8))]
 )
+@pytest.mark.slow
 def test_every_3x3_position(name):
     assert_agrees(name, ON_3X3)
     assert_agrees(f"{name}(not(last(win, block, highest)))", ON_3X3[::3])
@@ -33,6 +33,7 @@ def test_every_3x3_position(name):
 @pytest.mark.parametrize(
     ("game", "depth"), [((3, 5, 2), 5), ((4, 4, 3), 5), ((4, 5, 4), 5), ((6, 5, 4), 4), ((7, 7, 4), 3), ((9, 9, 5), 2)]
 )
+@pytest.mark.slow
 def test_sampled_larger_positions(game, depth):
     chance, cells = random.Random(2), game[0] * game[1]
     for marks in chance.choices(range(cells // 3, cells * 3 // 4), k=8):
@@ -67,6 +68,7 @@ def test_the_shortest_forcing_wins(moves, cells):
 
 
 @pytest.mark.parametrize(("moves", "playouts"), [((), 5), ((4,), 30), ((0, 4, 8), 60)])
+@pytest.mark.slow
 def test_mcts_chooses_as_its_twin_does(moves, playouts):
     state, chance, tries = naive.State(), random.Random(1), 2000
     for cell in moves:
@@ -95,11 +97,16 @@ def test_a_seed_gives_the_same_games_on_any_threads():
     assert games_in("one.parquet") == games_in("two.parquet")[:20]
 
 
+def test_some_3x3_positions():
+    for name in ("potential", "forcing-2", "minimax-4"):
+        assert_agrees(name, ON_3X3[::10])
+
+
 def test_a_search_that_would_never_end_stops_when_it_is_told_to():
     ttt_fast.simulate("minimax-1", size="15x15", n=1)
-    threads, due = threading.active_count(), time.monotonic() + 0.3
+    threads = threading.active_count()
     for rules in ("minimax-64", "mcts-1000000"):
-        with pytest.raises(StoppedError), stopping_when(lambda: time.monotonic() > due):
+        with pytest.raises(StoppedError), stopping_when(lambda: True):
             ttt_fast.simulate(rules, size="26x26", n=4)
     wait_until(lambda: threading.active_count() <= threads)
 

@@ -8,6 +8,8 @@ import pytest
 import ttt_fast
 from ttt_fast.views.wording import percent
 
+pytestmark = pytest.mark.slow
+
 CHROMIUM = shutil.which("chromium")
 
 

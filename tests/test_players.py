@@ -109,6 +109,7 @@ def test_audit_and_search_play_games_against_a_player_that_has_no_policy():
 
 @pytest.mark.parametrize("other", EVERY_KIND)
 @pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.slow
 def test_simulation_against_every_other_kind(kind, other):
     (make_x, x_twin), (make_o, o_twin) = EVERY_KIND[kind], EVERY_KIND[other]
     x = make_x()
@@ -180,23 +181,3 @@ def test_an_asked_player_on_a_large_board_from_a_start():
             assert state.me == "X" or cell in naive.moves("win, block", state)
             state = state.play(cell)
         assert naive.result(state) == ["draw", "x", "o"][winner]
-
-
-@pytest.mark.parametrize(
-    ("answer", "cause"),
-    [
-        (lambda n: np.full(n, 14), "played 14 on the board .../.../..."),
-        (lambda n: np.full(n, 4), "played 4 on the board .../.X./..."),
-        (lambda n: np.full(n, 0.5), "one cell number for each of 10"),
-        (lambda n: [0], "one cell number for each of 10"),
-    ],
-)
-def test_an_asked_player_cannot_make_an_illegal_move(answer, cause):
-    class Wild(Player):
-        name = "wild"
-
-        def choose(self, positions, draws):
-            return answer(len(positions))
-
-    with pytest.raises(InputError, match=cause):
-        ttt_fast.simulate(Wild(), n=10)

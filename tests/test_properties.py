@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import naive
+import pytest
 from helpers import assert_near, read_position
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -57,6 +58,7 @@ def states(draw, largest, most_open):
 
 @settings(max_examples=1000)
 @given(soup("win", "not", "gt", "rand", "expert", *"%(){},:=<!.#\n 0259-", "\u0130", "\u0663"))
+@pytest.mark.slow
 def test_any_text_parses_or_raises_our_error(text):
     try:
         rules = parse(text, GAME)
@@ -67,6 +69,7 @@ def test_any_text_parses_or_raises_our_error(text):
 
 @settings(max_examples=1000)
 @given(soup(*"XO.xo-|/,;+ \n\t[]'\"012(){}", "...", "X.O", "null", "\x00"))
+@pytest.mark.slow
 def test_any_text_is_a_board_or_raises_our_error(text):
     try:
         position = read_position(text)
@@ -90,6 +93,7 @@ def test_boards_print_and_read_back(state):
 
 @settings(max_examples=120)
 @given(states(5, 8), st.data())
+@pytest.mark.slow
 def test_the_twin_exact_and_simulate_agree(state, data):
     assume(len(state.open) <= 8)
     x, o = (str(data.draw(rule_lists(only_3x3=len(state.board) == 9))) for _ in "xo")

@@ -34,6 +34,7 @@ def assert_agrees(text, states):
 
 
 @pytest.mark.parametrize("text", [*RULES, *NAMED, *COMPOUND])
+@pytest.mark.slow
 def test_every_3x3_position(text):
     assert_agrees(text, [state for state in naive.reachable(naive.State()) if not naive.result(state)])
 
@@ -47,6 +48,7 @@ def test_a_rule_compares_only_the_cells_that_it_is_given(name):
 @pytest.mark.parametrize(
     "game", [(3, 3, 2), (3, 7, 5), (4, 4, 3), (6, 5, 4), (8, 8, 5), (9, 15, 4), (19, 19, 5), (3, 26, 10)]
 )
+@pytest.mark.slow
 def test_sampled_larger_positions(game):
     chance, cells = random.Random(1), game[0] * game[1]
     depths = [*range(min(cells, 9)), *chance.choices(range(cells), k=1500 // cells)]
@@ -58,6 +60,7 @@ def test_sampled_larger_positions(game):
 
 
 @pytest.mark.parametrize("name", RULES)
+@pytest.mark.slow
 def test_a_rule_is_symmetric_just_if_its_row_says_so(name):
     """Folding the graph for a rule that is not would give wrong numbers."""
 

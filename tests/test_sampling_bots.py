@@ -70,9 +70,10 @@ def test_the_extreme_states_give_the_lowest_and_the_highest_draws():
 
 def test_check_tells_a_loss_from_no_proof():
     Path("bot.py").write_text(
-        "import random, ttt_fast\n"
+        "import functools, random, ttt_fast\n"
+        "best = functools.cache(ttt_fast.best)\n"
         "def wild(b): return random.choice(b.open)\n"
-        "def sound(b): return random.choice(ttt_fast.best(b).best)\n"
+        "def sound(b): return random.choice(best(b).best)\n"
     )
     assert "samples" in ttt("audit", "bot.py:wild", "--check", "--seconds", 0.3, status=3).stdout
     found = ttt_json("audit", "bot.py:sound", "--check", "--seconds", 0.3, "--side", "x", status=4)

@@ -38,6 +38,7 @@ def test_the_interval_of_a_comparison_covers_the_exact_margin_though_it_stops_ea
     assert max(run.games for run in runs) < 50_000
 
 
+@pytest.mark.slow
 def test_equal_players_seldom_get_a_winner():
     pair = "corner, win", "50%: corner, corner, win"
     assert ttt_fast.compare(*pair).margin == 0
@@ -46,6 +47,7 @@ def test_equal_players_seldom_get_a_winner():
 
 
 @pytest.mark.parametrize("odds", [(0.5, 0, 0.5), (0.02, 0.97, 0.01), (0.9, 0.05, 0.05)])
+@pytest.mark.slow
 def test_the_sequential_interval_holds_at_every_look_together(odds):
     runs = np.random.default_rng(1).multinomial(50, odds, (100, 15)).cumsum(1).tolist()
     assert sum(all(covers(margin_interval(*look), odds[0] - odds[2]) for look in run) for run in runs) >= 95

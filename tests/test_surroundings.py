@@ -54,6 +54,7 @@ def test_a_command_never_replaces_its_own_input(question, strategy, out):
         question(strategy, out=out, force=True)
 
 
+@pytest.mark.slow
 def test_a_plot_ignores_the_users_matplotlib_settings():
     ttt("best", "--plot", "plain.svg")
     Path("matplotlibrc").write_text("text.usetex: True\nfont.size: 40\nsavefig.bbox: tight\n")
@@ -70,6 +71,7 @@ def test_a_name_that_stdout_cannot_encode():
     assert pq.read_table("m.parquet")["x"][0].as_py() == "win # \u68cb"
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_costs_a_compile(tmp_path):
     run = partial(ttt, "best", "--size", "3x4", env={"NUMBA_CACHE_DIR": str(tmp_path)})
     right = run().stdout
@@ -81,6 +83,7 @@ def test_a_damaged_cache_costs_a_compile(tmp_path):
     assert run().stderr == ""
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written(tmp_path):
     def no_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))

@@ -50,6 +50,7 @@ def test_self_play_follows_the_rules_and_resets_on_the_next_step(game):
 @pytest.mark.parametrize(
     "opponent", ["win, block", lambda b: random.choice(ttt_fast.best(b).best)], ids=["rules", "a bot that samples"]
 )
+@pytest.mark.slow
 def test_rewards_against_an_opponent_are_the_exact_odds(opponent, side):
     twin, games = (opponent, 20_000) if isinstance(opponent, str) else ("perfect", 300)
     as_x, as_o = ttt_fast.exact("random", twin).rates, ttt_fast.exact(twin, "random").rates

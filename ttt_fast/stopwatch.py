@@ -1,22 +1,22 @@
 """Times one question, leaving out the time that it spends compiling kernels or loading them from the cache."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from time import perf_counter as now
 from typing import Self
 
-_running: ContextVar["Stopwatch | None"] = ContextVar("stopwatch", default=None)
+_running: ContextVar[tuple["Stopwatch", ...]] = ContextVar("stopwatches", default=())
 
 
 class Stopwatch:
     """Runs inside a `with` block. Only the kernels that this block and its worker threads call can pause it."""
 
     def __enter__(self) -> Self:
-        self._began = time.perf_counter()
+        self._began = now()
         self.pauses: list[list[float]] = []  # when each began and ended
-        self._token = _running.set(self)
+        self._token = _running.set((*_running.get(), self))
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -24,19 +24,19 @@ class Stopwatch:
 
     def seconds(self) -> float:
         """So far. Pauses on different threads may overlap, and an overlap is left out only once."""
-        counted, since, now = 0.0, self._began, time.perf_counter()
+        counted, since = 0.0, self._began
         for began, ended in sorted(self.pauses):
             counted += max(began - since, 0)
             since = max(since, ended)
-        return counted + max(now - since, 0)
+        return counted + max(now() - since, 0)
 
 
 @contextmanager
 def stopwatch_paused() -> Iterator[None]:
-    pause = [time.perf_counter(), math.inf]
-    if stopwatch := _running.get():
+    pause = [now(), math.inf]
+    for stopwatch in _running.get():
         stopwatch.pauses.append(pause)
     try:
         yield
     finally:
-        pause[1] = time.perf_counter()
+        pause[1] = now()

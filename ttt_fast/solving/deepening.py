@@ -1,6 +1,5 @@
 """Perfect play on one large position, by iterative deepening within a time limit. All that it reports is proved."""
 
-import time
 from collections.abc import Generator, Iterator
 from itertools import cycle
 
@@ -21,6 +20,7 @@ from ttt_fast.kernels.lookahead.proof import (
 )
 from ttt_fast.kernels.lookahead.transpositions import new_transpositions
 from ttt_fast.solving.perfect_play import Enough, Verdict
+from ttt_fast.stopwatch import Stopwatch
 
 _NODES_A_CALL, _SECONDS_A_TURN = 2000, 0.01
 _MOST_TABLE_BITS = 22
@@ -53,19 +53,17 @@ class Solver:
     def solve(self, seconds: float, is_enough: Enough | None = None) -> dict[int, Verdict]:
         """For each open cell, in order of falling potential."""
         first, second, third = self._searches
-        ask(first, self._position.ply, PASS, 0, 0, 1)  # compiling does not count against the time
-        search_on(first, 0)
         turns = [self._deepen(first), self._threaten(second), self._go_to_the_end(third)]
         is_large = len(self._like) > _FEW_PLACES
         turns.append(turns[1 if is_large else 2])  # half the time goes to the one that is likeliest to settle a move
-        began, ends = time.monotonic(), seconds
-        with progress.timed_task("Searching", seconds) as show:
+        ends = seconds
+        with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
             for turn in cycle(turns):
-                turn_ends = time.monotonic() + _SECONDS_A_TURN
+                turn_ends = stopwatch.seconds() + _SECONDS_A_TURN
                 for _ in turn:
-                    if time.monotonic() > turn_ends:
+                    if stopwatch.seconds() > turn_ends:
                         break
-                elapsed, verdicts = time.monotonic() - began, self._verdicts.values()
+                elapsed, verdicts = stopwatch.seconds(), self._verdicts.values()
                 show(elapsed)
                 if is_large and any(verdict.value == "win" for verdict in verdicts):
                     ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))

@@ -1,9 +1,9 @@
 """Tells whether a bot samples its move. Exact work would take one of its samples for its only answer."""
 
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ttt_fast import stopwatch
 from ttt_fast.errors import notices
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
@@ -34,14 +34,14 @@ class SamplingCheck:
         """The answers, once the bot has repeated them: at least once, and many times where that is cheap."""
         with seeded(0):
             before, answers = states(self._private), ask(positions)
-            began, asks = time.perf_counter(), 1
+            began, asks = stopwatch.now(), 1
             ends = began + min(self._seconds_a_batch, self._seconds_left)
             # A board too large for exact work is asked about only to make a table, which is seldom possible there.
             most = self._most_rounds if len(positions.start.open_cells) <= MAX_GRAPH_PLACES else 2
-            while asks == 1 or (asks < most and time.perf_counter() < ends):
+            while asks == 1 or (asks < most and stopwatch.now() < ends):
                 self._refuse_change(positions, differing(answers, ask(positions)))
                 asks += 1
-            self._seconds_left -= time.perf_counter() - began
+            self._seconds_left -= stopwatch.now() - began
             self.fewest_asks = min(asks, self.fewest_asks or asks)
             if states(self._private) != before:
                 self._probe_draws(ask, differing, positions)
@@ -60,12 +60,12 @@ class SamplingCheck:
                 suspects.append((one, answer))
             if len(suspects) == _MOST_SUSPECTS:
                 break
-        ends = time.perf_counter() + _SECONDS_FOR_SUSPECTS
+        ends = stopwatch.now() + _SECONDS_FOR_SUSPECTS
         for seed in range(_ROUNDS_FOR_A_SUSPECT if len(suspects) < 4 else 16):
             for one, answer in suspects:
                 with seeded(seed, EXTREMES[seed] if seed < len(EXTREMES) else ()):
                     self._refuse_change(one, differing(answer, ask(one)))
-            if seed >= len(EXTREMES) and time.perf_counter() > ends:
+            if seed >= len(EXTREMES) and stopwatch.now() > ends:
                 break
         if not self._has_warned:
             self._has_warned = True

@@ -1,0 +1,41 @@
+"""Makes a test the same on every run and machine: seeds are not drawn, and time passes only as work is done."""
+
+import random
+import secrets
+
+import numpy as np
+
+from ttt_fast import stopwatch
+from ttt_fast.players.bots.batch_bot import BatchBot
+from ttt_fast.players.bots.function_bot import FunctionBot
+from ttt_fast.simulation.loops import AskingLoop, BoardLoop, PlaneLoop
+from ttt_fast.solving import deepening
+
+
+def make_steady(monkeypatch):
+    random.seed(0)
+    np.random.seed(0)
+    monkeypatch.setattr(secrets, "randbits", random.Random(0).getrandbits)
+    costs = []  # in seconds. Threads may append at once.
+    monkeypatch.setattr(stopwatch, "now", lambda: _total(costs))
+
+    def charge(owner, name, cost):
+        work = getattr(owner, name)
+
+        def charged(*arguments, **keywords):
+            costs.append(cost(*arguments))
+            return work(*arguments, **keywords)
+
+        monkeypatch.setattr(owner, name, charged)
+
+    charge(deepening, "search_on", lambda search, nodes: 2e-4)
+    for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
+        charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
+    for bot in (FunctionBot, BatchBot):
+        charge(bot, "_ask", lambda self, positions: 1e-4 + 1e-5 * len(positions))
+
+
+def _total(costs):
+    added = costs[:]
+    costs[: len(added)] = [sum(added)]
+    return costs[0]
