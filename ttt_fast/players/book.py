@@ -1,7 +1,9 @@
 """The player that makes the moves which scored best in recorded games."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +14,23 @@ from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, KeyIndex, Words, key_width, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import Numbering, read_marks
 from ttt_fast.players.player import Compiled, PolicyPlayer
-from ttt_fast.recorded.collection import RecordedGames
+from ttt_fast.recorded.collection import RecordedGames, open_games
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
 MAX_ENTRY_WORDS = 30_000_000
+
+
+def read_book(name: str, like: Position, many_starts: bool) -> Callable[[Position], "Book"]:
+    """From the strategy `games:PATH`, whose options follow the path. The result gives the player for a start."""
+    path, *options = re.split(r"\s+--(?=one-based\b|marks[ =])", name[len("games:") :].strip())
+    marks = next((option[len("marks=") :] for option in options if option != "one-based"), None)
+    games = open_games(path, Setting.of(like.game), Numbering("one-based" in options, read_marks(marks)))
+    if many_starts:
+        games.keep_in_memory()
+    return partial(Book, name, games)
 
 
 class Book(PolicyPlayer):

@@ -9,8 +9,6 @@ from typing import Any
 from ttt_fast.errors import InputError
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Policy
-from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.marks import Numbering, read_marks
 from ttt_fast.players.bots.batch_bot import BatchBot, is_batch
 from ttt_fast.players.bots.file import BotFile
 from ttt_fast.players.bots.function_bot import FunctionBot
@@ -63,16 +61,9 @@ def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False)
     if name.lower().startswith("run:"):
         return _always(ProgramBot(name, name[len("run:") :]))
     if name.lower().startswith("games:"):
-        from ttt_fast.players.book import Book  # imports pyarrow
-        from ttt_fast.recorded.collection import open_games
+        from ttt_fast.players.book import read_book  # imports pyarrow
 
-        path, *options = re.split(r"\s+--(?=one-based\b|marks[ =])", name[len("games:") :].strip())
-        marks = next((option[len("marks=") :] for option in options if option != "one-based"), None)
-        numbering = Numbering("one-based" in options, read_marks(marks))
-        games = open_games(path, Setting.of(like.game), numbering)
-        if many_starts:
-            games.keep_in_memory()
-        return partial(Book, name, games)
+        return read_book(name, like, many_starts)
     if name.startswith("@"):
         text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
         try:
