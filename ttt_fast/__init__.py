@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ttt_fast.training.env import Env as Env
     from ttt_fast.training.replay import replay
     from ttt_fast.training.values import values
-    from ttt_fast.views.exports.export import export
+    from ttt_fast.views.export import export
     from ttt_fast.views.plots.plot import plot
 
 __version__ = "1.0.0"
@@ -49,7 +49,7 @@ __all__ = [
 _OUTSIDE_ANALYSIS = {
     "Env": "training.env",  # needs the extra `rl`, so `import *` leaves it out
     "batch": "players.bots.batch_bot",
-    "export": "views.exports.export",
+    "export": "views.export",
     "plot": "views.plots.plot",
     "replay": "training.replay",
     "values": "training.values",

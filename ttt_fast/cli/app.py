@@ -45,7 +45,8 @@ def run(arguments: list[str]) -> int:
         callback=_top, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
     )
     # Building a command takes a millisecond, so only the one asked for is built.
-    for command in [each for each in commands.ALL if [each.__name__] == arguments[:1]] or commands.ALL:
+    asked_for = [command for command in commands.ALL if command.__name__ in arguments[:1]]
+    for command in asked_for or commands.ALL:
         app.command()(command)
     if arguments[:1] == ["best"] and "--" not in arguments:  # a board such as ---x----- is no option
         boards = [each for each in arguments if _DASHED_BOARD.fullmatch(each)]

@@ -16,7 +16,8 @@ class _Stopper:
     """Exits at once on a signal. Every file is made in a stage, so it is enough to throw the stages away."""
 
     def __init__(self) -> None:
-        self.unfinished, self._answered = Unfinished(), bytearray(1)
+        self.unfinished = Unfinished()
+        self._answered = bytearray(1)
         show_cursor = b"\x1b[?25h\n" if os.isatty(2) else b""  # a progress bar hides it
         self._message = show_cursor + b"Interrupted\n"
         for number in _SIGNALS:
@@ -52,7 +53,8 @@ class _Stopper:
 
 
 def main() -> None:
-    status, stopper = 1, _Stopper()
+    status = 1
+    stopper = _Stopper()
 
     def work() -> None:
         nonlocal status
@@ -64,7 +66,8 @@ def main() -> None:
         status = run(sys.argv[1:])
 
     gc.set_threshold(100_000)  # importing numba makes a great many objects, and none is garbage
-    (worker := threading.Thread(target=work)).start()
+    worker = threading.Thread(target=work)
+    worker.start()
     while worker.is_alive():
         worker.join(0.05)
     gc.freeze()  # or Python would look through them all once more, on its way out

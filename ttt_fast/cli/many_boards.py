@@ -11,7 +11,7 @@ from ttt_fast.errors import InputError
 from ttt_fast.game import SIDES, Position
 from ttt_fast.storage.boards.lines import read_boards
 from ttt_fast.storage.paths import local_path
-from ttt_fast.views.text.best import verdict
+from ttt_fast.views.text.positions import verdict
 
 
 def answer_boards(adviser: Adviser, path: str, json: bool) -> None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any, TypeVar
 
 from ttt_fast import progress
+from ttt_fast.analysis.best import Best
 from ttt_fast.analysis.results import Result, json_text
 
 R = TypeVar("R", bound=Result)
@@ -40,8 +41,9 @@ def answer(
         result = question()
         if plot is not None:
             draw(result)
-    for warning in getattr(result, "warnings", None) or ():
-        tell(f"Warning: {warning}")
+    if isinstance(result, Best):
+        for warning in result.warnings or ():
+            tell(f"Warning: {warning}")
     print(json_text(result) if json else "\n".join(view(result)), flush=True)
     return result
 
@@ -54,7 +56,9 @@ class ProgressBars:
 
     @contextmanager
     def __call__(self, title: str, total: int) -> Iterator[progress.Advance]:
-        due, done, bar = time.monotonic() + _QUIET_SECONDS, 0, None
+        due = time.monotonic() + _QUIET_SECONDS
+        done = 0
+        bar = None
 
         def advance(amount: int) -> None:
             nonlocal done, bar
@@ -78,12 +82,8 @@ class ProgressBars:
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
         if self._display is None:
-            columns = (
-                TextColumn("{task.description}", markup=False),
-                BarColumn(),
-                TaskProgressColumn(),
-                TimeRemainingColumn(),
-            )
+            title = TextColumn("{task.description}", markup=False)
+            columns = title, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
             self._display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
             self._display.start()
         return self._display

@@ -10,8 +10,8 @@ from ttt_fast.game import SIDES, Position, check_goes_on
 from ttt_fast.graph.positions import Positions
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, play_move, read_move
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.views.text.best import verdict
 from ttt_fast.views.text.layout import grid
+from ttt_fast.views.text.positions import verdict
 from ttt_fast.views.wording import cell_list, one_line
 
 _HELP = "Type a move, such as 4 or b2, or hint, undo or quit."
@@ -21,8 +21,10 @@ _HINT_SECONDS = 2
 def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int | None) -> None:
     check_choice("your side", side, SIDES)
     check_goes_on(start)
-    (player,), chance = players_of(start, strategy), random.Random(seed)
-    position, earlier = start, list[Position]()  # where it was your turn
+    (player,) = players_of(start, strategy)
+    chance = random.Random(seed)
+    position = start
+    earlier: list[Position] = []  # where it was your turn
     print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_HELP}")
     while True:
         if not position.result and position.turn != side:
@@ -33,7 +35,8 @@ def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int |
         print("", *grid(str(position), {cell: str(cell) for cell in numbered}), "", sep="\n")
         if position.result:
             print({side: "You win.", "draw": "A draw."}.get(position.result, "You lose."))
-        if (following := _your_turn(position, earlier)) is None:
+        following = _your_turn(position, earlier)
+        if following is None:
             print("Goodbye.")
             return
         position = following
@@ -69,4 +72,4 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
 
 def _hint(position: Position) -> str:
     result = best(str(position), k=position.game.k, first=SIDES[position.game.first], seconds=_HINT_SECONDS)
-    return f"Hint{', by perfect play' * bool(result.best)}. {verdict(result)}"
+    return f"Hint{', by perfect play' if result.best else ''}. {verdict(result)}"

@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.exact import Exact
     from ttt_fast.analysis.simulate import Simulation
 
-_MEASURES = {"win": "{}'s wins", "draw": "draws", "safe": "{}'s losses", "score": "{}'s wins minus losses"}
+_MEASURES = {
+    "win": "{}'s wins",
+    "draw": "draws",
+    "safe": "{}'s losses",
+    "score": "{}'s wins minus losses, in 100 games",
+}
 _PERFECT_GOALS = {"draw": "a draw, if there is one", "safe": "any move that does not lose, if there is one"}
 
 
@@ -32,48 +37,46 @@ class CellRatings(NamedTuple):
     advice: Cells = ()  # cells that are suggested, but not proved best
 
 
-def opening_ratings(result: "Simulation | Exact", goal: str) -> CellRatings:
-    """No cell is called best unless it is clear of all the others."""
-    start = Setting(k=result.k, first=_starter(result)).position(result.board)
-    is_symmetric = getattr(result, "symmetric", False)
-    alike = sorted(set(map(start.mirror_images, range(start.game.cells)))) if is_symmetric else []
-    ratings = _rated(result.board, result.turn, result.groups or (), goal, alike)
+def opening_ratings(result: "Simulation | Exact", goal: str, pooled: bool = False) -> CellRatings:
+    """No cell is called best unless it is clear of all the others. Mirror images may have their games `pooled`."""
+    pools = []
+    if pooled:
+        first = result.turn if result.board.count("X") == result.board.count("O") else None  # or else the marks say
+        start = Setting(k=result.k, first=first).position(result.board)
+        pools = sorted({start.mirror_images(cell) for cell in range(start.game.cells)})
+    ratings = _rated(result.board, result.turn, result.groups or (), goal, pools)
     return ratings._replace(best=(), close=tuple(sorted(ratings.best + ratings.close))) if ratings.close else ratings
-
-
-def _starter(result: "Simulation | Exact") -> str | None:
-    """With equal marks the mover began. Otherwise the marks say who did."""
-    return result.turn if result.board.count("X") == result.board.count("O") else None
 
 
 def move_ratings(result: Best) -> CellRatings:
     if result.method != "perfect":
         rated = [move for move in result.moves if isinstance(move, RatedMove)]
         return _rated(result.board, result.turn or "x", rated, result.goal)._replace(best=result.best)
-    solved = [move for move in result.moves if isinstance(move, SolvedMove)]
     advice = () if result.best else result.suggested
-    labels = {cell: f"try {rank}" for rank, cell in enumerate(advice, 1)} | {
-        move.cell: f"{move.value} {move.plies if move.value != 'draw' and move.plies else ''}".strip()
-        for move in solved
-        if move.value
-    }
-    worths = {move.cell: 1.0 - ("win", "draw", "loss").index(move.value) for move in solved if move.value}
+    labels = {cell: f"try {rank}" for rank, cell in enumerate(advice, 1)}
+    worths: dict[int, float] = {}
+    for move in result.moves:
+        if isinstance(move, SolvedMove) and move.value:
+            labels[move.cell] = f"{move.value} {move.plies}" if move.plies and move.value != "draw" else move.value
+            worths[move.cell] = {"win": 1, "draw": 0, "loss": -1}[move.value]
     ranked_by = _PERFECT_GOALS.get(result.goal, "the quickest win, else a draw, else the slowest loss")
     measure = "the value, and both sides' moves to the end"
     return CellRatings(result.board, labels, worths, result.best, (), measure, ranked_by, advice)
 
 
 def _rated(
-    board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str, alike: Sequence[Cells] = ()
+    board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str, pools: Sequence[Cells] = ()
 ) -> CellRatings:
-    """The games of each set of cells in `alike` are pooled."""
-    side, by_cell = SIDES.index(turn), {move.cell or 0: move for move in moves if move.rates}
+    """The games of each set of cells in `pools` are pooled."""
+    side = SIDES.index(turn)
+    by_cell = {move.cell or 0: move for move in moves if move.rates}
     counts: dict[int, Sequence[int]] = {cell: move.counts for cell, move in by_cell.items() if move.counts}
-    pool_of = {cell: cells for cells in alike for cell in cells if counts.keys() & cells}
-    counts |= {
-        cell: [sum(counts[each][outcome] for each in cells if each in counts) for outcome in range(3)]
-        for cell, cells in pool_of.items()
-    }
+    pool_of: dict[int, Cells] = {}
+    for cells in pools:
+        played = [counts[cell] for cell in cells if cell in counts]
+        if played:
+            counts |= dict.fromkeys(cells, tuple(map(sum, zip(*played, strict=True))))
+            pool_of |= dict.fromkeys(cells, cells)
     worths = {cell: worth(goal, side, move.rates or ()) for cell, move in by_cell.items()}
     worths |= {cell: worth(goal, side, each) / sum(each) for cell, each in counts.items()}
     best = leaders(worths)
@@ -87,6 +90,7 @@ def _rated(
     )
     labels = {cell: f"{100 * each:+.1f}" if goal == "score" else percent(abs(each), 1) for cell, each in worths.items()}
     labels = {move.cell or 0: "none" for move in moves} | labels
-    measure = _MEASURES[goal].format(turn.upper()) + ", in 100 games" * (goal == "score")
-    measure += ", pooled with its mirror images" * any(len(cells) > 1 for cells in alike)
+    measure = _MEASURES[goal].format(turn.upper())
+    if any(len(cells) > 1 for cells in pools):
+        measure += ", pooled with its mirror images"
     return CellRatings(board, labels, worths, best, close, measure, f"{IN_WORDS[goal]} for {turn.upper()}")

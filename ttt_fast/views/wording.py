@@ -1,14 +1,24 @@
-"""Words and numbers that the text, the plots and the exports all show. Standard library only."""
+"""Words and numbers that the text, the plots and the exports share, so that they agree. Standard library only."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ttt_fast.analysis.best import Best
+from ttt_fast.game import Cells, Game
 from ttt_fast.notation.moves import cell_name
 
 if TYPE_CHECKING:
+    from ttt_fast.analysis.auditing.findings import SideAudit
+    from ttt_fast.analysis.best import Best
+    from ttt_fast.analysis.compare import Comparison
     from ttt_fast.analysis.exact import Exact
     from ttt_fast.analysis.simulate import Simulation
+    from ttt_fast.analysis.statistics.standings import Standing
+    from ttt_fast.analysis.sweep import Sweep
+    from ttt_fast.analysis.tournament import Tournament
 
 LONGEST_NAMED = 60  # characters of a board
 OUTCOME_NAMES = ("X wins", "draw", "O wins")
@@ -16,6 +26,8 @@ ONE_GAME = (
     "neither side has a choice, so every game is the same. --openings N, in `compare` and `tournament`, varies them."
 )
 ENDINGS = {"x": "X has won", "draw": "a draw", "o": "O has won"}
+_LONGEST_SHARED = 12  # characters that all the names have, and that a short name keeps
+_MOST_LEADERS = 4
 
 
 def one_line(text: str) -> str:
@@ -40,12 +52,41 @@ def percent(rate: float, places: int = 2) -> str:
     return f"{100 * rate:.{places}f}%"
 
 
-def matchup(result: "Simulation | Exact") -> str:
-    marks = len(result.board) - sum(map(result.board.count, "./"))
-    start = f", from {result.board}" if len(result.board) <= LONGEST_NAMED else f", after {counted(marks, 'move')}"
-    return (
-        f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {result.size}, k={result.k}{start * bool(marks)}"
-    )
+def in_100(margin: float) -> str:
+    """A margin that is not 0 never shows as 0."""
+    is_tiny = 1e-12 < abs(margin) < 0.01 / 200
+    return f"{100 * margin:+.1e}" if is_tiny else f"{round(100 * margin, 2) + 0:+.2f}"
+
+
+def span(interval: Sequence[float]) -> str:
+    return f"{in_100(interval[0])} to {in_100(interval[1])}"
+
+
+def short_names(names: Iterable[str], width: int = 60) -> dict[str, str]:
+    """In a name wider than `width`, long stretches that all the names share become "...". What differs is never cut."""
+    whole = {name: one_line(name) for name in names}
+    words = {name: re.findall(r"[^\W\d_]+|[\d.]+|.", text) for name, text in whole.items()}
+    shared = set.intersection(*map(set, words.values()))
+
+    def shortened(name: str) -> str:
+        short = ""
+        for is_shared, run in groupby(words[name], lambda word: word in shared):
+            text = "".join(run)
+            short += f"{text[:4]}...{text[-5:]}" if is_shared and len(text) > _LONGEST_SHARED else text
+        return short
+
+    short = {name: shortened(name) if len(text) > width else text for name, text in whole.items()}
+    return short if len(set(short.values())) == len(short) > 1 else whole
+
+
+def matchup(result: Simulation | Exact) -> str:
+    title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {result.size}, k={result.k}"
+    marks = result.board.count("X") + result.board.count("O")
+    if not marks:
+        return title
+    if len(result.board) > LONGEST_NAMED:
+        return f"{title}, after {counted(marks, 'move')}"
+    return f"{title}, from {result.board}"
 
 
 def method_in_words(result: Best) -> str:
@@ -56,3 +97,84 @@ def method_in_words(result: Best) -> str:
         "against": f"the exact odds of the best replies to {source}",
         "games": f"the games recorded in {source}",
     }[result.method]
+
+
+def conditions(result: Tournament | Comparison, per: str = "") -> str:
+    """`per` follows the number of games."""
+    how = "exact" if result.games is None else f"{counted(result.games, 'game')}{per}, seed {result.seed}"
+    openings = f", after {counted(result.openings, 'random move')}" if result.openings else ""
+    return f"{result.size}, k={result.k}{openings}: {how}"
+
+
+def cannot_be_told_apart(a: Standing, b: Standing) -> bool:
+    a_low, a_high = a.interval or (a.score, a.score)
+    b_low, b_high = b.interval or (b.score, b.score)
+    return max(a_low, b_low) <= min(a_high, b_high) + 1e-12
+
+
+def tournament_verdict(result: Tournament) -> str:
+    top = result.standings[0]
+    names = short_names(each.strategy for each in result.standings)
+    leaders = [names[each.strategy] for each in result.standings if cannot_be_told_apart(top, each)]
+    if len(result.standings) == 1:
+        return f"{leaders[0]} scores {in_100(top.score)}."
+    if len(leaders) > 1:
+        more = f"; and {len(leaders) - _MOST_LEADERS:,} more" if len(leaders) > _MOST_LEADERS else ""
+        how_close = "too close to call" if top.interval else "a tie"
+        return f"The highest score is {how_close}: {'; '.join(leaders[:_MOST_LEADERS])}{more}."
+    if any(top.strategy in cycle for cycle in result.cycles):
+        return f"{leaders[0]} has the highest score, but it is in a cycle, so it is not simply the best."
+    return f"{leaders[0]} has the highest score."
+
+
+def comparison_verdict(result: Comparison) -> str:
+    a, b = one_line(result.a), one_line(result.b)
+    if all(match.one_game for match in result.matches):
+        winner = {"a": f"{a} does better", "b": f"{b} does better", None: "Neither does better"}[result.better]
+        return f"{winner} in the only two games that they ever play."
+    if result.better:
+        better, worse = (a, b) if result.better == "a" else (b, a)
+        return f"{better} is better than {worse}, {'with 95% confidence' if result.games else 'by exact odds'}."
+    return f"Too close to call: {a} and {b}." if result.games else f"{a} and {b} are level, by exact odds."
+
+
+def swept(result: Sweep) -> list[str]:
+    """The fields that set the rows apart."""
+    boards = [name for name in ("size", "k") if len({getattr(row, name) for row in result.rows}) > 1]
+    return [*boards, *result.names] or ["size"]
+
+
+def sweep_title(result: Sweep) -> str:
+    title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O)"
+    if "size" not in swept(result):
+        title += f" on {result.rows[0].size}"
+    if "k" not in swept(result):
+        title += f", k={result.rows[0].k}"
+    if not result.games:
+        return f"{title}: exact"
+    exact = "" if all(row.counts for row in result.rows) else "exact, or else "
+    return f"{title}: {exact}{counted(result.games, 'game')} a match, seed {result.seed}"
+
+
+def finding(name: str, side: SideAudit) -> str:
+    if side.unbeatable:
+        return f"As {name.upper()} it is unbeatable: no game that it can play ends in a loss."
+    if side.unbeatable is None:
+        return f"As {name.upper()} a hunt found no loss. That does not prove it unbeatable."
+    games = f"{counted(side.losing_games, 'game')} ({side.losing_classes:,} up to symmetry)"
+    return f"As {name.upper()} it can be beaten{', in' if side.complete else ': a hunt found'} {games}."
+
+
+def why_lost(side: SideAudit, fatal: int | None) -> str:
+    """Empty if that is not known."""
+    if fatal is not None:
+        return f"move {fatal + 1} is fatal"
+    return "the game is lost from the start" if side.complete else ""
+
+
+def different_losses(game: Game, side: SideAudit) -> list[tuple[Cells, int | None]]:
+    """The examples and their fatal moves, without those that are images of an earlier one."""
+    classes: dict[Cells, tuple[Cells, int | None]] = {}
+    for moves, fatal in zip(side.examples, side.fatal_moves, strict=True):
+        classes.setdefault(min(tuple(image[cell] for cell in moves) for image in game.symmetries), (moves, fatal))
+    return list(classes.values())

@@ -1,17 +1,16 @@
-"""The commands that play a match: by simulation, exactly, or for each value of a setting."""
+"""The commands that play matches."""
 
 from functools import partial
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import ttt_fast
 from ttt_fast.analysis.goals import PAYOFFS
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
 from ttt_fast.errors import check_choice
-from ttt_fast.views.text.matches import exact_text, simulation_text
-from ttt_fast.views.text.sweep import sweep_text
+from ttt_fast.views.text.matches import comparison_text, exact_text, simulation_text, sweep_text, tournament_text
 
 
 def simulate(
@@ -38,18 +37,10 @@ def simulate(
 ) -> None:
     """Play many games, move by move."""
     check_choice("the goal", goal, PAYOFFS)
-    question = partial(ttt_fast.simulate, x, o, n=n, size=size, k=k, start=start, first=first, seed=seed, by=by)
     question = partial(
-        question,
-        moves=moves,
-        out=out,
-        distinct=distinct,
-        force=force,
-        resume=resume,
-        threads=threads,
-        cluster=cluster,
-        stream=stream,
-    )
+        ttt_fast.simulate, x, o, n=n, size=size, k=k, start=start, moves=moves, first=first, seed=seed, stream=stream,
+        by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
+    )  # fmt: skip
     answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
 
 
@@ -70,8 +61,63 @@ def exact(
 ) -> None:
     """Compute the odds of two strategies, with no sampling."""
     check_choice("the goal", goal, PAYOFFS)
-    question = partial(ttt_fast.exact, x, o, size=size, k=k, start=start, first=first, by=by, out=out, force=force)
-    answer(partial(question, moves=moves), partial(exact_text, goal=goal), json, plot, force, goal)
+    question = partial(
+        ttt_fast.exact, x, o, size=size, k=k, start=start, moves=moves, first=first, by=by, out=out, force=force
+    )
+    answer(question, partial(exact_text, goal=goal), json, plot, force, goal)
+
+
+def compare(
+    a: Annotated[str, Argument(metavar="A", help=f"A strategy: {opt.STRATEGY}.")],
+    b: Annotated[str, Argument(metavar="B", help="Another.")],
+    size: opt.Size = None,
+    k: opt.K = None,
+    first: opt.First = None,
+    sample: opt.Sample = False,
+    n: Annotated[str, Option("-n", metavar="COUNT", help="The most games to play, on both sides together.")] = "1M",
+    tolerance: Annotated[float, Option(help="Stop once the margin, from -1 to 1, is known to within this.")] = 0.005,
+    openings: opt.Openings = 0,
+    seed: opt.Seed = None,
+    threads: opt.Threads = None,
+    cluster: opt.Cluster = None,
+    out: opt.OutFile = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Say whether A or B is better: exactly, or by playing until it is sure."""
+    question = partial(
+        ttt_fast.compare, a, b, size=size, k=k, first=first, sample=sample, n=n, tolerance=tolerance,
+        openings=openings, seed=seed, threads=threads, cluster=cluster, out=out, force=force,
+    )  # fmt: skip
+    answer(question, comparison_text, json, plot, force)
+
+
+def tournament(
+    strategies: Annotated[list[str], Argument(metavar="STRATEGY...", help="Each as one argument.")],
+    names: Annotated[str | None, Option(metavar="A,B,C", help="A name for each strategy.")] = None,
+    against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Play only this; may be repeated.")] = None,
+    size: opt.Size = None,
+    k: opt.K = None,
+    first: opt.First = None,
+    sample: opt.Sample = False,
+    n: opt.GamesAMatch = "100k",
+    openings: opt.Openings = 0,
+    seed: opt.Seed = None,
+    stream: opt.Stream = None,
+    threads: opt.Threads = None,
+    cluster: opt.Cluster = None,
+    out: opt.OutFile = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Play every ordered pair, and rate them: exactly, or by -n games a pair."""
+    question = partial(
+        ttt_fast.tournament, *strategies, names=names, against=against, size=size, k=k, first=first, sample=sample,
+        n=n, openings=openings, seed=seed, stream=stream, threads=threads, cluster=cluster, out=out, force=force,
+    )  # fmt: skip
+    answer(question, tournament_text, json, plot, force)
 
 
 def sweep(
@@ -97,6 +143,8 @@ def sweep(
     json: opt.Json = False,
 ) -> None:
     """Play one match for each value of a setting, or on each board."""
-    question = partial(ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, first=first, sample=sample, n=n)
-    question = partial(question, seed=seed, threads=threads, cluster=cluster, out=out, force=force)
+    question = partial(
+        ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, first=first, sample=sample, n=n, seed=seed,
+        threads=threads, cluster=cluster, out=out, force=force,
+    )  # fmt: skip
     answer(question, sweep_text, json, plot, force)

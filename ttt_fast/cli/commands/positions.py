@@ -12,8 +12,7 @@ from ttt_fast.cli.output import answer
 from ttt_fast.errors import InputError
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.marks import read_marks
-from ttt_fast.views.text.best import best_text
-from ttt_fast.views.text.enumerate import enumeration_text
+from ttt_fast.views.text.positions import best_text, enumeration_text
 
 
 def enumerate(

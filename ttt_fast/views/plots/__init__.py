@@ -6,7 +6,8 @@ from contextlib import suppress
 
 # A notebook's shell names a backend that may not be installed here, and then matplotlib refuses to be imported.
 # Plots go straight to files and need no backend. The setting is handed on, if it is valid, for the user's own plots.
-if "matplotlib" not in sys.modules and (_backend := os.environ.pop("MPLBACKEND", None)):
+if "matplotlib" not in sys.modules and os.environ.get("MPLBACKEND"):
+    _backend = os.environ.pop("MPLBACKEND")
     try:
         import matplotlib
     finally:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, overload
+from typing import overload
 
 from matplotlib.figure import Figure
 
@@ -20,20 +20,11 @@ from ttt_fast.analysis.tournament import Tournament
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file
-from ttt_fast.views.plots.bars import draw_lengths, draw_outcomes, in_our_style
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
-from ttt_fast.views.plots.curves import draw_sweep
-from ttt_fast.views.plots.scores import draw_comparison, draw_search, draw_tournament
+from ttt_fast.views.plots.figures import draw_lengths, draw_outcomes, in_our_style
+from ttt_fast.views.plots.scores import draw_comparison, draw_search, draw_sweep, draw_tournament
 from ttt_fast.views.ratings import move_ratings, opening_ratings
 from ttt_fast.views.wording import ENDINGS, matchup, method_in_words
-
-_DRAWN_BY: dict[type, Callable[[Any], Figure]] = {
-    Audit: draw_losses,
-    Comparison: draw_comparison,
-    Search: draw_search,
-    Sweep: draw_sweep,
-    Tournament: draw_tournament,
-}
 
 
 @overload
@@ -67,22 +58,32 @@ def plotting(out: PathLike, goal: str, force: bool) -> Iterator[Callable[[Result
 
 
 def _figure(result: Result, goal: str) -> Figure:
-    if isinstance(result, Simulation | Exact):
-        title = f"{matchup(result)}: {f'{result.games:,} games' if isinstance(result, Simulation) else 'exact'}"
-        if not result.groups:
-            return draw_outcomes(title, result)
-        return (
-            draw_lengths(title, result.groups)
-            if result.groups[0].cell is None
-            else draw_cells(title, opening_ratings(result, goal), result.groups)
-        )
-    if isinstance(result, Best):
-        title = f"{(result.turn or '').upper()} to move, by {method_in_words(result)}"
-        return draw_cells(
-            f"The game is over: {ENDINGS[result.result]}" if result.result else title,
-            move_ratings(result),
-            result.moves,
-        )
-    if type(result) not in _DRAWN_BY:
-        raise InputError(f"there is no plot of {type(result).__name__}")
-    return _DRAWN_BY[type(result)](result)
+    match result:
+        case Simulation():
+            return _match(f"{matchup(result)}: {result.games:,} games", result, goal, pooled=bool(result.symmetric))
+        case Exact():
+            return _match(f"{matchup(result)}: exact", result, goal, pooled=False)
+        case Best(result=str(ending)):
+            return draw_cells(f"The game is over: {ENDINGS[ending]}", move_ratings(result), result.moves)
+        case Best(turn=str(turn)):
+            title = f"{turn.upper()} to move, by {method_in_words(result)}"
+            return draw_cells(title, move_ratings(result), result.moves)
+        case Audit():
+            return draw_losses(result)
+        case Comparison():
+            return draw_comparison(result)
+        case Search():
+            return draw_search(result)
+        case Sweep():
+            return draw_sweep(result)
+        case Tournament():
+            return draw_tournament(result)
+    raise InputError(f"there is no plot of {type(result).__name__}")
+
+
+def _match(title: str, result: Simulation | Exact, goal: str, pooled: bool) -> Figure:
+    if not result.groups:
+        return draw_outcomes(title, result)
+    if result.groups[0].cell is None:
+        return draw_lengths(title, result.groups)
+    return draw_cells(title, opening_ratings(result, goal, pooled), result.groups)

@@ -1,61 +1,97 @@
-"""Scores with their intervals: standings, learning curves, comparisons and the lists that a search found."""
+"""Pictures of scores with their intervals: a tournament, a comparison, a search and a sweep."""
 
+import math
 import textwrap
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from ttt_fast.analysis.compare import Comparison
 from ttt_fast.analysis.goals import IN_WORDS
 from ttt_fast.analysis.results import Interval
 from ttt_fast.analysis.search import Search
+from ttt_fast.analysis.sweep import Row, Sweep
 from ttt_fast.analysis.tournament import Tournament
 from ttt_fast.errors import InputError
-from ttt_fast.views.names import short_names
-from ttt_fast.views.plots.bars import COLOURS, new_figure, rate_bars
-from ttt_fast.views.plots.matrix import draw_matrix
-from ttt_fast.views.verdicts import comparison_verdict, setting, tournament_verdict
-from ttt_fast.views.wording import one_line
+from ttt_fast.views.plots.figures import COLOURS, new_figure, rate_bars
+from ttt_fast.views.wording import (
+    OUTCOME_NAMES,
+    comparison_verdict,
+    conditions,
+    one_line,
+    short_names,
+    sweep_title,
+    swept,
+    tournament_verdict,
+)
 
-_MOST_LABELS, _LABEL_WIDTH = 40, 40
+_LABEL_WIDTH = 40  # characters
+_MOST_LABELS = 40
+_MOST_RANKS = 20  # on a side of the matrix
+_MOST_IN_LEGEND = 12
+_MOST_MARKED = 30  # points of a curve
 _MARGIN = "wins minus losses in 100 games"
 
 
 def draw_tournament(result: Tournament) -> Figure:
-    title = f"{tournament_verdict(result)} On {setting(result, ' a match')}"
+    title = f"{tournament_verdict(result)} On {conditions(result, ' a match')}"
     if result.against:
         return _learning_curve(title, result)
-    standings, side = result.standings, min(max(0.5 * len(result.standings), 3.5), 12)
-    figure = new_figure(title, side + 9, side + 1.5)
-    left, right = figure.subplots(1, 2, width_ratios=[4, side + 1])
+    standings = result.standings
+    inches = min(max(0.5 * len(standings), 3.5), 12)
+    figure = new_figure(title, inches + 9, inches + 1.5)
+    left, right = figure.subplots(1, 2, width_ratios=[4, inches + 1])
     labels = [f"{rank}. {name}" for rank, name in enumerate(_labels([each.strategy for each in standings]), 1)]
     _score_rows(left, labels, [each.score for each in standings], [each.interval for each in standings], _MARGIN)
     left.set_title("Scores, with self-play counted as 0", fontsize=10)
-    draw_matrix(right, result)
+    _matrix(right, result)
     return figure
+
+
+def _matrix(axes: Axes, result: Tournament) -> None:
+    ranks = {standing.strategy: rank for rank, standing in enumerate(result.standings)}
+    margins = np.zeros((len(ranks), len(ranks)))
+    for match in result.matches:
+        margins[ranks[match.x], ranks[match.o]] = 100 * (match.rates.x - match.rates.o)
+    image = axes.imshow(margins, cmap="cividis", vmin=-100, vmax=100, aspect="auto")
+    axes.figure.colorbar(image, label="X's wins minus losses, in 100 games")
+    ticks = range(0, len(ranks), math.ceil(len(ranks) / _MOST_RANKS))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(ticks, [str(tick + 1) for tick in ticks])
+    axes.set(xlabel="plays O, by rank", ylabel="plays X, by rank")
+    axes.set_title("Each match", fontsize=10)
+    if len(ranks) > _MOST_RANKS:
+        return
+    for (row, column), value in np.ndenumerate(margins):
+        label = f"{round(value):+}" if round(value) else "0"
+        axes.text(column, row, label, ha="center", va="center", color="white" if value < 0 else "black")
 
 
 def _learning_curve(title: str, result: Tournament) -> Figure:
     """The entrants in the order that they were given."""
     by_name = {each.strategy: each for each in result.standings}
     entrants = [by_name[name] for name in dict.fromkeys(match.x for match in result.matches) if name in by_name]
-    figure, scores = new_figure(title, 9, 5.5), [each.score for each in entrants]
-    axes, errors = figure.subplots(), _errors(scores, [each.interval for each in entrants])
+    scores = [each.score for each in entrants]
+    errors = _errors(scores, [each.interval for each in entrants])
+    figure = new_figure(title, 9, 5.5)
+    axes = figure.subplots()
     axes.errorbar(range(len(scores)), 100 * np.array(scores), errors, marker="o", capsize=3, color=COLOURS[0])
     axes.axhline(0, color="#999999", linewidth=0.8)
-    labels, every = _labels([each.strategy for each in entrants]), -(-len(entrants) // 24)
+    labels = _labels([each.strategy for each in entrants])
+    every = math.ceil(len(entrants) / 24)
     axes.set_xticks(range(0, len(labels), every), labels[::every], rotation=35, ha="right", rotation_mode="anchor")
-    axes.set_title(
-        textwrap.fill(f"Against {'; '.join(map(one_line, result.against or ()))}", 100, max_lines=2), fontsize=10
-    )
-    axes.set(ylabel=_MARGIN + ", with 95% intervals" * (errors is not None))
+    opponents = "; ".join(map(one_line, result.against or ()))
+    axes.set_title(textwrap.fill(f"Against {opponents}", 100, max_lines=2), fontsize=10)
+    axes.set_ylabel(_MARGIN if errors is None else f"{_MARGIN}, with 95% intervals")
     return figure
 
 
 def draw_comparison(result: Comparison) -> Figure:
-    figure = new_figure(f"{comparison_verdict(result)} On {setting(result, '')}", 8, 4.5)
+    figure = new_figure(f"{comparison_verdict(result)} On {conditions(result)}", 8, 4.5)
     top, bottom = figure.subplots(2, 1, height_ratios=[1, 2])
     a, b = _labels([result.a, result.b])
     _score_rows(top, [a], [result.margin], [result.interval if result.games else None], _MARGIN)
@@ -70,20 +106,44 @@ def draw_search(result: Search) -> Figure:
     if not found:
         raise InputError("the search found no list, so there is nothing to plot")
     labels = [textwrap.fill(each.rules, _LABEL_WIDTH) for each in found]
-    title = f"The strongest lists {'found ' * bool(result.games)}against {one_line(result.against or '')}"
-    figure = new_figure(
-        f"{title if result.goal else 'The smallest unbeatable lists'} on {result.size}, k={result.k}",
-        9,
-        2 + 0.5 * len(found),
-    )
+    title = "The smallest unbeatable lists"
+    if result.goal:
+        title = f"The strongest lists {'found ' if result.games else ''}against {one_line(result.against or '')}"
+    figure = new_figure(f"{title} on {result.size}, k={result.k}", 9, 2 + 0.5 * len(found))
     axes = figure.subplots()
     if result.goal:
-        measure = f"{IN_WORDS[result.goal]}, in 100 {'fresh ' * bool(result.games)}games"
+        measure = f"{IN_WORDS[result.goal]}, in 100 {'fresh games' if result.games else 'games'}"
         _score_rows(axes, labels, [each.score or 0 for each in found], [each.interval for each in found], measure)
     else:
         axes.barh(labels, [each.size for each in found], color=COLOURS[0])
         axes.set(xlabel="size", xticks=range(found[0].size + 1))
         axes.invert_yaxis()
+    return figure
+
+
+def draw_sweep(result: Sweep) -> Figure:
+    """A panel for each outcome. The field with the most values runs across, and the others tell the curves apart."""
+    names = swept(result)
+    across = max(names, key=lambda name: len({getattr(row, name) for row in result.rows}))
+    curves: dict[str, list[Row]] = defaultdict(list)
+    for row in result.rows:
+        curves[", ".join(f"{name}={getattr(row, name)}" for name in names if name != across)].append(row)
+    figure = new_figure(sweep_title(result) + (", with 95% intervals" if result.games else ""), 12, 4.8)
+    for outcome, axes in enumerate(figure.subplots(1, 3, sharey=True)):
+        for label, rows in curves.items():
+            if not isinstance(getattr(rows[0], across), str):
+                rows = sorted(rows, key=lambda row: getattr(row, across))
+            values = [getattr(row, across) for row in rows]
+            rates = [row.rates[outcome] for row in rows]
+            ends = [row.intervals[outcome] if row.intervals else (row.rates[outcome],) * 2 for row in rows]
+            marker = "o" if len(rows) <= _MOST_MARKED else ""
+            (line,) = axes.plot(values, rates, marker=marker, markersize=4, label=one_line(label))
+            axes.fill_between(values, *np.transpose(ends), color=line.get_color(), alpha=0.25, linewidth=0)
+        axes.set(title=OUTCOME_NAMES[outcome], xlabel=across)
+        axes.tick_params("x", labelrotation=45 if isinstance(values[0], str) else 0)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if 1 < len(curves) <= _MOST_IN_LEGEND:
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
     return figure
 
 
@@ -99,17 +159,11 @@ def _errors(scores: Sequence[float], intervals: Sequence[Interval | None]) -> np
 def _score_rows(
     axes: Axes, labels: list[str], scores: list[float], intervals: Sequence[Interval | None], measure: str
 ) -> None:
-    errors, every = _errors(scores, intervals), -(-len(labels) // _MOST_LABELS)
-    axes.errorbar(
-        100 * np.array(scores),
-        range(len(scores)),
-        xerr=errors,
-        fmt="o",
-        capsize=3,
-        color=COLOURS[0],
-        markersize=5 if every == 1 else 2,
-    )
+    errors = _errors(scores, intervals)
+    every = math.ceil(len(labels) / _MOST_LABELS)
+    dot = 5 if every == 1 else 2
+    axes.errorbar(100 * np.array(scores), range(len(scores)), xerr=errors, fmt="o", capsize=3, c=COLOURS[0], ms=dot)
     axes.axvline(0, color="#999999", linewidth=0.8)
     axes.set_yticks(range(0, len(labels), every), labels[::every], fontsize=9 if len(labels) <= 20 else 7)
-    axes.set(xlabel=measure + ",\nwith 95% intervals" * (errors is not None), ylim=(len(labels) - 0.5, -0.5))
+    axes.set(xlabel=measure if errors is None else f"{measure},\nwith 95% intervals", ylim=(len(labels) - 0.5, -0.5))
     axes.grid(axis="y", color="#eeeeee")

@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from string import ascii_lowercase
 
+from ttt_fast.analysis.best import RatedMove
+from ttt_fast.analysis.results import Group
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.ratings import CellRatings
+from ttt_fast.views.wording import OUTCOME_NAMES, cell_list, percent
 
 Lines = Iterator[str]
 _WIDEST_RULED = 10  # columns
+_MOST_RATED = 25  # cells in a table
 _SHORT = {"win": "+", "draw": "=", "loss": "-", "try": "?"}  # on a wider board
 _WORDY = re.compile("|".join([*_SHORT, "[ %]"]))
 _FIGURE = re.compile(r"[<>+\-~=]?[0-9][0-9,./%e\-]*(?: .*%.*| to .*| \(.*\))?|")
@@ -25,42 +29,84 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
 
 
+def table_of_columns(columns: dict[str, list[str]]) -> list[str]:
+    """An empty column is left out."""
+    filled = {name: cells for name, cells in columns.items() if cells}
+    return table(list(filled), zip(*filled.values(), strict=True))
+
+
 def grid(board: str, labels: dict[int, str]) -> list[str]:
     """The board, with each label in its cell. A large one has letters above it and numbers beside it."""
-    columns, marks = board.index("/"), board.replace("/", "")
-    cells = [labels.get(cell, mark) for cell, mark in enumerate(marks)]
+    columns = board.index("/")
+    cells = [labels.get(cell, mark) for cell, mark in enumerate(board.replace("/", ""))]
     width = max(map(len, cells))
-    rows = [[cell.center(width) for cell in cells[i : i + columns]] for i in range(0, len(cells), columns)]
-    letters = [letter.center(width) for letter in ascii_lowercase[:columns]]
-    if columns > _WIDEST_RULED:
-        top, rule, lines = " ".join(letters), [], [" ".join(row) for row in rows]
-    else:
-        top, rule = f" {'   '.join(letters)}", ["+".join(["-" * (width + 2)] * columns)]
-        lines = [f" {' | '.join(row)}" for row in rows]
-    if len(cells) <= MOST_UNLETTERED_CELLS:
-        return [each.rstrip() for line in lines for each in (*rule, line)][len(rule) :]
-    rule, lines = [f"   {each}" for each in rule], [f"{number:2} {line}" for number, line in enumerate(lines, 1)]
-    return [f"   {top}".rstrip(), *[each.rstrip() for line in lines for each in (*rule, line)][len(rule) :]]
+    is_ruled, is_lettered = columns <= _WIDEST_RULED, len(cells) > MOST_UNLETTERED_CELLS
+    indent = "   " if is_lettered else ""
+
+    def across(texts: Iterable[str], wall: str) -> str:
+        centred = [text.center(width) for text in texts]
+        return " " + f" {wall} ".join(centred) if is_ruled else " ".join(centred)
+
+    lines = [indent + across(ascii_lowercase[:columns], " ")] if is_lettered else []
+    for row in range(len(cells) // columns):
+        if row and is_ruled:
+            lines.append(indent + "+".join(["-" * (width + 2)] * columns))
+        number = f"{row + 1:2} " if is_lettered else ""
+        lines.append(number + across(cells[row * columns : (row + 1) * columns], "|"))
+    return [line.rstrip() for line in lines]
 
 
 def ratings_grid(ratings: CellRatings) -> list[str]:
     signs = dict.fromkeys(ratings.close, "~") | dict.fromkeys(ratings.best, "*")
     labels = {cell: signs.get(cell, "") + label for cell, label in ratings.labels.items()}
-    keys = ["* is best"] * bool(ratings.best) + [f"~ is too close to {'it to ' * bool(ratings.best)}call"] * bool(
-        ratings.close
-    )
+    keys = [ratings.measure]
+    if ratings.best:
+        keys.append("* is best")
+    if ratings.close:
+        keys.append("~ is too close to it to call" if ratings.best else "~ is too close to call")
     if ratings.board.index("/") > _WIDEST_RULED:
-        keys += [
-            f"{short} is a {word}" for word, short in _SHORT.items() if any(word in each for each in labels.values())
-        ]
+        keys += [f"{short} is a {word}" for word, short in _SHORT.items() if word in " ".join(labels.values())]
         labels = {cell: _WORDY.sub(lambda word: _SHORT.get(word[0], ""), label) for cell, label in labels.items()}
-    return [*grid(ratings.board, labels), "", f"Each cell shows {'; '.join([ratings.measure, *keys])}."]
+    return [*grid(ratings.board, labels), "", f"Each cell shows {'; '.join(keys)}."]
 
 
 def side_by_side(blocks: Sequence[Sequence[str]], width: int = 100) -> list[str]:
-    each = max(len(line) for block in blocks for line in block) + 3
+    pitch = max(len(line) for block in blocks for line in block) + 3
     lines = []
-    for first in range(0, len(blocks), width // each):
-        rows = zip_longest(*blocks[first : first + width // each], fillvalue="")
-        lines += [*("".join(line.ljust(each) for line in row).rstrip() for row in rows), ""]
+    for first in range(0, len(blocks), width // pitch):
+        rows = zip_longest(*blocks[first : first + width // pitch], fillvalue="")
+        lines += [*("".join(line.ljust(pitch) for line in row).rstrip() for row in rows), ""]
     return lines[:-1]
+
+
+def interval_text(interval: Sequence[float], places: int = 2) -> str:
+    return f"{100 * interval[0]:.{places}f}-{100 * interval[1]:.{places}f}%"
+
+
+def rate_headers(is_sampled: bool) -> list[str]:
+    return [f"{name} (95% interval)" if is_sampled else name for name in OUTCOME_NAMES]
+
+
+def rate_cells(rates: Sequence[float], intervals: Sequence[Sequence[float]] | None) -> list[str]:
+    if not intervals:
+        return [percent(rate) for rate in rates]
+    return [f"{percent(rate)} ({interval_text(ends)})" for rate, ends in zip(rates, intervals, strict=True)]
+
+
+def rates_table(rows: Sequence[Group | RatedMove], board: str) -> Lines:
+    """A row for each cell or each length, with its games and intervals where the rates were sampled."""
+    is_sampled = any(row.counts for row in rows)
+    shown = rows if rows[0].cell is None else rows[:_MOST_RATED]
+    groups = [row for row in shown if isinstance(row, Group)]
+    columns = {
+        "length": [str(group.length) for group in groups if group.length is not None],
+        "cell": [cell_list([row.cell], board) for row in shown if row.cell is not None],
+        "games": [f"{sum(row.counts):,}" for row in shown if row.counts],
+        "share": [percent(group.share) for group in groups if not is_sampled],
+    }
+    rates = [rate_cells(row.rates, row.intervals) if row.rates else [""] * 3 for row in shown]
+    for outcome, name in enumerate(rate_headers(is_sampled)):
+        columns[name] = [row[outcome] for row in rates]
+    yield from table_of_columns(columns)
+    if len(rows) > len(shown):
+        yield f"... and {len(rows) - len(shown)} more, which --json lists."

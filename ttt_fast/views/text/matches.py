@@ -1,64 +1,63 @@
-"""The outcome of one match, simulated or exact, as text."""
+"""Matches as text: one alone, a sweep, a comparison and a tournament."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from ttt_fast.analysis.results import is_long
-from ttt_fast.views.ratings import CellRatings, opening_ratings
-from ttt_fast.views.text.layout import Lines, ratings_grid, table
-from ttt_fast.views.text.rates import interval_text, rates_table
-from ttt_fast.views.wording import ONE_GAME, OUTCOME_NAMES, cell_list, matchup, percent
+from ttt_fast.views.ratings import opening_ratings
+from ttt_fast.views.text.layout import (
+    Lines,
+    interval_text,
+    rate_cells,
+    rate_headers,
+    rates_table,
+    ratings_grid,
+    table,
+    table_of_columns,
+)
+from ttt_fast.views.wording import (
+    ONE_GAME,
+    OUTCOME_NAMES,
+    cannot_be_told_apart,
+    cell_list,
+    comparison_verdict,
+    conditions,
+    counted,
+    in_100,
+    matchup,
+    one_line,
+    percent,
+    short_names,
+    span,
+    sweep_title,
+    swept,
+    tournament_verdict,
+)
 
 if TYPE_CHECKING:
+    from ttt_fast.analysis.compare import Comparison
     from ttt_fast.analysis.exact import Exact
     from ttt_fast.analysis.simulate import Simulation
+    from ttt_fast.analysis.sweep import Row, Sweep
+    from ttt_fast.analysis.tournament import Tournament
 
-_MOST_NAMED = 12
-
-
-def _groups(result: Simulation | Exact, goal: str) -> Lines:
-    if not result.groups:
-        return
-    yield ""
-    if result.groups[0].cell is None:
-        yield from rates_table("length", result.groups, result.board)
-        yield from ["", f"The mean length is {result.mean_length:.2f} moves, counting both sides'."]
-        return
-    ratings = opening_ratings(result, goal)
-    yield from [
-        f"Openings, ranked by {ratings.ranked_by}. {_leaders(ratings)}",
-        "",
-        *ratings_grid(ratings),
-        "",
-    ]
-    yield from rates_table(
-        "cell", sorted(result.groups, key=lambda group: -round(ratings.worths[group.cell or 0], 12)), result.board
-    )
-
-
-def _leaders(ratings: CellRatings) -> str:
-    if ratings.best:
-        return f"Best: {cell_list(ratings.best, ratings.board)}"
-    many = f"{len(ratings.close)} cells, marked ~"
-    return (
-        f"Too close to call: {cell_list(ratings.close, ratings.board) if len(ratings.close) <= _MOST_NAMED else many}"
-    )
+_MOST_OPENINGS_NAMED = 12
+_MOST_CROSSED = 16
+_MOST_CYCLES = 3
 
 
 def simulation_text(result: Simulation, goal: str) -> Lines:
     speed = f"{result.seconds:.2f} s ({result.games / result.seconds:,.0f} a second)"
     yield from [matchup(result), f"{result.games:,} games in {speed}, seed {result.seed}", ""]
-    rows = zip(OUTCOME_NAMES, result.counts, result.rates, result.intervals, strict=True)
-    yield from table(
-        ["", "games", "rate", "95% interval"],
-        ([a, f"{b:,}", percent(c, 3), interval_text(d, 3)] for a, b, c, d in rows),
-    )
+    outcomes = zip(OUTCOME_NAMES, result.counts, result.rates, result.intervals, strict=True)
+    rows = ([name, f"{count:,}", percent(rate, 3), interval_text(ends, 3)] for name, count, rate, ends in outcomes)
+    yield from table(["", "games", "rate", "95% interval"], rows)
     if result.one_game:
         yield from ["", f"Here {ONE_GAME}"]
     if result.distinct is not None:
         yield from ["", f"{result.distinct:,} different games"]
-    yield from _groups(result, goal)
+    yield from _groups(result, goal, pooled=bool(result.symmetric))
 
 
 def exact_text(result: Exact, goal: str) -> Lines:
@@ -66,3 +65,131 @@ def exact_text(result: Exact, goal: str) -> Lines:
     rows = zip(OUTCOME_NAMES, (percent(rate, 4) for rate in result.rates), fractions, strict=True)
     yield from [matchup(result), "", *table(["", "chance", "exactly" if result.fractions else ""], rows)]
     yield from _groups(result, goal)
+
+
+def _groups(result: Simulation | Exact, goal: str, pooled: bool = False) -> Lines:
+    if not result.groups:
+        return
+    if result.groups[0].cell is None:
+        yield from ["", *rates_table(result.groups, result.board)]
+        yield from ["", f"The mean length is {result.mean_length:.2f} moves, counting both sides'."]
+        return
+    ratings = opening_ratings(result, goal, pooled)
+    if ratings.best:
+        leaders = f"Best: {cell_list(ratings.best, result.board)}"
+    elif len(ratings.close) <= _MOST_OPENINGS_NAMED:
+        leaders = f"Too close to call: {cell_list(ratings.close, result.board)}"
+    else:
+        leaders = f"Too close to call: {len(ratings.close)} cells, marked ~"
+    ranked = sorted(result.groups, key=lambda group: -round(ratings.worths[group.cell or 0], 12))
+    yield from ["", f"Openings, ranked by {ratings.ranked_by}. {leaders}", "", *ratings_grid(ratings)]
+    yield from ["", *rates_table(ranked, result.board)]
+
+
+def sweep_text(result: Sweep) -> Lines:
+    names = swept(result)
+
+    def values(row: Row) -> list[str]:
+        return [one_line(str(getattr(row, name))) for name in names]
+
+    def margin(row: Row) -> float:
+        return row.rates.x - row.rates.o
+
+    def at(row: Row) -> str:
+        return f"{in_100(margin(row))} at {', '.join(map('='.join, zip(names, values(row), strict=True)))}"
+
+    lowest, highest = at(min(result.rows, key=margin)), at(max(result.rows, key=margin))
+    ends = lowest if lowest == highest else f"{lowest} to {highest}"
+    sampled = ", as sampled," if result.games else ""
+    yield f"X's wins minus losses in 100 games{sampled} are {'from ' if len(result.rows) > 1 else ''}{ends}."
+    rows = ([*values(row), *rate_cells(row.rates, row.intervals), in_100(margin(row))] for row in result.rows)
+    yield from [sweep_title(result), "", *table([*names, *rate_headers(bool(result.games)), "X minus O"], rows)]
+    repeats = sum(bool(row.one_game and row.counts) for row in result.rows)
+    if repeats:
+        yield from ["", f"In {counted(repeats, 'match', 'matches')}, {ONE_GAME}"]
+
+
+def comparison_text(result: Comparison) -> Lines:
+    as_x, as_o = result.matches
+    is_sampled = result.interval[0] < result.interval[1]
+    yield from [comparison_verdict(result), f"On {conditions(result)}", ""]
+    interval = f" (95% interval {span(result.interval)})" if is_sampled else ""
+    yield f"{one_line(result.a)} scores {in_100(result.margin)} wins minus losses in 100 games{interval}."
+    yield from [f"That is {round(result.elo):+} Elo.", ""]
+    rows = [["as X", *map(percent, as_x.rates)], ["as O", *map(percent, as_o.rates[::-1])]]
+    yield from table(["", "wins", "draws", "losses"], rows)
+    sides = [side for side, match in zip("XO", result.matches, strict=True) if match.one_game]
+    if sides:
+        yield from ["", f"As {' and as '.join(sides)}, {ONE_GAME}"]
+    if is_sampled and result.better:
+        yield from ["", "Play stops once the verdict is sure, so quote the interval, and not the margin alone."]
+
+
+def tournament_text(result: Tournament) -> Lines:
+    yield from [tournament_verdict(result), f"A tournament on {conditions(result, ' a match')}", ""]
+    yield from [*_standings(result), "", *_key(result), ""]
+    for cycle in result.cycles[:_MOST_CYCLES]:
+        first, *others = map(one_line, cycle)
+        yield f"A cycle: [{first}] beats " + ", which beats ".join(f"[{name}]" for name in (*others, first)) + "."
+    if result.cycles:
+        more = f" --json lists {len(result.cycles):,} cycles." if len(result.cycles) > _MOST_CYCLES else ""
+        yield from [f"No ranking is true of a cycle, and neither is Elo.{more}", ""]
+    repeats = sum(bool(match.one_game) and match.x != match.o for match in result.matches)
+    if repeats:
+        yield from [f"In {counted(repeats, 'match', 'matches')}, {ONE_GAME}", ""]
+    yield from _cross_table(result)
+
+
+def _standings(result: Tournament) -> list[str]:
+    standings = result.standings
+    others = 0 if result.against else len(standings) - 1
+    close = [False, *map(cannot_be_told_apart, standings, standings[1:]), False]
+    sign = "~" if result.games else "="
+    columns = {
+        "rank": [f"{sign if close[at] or close[at + 1] else ''}{at + 1}" for at in range(len(standings))],
+        "score": [in_100(each.score) for each in standings],
+        "95% interval": [span(each.interval) for each in standings if each.interval],
+        "v. others": [in_100(each.score * (others + 1) / others) for each in standings if others],
+        "Elo": [f"{round(each.elo):+}" for each in standings],
+        "Nash": [f"{100 * each.nash:.1f}%" for each in standings if each.nash is not None],
+        "strategy": [one_line(each.strategy) for each in standings],
+    }
+    return table_of_columns(columns)
+
+
+def _key(result: Tournament) -> Lines:
+    if result.against:
+        opponents = "; ".join(map(one_line, result.against))
+        yield f"The score is wins minus losses in 100 games, over both sides, against {opponents}."
+        yield "Elo is 0 for the mean of those opponents."
+    else:
+        yield "The score is wins minus losses in 100 games, over both sides and all entrants. Self-play counts as 0."
+        yield "'v. others' leaves self-play out. Nash is the weight in a mixture of entrants that none of them beats."
+    if any(map(cannot_be_told_apart, result.standings, result.standings[1:])):
+        yield "~ marks a rank that is too close to its neighbour's to call." if result.games else "= marks a tie."
+
+
+def _cross_table(result: Tournament) -> Lines:
+    ranked = [each.strategy for each in result.standings]
+    names = list(dict.fromkeys([*ranked[:_MOST_CROSSED], *(result.against or ())[:_MOST_CROSSED]]))
+    shown = set(names)
+    short = short_names(names, 24)
+    rates = {(match.x, match.o): match.rates for match in result.matches if match.x in shown and match.o in shown}
+    if len(rates) < len(result.matches):
+        yield f"--json and --out have all {len(result.matches):,} matches. Among the first {_MOST_CROSSED}:"
+
+    def cell(x: str, o: str) -> str:
+        return "/".join(f"{100 * rate:.1f}" for rate in rates.get((x, o), ()))
+
+    if result.against:
+        yield "The entrant's wins / draws / losses, in %."
+        pairs = [(name, other) for name in ranked[:_MOST_CROSSED] for other in result.against[:_MOST_CROSSED]]
+        rows = ([short[a], short[b], cell(a, b), "/".join(cell(b, a).split("/")[::-1])] for a, b in pairs)
+        yield from table(["entrant", "opponent", "as X", "as O"], rows)
+    else:
+        yield "X wins / draws / O wins, in %. A row's strategy plays X, and the column's, by its rank, plays O."
+        rows = ([str(rank), short[x], *(cell(x, o) for o in names)] for rank, x in enumerate(names, 1))
+        yield from table(["", "", *map(str, range(1, len(names) + 1))], rows)
+    widest = max((high - low for match in result.matches for low, high in match.intervals or ()), default=0)
+    if widest:
+        yield f"No rate's 95% interval is wider than {100 * widest:.2f} points; --json has each."

@@ -1,18 +1,128 @@
-"""The rule language in brief, as text."""
+"""Answers about strategies, as text: an audit, the lists that a search found, and the rule language in brief."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ttt_fast.views.text.layout import Lines, table
+from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of
+from ttt_fast.analysis.goals import IN_WORDS
+from ttt_fast.analysis.results import is_long
+from ttt_fast.game import Cells, Position
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
+from ttt_fast.views.text.layout import Lines, grid, side_by_side, table
+from ttt_fast.views.wording import (
+    cell_list,
+    counted,
+    different_losses,
+    finding,
+    in_100,
+    one_line,
+    percent,
+    span,
+    why_lost,
+)
 
 if TYPE_CHECKING:
+    from ttt_fast.analysis.search import Search
     from ttt_fast.analysis.strategies import Strategies
+
+_MOST_DRAWN = 3
+
+
+def audit_text(result: Audit) -> Lines:
+    start = Setting(result.size, result.k, result.first).position()
+    yield f"{one_line(result.strategy)} on {result.size}, k={result.k}"
+    if result.why_incomplete:
+        yield f"Nothing can be proved of it, since {result.why_incomplete}."
+    if result.assumes:
+        yield f"This assumes that {result.assumes}."
+    for name, side in sides_of(result).items():
+        yield from ["", finding(name, side), *_losses(start, side)]
+
+
+def _losses(start: Position, side: SideAudit) -> Lines:
+    if side.worst_case_loss:
+        worst = side.worst_case_fraction
+        how_often = f"{percent(side.worst_case_loss)} of the time"
+        fraction = "" if worst in (None, 1) or is_long(worst) else f" ({worst})"
+        yield f"An opponent who knows it and plays only to win does so {how_often}{fraction}."
+    is_small = start.game.cells <= MOST_UNLETTERED_CELLS
+    for moves, fatal in different_losses(start.game, side)[: _MOST_DRAWN if is_small else 1]:
+        heading = f"A loss in {len(moves)} moves"
+        if why := why_lost(side, fatal):
+            heading += f"; {why}, marked !" if is_small and fatal is not None else f"; {why}"
+        yield from ["", heading]
+        yield from _replay(start, moves, fatal) if is_small else _numbered(start, moves)
+    if side.mistakes:
+        more = "; --limit lists more" if side.mistake_count > len(side.mistakes) else ""
+        yield from ["", f"It can throw the game away in {counted(side.mistake_count, 'position')}{more}."]
+        yield from table(
+            ["board", "may play", "safe moves"],
+            ([m.board, cell_list(m.plays, m.board), cell_list(m.safe, m.board)] for m in side.mistakes),
+        )
+
+
+def _numbered(start: Position, moves: Cells) -> list[str]:
+    """The last position, with each mark's place in the order of moves."""
+    labels = {cell: f"{'XO'[(start.mover + number) % 2]}{number + 1}" for number, cell in enumerate(moves)}
+    return [*grid(str(start), labels), f"The moves: {cell_list(moves, str(start))}"]
+
+
+def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
+    frames = []
+    for number, cell in enumerate(moves):
+        sign = "!" if number == fatal else " "
+        title = f"{'XO'[position.mover]} {cell}{sign}".rstrip()
+        position = position.play(cell)
+        marks = [mark + (sign if at == cell else " ") for at, mark in enumerate(position.flat)]
+        columns = position.game.columns
+        frames.append([title, *("".join(marks[i : i + columns]) for i in range(0, len(marks), columns))])
+    return side_by_side(frames)
+
+
+def search_text(result: Search) -> Lines:
+    searched = result.searched
+    sides = "as X and as O" if searched.side == "both" else f"as {searched.side.upper()}"
+    if result.games:
+        yield from _evolved(result, sides)
+        return
+    if result.against is not None:
+        yield f"The strongest lists against {one_line(result.against)}, {sides}, by {IN_WORDS[result.goal or '']}"
+        rows = ([f"{100 * (each.score or 0):+.4f}", each.size, each.rules] for each in result.strategies)
+        yield from ["", *table(["in 100 games", "size", "rules"], rows), ""]
+        yield f"No player of any kind can pass {100 * (result.best_possible or 0):+.4f}."
+    elif result.strategies:
+        yield from [f"The smallest lists that never lose {sides} have size {result.strategies[0].size}:", ""]
+        yield from (f"  {each.rules}" for each in result.strategies)
+    else:
+        yield (
+            f"No list up to size {searched.max_size} is unbeatable {sides}. "
+            "A larger --max-size or --item-size may find one."
+        )
+    whole = "" if searched.item_size == searched.max_size else f" whose items are no larger than {searched.item_size}"
+    yield from ["", f"Covered: every list up to size {searched.max_size}{whole}, of {', '.join(searched.rules)}."]
+    yield (
+        f"That is {searched.items:,} different items; {searched.lists:,} lists were weighed, "
+        "and the rest ruled out by their beginnings."
+    )
+    yield "Lists that play alike are shown once."
+
+
+def _evolved(result: Search, sides: str) -> Lines:
+    searched = result.searched
+    yield f"The strongest list found against {one_line(result.against or '')} is: {result.strategies[0].rules}"
+    yield f"On {result.size}, k={result.k}, {sides}, by {IN_WORDS[result.goal or '']}; seed {result.seed}"
+    rows = ([in_100(each.score or 0), span(each.interval or ()), each.size, each.rules] for each in result.strategies)
+    yield from ["", *table(["in 100 games", "95% interval", "size", "rules"], rows), ""]
+    yield f"The order is the search's. Each score is from {result.games:,} fresh games, which had no part in it."
+    yield f"It tried {searched.lists:,} lists of up to size {searched.max_size}. A stronger one may exist."
 
 
 def strategies_text(result: Strategies) -> Lines:
-    rules = ([rule.name, rule.offers + " (3x3 only)" * rule.only_3x3] for rule in result.rules + result.look_ahead)
-    yield from table(["rule", "offers, among the cells that it is given"], rules)
+    rules = result.rules + result.look_ahead
+    offers = ([rule.name, f"{rule.offers} (3x3 only)" if rule.only_3x3 else rule.offers] for rule in rules)
+    named = ([each.name, each.rules, each.origin] for each in result.strategies)
     forms = [
         ("a, b, c", "what the first rule that offers anything offers; {a, b} groups a list"),
         ("a(b)", "what a offers among what b offers"),
@@ -21,11 +131,6 @@ def strategies_text(result: Strategies) -> Lines:
         ("10%: a", "a, with that chance"),
         ("4", "that cell"),
     ]
-    yield from ["", *table(["form", "offers"], forms), ""]
-    yield from table(
-        ["strategy", "rules", "origin"], ([each.name, each.rules, each.origin] for each in result.strategies)
-    )
-    yield from [
-        "",
-        "A strategy can also be @FILE (rule text), bot.py:function, run:COMMAND or games:PATH (recorded games).",
-    ]
+    yield from [*table(["rule", "offers, among the cells that it is given"], offers), ""]
+    yield from [*table(["form", "offers"], forms), "", *table(["strategy", "rules", "origin"], named), ""]
+    yield "A strategy can also be @FILE (rule text), bot.py:function, run:COMMAND or games:PATH (recorded games)."

@@ -1,4 +1,4 @@
-"""A new figure, and bars. Colours are Okabe and Ito's, and cividis, for colour-blind readers."""
+"""Our style of figure, and bars of outcomes. Colours are Okabe and Ito's, and cividis, for colour-blind readers."""
 
 import io
 import textwrap
@@ -58,16 +58,14 @@ def draw_outcomes(title: str, result: Simulation | Exact) -> Figure:
 
 def draw_lengths(title: str, groups: Sequence[Group]) -> Figure:
     figure = new_figure(title, 8, 4.5)
-    axes, below = figure.subplots(), np.zeros(len(groups))
+    axes = figure.subplots()
+    below = np.zeros(len(groups))
     for outcome, name in enumerate(OUTCOME_NAMES):
         shares = np.array([group.share * group.rates[outcome] for group in groups])
         axes.bar([group.length or 0 for group in groups], shares, 0.9, below, color=COLOURS[outcome], label=name)
         below = below + shares
-    axes.set(
-        xlabel=f"moves played, by both sides: the mean is {mean_length(groups):.2f}",
-        ylabel="share of games",
-        ylim=(0, 1.05 * below.max()),
-    )
+    axes.set_xlabel(f"moves played, by both sides: the mean is {mean_length(groups):.2f}")
+    axes.set(ylabel="share of games", ylim=(0, 1.05 * below.max()))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
@@ -77,9 +75,8 @@ def draw_lengths(title: str, groups: Sequence[Group]) -> Figure:
 def rate_bars(axes: Axes, odds: Sequence[Sequence[float] | None]) -> None:
     rates = np.array([each or (0, 0, 0) for each in odds])
     for outcome, name in enumerate(OUTCOME_NAMES):
-        bars = axes.barh(
-            range(len(odds)), rates[:, outcome], left=rates[:, :outcome].sum(1), color=COLOURS[outcome], label=name
-        )
+        left = rates[:, :outcome].sum(1)
+        bars = axes.barh(range(len(odds)), rates[:, outcome], left=left, color=COLOURS[outcome], label=name)
         labels = [f"{100 * rate:.1f}" if rate > 0.07 else "" for rate in rates[:, outcome]]
         axes.bar_label(bars, labels, label_type="center", fontsize=8, color="black" if outcome else "white")
     axes.set(xlim=(0, 1), xlabel="share of games")

@@ -1,1 +1,0 @@
-"""A strategy as a stand-alone player. Each export is a table of positions, and holds no rule."""
