@@ -15,7 +15,7 @@ from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.players.loading import Strategy, identity, players_of
 from ttt_fast.players.player import after_openings
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
@@ -77,10 +77,11 @@ def tournament(
         raise TooLargeError(f"a tournament takes at most {MAX_STRATEGIES:,} strategies, not {count:,}")
     everyone = list(entrants)
     for opponent, name in zip(opponents, opponent_names, strict=True):
-        if opponent not in everyone:
+        if identity(opponent) not in map(identity, everyone):
             everyone.append(opponent)
             given_names.append(name)
-    met = sorted(set(map(everyone.index, opponents)))
+    identities = list(map(identity, everyone))
+    met = sorted({identities.index(identity(opponent)) for opponent in opponents})
     players = [after_openings(player, start, openings) for player in players_of(start, *everyone, out=out)]
     names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
     pairs = _pairs(len(everyone), len(entrants), met)

@@ -1,17 +1,17 @@
 """From a strategy, as users give it, to a player."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
-from pathlib import Path
+from types import MethodType
 from typing import Any
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Policy
 from ttt_fast.players.bots.batch_bot import BatchBot, is_batch
-from ttt_fast.players.bots.file import BotFile
+from ttt_fast.players.bots.finding import BotFinder, function_name, names_a_bot
 from ttt_fast.players.bots.function_bot import FunctionBot
+from ttt_fast.players.bots.home import Home
 from ttt_fast.players.bots.program import ProgramBot
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
@@ -28,12 +28,17 @@ def players_of(start: Position, *strategies: Strategy, out: PathLike | None = No
 
     `out` is what the question will write, which must not be one of the players' own files.
     """
-    firsts = [strategies.index(strategy) for strategy in strategies]
+    finder, different = BotFinder(), {identity(strategy): strategy for strategy in strategies}
     # All are read before any is made, so that a mistake in one never waits for the slow work of making another.
-    makers = {first: read_strategy(strategies[first], start) for first in dict.fromkeys(firsts)}
-    players = {first: make(start) for first, make in makers.items()}
+    makers = {key: read_strategy(strategy, start, finder=finder) for key, strategy in different.items()}
+    players = {key: make(start) for key, make in makers.items()}
     check_spares(out, (path for player in players.values() for path in player.inputs))
-    return [players[first] for first in firsts]
+    return [players[identity(strategy)] for strategy in strategies]
+
+
+def identity(strategy: Strategy) -> Hashable:
+    """Equal for the same text or the very same object. Two agents that compare equal may still play differently."""
+    return strategy if isinstance(strategy, str | MethodType) else id(strategy)
 
 
 def policies_of(start: Position, *strategies: Strategy, out: PathLike | None = None) -> list[Policy]:
@@ -45,13 +50,15 @@ def name_of(strategy: Strategy) -> str:
     if isinstance(strategy, Player):
         return strategy.name
     if callable(strategy):
-        return getattr(strategy, "__name__", type(strategy).__name__)
+        return function_name(strategy)
     if not isinstance(strategy, str):
         raise InputError(f"a strategy is text or a function, not {strategy!r:.60}")
     return strategy.strip()
 
 
-def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False) -> PlayerMaker:
+def read_strategy(
+    strategy: Strategy, like: Position, many_starts: bool = False, finder: BotFinder | None = None
+) -> PlayerMaker:
     """Parses the rules or opens the file. The result serves any start with the game and first mover of `like`."""
     if isinstance(strategy, Player):
         return _always(strategy)
@@ -70,18 +77,13 @@ def read_strategy(strategy: Strategy, like: Position, many_starts: bool = False)
             return partial(RulePlayer, name, parse(text, like.game), inputs=[path])
         except InputError as error:
             raise InputError(f"{name[1:]}: {error}") from None
-    if bot := re.fullmatch(r"([^#\n]+\.py)(?::([\w.]*))?", name):
-        if "," in bot[1] and not Path(bot[1]).exists():
-            raise InputError("a bot is a whole strategy, and cannot be an item in a list of rules")
-        if not bot[2]:
-            raise InputError(f"name the bot's function, as in {bot[1]}:choose")
-        file = BotFile(local_path(bot[1]))
-        return _bot(name, file.function(bot[2]), file)
+    if names_a_bot(name):
+        return _bot(name, *(finder or BotFinder()).find(name))
     return partial(RulePlayer, name, parse(strategy, like.game))
 
 
-def _bot(name: str, function: Callable[[Any], Any], file: BotFile | None = None) -> PlayerMaker:
-    return _always((BatchBot if is_batch(function) else FunctionBot)(name, function, file))
+def _bot(name: str, function: Callable[[Any], Any], home: Home | None = None) -> PlayerMaker:
+    return _always((BatchBot if is_batch(function) else FunctionBot)(name, function, home))
 
 
 def _always(player: Player) -> PlayerMaker:

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -12,9 +12,9 @@ from ttt_fast.errors import InputError
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import ABSENT, Words
-from ttt_fast.players.bots.answers import as_fractions
-from ttt_fast.players.bots.bot import Bot, as_chances
-from ttt_fast.players.bots.file import describe
+from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
+from ttt_fast.players.bots.finding import function_name
+from ttt_fast.players.bots.home import blaming, describe
 from ttt_fast.players.tabulation import FEW_PLACES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -39,15 +39,16 @@ def batch(function: Function) -> Function:
     def marked(*arguments: Any, **keywords: Any) -> Any:
         return function(*arguments, **keywords)
 
-    marked.__name__ = getattr(function, "__name__", type(function).__name__)
+    marked.__name__ = function_name(function)
     setattr(marked, _MARK, True)
     return cast(Function, marked)
 
 
 def is_batch(function: Callable[..., Any]) -> bool:
     """Also true of a `functools.partial` of such a function, and of an object whose `__call__` is one."""
-    parts = function, getattr(function, "func", None), type(function).__call__
-    return any(getattr(part, _MARK, None) is True for part in parts)
+    if any(getattr(part, _MARK, None) is True for part in (function, type(function).__call__)):
+        return True
+    return isinstance(function, partial) and is_batch(function.func)
 
 
 class BatchBot(Bot):
@@ -55,7 +56,7 @@ class BatchBot(Bot):
         return len(start.open_cells) <= FEW_PLACES
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        with self._running(), self._seeded_by(draws):
+        with self._home.running(), self._seeded_by(draws):
             given = self._ask(positions)
         if given.ndim == 1:
             return given
@@ -65,7 +66,7 @@ class BatchBot(Bot):
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         count = _CELLS_AT_ONCE // positions.start.game.cells
-        with self._running():
+        with self._home.running():
             parts = [
                 self._check.steady(self._open_weights, _differing, positions[first : first + count])
                 for first in range(0, len(positions), count)
@@ -73,7 +74,7 @@ class BatchBot(Bot):
         weights = np.concatenate(parts, 1) if parts else np.zeros((positions.move_count, 0))
         if numbers is np.object_:
             values, at = np.unique(weights, return_inverse=True)
-            return as_chances(np.array(as_fractions(tuple(values)), np.object_)[at], numbers)
+            return as_chances(np.array(as_fractions(values), np.object_)[at], numbers)
         scaled = (weights / weights.max(0).astype(np.float64)).clip(LEAST_CHANCE)
         return as_chances(np.where(weights != 0, scaled, 0), numbers)
 
@@ -93,24 +94,21 @@ class BatchBot(Bot):
     def _ask(self, positions: Positions) -> Array:
         """[position]: legal cells. Or [position, cell]: weights as floats, not yet checked."""
         grids, cells = positions.grids(), positions.start.game.cells
-        try:
+        boards = f"boards of shape {grids.shape}"
+        with blaming(lambda error: InputError(f"the bot {self.name} raised {describe(error)} on {boards}")):
             given = self._function(grids)
             found = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
-        except (Exception, SystemExit) as error:
-            raise InputError(
-                f"the bot {self.name} raised {describe(error)} on boards of shape {grids.shape}"
-            ) from error
         if found.shape in ((len(grids), cells), grids.shape) and found.dtype.kind in "biuf":
-            return np.ascontiguousarray(found, np.float32 if found.dtype == np.float32 else np.float64).reshape(
-                -1, cells
-            )
+            floats = np.float32 if found.dtype == np.float32 else np.float64
+            return np.ascontiguousarray(found, floats).reshape(-1, cells)
         if found.shape != (len(grids),) or found.dtype.kind not in "iu":
             what = f"{found.dtype} of shape {found.shape}" if found.ndim else reprlib.repr(given)
             raise InputError(
-                f"the bot {self.name} returned {what} for boards of shape {grids.shape}. It must return whole cell "
+                f"the bot {self.name} returned {what} for {boards}. It must return whole cell "
                 f"numbers of shape ({len(grids)},), or weights of shape ({len(grids)}, {cells})"
             )
-        if (at := positions.first_illegal(found)) is not None:
+        at = positions.first_illegal(found)
+        if at is not None:
             raise self._fault(positions, at, f"played {found[at]}", "That is not an open cell")
         return found.astype(np.int64)
 

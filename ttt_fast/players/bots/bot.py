@@ -1,7 +1,11 @@
 """What the players that run a user's own code have in common."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import inspect
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +14,8 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
-from ttt_fast.players.bots.file import BotFile
-from ttt_fast.players.bots.generators import seeded
-from ttt_fast.players.bots.sampling import SamplingCheck
+from ttt_fast.players.bots.home import Home
+from ttt_fast.players.bots.sampling import SamplingCheck, seeded
 from ttt_fast.players.player import PolicyPlayer
 
 
@@ -21,8 +24,8 @@ class Bot(PolicyPlayer):
 
     calls_python = True
 
-    def __init__(self, name: str, function: Callable[[Any], Any], file: BotFile | None = None) -> None:
-        self.name, self._function, self._file = name, function, file
+    def __init__(self, name: str, function: Callable[[Any], Any], home: Home | None = None) -> None:
+        self.name, self._function, self._home = name, function, home or Home()
         self._check = SamplingCheck(name)
 
     @property
@@ -31,10 +34,8 @@ class Bot(PolicyPlayer):
 
     @property
     def inputs(self) -> list[Path]:
-        if self._file:
-            return self._file.files
-        function = getattr(self._function, "__wrapped__", self._function)
-        return [Path(code.co_filename)] if (code := getattr(function, "__code__", None)) else []
+        function = inspect.unwrap(getattr(self._function, "func", self._function))
+        return self._home.files or ([Path(function.__code__.co_filename)] if hasattr(function, "__code__") else [])
 
     def prepare_for_proof(self, seconds: float) -> None:
         self._check.raise_effort(seconds)
@@ -45,9 +46,6 @@ class Bot(PolicyPlayer):
             "the bot's answer depends on the board alone. It gave the same one each time, "
             f"and every position was asked at least {self._check.fewest_asks} times"
         )
-
-    def _running(self) -> AbstractContextManager[None]:
-        return self._file.running() if self._file else nullcontext()
 
     @staticmethod
     def _seeded_by(draws: NDArray[np.float64]) -> AbstractContextManager[None]:
@@ -64,3 +62,8 @@ def as_chances(weights: Array, numbers: Numbers) -> Array:
         return (weights != 0).astype(np.int64)
     chances = weights / weights.sum(0)
     return chances if numbers is np.object_ else np.where(weights != 0, chances.clip(LEAST_CHANCE), 0)
+
+
+def as_fractions(weights: Iterable[Any]) -> list[Fraction]:
+    """A float is read by way of its text, so that 0.1 is a tenth and not the nearest binary fraction."""
+    return [Fraction(weight if isinstance(weight, Rational | Decimal) else str(weight)) for weight in weights]

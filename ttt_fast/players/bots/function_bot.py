@@ -1,8 +1,15 @@
-"""The player of a user's function of one board."""
+"""The player of a user's function of one board. It returns a cell, equally likely cells, or {cell: weight}."""
 
+import inspect
+import math
+import operator
 import reprlib
-from collections.abc import Callable, Iterable
-from itertools import chain
+from bisect import bisect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -10,16 +17,17 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError
-from ttt_fast.game import Position
-from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.game import Cells, Position
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.bots import mending
-from ttt_fast.players.bots.answers import Answer, as_floats, as_fractions, drawn_cell, read_answer, spelled_out
 from ttt_fast.players.bots.board import Board, board_type
-from ttt_fast.players.bots.bot import Bot, as_chances
-from ttt_fast.players.bots.file import BotFile, describe
+from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
+from ttt_fast.players.bots.home import Home, describe
 from ttt_fast.players.tabulation import check_room
 
+Weights = tuple[Any, ...]
+Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal
+Answer = int | Choices  # one cell alone is a bare number, which is much quicker to make
 _ASKED_AT_ONCE = 4096
 _WANTED = (
     "It must return a cell number, a list of them, "
@@ -30,8 +38,8 @@ _WANTED = (
 class FunctionBot(Bot):
     """It serves one game and one first mover, so a board alone says whose turn it is."""
 
-    def __init__(self, name: str, function: Callable[[Board], Any], file: BotFile | None = None) -> None:
-        super().__init__(name, function, file)
+    def __init__(self, name: str, function: Callable[[Board], Any], home: Home | None = None) -> None:
+        super().__init__(name, function, home)
         self._answers: dict[bytes, Answer] = {}
         self._shared: dict[Answer, Answer] = {}  # equal answers are kept once
 
@@ -39,31 +47,29 @@ class FunctionBot(Bot):
         return True
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        with self._running(), self._seeded_by(draws):
+        with self._home.running(), self._seeded_by(draws):
             answers = self._ask(positions)
         if set(map(type, answers)) != {int}:
-            answers = [drawn_cell(answer, draw) for answer, draw in zip(answers, draws.tolist(), strict=True)]
+            answers = [_drawn_cell(answer, draw) for answer, draw in zip(answers, draws.tolist(), strict=True)]
         return np.array(answers)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         boards = positions.boards().tolist()
-        if new := {board: at for at, board in enumerate(boards) if board not in self._answers}:
+        new = {board: at for at, board in enumerate(boards) if board not in self._answers}
+        if new:
             check_room(self.name, positions.start.game, len(self._answers) + len(new))
             self._learn(positions[np.array(list(new.values()))])
-        answers = [spelled_out(self._answers[board]) for board in boards]
-        at = np.arange(len(boards)).repeat([len(cells) for cells, _ in answers])
-        convert = as_fractions if numbers is np.object_ else as_floats
-        given = chain.from_iterable(convert(weights or (1,) * len(cells)) for cells, weights in answers)
-        by_cell = np.zeros(
-            (positions.start.game.cells, len(boards)), np.object_ if numbers is np.object_ else np.float64
-        )
-        by_cell[np.fromiter(chain.from_iterable(cells for cells, _ in answers), np.int64), at] = np.fromiter(
-            given, by_cell.dtype
-        )
+        choices = [_spelled_out(self._answers[board]) for board in boards]
+        convert, kind = (as_fractions, np.object_) if numbers is np.object_ else (_as_floats, np.float64)
+        at = np.arange(len(boards)).repeat([len(cells) for cells, _ in choices])
+        played = np.fromiter(chain.from_iterable(cells for cells, _ in choices), np.int64)
+        given = chain.from_iterable(convert(weights or (1,) * len(cells)) for cells, weights in choices)
+        by_cell = np.zeros((positions.start.game.cells, len(boards)), kind)
+        by_cell[played, at] = np.fromiter(given, kind)
         return as_chances(np.ascontiguousarray(np.take_along_axis(by_cell, positions.open_cells(), 0)), numbers)
 
     def _learn(self, positions: Positions) -> None:
-        with progress.task(f"Asking {self.name}", len(positions)) as advance, self._running():
+        with progress.task(f"Asking {self.name}", len(positions)) as advance, self._home.running():
             for first in range(0, len(positions), _ASKED_AT_ONCE):
                 some = positions[first : first + _ASKED_AT_ONCE]
                 answers = self._check.steady(self._ask, _differing, some)
@@ -85,27 +91,121 @@ class FunctionBot(Bot):
                     continue
                 if isinstance(given, Iterable) and iter(given) is given:
                     given = list(given)
-            except (Exception, SystemExit) as error:
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
                 raise self._failure(positions, len(answers), error) from error
             answers.append(self._legal(positions, len(answers), board, given))
         return answers
 
     def _failure(self, positions: Positions, at: int, error: BaseException) -> InputError:
-        return self._fault(positions, at, f"raised {describe(error)}", mending.after_exception(self._function, error))
+        return self._fault(positions, at, f"raised {describe(error)}", _advice_after_exception(self._function, error))
 
     def _legal(self, positions: Positions, at: int, board: Board, given: Any) -> Answer:
         try:
-            answer = read_answer(given)
+            answer = _read_answer(given)
         except (TypeError, ValueError, ArithmeticError):
             raise self._fault(positions, at, f"returned {reprlib.repr(given)}", _WANTED) from None
-        for cell in spelled_out(answer)[0]:
+        for cell in _spelled_out(answer)[0]:
             if not 0 <= cell < len(board):
                 raise self._fault(positions, at, f"played {cell}", f"Cells are numbered 0 to {len(board) - 1}")
             if board[cell] != ".":
-                advice = "That cell is taken" + mending.after_illegal_move(self._function, given, board)
+                advice = "That cell is taken" + _advice_after_illegal_move(self._function, given, board)
                 raise self._fault(positions, at, f"played {cell}", advice)
         return answer
 
 
 def _differing(first: list[Answer], second: list[Answer]) -> int | None:
     return None if first == second else next(at for at, answer in enumerate(first) if answer != second[at])
+
+
+def _read_answer(given: Any) -> Answer:
+    """Raises TypeError, ValueError or ArithmeticError for anything else."""
+    weights: Weights = ()
+    if isinstance(given, Mapping):
+        pairs = sorted((cell, _number(weight)) for cell, weight in given.items() if weight != 0)
+        given, weights = zip(*pairs, strict=True)
+        if not all(0 < weight < math.inf for weight in weights):
+            raise ValueError
+    cells = list(given) if isinstance(given, Iterable) else [given]
+    if not cells or bool in map(type, cells):
+        raise ValueError
+    different = tuple(sorted(set(map(operator.index, cells))))
+    return (different, weights) if len(different) > 1 else different[0]
+
+
+def _spelled_out(answer: Answer) -> Choices:
+    return ((answer,), ()) if isinstance(answer, int) else answer
+
+
+def _drawn_cell(answer: Answer, draw: float) -> int:
+    """One of an answer's cells, by a uniform number from 0 up to 1."""
+    cells, weights = _spelled_out(answer)
+    if not weights:
+        return cells[int(draw * len(cells))]
+    so_far = list(accumulate(map(float, _as_floats(weights))))
+    return cells[bisect(so_far, draw * so_far[-1], hi=len(cells) - 1)]
+
+
+def _number(weight: Any) -> Any:
+    """Keeps the kinds of number that `as_fractions` can read exactly. Others, such as a tensor, become a float."""
+    if isinstance(weight, float | np.floating | Decimal | Fraction):
+        return weight
+    return int(weight) if isinstance(weight, int | np.integer | np.bool_) else float(+weight)
+
+
+def _as_floats(weights: Weights) -> Sequence[Any]:
+    """Weights in the same proportions, none of which becomes 0 or infinite as a float."""
+    with suppress(OverflowError):
+        if float(min(weights)) > LEAST_CHANCE and float(max(weights)) < 1 / LEAST_CHANCE:
+            return weights
+    exact = as_fractions(weights)
+    most = max(exact)
+    return [max(float(weight / most), LEAST_CHANCE) for weight in exact]
+
+
+def _advice_after_exception(function: Callable[..., Any], error: BaseException) -> str:
+    """The line that mends a bot which expects another kind of board, if the exception suggests that."""
+    name, needed = _called(function), _needed(function)
+    if needed[:1] == ["self"]:
+        return f"It is a method: give it as FILE.py:{function.__qualname__}, or from an instance of its class"
+    if isinstance(error, TypeError) and len(needed) > 1:
+        arguments = ", ".join(["b", "b.turn", *(f"{each}=..." for each in needed[2:])])
+        return (
+            f"A bot is given only the board, and this one takes ({', '.join(needed)}). "
+            f"Use `def choose(b): return {name}({arguments})`, with `b.grid()` for `b` if it wants a list of rows"
+        )
+    is_about_text = any(word in str(error) for word in ("string", "'str'", "'Board'"))
+    if is_about_text and isinstance(error, TypeError | IndexError | AttributeError):
+        line = f'def choose(b): return {name}(b.grid(empty=" "))'
+        return f"The board is one flat string. For a list of rows, use `{line}`"
+    return ""
+
+
+def _advice_after_illegal_move(function: Callable[..., Any], given: Any, board: Board) -> str:
+    """The line that mends a bot which returns a row and a column, if the answer may be that."""
+    is_pair = isinstance(given, tuple | list | np.ndarray) and np.shape(given) == (2,)
+    if not is_pair or not all(0 <= index < length for index, length in zip(given, board.size, strict=True)):
+        return ""
+    return (
+        f". The answer ({given[0]}, {given[1]}) is read as two cells to choose from. "
+        f"If it is a row and a column, use `def choose(b): return b.cell(*{_called(function)}(b))`"
+    )
+
+
+def _called(function: Callable[..., Any]) -> str:
+    name = getattr(function, "__name__", "")
+    return name if name.isidentifier() and name != "choose" else "your_function"
+
+
+def _needed(function: Callable[..., Any]) -> list[str]:
+    """The parameters that have no default."""
+    try:
+        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+    except ValueError:  # some built-in functions do not say
+        return []
+    return [
+        each.name
+        for each in parameters
+        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]

@@ -1,14 +1,10 @@
-"""Loads a bot from its file, and keeps its modules apart from every other bot's.
-
-Two bots may each have a `helper.py` beside them, while Python has room for one module of that name. So a bot's own
-modules are in `sys.modules` only while that bot runs.
-"""
+"""Where a bot's code runs. Its working folder and its modules are kept apart from the caller's and other bots'."""
 
 import importlib.util
-import inspect
 import os
 import pkgutil
 import sys
+import threading
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -19,59 +15,87 @@ from types import ModuleType
 from typing import Any
 
 from ttt_fast.errors import InputError
-from ttt_fast.players.bots.turn import bots_turn
+
+# Bots on different threads take turns, since the folder, `sys.modules` and `random` belong to the whole process.
+_turn = threading.RLock()
 
 
-class BotFile:
-    def __init__(self, path: Path) -> None:
-        if not path.is_file():
-            raise InputError(f"there is no bot file {path}")
-        self._path, self._folder = path, str(path.resolve().parent)
-        self._search_path = [self._folder]  # and whatever the bot adds to `sys.path`
-        self._shared = {*sys.stdlib_module_names, "ttt_fast", path.stem}
-        self._neighbours = {each.name for each in pkgutil.iter_modules([self._folder])} - self._shared
-        self._modules: dict[str, ModuleType] = {}
+def _free_turn() -> None:
+    """A forked child has none of the other threads, so none of them has the turn."""
+    global _turn
+    _turn = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_free_turn)
+
+
+class Home:
+    """Of a bot that shares the caller's modules."""
+
+    def __init__(self) -> None:
+        self._moved_to: str | None = None
 
     @property
     def files(self) -> list[Path]:
-        """Those of the modules that it has imported so far."""
-        return [Path(file) for module in self._modules.values() if (file := getattr(module, "__file__", None))]
+        """Those of the modules of its own that it has imported so far."""
+        return []
 
-    def function(self, name: str) -> Callable[[Any], Any]:
-        """`name` is a function's, or is dotted: a method of an object, or of a class that is made with no arguments."""
-        spec = importlib.util.spec_from_file_location(
-            f"ttt_bot_{self._path.stem.replace('.', '_')}", self._path.resolve()
-        )
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """A bot that calls `os.chdir` is in that folder within this, and only there."""
+        with _turn:
+            callers = _working_folder()
+            if self._moved_to:
+                os.chdir(self._moved_to)
+            try:
+                yield
+            finally:
+                bots = _working_folder()
+                if callers and bots != callers:
+                    os.chdir(callers)
+                    self._moved_to = bots
+
+
+def _working_folder() -> str | None:
+    """None if it has been removed."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
+class FileHome(Home):
+    """Of a bot in a file.
+
+    Two bots may each have a `helper.py` beside them, while Python has room for one module of that name. So a bot's own
+    modules are in `sys.modules` only while that bot runs.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        if not path.is_file():
+            raise InputError(f"there is no bot file {path}")
+        self._folder = str(path.resolve().parent)
+        self._search_path = [self._folder]  # and whatever the bot adds to `sys.path`
+        self._shared = {*sys.stdlib_module_names, "ttt_fast", path.stem}
+        self._neighbours = {each.name for each in pkgutil.iter_modules([self._folder])} - self._shared
+        spec = importlib.util.spec_from_file_location(f"ttt_bot_{path.stem.replace('.', '_')}", path.resolve())
         assert spec and spec.loader
-        module = self._modules[spec.name] = importlib.util.module_from_spec(spec)
-        try:
-            with self.running():
-                spec.loader.exec_module(module)
-        except (Exception, SystemExit) as error:
-            raise InputError(f"cannot load {self._path}: {describe(error)}") from error
-        found: Any = module
-        for part in name.split("."):
-            if inspect.isclass(found) and inspect.isroutine(method := inspect.getattr_static(found, part, None)):
-                found = found if isinstance(method, staticmethod | classmethod) else self._instance(found, part)
-            found = getattr(found, part, None)
-        if not callable(found):
-            raise InputError(f"{self._path} has no function named {name!r}")
-        return found
+        self.module = importlib.util.module_from_spec(spec)
+        self._modules = {spec.name: self.module}
+        with self.running(), blaming(lambda error: InputError(f"cannot load {path}: {describe(error)}")):
+            spec.loader.exec_module(self.module)
 
-    def _instance(self, kind: type, method: str) -> Any:
-        try:
-            with self.running():
-                return kind()
-        except (Exception, SystemExit) as error:
-            raise InputError(
-                f"cannot make {kind.__name__}() with no arguments: {describe(error)}. "
-                f"Add the line `bot = {kind.__name__}(...)` to the file, and give {self._path}:bot.{method}"
-            ) from error
+    @property
+    def files(self) -> list[Path]:
+        files = [getattr(module, "__file__", None) for module in self._modules.values()]
+        return [Path(file) for file in files if file]
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Within this, imports find the bot's own modules first, as they would for a script."""
-        with bots_turn():
+        with super().running():
             others_path = list(sys.path)
             namesakes = {name for name in self._neighbours & sys.modules.keys() if not self._holds(name)}
             hidden = _take_out(namesakes | self._modules.keys())
@@ -108,10 +132,20 @@ def _take_out(packages: set[str]) -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in packages}
 
 
+@contextmanager
+def blaming(fault: Callable[[BaseException], InputError]) -> Iterator[None]:
+    """Whatever a bot's code raises within this, except Ctrl-C, is raised as `fault(error)`."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        raise fault(error) from error
+
+
 def describe(error: BaseException) -> str:
     """An exception that a bot raised, with the place in the bot's code."""
     last = traceback.extract_tb(error.__traceback__)[-1]
     is_ours = last.filename.startswith(("<", os.path.dirname(__file__)))
-    return f"{type(error).__name__}: {error}" + (
-        "" if is_ours else f" ({Path(last.filename).name}, line {last.lineno})"
-    )
+    place = "" if is_ours else f" ({Path(last.filename).name}, line {last.lineno})"
+    return f"{type(error).__name__}: {error}{place}"
