@@ -1,5 +1,7 @@
+import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,6 +11,7 @@ import pytest
 from helpers import ROOT, started, ttt, ttt_json
 
 import ttt_fast
+from ttt_fast.cli import output
 
 
 @pytest.mark.parametrize(
@@ -155,3 +158,63 @@ def test_a_closed_pipe():
         assert "Best: 4" in process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 1)
+
+
+NOISY_BOT = """
+import atexit, ctypes, os, sys
+os.system("echo from a child")
+ctypes.CDLL(None).puts(b"from C, which waits for the exit")
+atexit.register(print, "from an exit handler")
+def choose(board):
+    os.write(1, b"from a descriptor")
+    print("from the first stdout", file=sys.__stdout__)
+    return board.index(".")
+"""
+
+
+@pytest.mark.parametrize("arguments", ["exact bot.py:choose", "best --boards - --play bot.py:choose"])
+def test_nothing_that_a_bot_prints_reaches_stdout(arguments):
+    Path("bot.py").write_text(NOISY_BOT)
+    done = ttt(*arguments.split(), "--json", input="XOXO.....\n", env={})
+    assert json.loads(done.stdout)["size"] == "3x3"
+    for source in ("a child", "C", "an exit handler", "a descriptor", "the first stdout"):
+        assert f"from {source}" in done.stderr
+
+
+def test_a_command_needs_no_stdout():
+    ttt("best", preexec_fn=lambda: os.close(1))
+
+
+ODD_NAME = "a\x1b[2J\r\x9b\u202eb"
+ODD_NAME_SHOWN = r"a\x1b[2J\r\x9b\u202eb"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["best", "--boards", f"{ODD_NAME}.txt"], 2),
+        (["best", "--games", f"{ODD_NAME}.csv"], 0),
+        (["exact", f"games:{ODD_NAME}.csv"], 0),
+        (["exact", f"{ODD_NAME}.py:choose"], 2),
+        (["export", "first", "--to", "c", "--out", f"{ODD_NAME}.h"], 0),
+    ],
+    ids=["an error", "a warning", "a notice", "a bot", "a file written"],
+)
+def test_control_characters_in_a_files_name_are_shown_as_escapes(arguments, status):
+    Path(f"{ODD_NAME}.csv").write_text("moves\n" + "0 3 1 4 2\n" * 30 + "0 3\n")
+    done = ttt(*arguments, status=status)
+    assert ODD_NAME_SHOWN in done.stderr
+    assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+
+
+def test_control_characters_stay_out_of_errors_progress_bars_notebooks_and_plots(monkeypatch):
+    with pytest.raises(ttt_fast.InputError, match=re.escape(ODD_NAME_SHOWN)):
+        ttt_fast.best(games=ODD_NAME)
+    bars = output.ProgressBars()
+    monkeypatch.setattr(output, "_QUIET_SECONDS", -1)
+    with bars(ODD_NAME, 2) as advance:
+        advance(1)
+        assert bars._display.tasks[0].description == ODD_NAME_SHOWN
+    assert ODD_NAME_SHOWN in ttt_fast.tournament({ODD_NAME: "first", "b": "last"})._repr_html_()
+    swept = ttt_fast.sweep("first # {name}", set={"name": ["a\x1bb", "c"]})
+    assert r"a\x1bb" in ttt_fast.plot(swept, "sweep.svg").read_text()

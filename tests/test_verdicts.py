@@ -11,6 +11,7 @@ from helpers import assert_near, footer, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
+from ttt_fast.views.text.strategies import audit_text
 
 
 def margin(a, b, **options):
@@ -170,3 +171,24 @@ def test_a_result_in_a_notebook(question):
 
 def test_a_tournaments_repr_shows_its_standings():
     assert "weighted" in repr(ttt_fast.tournament("weighted", "random", "win", "block", "first"))
+
+
+@pytest.mark.parametrize(
+    ("bot", "size"),
+    [
+        (lambda board: ttt_fast.best(str(board)).best[0], "3x3"),
+        (ttt_fast.batch(lambda boards: (boards.reshape(len(boards), -1) == 0).argmax(1)), "3x3"),
+        (lambda board: board.index("."), "5x5"),
+    ],
+    ids=["unbeatable", "beatable", "hunted"],
+)
+def test_an_audit_of_a_bot_first_says_that_it_holds_as_the_bot_answered(bot, size):
+    result = ttt_fast.audit(bot, size=size, side="x", seconds=0.01)
+    first_line, *others = audit_text(result)
+    assert first_line.endswith("this audit holds for the bot as it answered")
+    assert ("it is unbeatable as it answered" in "".join(others)) == bool(result.x.unbeatable)
+
+
+def test_an_audit_of_rules_takes_nothing_on_trust():
+    text = "".join(audit_text(ttt_fast.audit("optimal")))
+    assert "As X it is unbeatable: " in text and "answered" not in text

@@ -4,11 +4,26 @@ import logging
 import math
 from collections.abc import Collection
 
+
+def printable(text: str) -> str:
+    """With an escape in place of each character that a terminal or a browser would obey or hide. Lines stay lines."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text)
+
+
+def _make_printable(notice: logging.LogRecord) -> bool:
+    notice.msg, notice.args = printable(notice.getMessage()), ()
+    return True
+
+
 notices = logging.getLogger("ttt_fast")  # what the user should know, beside the result
+notices.addFilter(_make_printable)
 
 
 class InputError(ValueError):
     """Bad input: a board, a rule, a count, a file or a bot. The message names the cause."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class TooLargeError(InputError):

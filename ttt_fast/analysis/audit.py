@@ -54,6 +54,7 @@ def audit(
         first=SIDES[start.game.first],
         complete=not why_incomplete,
         why_incomplete=why_incomplete,
+        black_box=True if player.assumption else None,
         assumes=None if why_incomplete else player.assumption,
         x=by_side.get(X),
         o=by_side.get(O),

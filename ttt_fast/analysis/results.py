@@ -9,6 +9,8 @@ from html import escape
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from ttt_fast.errors import printable
+
 if TYPE_CHECKING:
     from fractions import Fraction
 
@@ -228,7 +230,7 @@ def _html_table(caption: str, rows: list[str]) -> str:
 
 
 def _html_cell(value: Any) -> str:
-    text = _cell_text(value)
+    text = printable(_cell_text(value))
     return f"<td>{escape(text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + '...')}</td>"
 
 

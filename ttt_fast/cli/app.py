@@ -64,5 +64,5 @@ def run(arguments: list[str]) -> int:
         tell(f"Error: {error}")
     except OSError as error:
         tell(f"Error: {'the disk is full' if error.errno == errno.ENOSPC else 'failed'}: {error}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it could fail again, at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or a write to stdout could fail again, at exit
     return FAILURE

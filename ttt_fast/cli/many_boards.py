@@ -1,12 +1,12 @@
 """`best --boards`: an answer for each line of a file."""
 
-import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from functools import lru_cache
+from json import dumps
 from typing import Any
 
 from ttt_fast.analysis.best import Adviser
-from ttt_fast.cli.output import as_json, tell
+from ttt_fast.cli.output import take_stdout, warn
 from ttt_fast.errors import InputError
 from ttt_fast.game import SIDES, Position
 from ttt_fast.storage.boards.lines import read_boards
@@ -15,7 +15,8 @@ from ttt_fast.views.text.positions import verdict
 
 
 def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
-    out, lines, bad, is_source_open = sys.stdout, 0, 0, False
+    lines = bad = 0
+    is_source_open = False
 
     @lru_cache(1 << 16)
     def reply(board: str, turn: str | None) -> tuple[dict[str, Any], str]:
@@ -29,22 +30,22 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
         if not is_source_open:
             is_source_open = True
             adviser.open_source(position)
-            for warning in adviser.warnings:
-                tell(f"Warning: {warning}")
+            warn(adviser.warnings)
         try:
             result = adviser.advise(position)
         except InputError as error:
             return _refusal(error)
         return result.to_dict() if json else {}, f"{result.board}  {(result.turn or '-').upper()}  {verdict(result)}"
 
-    with redirect_stdout(sys.stderr):
+    with take_stdout() as stdout:
         for number, board, turn in read_boards(local_path(path), adviser.setting):
             fields, words = reply(board, turn)
-            lines, bad = lines + 1, bad + ("error" in fields)
-            out.write(as_json({"line": number, **fields}) + "\n" if json else f"{number}: {words}\n")
+            lines += 1
+            if "error" in fields:
+                bad += 1
+            stdout.write(dumps({"line": number} | fields) + "\n" if json else f"{number}: {words}\n")
             if path == "-":  # the other end may be waiting for this answer
-                out.flush()
-    out.flush()
+                stdout.flush()
     if bad:
         raise InputError(f"boards that could not be answered: {bad:,} of {lines:,}")
     if not lines:

@@ -1,27 +1,41 @@
 """Results go to stdout. Progress, notices and errors go to stderr."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import Any, TextIO, TypeVar
 
 from ttt_fast import progress
 from ttt_fast.analysis.best import Best
 from ttt_fast.analysis.results import Result, json_text
+from ttt_fast.errors import printable
 
 R = TypeVar("R", bound=Result)
 _QUIET_SECONDS = 0.4
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
-def as_json(value: Any) -> str:
-    import json
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell(f"Warning: {warning}")
 
-    return json.dumps(value)
+
+def take_stdout() -> TextIO:
+    """Gives the only way left to stdout. Whatever a bot prints, by Python, C or a child process, goes to stderr.
+
+    That is never undone, since a C library may hold its text back until the process exits.
+    """
+    if sys.stdout is None:  # the command was started with it closed
+        return open(os.devnull, "w", encoding="utf-8", errors="backslashreplace")
+    descriptor, encoding = os.dup(1), sys.stdout.encoding
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return open(descriptor, "w", encoding=encoding, errors="backslashreplace")
 
 
 def answer(
@@ -32,19 +46,19 @@ def answer(
     force: bool = False,
     goal: str = "win",
 ) -> R:
-    """Asks, draws and prints. The plot's path is checked first, and what a bot prints stays out of the result."""
-    with redirect_stdout(sys.stderr), ExitStack() as stack:
-        if plot is not None:
+    """Asks, draws and prints."""
+    with take_stdout() as stdout:
+        if plot is None:
+            result = question()
+        else:
             from ttt_fast.views.plots.plot import plotting
 
-            draw = stack.enter_context(plotting(plot, goal, force))
-        result = question()
-        if plot is not None:
-            draw(result)
-    if isinstance(result, Best):
-        for warning in result.warnings or ():
-            tell(f"Warning: {warning}")
-    print(json_text(result) if json else "\n".join(view(result)), flush=True)
+            with plotting(plot, goal, force) as draw:  # a bad path is refused before the work
+                result = question()
+                draw(result)
+        if isinstance(result, Best):
+            warn(result.warnings or ())
+        print(json_text(result) if json else "\n".join(view(result)), file=stdout)
     return result
 
 
@@ -66,7 +80,7 @@ class ProgressBars:
             if bar is not None:
                 self._display.update(bar, completed=done)
             elif time.monotonic() > due:
-                bar = self._shown().add_task(title, total=total, completed=done)
+                bar = self._shown().add_task(printable(title), total=total, completed=done)
 
         try:
             yield advance

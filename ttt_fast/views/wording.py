@@ -156,7 +156,9 @@ def sweep_title(result: Sweep) -> str:
     return f"{title}: {exact}{counted(result.games, 'game')} a match, seed {result.seed}"
 
 
-def finding(name: str, side: SideAudit) -> str:
+def finding(name: str, side: SideAudit, is_black_box: bool | None) -> str:
+    if side.unbeatable and is_black_box:
+        return f"As {name.upper()} it is unbeatable as it answered: with those answers, no game ends in a loss."
     if side.unbeatable:
         return f"As {name.upper()} it is unbeatable: no game that it can play ends in a loss."
     if side.unbeatable is None:

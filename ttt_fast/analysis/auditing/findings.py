@@ -38,6 +38,7 @@ class Audit(Result):
     first: str
     complete: bool = True
     why_incomplete: str | None = optional()
+    black_box: bool | None = optional()  # True for a bot, which is known only by its answers
     assumes: str | None = optional()  # what a proof about a bot takes on trust
     x: SideAudit | None = optional()
     o: SideAudit | None = optional()

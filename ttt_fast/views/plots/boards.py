@@ -79,7 +79,7 @@ def draw_losses(result: Audit) -> Figure:
     panels = figure.subfigures(len(sides), 1, squeeze=False, height_ratios=heights)[:, 0]
     for panel, (name, side), games in zip(panels, sides.items(), losses, strict=True):
         key = "\nThese are the shortest; small numbers give the order of moves." if games else ""
-        panel.suptitle(finding(name, side) + key, fontsize=10)
+        panel.suptitle(finding(name, side, result.black_box) + key, fontsize=10)
         for number, (moves, fatal) in enumerate(games, 1):
             axes = panel.add_subplot(1, most, number, title=why_lost(side, fatal) or f"{len(moves)} moves")
             axes.title.set_fontsize(10)

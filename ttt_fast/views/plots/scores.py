@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ from ttt_fast.analysis.results import Interval
 from ttt_fast.analysis.search import Search
 from ttt_fast.analysis.sweep import Row, Sweep
 from ttt_fast.analysis.tournament import Tournament
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, printable
 from ttt_fast.views.plots.figures import COLOURS, new_figure, rate_bars
 from ttt_fast.views.wording import (
     OUTCOME_NAMES,
@@ -125,22 +126,25 @@ def draw_sweep(result: Sweep) -> Figure:
     """A panel for each outcome. The field with the most values runs across, and the others tell the curves apart."""
     names = swept(result)
     across = max(names, key=lambda name: len({getattr(row, name) for row in result.rows}))
+    is_text = isinstance(getattr(result.rows[0], across), str)
     curves: dict[str, list[Row]] = defaultdict(list)
     for row in result.rows:
         curves[", ".join(f"{name}={getattr(row, name)}" for name in names if name != across)].append(row)
     figure = new_figure(sweep_title(result) + (", with 95% intervals" if result.games else ""), 12, 4.8)
     for outcome, axes in enumerate(figure.subplots(1, 3, sharey=True)):
         for label, rows in curves.items():
-            if not isinstance(getattr(rows[0], across), str):
-                rows = sorted(rows, key=lambda row: getattr(row, across))
-            values = [getattr(row, across) for row in rows]
+            if is_text:
+                values = [printable(getattr(row, across)) for row in rows]
+            else:
+                rows.sort(key=attrgetter(across))
+                values = [getattr(row, across) for row in rows]
             rates = [row.rates[outcome] for row in rows]
             ends = [row.intervals[outcome] if row.intervals else (row.rates[outcome],) * 2 for row in rows]
             marker = "o" if len(rows) <= _MOST_MARKED else ""
             (line,) = axes.plot(values, rates, marker=marker, markersize=4, label=one_line(label))
             axes.fill_between(values, *np.transpose(ends), color=line.get_color(), alpha=0.25, linewidth=0)
         axes.set(title=OUTCOME_NAMES[outcome], xlabel=across)
-        axes.tick_params("x", labelrotation=45 if isinstance(values[0], str) else 0)
+        axes.tick_params("x", labelrotation=45 if is_text else 0)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if 1 < len(curves) <= _MOST_IN_LEGEND:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)

@@ -32,13 +32,14 @@ _MOST_DRAWN = 3
 
 def audit_text(result: Audit) -> Lines:
     start = Setting(result.size, result.k, result.first).position()
-    yield f"{one_line(result.strategy)} on {result.size}, k={result.k}"
+    caveat = ": this audit holds for the bot as it answered" if result.black_box else ""
+    yield f"{one_line(result.strategy)} on {result.size}, k={result.k}{caveat}"
     if result.why_incomplete:
         yield f"Nothing can be proved of it, since {result.why_incomplete}."
     if result.assumes:
         yield f"This assumes that {result.assumes}."
     for name, side in sides_of(result).items():
-        yield from ["", finding(name, side), *_losses(start, side)]
+        yield from ["", finding(name, side, result.black_box), *_losses(start, side)]
 
 
 def _losses(start: Position, side: SideAudit) -> Lines:
