@@ -110,14 +110,29 @@ def replay(page, steps):
     return page.inner_text("#status")
 
 
+@pytest.mark.parametrize(("width", "height"), [(1366, 650), (844, 390)])
 @pytest.mark.parametrize("size", ["3x3", "3x4", "4x3"])
-def test_a_replay_is_all_in_view_in_a_low_window(visit, size):
+def test_a_replay_is_all_in_view_in_a_low_window(visit, size, width, height):
     page = visit("weighted", size=size)
-    page.set_viewport_size({"width": 1366, "height": 650})
+    page.set_viewport_size({"width": width, "height": height})
     replay(page, 2)
     for part in ("#status", "#board", "#next"):
         box = page.locator(part).bounding_box()
-        assert -1 < box["y"] < 650 - box["height"], part
+        assert -1 < box["y"] < height - box["height"], part
+
+
+def test_choosing_another_loss_changes_a_replay_but_not_a_game(visit):
+    page = visit("weighted")
+    play(page, 4)
+    game = board(page)
+    page.select_option("#losses", index=1)
+    assert board(page) == game
+    replay(page, 3)
+    (chosen,) = page.select_option("#losses", index=7)
+    assert board(page) == "........."
+    for cell in chosen.split(": ")[1].split():
+        page.click("#next")
+        assert f"plays {cell}." in page.inner_text("#status")
 
 
 def test_a_replay_goes_on_saying_where_the_game_was_lost(visit):
@@ -126,8 +141,12 @@ def test_a_replay_goes_on_saying_where_the_game_was_lost(visit):
     assert ["lost from the start" in replay(page, steps) for steps in (0, 3)] == [True, True]
 
 
-def test_the_odds_fit_their_cells_on_a_phone(visit):
-    page = visit("random", size="3x4")
+@pytest.mark.parametrize(("width", "height"), [(320, 640), (844, 390), (1366, 650)])
+@pytest.mark.parametrize("size", ["3x4", "4x3"])
+def test_the_odds_fit_their_cells(visit, size, width, height):
+    page = visit("random", size=size)
+    page.set_viewport_size({"width": width, "height": height})
+    page.click("#as-o")
     page.click("#odds")
     overflow = """button => {
         const text = document.createRange();
