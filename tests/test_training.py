@@ -1,14 +1,19 @@
+import math
 import random
+from collections import defaultdict
 
+import gymnasium
 import naive
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.wrappers import vector as wrappers
 from helpers import games_in
 
 import ttt_fast
-from ttt_fast import Env, InputError
+from ttt_fast import Env, InputError, SingleEnv, TooLargeError
+from ttt_fast.training import values
 
 
 def seen_by(side, state):
@@ -102,6 +107,88 @@ def test_resetting_some_games():
     assert env.reset(options={"reset_mask": np.array([True, False])})[0].any((1, 2)).tolist() == [False, True]
 
 
+def test_a_first_reset_begins_every_game_whatever_its_mask():
+    env = Env(3, opponent="center", side="o")
+    assert env.reset(options={"reset_mask": np.array([True, False, False])})[0][:, 1, 1].tolist() == [-1, -1, -1]
+    with pytest.raises(InputError, match=r"shape \(3,\), not \(1,\)"):
+        env.reset(options={"reset_mask": [True]})
+
+
+def test_a_reset_seeds_the_action_space_unless_the_user_has():
+    def sampled(reset_seed, own_seed=None):
+        env = Env(20, seed=9)
+        if own_seed:
+            env.action_space.seed(own_seed)
+        env.reset(seed=reset_seed)
+        return env.action_space.sample().tolist()
+
+    assert sampled(1, own_seed=7) == sampled(2, own_seed=7) != sampled(1, own_seed=8)
+    assert sampled(1) == sampled(1) != sampled(2)
+
+
+@pytest.mark.parametrize("form", [np.asarray, tuple, lambda mask: tuple(mask.astype(np.int8))])
+def test_the_action_space_samples_by_our_mask(form):
+    env = Env(800, seed=1)
+    env.reset()
+    mask = env.step(np.full(800, 4))[4]["action_mask"]
+    actions = env.action_space.sample(form(mask))
+    assert actions in env.action_space
+    assert np.bincount(actions).tolist() == [0 if cell == 4 else pytest.approx(100, abs=40) for cell in range(9)]
+    assert env.single_action_space.sample(np.arange(9) == 7) == 7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ({"n": 10**8}, TooLargeError),
+        ({"num_envs": np.int64(10**6), "size": 15}, TooLargeError),
+        ({"n": 0}, InputError),
+        ({"n": 2, "num_envs": 3}, InputError),
+        ({"opponent": "blok"}, InputError),
+        ({"colour": "red"}, TypeError),
+    ],
+)
+def test_an_env_that_could_not_be_made_can_be_closed(arguments, error):
+    env = Env.__new__(Env)
+    with pytest.raises(error) as raised:
+        env.__init__(**arguments)
+    assert raised.type is error
+    env.close()  # as some releases of Gymnasium do, when it is freed
+    assert env.closed
+
+
+@pytest.fixture
+def registered():
+    gymnasium.register("TicTacToe-v0", "ttt_fast:SingleEnv", vector_entry_point="ttt_fast:Env")
+    yield "TicTacToe-v0"
+    del gymnasium.registry["TicTacToe-v0"]
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_make_vec(registered, mode):
+    env = gymnasium.make_vec(registered, 3, mode, opponent="center", side="o")
+    boards, info = env.reset(seed=1)
+    assert (boards.shape, info["action_mask"].sum(1).tolist()) == ((3, 3, 3), [8, 8, 8])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("arguments", [{}, {"size": "3x4", "opponent": "random", "side": "both"}])
+def test_a_single_env_passes_gymnasiums_checks(registered, arguments):
+    check_env(gymnasium.make(registered, **arguments).unwrapped)
+
+
+def test_a_game_in_a_single_env():
+    env = SingleEnv(opponent="first")
+    for cells, reward in [((4, 2, 6), 1), ((8, 7, 5), -1), ((4, 0), -1)]:  # a win, a loss and a taken cell
+        board, info = env.reset()
+        for cell in cells:
+            assert env.action_masks().tolist() == info["action_mask"].tolist() == (board.ravel() == 0).tolist()
+            board, *outcome, info = env.step(cell)
+            assert outcome == ([reward, True, False] if cell == cells[-1] else [0, False, False])
+        with pytest.raises(InputError, match="call reset"):
+            env.step(3)
+
+
 def test_bad_actions():
     with pytest.raises(InputError, match="call reset"):
         (env := Env(2)).step([0, 0])
@@ -123,11 +210,27 @@ def test_the_values_of_every_3x3_board():
     np.testing.assert_array_equal(found, [proved_values(state) for state in states])
 
 
+@pytest.mark.parametrize("searched", [-math.inf, math.inf], ids=["by search", "from the whole game"])
 @pytest.mark.parametrize(("game", "plies"), [((4, 4, 3), 2), ((3, 4, 4), 5), ((5, 5, 4), 13)])
-def test_values_on_other_boards(game, plies):
+def test_values_on_other_boards(game, plies, searched, monkeypatch):
+    monkeypatch.setattr(values, "_seconds_searched", defaultdict(lambda: searched))
     states = [naive.random_state(naive.State.empty(*game), plies + i % 3, random.Random(i)) for i in range(20)]
     found = ttt_fast.values(np.array([seen_by(state.me, state) for state in states], np.float32), k=game[2])
     np.testing.assert_array_equal(found, [proved_values(state) for state in states])
+
+
+def test_a_game_is_solved_whole_only_once_searches_would_cost_more(monkeypatch):
+    solved = []
+    monkeypatch.setattr(values, "_seconds_searched", defaultdict(float))
+    monkeypatch.setattr(values, "_from_graph", lambda game, boards: solved.append(game.size) or boards)
+    state = naive.State.empty(4, 5, 4)
+    for cell in (0, 1, 2, 3, 4, 6, 5, 8, 7, 9, 11, 10, 13, 14):
+        state = state.play(cell)
+    np.testing.assert_array_equal(ttt_fast.values([seen_by(state.me, state)]), [proved_values(state)])
+    assert np.isfinite(proved_values(state)).sum() == 6 and solved == []
+    for _ in range(20):  # as a training loop asks
+        ttt_fast.values(np.zeros((1, 4, 4)), k=3)
+    assert 0 < solved.count("4x4") < 20
 
 
 @pytest.mark.parametrize(

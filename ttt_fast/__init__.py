@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.tournament import tournament
     from ttt_fast.players.bots.batch_bot import batch
     from ttt_fast.training.env import Env as Env
+    from ttt_fast.training.env import SingleEnv as SingleEnv
     from ttt_fast.training.replay import replay
     from ttt_fast.training.values import values
     from ttt_fast.views.export import export
@@ -47,7 +48,8 @@ __all__ = [
     "values",
 ]
 _OUTSIDE_ANALYSIS = {
-    "Env": "training.env",  # needs the extra `rl`, so `import *` leaves it out
+    "Env": "training.env",  # these two need the extra `rl`, so `import *` leaves them out
+    "SingleEnv": "training.env",
     "batch": "players.bots.batch_bot",
     "export": "views.export",
     "plot": "views.plots.plot",

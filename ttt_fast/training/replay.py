@@ -38,16 +38,20 @@ def replay(
 
 
 def _batches(games: RecordedGames, batch_size: int) -> Iterator[Rows]:
-    start, held, room = games.start, list[Rows](), batch_size
+    start = games.start
+    held: list[Rows] = []  # the parts of the next batch
+    room = batch_size
     for moves, outcomes, counts in games.through(start, len(start.open_cells), lambda *batch: batch):
         lengths = (moves != NO_MOVE).sum(0)
         ends = np.cumsum(lengths if counts is None else lengths * counts)  # a game with a count comes that many times
         done, total = 0, int(ends[-1]) if len(ends) else 0
         while done < total:
             rows = np.arange(done, min(done + room, total))
-            at = np.searchsorted(ends, rows, "right")
-            held.append(_rows(start, moves, outcomes, at, (rows - ends[at]) % lengths[at]))
-            done, room = done + len(rows), room - len(rows)
+            game_of = np.searchsorted(ends, rows, "right")
+            depths = (rows - ends[game_of]) % lengths[game_of]
+            held.append(_rows(start, moves, outcomes, game_of, depths))
+            done += len(rows)
+            room -= len(rows)
             if not room:
                 yield _joined(held)
                 held, room = [], batch_size

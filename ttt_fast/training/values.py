@@ -1,6 +1,8 @@
 """The value of every move on many boards, under perfect play."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -14,10 +16,11 @@ from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import HALF
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.solving.perfect_play import perfect_play
+from ttt_fast.solving.perfect_play import Verdict, perfect_play
 
 _BOARDS_AT_ONCE = 1 << 15
 _WORTH = {"win": 1, "draw": 0, "loss": -1}
+_seconds_searched: dict[Game, float] = defaultdict(float)  # as estimated, in all calls so far
 
 
 def values(boards: ArrayLike, k: int | None = None) -> NDArray[np.float32]:
@@ -32,13 +35,14 @@ def values(boards: ArrayLike, k: int | None = None) -> NDArray[np.float32]:
             f"boards must be numbers of shape (n, rows, columns), not {given.dtype} of shape {given.shape}"
         )
     game = new_game((given.shape[1], given.shape[2]), k)
-    flat, found = given.reshape(len(given), game.cells), np.full((len(given), game.cells), np.nan, np.float32)
-    solve = _from_graph if game.cells <= MAX_GRAPH_PLACES else _by_search
+    flat = given.reshape(len(given), game.cells)
+    found = np.full(flat.shape, np.nan, np.float32)
     with progress.task("Solving", len(flat)) as advance:
         for first in range(0, len(flat), _BOARDS_AT_ONCE):
             some = np.ascontiguousarray(flat[first : first + _BOARDS_AT_ONCE].T)
-            if len(going := _going_on(game, some, first)):
-                found[first + going] = solve(game, some.take(going, 1)).T
+            going = _going_on(game, some, first)
+            if len(going):
+                found[first + going] = _solved(game, some.take(going, 1)).T
             advance(some.shape[1])
     return found
 
@@ -69,6 +73,18 @@ def _going_on(game: Game, boards: Array, first: int) -> Array:
     return np.flatnonzero(goes_on)
 
 
+def _solved(game: Game, boards: Array) -> Array:
+    """[cell, board]. Boards are searched one by one until that would cost more than solving the whole game once."""
+    if game.cells > MAX_GRAPH_PLACES:
+        return _by_search(game, boards)
+    seconds_to_solve = 4e-9 * 3**game.cells  # both estimates were fitted on 4x4, 3x6 and 4x5
+    if _seconds_searched[game] < seconds_to_solve:
+        _seconds_searched[game] += 3e-5 * (1.5 ** (boards == 0).sum(0)).sum()
+    if _seconds_searched[game] < seconds_to_solve:
+        return _by_search(game, boards)
+    return _from_graph(game, boards)
+
+
 @lru_cache(2)
 def _graph_of(game: Game) -> Graph:
     return Graph(Position(game))
@@ -78,8 +94,10 @@ def _from_graph(game: Game, boards: Array) -> Array:
     """[cell, board]. The side that began is taken to be X."""
     graph, solved = _graph_of(game), solved_from(Position(game))
     depths = (boards != 0).sum(0)
-    movers, bits = depths % 2, 1 << np.arange(game.cells)
-    keys = ((bits @ (boards == 1)) << (movers * HALF)) | ((bits @ (boards == -1)) << ((1 - movers) * HALF))
+    movers = depths % 2
+    bits = 1 << np.arange(game.cells)
+    mine, theirs = bits @ (boards == 1), bits @ (boards == -1)
+    keys = (mine << (movers * HALF)) | (theirs << ((1 - movers) * HALF))
     found = np.full(boards.shape, np.nan, np.float32)
     for cell, marks in enumerate(boards):
         at = np.flatnonzero(marks == 0)
@@ -96,7 +114,12 @@ def _by_search(game: Game, boards: Array) -> Array:
     for number, board in enumerate(different.T):
         mine, theirs = (mask_of(np.flatnonzero(board == mark).tolist()) for mark in (1, -1))
         position = Position(new_game(game.size, game.k, first=int(np.count_nonzero(board)) % 2), (mine, theirs))
-        for cell, verdict in perfect_play(position, math.inf).items():
+        for cell, verdict in perfect_play(position, math.inf, _all_have_values).items():
             assert verdict.value
             found[cell, number] = _WORTH[verdict.value]
     return found[:, same_as.ravel()]
+
+
+def _all_have_values(verdicts: Iterable[Verdict]) -> bool:
+    """The search need not go on to find how many moves each takes."""
+    return all(verdict.value for verdict in verdicts)
