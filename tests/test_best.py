@@ -108,6 +108,22 @@ def test_all_but_the_blocks_of_an_open_three_lose():
     assert {move.value for move in found.moves if move.plies == 4} == {"loss"}
 
 
+def test_the_one_move_that_is_not_proved_to_lose_is_best():
+    game = {"moves": "h8h7i7g9h6g5g7i6g8f8f6e5f5j10i10i11k9h10j12l10", "size": "15x15", "seconds": 0.2}
+    found = ttt_fast.best(**game)
+    assert (found.best, found.moves[0].value, {move.plies for move in found.moves[1:]}) == ((94,), None, {2})
+    assert "Best: 94 (e7) (every other move loses)" in ttt("best", *(f"--{k}={v}" for k, v in game.items())).stdout
+
+
+def test_moves_that_count_from_one():
+    found = ttt_fast.best(moves="O(1,3) - X(2,1) - O(2,2) - X(3,1) - O (1,1)", first="o", one_based=True)
+    assert (found.board, found.turn, found.moves[0].value) == ("O.O/XO./X..", "x", "loss")
+    assert ttt_fast.best(moves="5 a1 9", one_based=True).board == "O../.X./..X"
+    Path("games.csv").write_text("moves\n5 1 3 2 7\n")
+    beside_games = ttt_fast.best(moves="4", games="games.csv", one_based=True)
+    assert (beside_games.best, "still count from 0" in beside_games.warnings[0]) == ((0,), True)
+
+
 @pytest.mark.parametrize(("moves", "cells"), expected.FORCING_WINS)
 def test_a_win_by_threats_is_proved(moves, cells):
     found = ttt_fast.best(moves=moves, size="15x15", goal="safe")
@@ -159,6 +175,8 @@ def test_the_best_reply_to_random():
         ({"play": "win", "against": "win"}, "give one"),
         ({"goal": "most"}, "win, draw, safe, score"),
         ({"seconds": 0}, "above 0"),
+        ({"one_based": True}, "goes with moves or --games"),
+        ({"columns": "move=a"}, "goes with --games"),
     ],
 )
 def test_refusals(options, cause):
@@ -196,6 +214,33 @@ def test_many_boards_with_a_bad_one():
 def test_many_boards_in_a_csv(text):
     Path("boards.csv").write_bytes(text.encode())
     assert [line["board"] for line in answers("boards.csv")] == ["XXX/OO./...", "X../.../..."]
+
+
+def test_many_boards_as_moves():
+    text = "d4a9e4c11f4e13g4m2\n\nb2h5d9h6n3h7k12h8a14\nh8 h8\n"
+    lines = answers("-", "--as-moves", "--size", "15x15", "--seconds", 0.1, input=text, status=2)
+    assert [(line["line"], line.get("turn"), line.get("best")) for line in lines] == [
+        (1, "x", [47, 52]),
+        (3, "o", [52, 127]),
+        (4, None, None),
+    ]
+    assert answers("-", "--as-moves", "--one-based", input="5 1\n")[0]["board"] == "O../.X./..."
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (json.dumps([{"cells": list("XEEEOEEEX"), "next": [678]}], indent=2), [], "JSON objects"),
+        (json.dumps([[[678], [9]]], indent=2), [], "lines cannot be read. Line 1: "),
+        ("d4a9e4\nb2h5d9\n", [], "--as-moves"),
+        ("board\n4 0 8\n4 1 7\n", [], "2 of its first 2 lines"),
+        ("X........\nXO.......\n", ["--as-moves"], "not a file with a list of moves"),
+    ],
+)
+def test_a_file_that_is_not_of_boards_gets_one_refusal(text, options, cause):
+    Path("boards.txt").write_text(text)
+    done = ttt("best", "--boards", "boards.txt", *options, status=2)
+    assert (done.stdout, done.stderr.count("Error"), cause in done.stderr) == ("", 1, True)
 
 
 def test_a_csv_whose_cells_cannot_be_told_from_its_other_columns():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from helpers import read_position, ttt
 
+import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.game import new_game
 
@@ -95,6 +96,7 @@ def test_boards_that_could_be_misread(text, board):
         ("X0..X...0", {}, "letter O"),
         ("[1, 2", {}, "JSON or Python list"),
         ("", {}, "0 cells"),
+        ("      678", {}, "'6' in cell 6"),
         (" X O\n  OX\n   X", {}, "empty cells or padding"),
         ("X../.../...", {"size": "4x4"}, "size given is 4x4"),
         (None, {"size": "27x3"}, "3 to 26"),
@@ -134,6 +136,25 @@ def test_default_k():
         "(1,1) (0, 0) (2,2)",
         "x(1,1) o(0,0) x(2,2)",
         "[4, 0, 8]",
+        "[4. 0. 8.]",
+        "4.0 0.0 8.0",
+        "{4,0,8}",
+        "4 a1 2-2",
+        "4_0_8",
+        "4 - 0 - 8",
+        "b2_a1_c3",
+        "b2-a1-c3",
+        "1-1 - 0-0 - 2-2",
+        "X(1,1) - O(0,0) - X (2,2)",
+        '["1,1", "0,0", "2,2"]',
+        "[['1', '1'], ['0', '0'], ['2', '2']]",
+        "1. b2 a1 2. c3",
+        "1.b2 a1 2.c3 1-0",
+        "1. b2 2. a1 3. c3 *",
+        "1. 4 0\n2. 8 1/2-1/2",
+        "1. (1,1) - (0,0) 2. [2, 2] 0-1",
+        "1. b2 {3} 1... a1 2. c3",
+        "b2 a1 c3 0-1",
         "[[1, 1], [0, 0], [2, 2]]",
         [4, "a1", (2, 2)],
         np.array([[1, 1], [0, 0], [2, 2]]),
@@ -142,6 +163,10 @@ def test_default_k():
 )
 def test_every_way_to_write_moves(moves):
     assert str(read_position(moves=moves)) == "O../.X./..X"
+
+
+def test_a_last_pair_among_pairs_is_no_result():
+    assert str(read_position(moves="1-1 0-0 1-0")) == "O../XX./..."
 
 
 def test_a_letter_is_a_column_and_a_pair_begins_with_the_row():
@@ -157,6 +182,18 @@ def test_a_letter_is_a_column_and_a_pair_begins_with_the_row():
         ("d1", "no d1 on 3x3"),
         ("o(1,1)", "it is X's turn"),
         ("0 3 1 4 2 5", "over"),
+        ("b2 a1 2. c3", "'2.' is not a move"),
+        (["1.", "b2"], "'1.' is not a move"),
+        ("1. b2 a1 3. c3", "3. stands where 2. should"),
+        ("1. b2 7 a1 2. c3", "1. has 'b2 7 a1'"),
+        ("1 b2 a1 2 c3", "count the rounds"),
+        ("b2 [7] a1", r"'\[7\]' is not a move"),
+        ("4 0 1-0", "a result or a move"),
+        ("1. 1-1 0-0 2. 1-0", "a result or a move"),
+        ("1. b2 a1 2. c3 1-1", "a result or a move"),
+        ("1_2 0_1", "not a move"),
+        ("1 - 2, 0 - 1", "not a move"),
+        ("1. 1,2 2. 0,1", "two ways"),
         ("0,1 2,3", r"two ways.*'0 1 2 3'.*'\(0,1\) \(2,3\)'"),
     ],
 )
@@ -185,6 +222,28 @@ def test_bad_moves(moves, cause):
 )
 def test_a_pasted_board(text):
     assert str(read_position(text)) == "XX./OO./..."
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("3 X X .\n2 O O .\n1 . . .\n  a b c", "its row 3 is the answer's first"),
+        ("3 X X .\n2 O O .\n1 . . .", "rows count from the bottom"),
+        ("  c b a\n1 X X .\n2 O O .\n3 . . .", "columns count from the right"),
+        ("  1 2 3\nA X X .\nB O O .\nC . . .", "letters name rows"),
+    ],
+)
+def test_labels_that_run_another_way_get_a_warning(text, warning, caplog):
+    found = ttt_fast.best(text)
+    assert (found.best, len(found.warnings), caplog.text) == ((2,), 1, "")
+    assert warning in found.warnings[0]
+    ttt_fast.enumerate(start=text)
+    assert caplog.text.count(warning) == 1
+
+
+@pytest.mark.parametrize("text", ["  a b c\n1 X X .\n2 O O .\n3 . . .", "2 0 0\n1 0 0\n0 0 0"])
+def test_our_own_labels_get_no_warning(text):
+    assert ttt_fast.best(text).warnings is None
 
 
 def test_a_large_board_that_we_draw_can_be_pasted_back():

@@ -12,7 +12,7 @@ from helpers import games_in, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.storage.games import from_json
+from ttt_fast.storage.games import formats
 
 THREE = [(4, 0, 2, 1, 6), (0, 4, 1, 2, 3, 6), (8, 4, 0, 1, 7, 6, 2, 5, 3)]
 THEIR_COUNTS = {4: (1, 0, 0), 8: (0, 1, 0), 0: (0, 0, 1)}
@@ -97,6 +97,7 @@ def test_every_layout_in_every_format(layout):
         "```\n| id | moves |\n|---|:--|\n| 1 | 1,1 0,0 0,2 0,1 2,0 |\n| 2 | a1b2b1c1a2a3 |\n| 3 | 840176253 |\n```",
         '```csv\nnote,moves\n\n"two\nlines",4 0 2 1 6\n,0 4 1 2 3 6\n,8 4 0 1 7 6 2 5 3\n```\n',
         "m1,m2,m3,m4,m5,m6,m7,m8,m9\n4,0,2,1,6\n0,4,1,2,3,6,-1,?,---\n8,4,0,1,7,6,2,5,3\n",
+        "moves\n1. b2 a1 2. c1 b1 3. a3 1-0\na1_b2_b1_c1_a2_a3\n8 - 4 - 0 - 1 - 7 - 6 - 2 - 5 - 3\n",
         json.dumps(THREE),
         "\n".join(map(json.dumps, THREE)),
         "```json\n" + json.dumps({f"game {moves}": {"moves": moves} for moves in THREE}, indent=2) + "\n```",
@@ -163,6 +164,10 @@ def test_games_that_the_other_side_started_are_left_out(text):
         ('{"moves": [4]}\n{"moves": [4}\n', "line 2: this is not JSON"),
         ('[{"moves": [{"where": 4}]}]', "a move needs the key move or action"),
         ('[{"moves": 5}]', "'5' is not a list of moves"),
+        ("game,sequence,XRow,XCol,ORow,OCol\n1,0,0,0,1,0\n", "rows that hold two moves"),
+        (f"moves,count\n40216,{10**18 + 1}\n", "is more than 1,000,000,000,000,000,000"),
+        ("moves,count\n40216,1.000\n", "decimals or thousands"),
+        ("moves,count\n40216,1.5\n", "not a whole number"),
         ("[]", "holds no games"),
         ("", "it is empty"),
     ],
@@ -173,7 +178,7 @@ def test_a_refusal_says_what_was_found(text, cause):
 
 
 def test_a_large_json_array_is_pointed_to_json_lines(monkeypatch):
-    monkeypatch.setattr(from_json, "MAX_DOCUMENT", 60)
+    monkeypatch.setattr(formats, "MAX_DOCUMENT", 60)
     assert counts(saved("\n".join(map(json.dumps, THREE)))) == THEIR_COUNTS
     for indent in (None, 1):
         with pytest.raises(ttt_fast.TooLargeError, match="JSON Lines"):
@@ -181,7 +186,7 @@ def test_a_large_json_array_is_pointed_to_json_lines(monkeypatch):
 
 
 def test_a_key_that_first_comes_late_is_not_passed_over(monkeypatch):
-    monkeypatch.setattr(from_json, "_RECORDS_FOR_THE_HEADER", 1)
+    monkeypatch.setattr(formats, "_RECORDS_FOR_THE_HEADER", 1)
     with pytest.raises(InputError, match="the key 'count'"):
         counts(saved('{"moves": "40216"}\n{"moves": "40216", "count": 9}'))
 
@@ -197,10 +202,147 @@ def test_gomocup_files_and_folders():
     saved(psq("20x15", (1, 1), *won), "cup/round/2.PSQ")
     saved(psq("20x15", (2, 2)), "cup/timed out.psq")
     assert counts("cup", size="15x20") == {143: (1, 0, 0), 0: (0, 0, 1)}
-    for text, cause in [(psq("20x15", (2, 2), (2, 2)), "x.psq: an impossible"), (psq("9x9"), "two sizes")]:
+    for text, cause in [
+        (psq("20x15", (2, 2), (2, 2), (3, 3)), "x.psq: an impossible"),
+        (psq("20x15", (21, 2), (3, 3)), "x.psq: move 1 is off its"),
+        (psq("9x9"), "two sizes"),
+    ]:
         saved(text, "cup/x.psq")
         with pytest.raises(InputError, match=cause):
             counts("cup")
+
+
+@pytest.mark.parametrize("last", [(2, 2), (16, 1), (0, 0), (-1, -1)])
+def test_a_game_that_an_illegal_move_forfeits_is_left_out(last):
+    Path("cup").mkdir()
+    saved(psq("15x15", *[(x, y) for x in range(4, 9) for y in (8, 9)][:-1]), "cup/1.psq")
+    saved(psq("15x15", (2, 2), (3, 3), last), "cup/2.psq")
+    assert counts("cup") == {108: (1, 0, 0)}
+    assert ttt_fast.best(games="cup").warnings == ("left out 1 game that cup does not finish",)
+
+
+PGN = """[Event "club"]
+[Result "1-0"]
+
+1. d4 a9 2. e4 c11 3. f4 e13 4. g4 m2 5. h4 1-0
+
+[Event "club"]
+[Result "0-1"]
+
+1. b2 h5 2. d9 h6 3. n3 h7 4. k12 h8 5. a14 h9 0-1
+"""
+SGF = """(;FF[4]GM[4]SZ[15]PB[a]PW[b]RE[B+1]
+;B[dd]C[3ms];W[ai];B[ed];W[ck];B[fd];W[em];B[gd];W[mb];B[hd])
+
+(;FF[4]GM[4]SZ[15]PB[b]PW[a]RE[W+1]
+;B[bb];W[he];B[di];W[hf];B[nc];W[hg];B[kl];W[hh];B[an];W[hi])
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PGN,
+        "\ufeff" + PGN.replace("\n", "\r\n").replace(". ", "."),
+        PGN.replace("a9", "{a 12\n[b] 1. c3} 1... a9! $2 ; 7 d5\n").replace("club", "a {b; c?"),
+        "\n".join(line for line in PGN.splitlines() if line.startswith("1.")),
+        PGN + '[Result "1-0"]\n1. h8 h9 1-0',
+        SGF,
+        SGF.replace("C[3ms]", "C[a \\] (;B[aa\\]) \n]").replace(";B[hd])", "(;B[hd])(;B[aa];W[ab](;B[ac])))"),
+        SGF + "(;SZ[15]RE[W+R];B[hh];W[hi];B[])",
+    ],
+)
+def test_pgn_and_sgf(text):
+    assert counts(saved(text, "games.txt"), size="15x15") == {48: (1, 0, 0), 16: (0, 0, 1)}
+
+
+def test_sgf_gives_its_size_and_who_started():
+    Path("club").mkdir()
+    Path("club/1.sgf").write_bytes(b"(;SZ[4:3]PB[J\xf6rg];B[da];W[aa];B[db];W[ab];B[dc])")
+    saved("(;SZ[4:3];W[aa];B[da];W[ab];B[db];W[ac])", "club/2.sgf")
+    assert (counts("club"), counts("club", first="o")) == ({3: (1, 0, 0)}, {0: (0, 0, 1)})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PGN.replace('"0-1"', '"1-0"'), "game 2: .*says that X won, but by its moves O won"),
+        (PGN.replace("2. d9", "3. d9"), "game 2: .*3. stands where 2. should"),
+        (PGN.replace("2. e4", "2. e4 (2. a1 a2)"), "game 1: "),
+        (SGF.replace("B+1", "W+1"), "game 1: .*says that O won"),
+        (SGF.replace("PB[b]", "AB[aa][ab]"), "game 2: it sets up marks"),
+        (SGF.replace(";W[ai]", ""), "do not move in turn"),
+        (SGF.replace("W[ai]", "W[]"), "move 2 .* a pass"),
+        (SGF[:-3], "game 2: "),
+    ],
+)
+def test_records_that_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        counts(saved(text), size="15x15")
+
+
+OTHER_NAMES = {
+    "rows": {"game": "UUID", "ply": "N", "row": "Move Row", "column": "MoveCol", "winner": None},
+    "lists": {"moves": "Record, as played"},
+    "objects": {"moves": "log", "move": "where"},
+    "columns": {f"move{ply + 1}": "abcdefghi"[ply] for ply in range(9)},
+}
+
+
+def under_other_names(layout):
+    """Beside columns whose usual names would mislead."""
+    if layout == "rows":
+        return [
+            {"UUID": game, "game": 1, "N": ply, "Move Row": cell // 3, "MoveCol": cell % 3, "result": "winner1st"}
+            for game, moves in enumerate(THREE)
+            for ply, cell in reversed(list(enumerate(moves)))
+        ]
+    if layout == "lists":
+        return [{"id": 1, "move1": 9, "move": 9, "moves": len(moves), "Record, as played": moves} for moves in THREE]
+    if layout == "objects":
+        return [{"log": [{"move": ply, "where": cell} for ply, cell in enumerate(moves)]} for moves in THREE]
+    return [dict(zip("abcdefghi", moves, strict=False)) for moves in THREE]
+
+
+@pytest.mark.parametrize("layout", OTHER_NAMES)
+def test_columns_with_other_names(layout):
+    for path in in_every_format(under_other_names(layout)):
+        assert counts(path, columns=OTHER_NAMES[layout]) == THEIR_COUNTS, path
+
+
+def test_every_reader_of_games_takes_columns():
+    saved("Who,Record\nAda,5 1 3 2 7\n")
+    assert "--columns game=" in ttt("best", "--games", "games.csv", status=2).stderr
+    assert ttt_json("best", "--games", "games.csv", "--columns", "moves=record", "--one-based")["best"] == [4]
+    assert next(ttt_fast.replay("games.csv", one_based=True, columns="moves=Record"))[1].tolist() == [4, 0, 2, 1, 6]
+    for options in ("--columns moves=Record,winner= --one-based", "--one-based --columns='moves=Record'"):
+        assert [group.cell for group in ttt_fast.exact(f"games:games.csv {options}", by="opening").groups] == [4]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ("winner=Won", "no column 'won', which --columns gives as winner"),
+        ("Record=moves", "The roles are moves, game"),
+        ("moves", "ROLE=NAME"),
+        ("moves=a,moves=b", "twice"),
+    ],
+)
+def test_bad_columns(columns, cause):
+    with pytest.raises(InputError, match=cause):
+        counts(saved("moves\n40216\n"), columns=columns)
+
+
+@pytest.mark.parametrize("plies", ["11223", "12 45", "12?45", "abcde", "21134"])
+def test_one_game_s_ply_numbers_leave_the_other_games_alone(plies):
+    backwards = "1,5,2\n1,4,4\n1,3,1\n1,2,3\n1,1,0\n"
+    saved("game,ply,move\n" + backwards + "".join(map("2,{},{}\n".format, plies, "63748")))
+    assert counts("games.csv") == {0: (1, 0, 0), 6: (1, 0, 0)}
+
+
+@pytest.mark.parametrize(("text", "count"), [(10**18, 10**18), ("1e18", 10**18), ("1.5E+3", 1500), ("12,0", 12)])
+def test_large_counts(text, count):
+    assert counts(saved(f"moves;count\n40216;{text}\n")) == {4: (count, 0, 0)}
 
 
 def test_a_folder_that_is_named_like_a_file_is_pointed_out():

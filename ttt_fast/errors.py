@@ -30,6 +30,10 @@ class TooLargeError(InputError):
     """Work that is past a limit, or that would not fit in memory."""
 
 
+def warn(message: str) -> None:
+    notices.warning("Warning: %s", message)
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -5,7 +5,8 @@ Perfect play on 3x3 needs only the standard library. The other methods import wh
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
@@ -20,11 +21,11 @@ from ttt_fast.analysis.results import (
     plain,
     rates_of,
 )
-from ttt_fast.errors import InputError, check_choice, check_seconds
+from ttt_fast.errors import InputError, check_choice, check_seconds, warn
 from ttt_fast.game import Game, Position, Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
-from ttt_fast.notation.marks import Numbering, read_marks
+from ttt_fast.notation.dialect import Columns, Dialect, read_dialect
 from ttt_fast.notation.moves import play_moves
 from ttt_fast.solving.perfect_play import perfect_play
 
@@ -94,55 +95,68 @@ def best(
     seconds: float = 10,
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
+    columns: Columns | None = None,
 ) -> Best:
     """Ranks every legal move on `board`, or after `moves`, by perfect play (searched for at most `seconds`).
 
     Or by one of: the exact odds when both sides go on to `play` a strategy; the best reply `against` an opponent's
     strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
-    `one_based` says that the cells in `games` count from 1. `marks` are the numbers that mean X, O and empty.
+    `one_based` says that the numbers in `games`, or else in `moves`, count from 1. `marks` are the numbers that mean
+    X, O and empty. `columns` gives the names of the columns in `games`, as in {"game": "ID", "move": "Square"}.
     """
-    adviser = Adviser(Setting(size, k, first, read_marks(marks)), play, against, games, goal, seconds, one_based)
+    setting, dialect = Setting(size, k, first), read_dialect(one_based, marks, columns)
+    adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=moves is not None)
     return adviser.advise(adviser.position(board, moves))
 
 
-@dataclass
 class Adviser:
-    """One way of ranking, for one board or many."""
+    """One way of ranking, for one board or many. For `many`, recorded games are read once, into memory."""
 
-    setting: Setting
-    play: "Strategy | None"
-    against: "Strategy | None"
-    games: "PathLike | None"
-    goal: str
-    seconds: float
-    one_based: bool = False
-    many: bool = False  # then recorded games are read once, into memory
-    warnings: list[str] = field(default_factory=list)  # about the recorded games, so far
-    # What has been read, by game. A file of boards may mix them.
-    _strategies: "dict[Game, PlayerMaker]" = field(default_factory=dict)
-    _records: "dict[Game, tuple[RecordedGames, Book | None]]" = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        check_choice("the goal", self.goal, PAYOFFS)
-        check_seconds(self.seconds)
-        methods = [name for name in ("play", "against", "games") if getattr(self, name) is not None]
+    def __init__(
+        self,
+        setting: Setting,
+        dialect: Dialect,
+        play: "Strategy | None",
+        against: "Strategy | None",
+        games: "PathLike | None",
+        goal: str,
+        seconds: float,
+        has_moves: bool,
+        many: bool = False,
+    ) -> None:
+        check_choice("the goal", goal, PAYOFFS)
+        check_seconds(seconds)
+        methods = [name for name, each in (("play", play), ("against", against), ("games", games)) if each is not None]
         if len(methods) > 1:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
-        if self.one_based and self.games is None:
-            raise InputError("--one-based goes with --games. As a strategy, write 'games:PATH --one-based'")
-        self.method = methods[0] if methods else "perfect"
-        self._strategy = self.against if self.play is None else self.play
+        if dialect.one_based and games is None and not has_moves:
+            raise InputError("--one-based goes with moves or --games. As a strategy, write 'games:PATH --one-based'")
+        if dialect.renamed and games is None:
+            raise InputError("--columns goes with --games. As a strategy, write 'games:PATH --columns ROLE=NAME'")
+        self.method, self.goal, self.seconds, self.many = methods[0] if methods else "perfect", goal, seconds, many
+        self.warnings: list[str] = []  # so far
+        self.setting = setting._replace(
+            marks=dialect.marks,
+            one_based=dialect.one_based and games is None,
+            warn=cache(warn if many else self.warnings.append),
+        )
+        if dialect.one_based and games is not None and has_moves:
+            self.setting.warn("--one-based is about the file of --games, so numbers in the moves still count from 0")
+        self._strategy = against if play is None else play
         self._source: str | None = None
         self._recorded_start: Position | None = None
+        # What has been read, by game. A file of boards may mix them.
+        self._strategies: dict[Game, PlayerMaker] = {}
+        self._records: dict[Game, tuple[RecordedGames, Book | None]] = {}
         if self._strategy is not None:
             from ttt_fast.players.loading import name_of
 
             self._source = name_of(self._strategy)
-        if self.games is not None:
+        if games is not None:
             from ttt_fast.recorded.collection import recorded_start
             from ttt_fast.storage.games.files import GameFiles
 
-            self._source, self._files = str(self.games), GameFiles(self.games)
+            self._source, self._files = str(games), GameFiles(games, dialect)
             self._recorded_start = recorded_start(self._files)
 
     def advise(self, position: Position) -> Best:
@@ -166,8 +180,8 @@ class Adviser:
 
     def position(self, board: BoardLike | None, moves: Moves | None = None, first: str | None = None) -> Position:
         """What the user leaves unsaid about the game is taken from the recorded games, if they say."""
-        setting = self.setting._replace(first=first or self.setting.first)
-        if not (known := self._recorded_start) or (board is not None and moves is not None):
+        setting, known = self.setting._replace(first=first or self.setting.first), self._recorded_start
+        if not known or (board is not None and moves is not None):
             return setting.position(board, moves)
         from ttt_fast.recorded.collection import position_among
 
@@ -178,7 +192,7 @@ class Adviser:
         """Reads the strategy or the recorded games, unless that is done."""
         if self._strategy is not None:
             self._player_maker(position)
-        if self.games is not None:
+        if self.method == "games":
             self._recorded(position)
 
     def _player_maker(self, position: Position) -> "PlayerMaker":
@@ -193,12 +207,11 @@ class Adviser:
         from ttt_fast.recorded.collection import RecordedGames
 
         if position.game not in self._records:
-            numbering = Numbering(self.one_based, self.setting.marks)
-            games, book = RecordedGames(self._files, position, numbering, self.warnings.append), None
+            games, book = RecordedGames(self._files, position, self.warnings.append), None
             if self.many:
                 from ttt_fast.players.book import Book
 
-                book = Book(str(self.games), games, games.start)
+                book = Book(str(self._source), games, games.start)
             self._records[position.game] = games, book
         return self._records[position.game]
 
@@ -248,11 +261,12 @@ class Adviser:
             key=lambda move: (_standing(move), move.cell if move.value else 0),
         )
         good = [move.cell for move in moves if move.value in _GOOD_ENOUGH.get(self.goal, ())]
-        unsettled = [move for move in moves if move.value is None]
-        # An unsettled move may be the best of all, unless a win is known.
-        if not good and unsettled and moves[0].value != "win":
-            return (), moves
-        return tuple(sorted(good or (move.cell for move in moves if _standing(move) == _standing(moves[0])))), moves
+        leading = [move.cell for move in moves if _standing(move) == _standing(moves[0])]
+        # Unless a win is known, an unsettled move may be the best of all. It is, if only its mirror images do not lose.
+        if not good and moves[0].value != "win" and any(move.value is None for move in moves):
+            hopeful = tuple(sorted(move.cell for move in moves if move.value != "loss"))
+            return hopeful if hopeful == position.mirror_images(hopeful[0]) else (), moves
+        return tuple(sorted(good or leading)), moves
 
 
 def _advice(moves: Sequence[SolvedMove | RatedMove]) -> tuple[int, ...]:

@@ -9,12 +9,12 @@ from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli.output import take_stdout, warn
 from ttt_fast.errors import InputError
 from ttt_fast.game import SIDES, Position
-from ttt_fast.storage.boards.lines import read_boards
+from ttt_fast.storage.boards.lines import read_boards, read_move_lists
 from ttt_fast.storage.paths import local_path
 from ttt_fast.views.text.positions import verdict
 
 
-def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
+def answer_boards(adviser: Adviser, path: str, as_moves: bool, json: bool) -> None:
     lines = bad = 0
     is_source_open = False
 
@@ -23,7 +23,7 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
         """The answer or the error, as JSON fields and in words."""
         nonlocal is_source_open
         try:
-            position = _position(adviser, board, turn)
+            position = adviser.position(None, moves=board) if as_moves else _position(adviser, board, turn)
         except InputError as error:
             return _refusal(error)
         # A fault in the strategy or the recorded games is no fault of one line, and ends the run.
@@ -37,8 +37,9 @@ def answer_boards(adviser: Adviser, path: str, json: bool) -> None:
             return _refusal(error)
         return result.to_dict() if json else {}, f"{result.board}  {(result.turn or '-').upper()}  {verdict(result)}"
 
+    file = local_path(path)
     with take_stdout() as stdout:
-        for number, board, turn in read_boards(local_path(path), adviser.setting):
+        for number, board, turn in read_move_lists(file) if as_moves else read_boards(file, adviser.setting):
             fields, words = reply(board, turn)
             lines += 1
             if "error" in fields:

@@ -1,8 +1,8 @@
-"""The signs and the numbers that stand for X, O and an empty cell, and what a user can say about them."""
+"""The signs and the numbers that stand for X, O and an empty cell."""
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from ttt_fast.errors import InputError, quoted
 
@@ -13,13 +13,6 @@ MARKS = {
     **dict.fromkeys(["", *".-_b*#\u00b7\u2b1c\u2b1b\u25a1", "none", "null"], "."),
 }
 USUAL_NUMBERS: tuple[Marks, ...] = (("1", "2", "0"), ("1", "-1", "0"))
-
-
-class Numbering(NamedTuple):
-    """What the user says that a file's numbers mean."""
-
-    one_based: bool = False
-    marks: Marks | None = None
 
 
 def plain_mark(value: Any) -> str:
@@ -44,20 +37,21 @@ def read_marks(given: str | Iterable[Any] | None) -> Marks | None:
 def flat_board(cells: list[str], marks: Marks | None = None) -> tuple[str, str | None]:
     """The cells as X, O and a dot; and, if they were written as numbers, what the numbers meant."""
     for x, o, empty in [marks] if marks else USUAL_NUMBERS:
-        if set(cells) <= (coding := {x: "X", o: "O", empty: "."}).keys():
+        coding = {x: "X", o: "O", empty: "."}
+        if set(cells) <= coding.keys():
             return "".join(map(coding.__getitem__, cells)), f"{x}=X, {o}=O, {empty}=empty"
     strange = [(number, cell) for number, cell in enumerate(cells) if cell not in MARKS]
-    misfits = min(
-        ([(number, cell) for number, cell in strange if cell != str(number + base)] for base in (0, 1)), key=len
-    )
-    if marks and misfits:
+    # An empty cell may show its own number, from 0 or from 1. Among blanks, though, `678` is only an indented number.
+    misfits = min(([each for each in strange if each[1] != str(each[0] + base)] for base in (0, 1)), key=len)
+    if not misfits and "" in cells and not any(MARKS.get(cell) in ("X", "O") for cell in cells):
+        misfits = strange
+    if not misfits:
+        return "".join(MARKS.get(cell, ".") for cell in cells), None
+    number, cell = misfits[0]
+    if marks:
         raise InputError(f"{quoted(min(set(cells) - set(marks)))} is not among --marks {','.join(marks)}")
-    for number, cell in misfits:
-        if all(each.lstrip("-").isdigit() for each in cells):
-            raise InputError(
-                "its numbers are not 1 for X, 2 or -1 for O, and 0 for empty: give yours as --marks 1,0,-1"
-            )
-        if cell == "0":
-            raise InputError(f"cell {number} is a zero: did you mean the letter O?")
-        raise InputError(f"{quoted(cell.upper())} in cell {number} is no mark: use X, O, and . for an empty cell")
-    return "".join(MARKS.get(cell, ".") for cell in cells), None
+    if all(each.lstrip("-").isdigit() for each in cells):
+        raise InputError("its numbers are not 1 for X, 2 or -1 for O, and 0 for empty: give yours as --marks 1,0,-1")
+    if cell == "0":
+        raise InputError(f"cell {number} is a zero: did you mean the letter O?")
+    raise InputError(f"{quoted(cell.upper())} in cell {number} is no mark: use X, O, and . for an empty cell")

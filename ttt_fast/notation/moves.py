@@ -9,20 +9,28 @@ from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import Game, Position
 
 MOST_UNLETTERED_CELLS = 16
+RESULTS = ("1-0", "0-1", "1/2-1/2", "\u00bd-\u00bd", "0.5-0.5", "*")  # with which a record may end
+
+# One move.
 _NUMBER = "[0-9]{1,9}"
 _PAIR = rf"\s*{_NUMBER}\s*[,;\s]\s*{_NUMBER}\s*"
-_MARK = r"(?:[xo]\s*[:=]?\s*)?"
+_BARE_PAIR = rf"{_NUMBER},{_NUMBER}"
+_DASHED_PAIR = rf"{_NUMBER}-{_NUMBER}(?![0-9-])"
 _LETTERED = rf"[a-z]{_NUMBER}(?![0-9.:-])"
-_CELL = rf"[-+]?{_NUMBER}(?:\.0*)?(?![0-9a-z.:-])"
-_MOVE = re.compile(
-    rf"(?:[xo][:=] ?)?(?:{_LETTERED}|{_CELL})|{_MARK}(?:\({_PAIR}\)|\[{_PAIR}\]|{_NUMBER}-{_NUMBER}(?![0-9-]))"
-)
-_MOVE_OR_WORD = re.compile(rf"""{_MOVE.pattern}|[^\s,;|\[\]{{}}'"]+""")
-_SPACED = re.compile(r"[a-z]?[0-9]+(?: [a-z]?[0-9]+)*")
-_LISTED = re.compile(r"\[?[0-9]+(?:, ?[0-9]+)*\]?")
-_DASHED_CELLS = re.compile(rf"{_NUMBER}(?:-{_NUMBER}){{2,}}")
-_BARE_PAIRS = re.compile(rf"{_NUMBER},{_NUMBER}(?:[\s;|]+{_NUMBER},{_NUMBER})+")
+_CELL = rf"[-+]?{_NUMBER}(?:\.0+)?(?![0-9a-z.:/-])"
+_MOVE = rf"(?:[xo][:=] ?)?(?:{_LETTERED}|{_CELL})|(?:[xo]\s*[:=]?\s*)?(?:\({_PAIR}\)|\[{_PAIR}\]|{_DASHED_PAIR})"
+
+# A game. A token is a move, or else a word for `read_move` to refuse.
+_PLAIN_GAME = re.compile(r"[0-9]+(?: [0-9]+)*|[a-z][0-9]+(?: [a-z][0-9]+)*|\[?[0-9]+(?:, ?[0-9]+)*\]?")
+_JOINED_CELLS = re.compile(rf"{_NUMBER}(?:(?:-{_NUMBER}){{2,}}|(?:_{_NUMBER})+|(?: +- +{_NUMBER})+)|(?:[0-9]+\.[ ,]*)+")
+_JOINED_PAIRS = re.compile(rf"{_BARE_PAIR}(?:(?:[\s;|_]+| - ){_BARE_PAIR})+|{_DASHED_PAIR}(?:(?:_| - ){_DASHED_PAIR})+")
 _BEGINS_WITH_A_PAIR = re.compile(rf"\({_PAIR}\)|\[{_PAIR}\].", re.DOTALL)
+_JOINT = re.compile(r"->|[-_](?=\s*[a-z(\[])")
+_ASIDE = re.compile(r"\{[^{}]*\}|(?<=\s)[0-9]+\.\.\.")  # a comment, or the number that is repeated after one
+_ROUND_NUMBER = re.compile(rf"(?<![^\s,;])({_NUMBER})\.(?![0-9.])")
+_TOKEN = re.compile(rf"{_MOVE}|[^\s,;|]+")
+_TOKEN_IN_A_LIST = re.compile(rf"{_MOVE}|[^\s,;|\[\]{{}}]+")
+_TOKEN_IN_A_ROUND = re.compile(rf"{_BARE_PAIR}|{_TOKEN.pattern}")
 _WAYS = "a move is a cell number such as 4, a letter and a row such as b2, or a row and a column such as (1,1)"
 
 
@@ -34,24 +42,20 @@ class Move(NamedTuple):
     is_lettered: bool = False  # then the numbers are from 0, whatever the file's are
     mark: str = ""  # "x" or "o", if it says whose move it is
 
-    def cell(self, game: Game, base: int = 0) -> int:
-        base *= not self.is_lettered
+    def cell(self, game: Game, one_based: bool = False) -> int:
+        base = 1 if one_based and not self.is_lettered else 0
         if len(self.numbers) == 1:
             if not 0 <= self.numbers[0] - base < game.cells:
-                raise InputError(
-                    f"there is no cell {self.numbers[0]} on {game.size}, whose cells are "
-                    f"{base} to {game.cells - 1 + base}"
-                )
+                cells = f"{base} to {game.cells - 1 + base}"
+                raise InputError(f"there is no cell {self.numbers[0]} on {game.size}, whose cells are {cells}")
             return self.numbers[0] - base
         row, column = (number - base for number in self.numbers)
-        if not (0 <= row < game.rows and 0 <= column < game.columns):
-            last = (
-                letter_name(game.cells - 1, game.columns)
-                if self.is_lettered
-                else f"({game.rows - 1 + base},{game.columns - 1 + base})"
-            )
-            raise InputError(f"there is no {self.text} on {game.size}, whose last cell is {last}")
-        return row * game.columns + column
+        if 0 <= row < game.rows and 0 <= column < game.columns:
+            return row * game.columns + column
+        cells = f"({base},{base}) to ({game.rows - 1 + base},{game.columns - 1 + base})"
+        if self.is_lettered:
+            cells = f"a1 to {letter_name(game.cells - 1, game.columns)}"
+        raise InputError(f"there is no {self.text} on {game.size}, whose cells are {cells}")
 
 
 def letter_name(cell: int, columns: int) -> str:
@@ -63,52 +67,106 @@ def cell_name(cell: int, rows: int, columns: int) -> str:
     return f"{cell} ({letter_name(cell, columns)})" if rows * columns > MOST_UNLETTERED_CELLS else str(cell)
 
 
-def move_texts(text: str) -> list[str]:
-    """Splits a game into its moves, for `read_move`. In `0,1 2,3` it finds two rows and columns."""
-    if _SPACED.fullmatch(text) or _LISTED.fullmatch(text):  # the commonest, and quicker this way
-        return text.strip("[]").replace(",", " ").split()
-    text = text.strip().lower().replace("->", " ")
-    if _BARE_PAIRS.fullmatch(text):
-        return re.split(r"[\s;|]+", text)
-    if _DASHED_CELLS.fullmatch(text):
-        return text.split("-")
-    if text[:1] + text[-1:] in ("[]", "()") and not _BEGINS_WITH_A_PAIR.match(text):
-        text = text[1:-1]  # the brackets of the whole list, so that [4, 0] is two cells
-    return _MOVE_OR_WORD.findall(text)
-
-
 def read_move(value: Any) -> Move:
     """Where just one move is expected, so that `1,1` and [1, 1] can only be a row and a column."""
     text = str(list(map(str, value)) if isinstance(value, list | tuple) else value).replace("'", "").strip().lower()
     if re.fullmatch(rf"\[?{_PAIR}\]?", text):
         text = f"({text.strip('[]').strip()})"
-    if not _MOVE.fullmatch(text):
+    if not re.fullmatch(_MOVE, text):
         raise InputError(f"{quoted(str(value))} is not a move: {_WAYS}")
     if re.fullmatch(_LETTERED, text):
         return Move(text, (int(text[1:]) - 1, ord(text[0]) - ord("a")), is_lettered=True)
     if text[0] in "xo":
         return read_move(text[1:].lstrip(" :="))._replace(text=text, mark=text[0])
-    is_cell = re.fullmatch(_CELL, text)
-    return Move(text, (int(text.partition(".")[0]),) if is_cell else tuple(map(int, re.findall("[0-9]+", text))))
+    if re.fullmatch(_CELL, text):
+        return Move(text, (int(text.partition(".")[0]),))
+    return Move(text, tuple(map(int, re.findall("[0-9]+", text))))
 
 
-def play_move(position: Position, move: Move) -> Position:
-    if move.mark not in ("", "xo"[position.mover]):
-        raise InputError(f"{move.text} is {move.mark.upper()}'s move, and it is {'XO'[position.mover]}'s turn")
-    return position.play(move.cell(position.game))
+def move_texts(text: str) -> list[str]:
+    """Splits a game into its moves, for `read_move`. Round numbers, comments and a final result are left out."""
+    if _PLAIN_GAME.fullmatch(text):  # the commonest, and quicker this way
+        return text.strip("[]").replace(",", " ").split()
+    text = text.strip().strip("'\"").lower()
+    if "'" in text or '"' in text:
+        text = re.sub(rf"""(?<=[\[ ,])['"]({_PAIR})['"]""", r"(\1)", text).replace("'", " ").replace('"', " ")
+    is_list = text.startswith(("[", "{")) or (text.startswith("(") and not _BEGINS_WITH_A_PAIR.match(text))
+    if text[:1] + text[-1:] in ("[]", "()") and not _BEGINS_WITH_A_PAIR.match(text):
+        text = text[1:-1].strip()  # the brackets of the whole list, so that [4, 0] is two cells
+    if "-" in text or "_" in text:
+        text = _JOINT.sub(" ", text)
+    if not is_list and ("{" in text or "..." in text):
+        text = _ASIDE.sub(" ", text)
+    if not is_list and text.startswith("1.") and _ROUND_NUMBER.match(text):
+        return _numbered_moves(text)
+    if _JOINED_CELLS.fullmatch(text):
+        return re.findall("[0-9]+", text)
+    if not is_list and _JOINED_PAIRS.fullmatch(text):
+        return re.findall("[0-9]+[-,][0-9]+", text)
+    tokens = (_TOKEN_IN_A_LIST if is_list else _TOKEN).findall(text)
+    if tokens[:1] == ["1"] and _has_bare_round_numbers(tokens):
+        raise InputError(f"the numbers in {quoted(text)} could be cells, or count the rounds: write those as 1. and 2.")
+    return tokens[:-1] if _ends_in_a_result(tokens, is_numbered=False) else tokens
 
 
-def play_moves(start: Position, moves: str | Iterable[Any]) -> Position:
+def _numbered_moves(text: str) -> list[str]:
+    """From `1. d4 a9 2. e4`, or `1. d4 2. a9 3. e4`."""
+    parts = _ROUND_NUMBER.split(text)
+    for wanted, number in enumerate(parts[1::2], 1):
+        if int(number) != wanted:
+            raise InputError(f"the moves are numbered, and {number}. stands where {wanted}. should")
+    rounds = [_TOKEN_IN_A_ROUND.findall(part) for part in parts[2::2]]
+    if rounds[-1] and _ends_in_a_result([token for tokens in rounds for token in tokens], is_numbered=True):
+        rounds[-1].pop()
+    usual = 1 if len(rounds[0]) == 1 else 2
+    for number, tokens in enumerate(rounds, 1):
+        if len(tokens) > usual or (len(tokens) < usual and number < len(rounds)):
+            raise InputError(f"each number needs one move, or each two, and {number}. has {quoted(' '.join(tokens))}")
+    return [token for tokens in rounds for token in tokens]
+
+
+def _has_bare_round_numbers(tokens: list[str]) -> bool:
+    """As in `1 d4 a9 2 e4`."""
+    numbers = [token for token in tokens if token.isdigit()]
+    counts_up = numbers == [str(number) for number in range(1, len(numbers) + 1)]
+    return counts_up and len(tokens) > 2 and numbers in (tokens[::2], tokens[::3])
+
+
+def _ends_in_a_result(tokens: list[str], is_numbered: bool) -> bool:
+    """`1-0` is also a row and a column. The way in which the other moves are written says which it is."""
+    if not tokens or (tokens[-1] not in RESULTS and not is_numbered):
+        return False
+    *moves, last = tokens
+    if not re.fullmatch(_DASHED_PAIR, last):
+        return last in RESULTS
+    is_like_the_moves = not moves or any(re.search(_DASHED_PAIR, move) for move in moves)
+    if is_like_the_moves and not (is_numbered and last in RESULTS):
+        return False
+    is_record = is_numbered or (len(moves) > 1 and all(re.fullmatch(_LETTERED, move) for move in moves))
+    if is_record and last in RESULTS and not is_like_the_moves:
+        return True
+    raise InputError(f"the last {last} could be a result or a move: leave it out, or write ({last.replace('-', ',')})")
+
+
+def play_move(position: Position, move: Move, one_based: bool = False) -> Position:
+    if move.mark not in ("", position.turn):
+        raise InputError(f"{move.text} is {move.mark.upper()}'s move, and it is {position.turn.upper()}'s turn")
+    return position.play(move.cell(position.game, one_based))
+
+
+def play_moves(start: Position, moves: str | Iterable[Any], one_based: bool = False) -> Position:
     """The position after `moves`: text, or a sequence."""
-    if isinstance(moves, str) and _BARE_PAIRS.fullmatch(text := moves.strip()):
-        cells, pairs = re.sub(r"[\s,;|]+", " ", text), " ".join(f"({pair})" for pair in move_texts(text))
-        raise InputError(
-            f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "
-            f"and for rows and columns {quoted(pairs)}"
-        )
-    for number, move in enumerate(move_texts(moves) if isinstance(moves, str) else moves, 1):
+    if isinstance(moves, str):
+        text, moves = moves.strip(), move_texts(moves)
+        if any(re.fullmatch(_BARE_PAIR, move) for move in moves):
+            cells, pairs = " ".join(moves).replace(",", " "), " ".join(f"({move})" for move in moves)
+            raise InputError(
+                f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "
+                f"and for rows and columns {quoted(pairs)}"
+            )
+    for number, move in enumerate(moves, 1):
         try:
-            start = play_move(start, read_move(move.tolist() if hasattr(move, "tolist") else move))
+            start = play_move(start, read_move(move.tolist() if hasattr(move, "tolist") else move), one_based)
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
     return start

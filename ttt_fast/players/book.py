@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ttt_fast.errors import TooLargeError
+from ttt_fast.errors import InputError, TooLargeError, quoted
 from ttt_fast.game import O, Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, KeyIndex, Words, key_width, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.marks import Numbering, read_marks
+from ttt_fast.notation.dialect import read_dialect
 from ttt_fast.players.player import Compiled, PolicyPlayer
 from ttt_fast.recorded.collection import RecordedGames, open_games
 
@@ -25,9 +25,12 @@ MAX_ENTRY_WORDS = 30_000_000
 
 def read_book(name: str, like: Position, many_starts: bool) -> Callable[[Position], "Book"]:
     """From the strategy `games:PATH`, whose options follow the path. The result gives the player for a start."""
-    path, *options = re.split(r"\s+--(?=one-based\b|marks[ =])", name[len("games:") :].strip())
-    marks = next((option[len("marks=") :] for option in options if option != "one-based"), None)
-    games = open_games(path, Setting.of(like.game), Numbering("one-based" in options, read_marks(marks)))
+    path, *parts = re.split(r"\s+--(one-based\b|(?:marks|columns)(?=[ =]))=?", name[len("games:") :].strip())
+    options = {option: value.strip(" '\"") for option, value in zip(parts[::2], parts[1::2], strict=True)}
+    if options.get("one-based"):
+        raise InputError(f"--one-based takes no value, and is followed by {quoted(options['one-based'])}")
+    dialect = read_dialect("one-based" in options, options.get("marks"), options.get("columns"))
+    games = open_games(path, Setting.of(like.game), dialect)
     if many_starts:
         games.keep_in_memory()
     return partial(Book, name, games)
@@ -48,15 +51,14 @@ class Book(PolicyPlayer):
                 going = cells[live] >= 0
                 positions, live = positions[going], live[going]
                 places = place_of[cells[live]]
-                self._entries.add(
-                    np.column_stack([positions.keys, places]), 1 if counts is None else counts[live], outcomes[live]
-                )
+                copies = 1 if counts is None else counts[live]
+                self._entries.add(np.column_stack([positions.keys, places]), copies, outcomes[live])
                 positions = positions.after(places)
                 if len(self._entries.index) * width > MAX_ENTRY_WORDS:
                     raise TooLargeError(
-                        f"{games.path} has more than {MAX_ENTRY_WORDS // width:,} different moves in "
-                        "different positions, "
-                        f"the most that a player of recorded games holds on {start.game.size}. Use fewer games."
+                        f"{games.path} has more than {MAX_ENTRY_WORDS // width:,} different moves in different "
+                        f"positions, the most that a player of recorded games holds on {start.game.size}. "
+                        "Use fewer games."
                     )
 
     @property
@@ -71,10 +73,8 @@ class Book(PolicyPlayer):
 
     def replies(self, position: Position) -> Words:
         """[cell, outcome]: the games through `position` that went on with each cell."""
-        entries, replies = (
-            self._entries_at(Positions.of(self._start, position))[:, 0],
-            np.zeros((position.game.cells, 3), np.int64),
-        )
+        entries = self._entries_at(Positions.of(self._start, position))[:, 0]
+        replies = np.zeros((position.game.cells, 3), np.int64)
         replies[np.array(position.open_cells)[entries != ABSENT]] = self._entries.totals[entries[entries != ABSENT]]
         return replies
 

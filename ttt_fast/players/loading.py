@@ -16,8 +16,7 @@ from ttt_fast.players.bots.program import ProgramBot
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
 from ttt_fast.rules.parser import MAX_RULE_TEXT, parse
-from ttt_fast.storage.paths import PathLike, check_spares, local_path
-from ttt_fast.storage.text_files import read_text
+from ttt_fast.storage.paths import PathLike, check_spares, local_path, read_text
 
 Strategy = str | Callable[[Any], Any] | Player
 PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start

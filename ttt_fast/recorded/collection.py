@@ -10,28 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.errors import InputError, TooLargeError, notices
+from ttt_fast.errors import InputError, TooLargeError, warn
 from ttt_fast.game import SIDES, Position, cells_of, new_game
 from ttt_fast.notation.boards import BoardLike, Setting
-from ttt_fast.notation.marks import Numbering
-from ttt_fast.recorded.cautions import warnings_about
-from ttt_fast.recorded.checks import check_footer
+from ttt_fast.notation.dialect import Dialect
+from ttt_fast.recorded.checks import check_footer, warnings_about
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 from ttt_fast.storage.games.files import GameFiles
-from ttt_fast.storage.games.from_parquet import Games, own_games
-from ttt_fast.storage.games.table import Table
+from ttt_fast.storage.games.formats import Games, own_games
+from ttt_fast.storage.games.table import MAX_COUNTED, Table
 from ttt_fast.storage.parquet import damaged_footer
 from ttt_fast.storage.paths import PathLike
 
 Array = NDArray[Any]
-MAX_COUNTED = 10**18  # within an int64
 _SMALL_FILE = 1024  # rows. Among so few, a damaged offset in the footer can land on another column's valid page.
 _MOST_THREADS = 8  # each holds a batch
 
 
 def _start_of(table: Table) -> Position | None:
-    if not (footer := table.footer):
+    footer = table.footer
+    if not footer:
         return None
     try:
         return Setting(k=footer["board"]["k"], first=footer["first"]).position(footer["start"])
@@ -48,29 +47,27 @@ def recorded_start(files: GameFiles) -> Position | None:
 def position_among(known: Position | None, setting: Setting, board: BoardLike | None) -> Position:
     """Reads a board. What `setting` leaves unsaid is taken from `known`, where some recorded games began."""
     if known:
-        setting = setting._replace(
-            size=setting.size or known.game.size, k=known.game.k if setting.k is None else setting.k
-        )
+        k = known.game.k if setting.k is None else setting.k
+        setting = setting._replace(size=setting.size or known.game.size, k=k)
         with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
             return setting._replace(first=setting.first or SIDES[known.game.first]).position(board)
     return setting.position(board)
 
 
-def open_games(path: PathLike, setting: Setting, numbering: Numbering) -> "RecordedGames":
+def open_games(path: PathLike, setting: Setting, dialect: Dialect) -> "RecordedGames":
     """Any warnings about them go to the log."""
-    files = GameFiles(path)
-    like = position_among(recorded_start(files), setting, None)
-    return RecordedGames(files, like, numbering, partial(notices.warning, "Warning: %s"))
+    files = GameFiles(path, dialect)
+    return RecordedGames(files, position_among(recorded_start(files), setting, None), warn)
 
 
 class RecordedGames:
-    def __init__(self, files: GameFiles, like: Position, numbering: Numbering, warn: Callable[[str], None]) -> None:
+    def __init__(self, files: GameFiles, like: Position, warn: Callable[[str], None]) -> None:
         """A file without our footer is taken to hold games from the empty board, with the first mover of `like`.
 
         Some warnings about such a file come only once it has been read through.
         """
         game, path = like.game, files.path
-        self.path, self.files, self._numbering, self._warn = path, files.files, numbering, cache(warn)
+        self.path, self.files, self._warn = path, files.files, cache(warn)
         self.start, *others = {_start_of(table) or Position(game): None for table in files.tables}
         if others:
             raise InputError(
@@ -80,7 +77,7 @@ class RecordedGames:
         if replace(self.start.game, first=game.first) != game:
             raise InputError(f"{path} holds games of {self.start.game}, and the question is about {game}")
         for table in files.tables:
-            self._check(table, is_first=table is files.tables[0])
+            self._check(table, files)
         if all(table.footer and not table.rows for table in files.tables):
             raise InputError(f"{path} holds no games")
         self._foreign = None if all(table.ours for table in files.tables) else files
@@ -90,17 +87,20 @@ class RecordedGames:
         for warning in warnings_about(files):
             warn(warning)
 
-    def _check(self, table: Table, is_first: bool) -> None:
+    def _check(self, table: Table, files: GameFiles) -> None:
         game = self.start.game
         if table.size not in (None, (game.rows, game.columns)):
             raise InputError(
                 f"{table.path} holds games on {new_game(table.size).size}, and the question is about {game}"
             )
-        if (moves := len(table.layout.each_move)) > len(self.start.open_cells):
+        moves = len(table.layout.each_move)
+        if moves > len(self.start.open_cells):
             raise InputError(f"{table.path} has {moves} moves a game, too many for {game.size}: give its --size")
-        if table.footer and self._numbering.one_based:
+        if table.footer and files.dialect.one_based:
             raise InputError(f"{table.path} is from ttt-fast, whose cells count from 0: leave out --one-based")
-        if table.ours and (is_first or table.rows < _SMALL_FILE):
+        if files.dialect.renamed and table.ours and len(files.tables) == 1:
+            raise InputError(f"{table.path} is from ttt-fast, whose columns have their own names: leave out --columns")
+        if table.ours and (table is files.tables[0] or table.rows < _SMALL_FILE):
             check_footer(self.start, table)
 
     def keep_in_memory(self) -> None:
@@ -151,12 +151,13 @@ class RecordedGames:
             if self._foreign:
                 from ttt_fast.recorded.foreign import foreign_games  # imports numba, which our own files do not need
 
-                for games in foreign_games(self._foreign, start, self._numbering, self._warn):
+                for games in foreign_games(self._foreign, start, self._warn):
                     yield worked_on([games])
 
         total = 0.0
         for done, games in results():
-            if (total := total + games) > MAX_COUNTED:
+            total += games
+            if total > MAX_COUNTED:
                 raise TooLargeError(f"the counts in {self.path} add up to more than {MAX_COUNTED:,} games")
             yield from done
 
@@ -168,7 +169,8 @@ class RecordedGames:
             kinds = 3 * moves[0] + outcomes
             if counts is None:
                 return np.bincount(kinds, minlength=size)
-            np.add.at(totals := np.zeros(size, np.int64), kinds, counts)
+            totals = np.zeros(size, np.int64)
+            np.add.at(totals, kinds, counts)
             return totals
 
         return sum(self.through(position, 1, count), np.zeros(size, np.int64)).reshape(-1, 3)

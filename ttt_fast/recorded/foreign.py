@@ -1,6 +1,5 @@
 """Games from another program's file. Each is replayed, and then kept, left out or refused."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -8,10 +7,9 @@ import numpy as np
 from ttt_fast.errors import InputError
 from ttt_fast.game import DRAW, NO_MOVE, SIDES, Position
 from ttt_fast.kernels.referee import IMPOSSIBLE, UNFINISHED, replayed
-from ttt_fast.notation.marks import Numbering
 from ttt_fast.recorded.checks import fault_in
 from ttt_fast.storage.games.files import GameFiles
-from ttt_fast.storage.games.from_parquet import Games
+from ttt_fast.storage.games.formats import Games
 from ttt_fast.storage.games.layouts import Stated, stated_games
 from ttt_fast.storage.games.table import Table
 from ttt_fast.storage.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, Meanings
@@ -19,23 +17,21 @@ from ttt_fast.storage.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, 
 _FROM_ONE = "if their numbers count from 1"
 
 
-def foreign_games(
-    files: GameFiles, start: Position, numbering: Numbering, warn: Callable[[str], None]
-) -> Iterator[Games]:
+def foreign_games(files: GameFiles, start: Position, warn: Callable[[str], None]) -> Iterator[Games]:
     """Numbers count from 0 unless the user says otherwise. If they might count from 1, the user is told."""
-    path, reading = files.path, _Reading(files, start, numbering)
+    path, reading = files.path, _Reading(files, start, files.dialect.one_based)
 
     def unfinished_if_from_one() -> float:
         """Infinite if the games cannot be read so. A cell 0 shows that at once."""
-        if numbering.one_based or not reading.meanings.has_numbers or any(table.footer for table in files.tables):
+        if files.dialect.one_based or not reading.meanings.has_numbers or any(table.footer for table in files.tables):
             return np.inf
-        other = _Reading(files, start, numbering._replace(one_based=True))
+        other = _Reading(files, start, one_based=True)
         try:
             for _ in other.games():
                 pass
         except InputError:
             return np.inf
-        return other.found["unfinished"]
+        return other.unfinished
 
     try:
         yield from reading.games()
@@ -43,37 +39,38 @@ def foreign_games(
         if unfinished_if_from_one() < np.inf:
             raise InputError(f"the games in {path} replay only {_FROM_ONE}: if they do, give --one-based") from error
         raise
-    unfinished, other_side, from_one = reading.found["unfinished"], reading.found["other"], unfinished_if_from_one()
+    unfinished, from_one = reading.unfinished, unfinished_if_from_one()
     if from_one < unfinished:
         raise InputError(f"more of the games in {path} are whole {_FROM_ONE}: if they do, give --one-based")
     if from_one == unfinished:
         warn(f"{path} is read with numbers from 0. Its games also replay {_FROM_ONE}: if they do, give --one-based")
     if unfinished:
         warn(f"left out {_games(unfinished)} that {path} does not finish")
-    if other_side:
-        warn(f"left out {_games(other_side)} in {path} that {reading.other_starter}")
+    if reading.others:
+        warn(f"left out {_games(reading.others)} in {path} that {reading.other_starter}")
 
 
 def _games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"
+    return "1 game" if count == 1 else f"{count:,} games"
 
 
 class _Reading:
     """One pass over the tables."""
 
-    def __init__(self, files: GameFiles, start: Position, numbering: Numbering) -> None:
+    def __init__(self, files: GameFiles, start: Position, one_based: bool) -> None:
         self._files, self._path, self._start = files, files.path, start
         self._tables = [table for table in files.tables if not table.ours]
-        self.meanings, self.found = Meanings(start.game, numbering), Counter[str]()
+        self.meanings = Meanings(start.game, files.dialect._replace(one_based=one_based))
+        self.whole = self.unfinished = self.others = 0  # the games so far; `others` were begun by the other side
         other = SIDES[1 - start.mover]
         self.other_starter = f"{other.upper()} started: --first {other} asks about those"
 
     def games(self) -> Iterator[Games]:
         for table in self._tables:
             yield from (self._checked(table, stated) for stated in stated_games(table, self.meanings))
-        self._refuse_fragments(self.found["unfinished"], self.found["unfinished"] + self.found["whole"])
-        if not self.found["whole"] and len(self._tables) == len(self._files.tables):
-            but = f" but those that {self.other_starter}" * bool(self.found["other"])
+        self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
+        if not self.whole and len(self._tables) == len(self._files.tables):
+            but = f" but those that {self.other_starter}" if self.others else ""
             raise InputError(f"{self._path} holds no games{but}")
 
     def _refuse_fragments(self, unfinished: int, games: int) -> None:
@@ -86,35 +83,38 @@ class _Reading:
     def _checked(self, table: Table, stated: Stated) -> Games:
         moves, is_asked_about = self._without_marks(table, stated)
         outcomes = replayed(self._start, moves)
-        is_wrong, is_whole = outcomes == IMPOSSIBLE, outcomes < UNFINISHED
-        if (winner := stated.winner) is not None:
-            is_wrong |= (winner != UNSTATED) & ~(
-                is_whole & ((winner == outcomes) | ((winner == DECIDED) & (outcomes != DRAW)))
-            )
-        if (is_wrong := is_wrong & is_asked_about).any():
-            self._refuse_fragments(int((outcomes == UNFINISHED).sum()) * (len(outcomes) > 1), len(outcomes))
+        is_wrong, is_whole, winners = outcomes == IMPOSSIBLE, outcomes < UNFINISHED, stated.winners
+        if winners is not None:
+            agrees = (winners == outcomes) | ((winners == DECIDED) & (outcomes != DRAW))
+            is_wrong |= (winners != UNSTATED) & ~np.where(is_whole, agrees, table.may_resign)
+        is_wrong &= is_asked_about
+        if is_wrong.any():
+            if len(outcomes) > 1 and not table.may_resign:  # a likelier cause than this one game
+                self._refuse_fragments(int((outcomes == UNFINISHED).sum()), len(outcomes))
             game = int(is_wrong.argmax())
-            fault = fault_in(self._start, moves[:, game].tolist(), UNSTATED if winner is None else int(winner[game]))
+            fault = fault_in(self._start, moves[:, game].tolist(), UNSTATED if winners is None else int(winners[game]))
             raise InputError(
                 f"{table.where(stated.rows[game])}: an impossible game of {self._start.game} "
                 f"that {'XO'[self._start.game.first]} starts: {fault}"
             )
         kept = is_whole & is_asked_about
-        whole, asked_about = int(kept.sum()), int(is_asked_about.sum())
-        self.found.update(whole=whole, unfinished=asked_about - whole, other=len(kept) - asked_about)
+        self.whole += int(kept.sum())
+        self.unfinished += int((is_asked_about & ~is_whole).sum())
+        self.others += int((~is_asked_about).sum())
         chosen = slice(None) if kept.all() else kept
-        return moves[:, chosen], outcomes[chosen], None if stated.copies is None else stated.copies[chosen]
+        return moves[:, chosen], outcomes[chosen], None if stated.counts is None else stated.counts[chosen]
 
     def _without_marks(self, table: Table, stated: Stated) -> tuple[Array, Array]:
         """The cells alone; and [game]: whether it was begun by the side that the question is about."""
         moves, begun_by = stated.moves, np.zeros((2, len(stated.rows)), np.bool_)
-        if stated.starter is not None:
-            begun_by |= stated.starter == np.arange(2)[:, None]
+        if stated.starters is not None:
+            begun_by |= stated.starters == np.arange(2)[:, None]
         if moves.max(initial=0) >= SAYS_MOVER:
             for depth, marks in enumerate(moves.clip(0) // SAYS_MOVER):
                 begun_by[depth % 2] |= marks & 1 != 0
                 begun_by[1 - depth % 2] |= marks & 2 != 0
             moves = np.where(moves == NO_MOVE, moves, moves % SAYS_MOVER)
-        if (is_muddled := begun_by.all(0)).any():
+        is_muddled = begun_by.all(0)
+        if is_muddled.any():
             raise InputError(f"{table.where(stated.rows[int(is_muddled.argmax())])}: X and O do not move in turn")
         return moves, ~begun_by[1 - self._start.mover]

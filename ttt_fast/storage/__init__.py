@@ -1,1 +1,1 @@
-"""Files: Parquet out; Parquet, SQLite and CSV in."""
+"""Files: Parquet out, and users' games and boards in."""

@@ -112,11 +112,9 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
 
 def _check_same_run(folder: Path, footer: Footer) -> None:
     for theirs in runs_in(folder):
-        # The same rules may go by another name.
-        if key := next(
-            (key for key in run_of(footer) if key not in ("x", "o") and theirs.get(key) != footer[key]), None
-        ):
-            raise InputError(
-                f"cannot resume {folder}: it was written with other settings: "
-                f"{_SETTINGS.get(key, key)} is {theirs.get(key)!r} there, and {footer[key]!r} here"
-            )
+        for key in run_of(footer):
+            if key not in ("x", "o") and theirs.get(key) != footer[key]:  # the same rules may go by another name
+                raise InputError(
+                    f"cannot resume {folder}: it was written with other settings: "
+                    f"{_SETTINGS.get(key, key)} is {theirs.get(key)!r} there, and {footer[key]!r} here"
+                )

@@ -27,13 +27,7 @@ Write = Callable[[pa.Table], None]
 
 def new_footer(table: str, start: Position) -> Footer:
     board = {"rows": start.game.rows, "columns": start.game.columns, "k": start.game.k}
-    return {
-        "format": FORMAT,
-        "table": table,
-        "board": board,
-        "start": str(start),
-        "first": SIDES[start.game.first],
-    }
+    return {"format": FORMAT, "table": table, "board": board, "start": str(start), "first": SIDES[start.game.first]}
 
 
 @contextmanager
@@ -74,6 +68,16 @@ def column(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.A
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])
 
 
+def integers_in(array: pa.Array) -> NDArray[Any]:
+    """The numbers of a column of a signed type. A null becomes -1."""
+    bitmap, data = array.buffers()
+    held = slice(array.offset, array.offset + len(array))
+    values = np.frombuffer(data, f"i{array.type.byte_width}", held.stop)[held]
+    if not array.null_count:
+        return values
+    return values | -np.unpackbits(~np.frombuffer(bitmap, np.uint8), bitorder="little")[held].view(np.int8)
+
+
 def cell_column(cells: int, values: NDArray[Any]) -> pa.Array:
     """Cell numbers, in the smallest type that a board of that many cells allows. NO_MOVE becomes null."""
     return column(values.astype(np.int8 if cells <= 128 else np.int16), values != NO_MOVE)
@@ -104,12 +108,11 @@ def refusing_damage(path: PathLike) -> Iterator[None]:
     try:
         yield
     except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
-        cause = (
-            os.strerror(error.errno)
-            if isinstance(error, OSError) and error.errno
-            else f"it is damaged, cut short or not Parquet ({str(error).strip()})"
-        )
-        raise InputError(f"cannot read {path}: {cause}") from None
+        if isinstance(error, OSError) and error.errno:
+            raise InputError(f"cannot read {path}: {os.strerror(error.errno)}") from None
+        raise InputError(
+            f"cannot read {path}: it is damaged, cut short or not Parquet ({str(error).strip()})"
+        ) from None
 
 
 def damaged_footer(path: PathLike) -> InputError:
@@ -123,16 +126,14 @@ def read_footer(path: PathLike, metadata: pq.FileMetaData) -> Footer | None:
     try:
         footer = json.loads(metadata.metadata[KEY])
         is_newer = footer["format"] > FORMAT
-        if not is_newer and not all(
-            isinstance(footer.get(key, 0), int) for key in ("games", "run_games", "first_game")
-        ):
-            raise ValueError
     except (ValueError, KeyError, TypeError):
         raise damaged_footer(path) from None
     if is_newer:
         raise InputError(
             f"{path} has format version {footer['format']}, and this release reads up to {FORMAT}: upgrade ttt-fast"
         )
+    if not all(isinstance(footer.get(key, 0), int) for key in ("games", "run_games", "first_game")):
+        raise damaged_footer(path)
     return dict(footer)
 
 

@@ -1,13 +1,18 @@
-"""The paths that users give."""
+"""The paths that users give, and their text files."""
 
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from ttt_fast.errors import InputError
 
 PathLike = str | os.PathLike[str]
+STDIN = Path("-")
+FENCE = "```"  # begins the lines around a table that was pasted from Markdown
 
 
 def is_file_name(path: PathLike) -> bool:
@@ -31,11 +36,30 @@ def resolved(path: PathLike) -> Path:
 
 def check_spares(out: PathLike | None, inputs: Iterable[Path]) -> None:
     """Refuses to write over a file that the same command reads: `out` itself, or a part in that folder."""
+    read = set() if out is None else {_identity(path) for path in inputs if os.path.isfile(path)}
+    if out is not None and read:
+        for path in [resolved(out), *sorted(resolved(out).glob("part-*.parquet"))]:
+            if os.path.isfile(path) and _identity(path) in read:
+                raise InputError(f"--out would replace {path}, which this command reads: give another name")
 
-    def identities(paths: Iterable[Path]) -> dict[tuple[int, int], Path]:
-        return {((found := path.stat()).st_dev, found.st_ino): path for path in paths if os.path.isfile(path)}
 
-    if out is not None and (read := identities(inputs)):
-        written = identities([resolved(out), *resolved(out).glob("part-*.parquet")])
-        if both := written.keys() & read.keys():
-            raise InputError(f"--out would replace {written[min(both)]}, which this command reads: give another name")
+def _identity(path: Path) -> tuple[int, int]:
+    found = path.stat()
+    return found.st_dev, found.st_ino
+
+
+@contextmanager
+def open_text(path: PathLike) -> Iterator[TextIO]:
+    try:
+        with open(sys.stdin.fileno() if path == STDIN else path, encoding="utf-8-sig", closefd=path != STDIN) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: unpack it, or save it again as plain UTF-8") from None
+
+
+def read_text(path: PathLike, most: int) -> str:
+    """The file's text, or enough of it to show that it has more than `most` characters."""
+    with open_text(path) as file:
+        return file.read(most + 1)

@@ -9,7 +9,7 @@ from ttt_fast.errors import check_range
 from ttt_fast.game import NO_MOVE, Position, Size
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.marks import Numbering, read_marks
+from ttt_fast.notation.dialect import Columns, read_dialect
 from ttt_fast.recorded.collection import RecordedGames, open_games
 from ttt_fast.storage.paths import PathLike
 
@@ -26,15 +26,16 @@ def replay(
     first: str | None = None,
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
+    columns: Columns | None = None,
 ) -> Iterator[Rows]:
     """Yields (boards, moves, outcomes), with a row for each move of each game, in the file's order.
 
     A board is the one before the move: 1 for the mover's marks, -1 for the other's and 0 for open cells.
     An outcome is how the game ended for that mover: 1, 0 or -1. Every batch but the last has `batch_size` rows.
-    `one_based` and `marks` say what the file's numbers mean, as in `best`.
+    `one_based`, `marks` and `columns` say what the file's numbers and names mean, as in `best`.
     """
     check_range("the batch size", batch_size, 1, MAX_BATCH)
-    return _batches(open_games(path, Setting(size, k, first), Numbering(one_based, read_marks(marks))), batch_size)
+    return _batches(open_games(path, Setting(size, k, first), read_dialect(one_based, marks, columns)), batch_size)
 
 
 def _batches(games: RecordedGames, batch_size: int) -> Iterator[Rows]:

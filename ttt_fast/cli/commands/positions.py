@@ -11,7 +11,7 @@ from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
 from ttt_fast.errors import InputError
 from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.marks import read_marks
+from ttt_fast.notation.dialect import read_dialect
 from ttt_fast.views.text.positions import best_text, enumeration_text
 
 
@@ -36,12 +36,18 @@ def best(
     board: Annotated[str | None, Argument(metavar="[BOARD]", help="Such as X../.O./...; empty if not given.")] = None,
     moves: opt.Moves = None,
     boards: Annotated[str | None, Option(metavar="FILE", help="A board a line, or a CSV; - for stdin.")] = None,
+    as_moves: Annotated[bool, Option("--as-moves", help="Each line of --boards is a list of moves.")] = False,
     play: Annotated[str | None, Option(metavar="STRATEGY", help="By the odds when both go on with it.")] = None,
     against: Annotated[str | None, Option(metavar="STRATEGY", help="By the best replies to this opponent.")] = None,
     games: Annotated[
-        str | None, Option(metavar="PATH", help="By recorded games: Parquet, CSV, SQLite, JSON or .psq.")
+        str | None, Option(metavar="PATH", help="By recorded games: Parquet, CSV, SQLite, JSON, PGN, SGF or .psq.")
     ] = None,
-    one_based: Annotated[bool, Option("--one-based", help="The numbers in the --games file count from 1.")] = False,
+    one_based: Annotated[
+        bool, Option("--one-based", help="Numbers in --games, or else in moves, count from 1.")
+    ] = False,
+    columns: Annotated[
+        str | None, Option(metavar="ROLE=NAME,...", help="The columns of --games, as in game=ID,move=Square.")
+    ] = None,
     marks: Annotated[str | None, Option(metavar="X,O,EMPTY", help="The numbers that mean those, as in 1,0,-1.")] = None,
     goal: opt.Goal = "score",
     seconds: Annotated[float, Option(help="How long perfect play may search a board.")] = 10,
@@ -53,8 +59,11 @@ def best(
     json: opt.Json = False,
 ) -> None:
     """Rank every legal move: by perfect play, unless told another way."""
-    setting = Setting(size, k, first, read_marks(marks))
-    adviser = Adviser(setting, play, against, games, goal, seconds, one_based, many=boards is not None)
+    if as_moves and boards is None:
+        raise InputError("--as-moves says what the lines of --boards hold, so it needs --boards FILE")
+    setting, dialect = Setting(size, k, first), read_dialect(one_based, marks, columns)
+    has_moves = as_moves or moves is not None
+    adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves, many=boards is not None)
     if boards is None:
         answer(lambda: adviser.advise(adviser.position(board, moves)), best_text, json, plot, force)
         return
@@ -62,4 +71,4 @@ def best(
         raise InputError("--boards takes its boards from the file, so it cannot go with a board, --moves or --plot")
     from ttt_fast.cli.many_boards import answer_boards
 
-    answer_boards(adviser, boards, json)
+    answer_boards(adviser, boards, as_moves, json)

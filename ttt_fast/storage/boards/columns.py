@@ -1,15 +1,17 @@
-"""Finds the columns of a table that hold the boards, from its first rows."""
+"""Finds the columns of a table that hold the boards and the turns, from its first rows."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ttt_fast.errors import InputError
-from ttt_fast.game import MIN_SIDE, new_game
+from ttt_fast.game import MIN_SIDE, SIDES, Position, new_game
 from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.marks import MARKS, plain_mark
+from ttt_fast.notation.marks import MARKS, USUAL_NUMBERS, plain_mark
 
 _FEWEST_CELLS = MIN_SIDE**2
 _MOST_LABELS, _ENOUGH_ROWS = 2, 10
@@ -17,8 +19,12 @@ _NOT_CELLS = re.compile(
     r"|id|index|row|game|unnamed.*|.*turn|.*player|side|mover|.*to.?(move|play)|class|label|winner|result|best.*|move"
 )
 _BY_NAME = ["tl", "tm", "tr", "ml", "mm", "mr", "bl", "bm", "br"]
+_TURN = re.compile(r"turn|mover|(side|player)?.?to.?(move|play)|(next|current).?(player|turn)|whose.?turn")
+_PERHAPS_TURN = re.compile(r"player|side")  # or the side that has just moved
+_WORD = re.compile("[ac-np-wyz]")  # has a letter that is no mark
 
 Row = list[str]
+Seen = list[tuple[str, Position]]  # a column's value in each row whose game goes on
 
 
 class Table(NamedTuple):
@@ -34,7 +40,8 @@ class Table(NamedTuple):
 def find_table(path: Path, rows: list[Row], setting: Setting) -> Table | None:
     """None if each line is just a board."""
     for skip, row in enumerate(rows, 1):
-        if "board" in (names := [name.lower() for name in row]):
+        names = [name.lower() for name in row]
+        if "board" in names:
             return Table(skip, names, [names.index("board")])
     return _cell_columns(path, rows, setting) or _board_column(path, rows, setting)
 
@@ -66,26 +73,29 @@ def _board_column(path: Path, rows: list[Row], setting: Setting) -> Table | None
         raise InputError(f"{len(found)} columns of {path} hold boards: head the one to answer with the name board")
     if not found:
         return None
-    named = [
-        at
-        for at in range(held[found[0]][0])
-        if len(rows[at]) == width and re.search("[ac-np-wyz]", rows[at][found[0]].lower())
-    ]
-    return Table(named[-1] + 1, [name.lower() for name in rows[named[-1]]], found) if named else Table(0, [], found)
+    for at in reversed(range(held[found[0]][0])):
+        if len(rows[at]) == width and _WORD.search(rows[at][found[0]].lower()):
+            return Table(at + 1, [name.lower() for name in rows[at]], found)
+    return Table(0, [], found)
 
 
 def _cell_columns(path: Path, rows: list[Row], setting: Setting) -> Table | None:
     """A cell in each column."""
 
     def is_cell(field: str) -> bool:
-        return (mark := plain_mark(field)) in MARKS or mark in (setting.marks or ("-1", "0", "1", "2"))
+        mark = plain_mark(field)
+        return mark in MARKS or mark in (setting.marks or ("-1", "0", "1", "2"))
+
+    def is_title(row: Row) -> bool:
+        """A spreadsheet pads one with delimiters."""
+        return sum(map(bool, row)) < len(row) / 2 and not all(map(is_cell, row))
 
     def cells_among(columns: int) -> int:
         return new_game(setting.size).cells if setting.size else math.isqrt(columns) ** 2
 
     wide = [number for number, row in enumerate(rows) if len(row) >= _FEWEST_CELLS and any(row)]
-    while wide[1:] and sum(map(bool, first := rows[wide[0]])) < len(first) / 2 and not all(map(is_cell, first)):
-        del wide[0]  # a title, which a spreadsheet pads with delimiters
+    while wide[1:] and is_title(rows[wide[0]]):
+        del wide[0]
     first = rows[wide[0]] if wide else []
     words = sum(not is_cell(field) and not field.isdigit() for field in first)
     has_header = len(rows) > 1 and (counts_up(first) or words > len(first) / 2)
@@ -139,3 +149,70 @@ def _in_order(columns: list[int], names: Row) -> list[int]:
     if len({re.sub(r"[0-9]+", "#", names[column]) for column in columns}) == 1:
         return sorted(columns, key=lambda column: [int(number) for number in re.findall(r"[0-9]{1,9}", names[column])])
     return columns
+
+
+def turn_reader(path: Path, table: Table, sample: list[Row], setting: Setting) -> Callable[[Row], str | None]:
+    """Gives the side to move in a row, if the file says."""
+    positions = []
+    for row in sample[table.skip :]:
+        with suppress(InputError):
+            positions.append((row, setting.position(table.board(row))))
+
+    def seen_in(column: int) -> Seen:
+        return [(_value(row, column), each) for row, each in positions if not each.result and _value(row, column)]
+
+    for pattern in (_TURN, _PERHAPS_TURN):
+        for column in (column for column, name in enumerate(table.names) if pattern.fullmatch(name)):
+            seen = seen_in(column)
+            sides = _sides(seen, setting)
+            if pattern is _TURN and sides is None and len({value for value, _ in seen}) <= 2:
+                raise InputError(
+                    f"cannot tell which side the column {table.names[column]} of {path} means: write X or O"
+                )
+            if sides and (pattern is _TURN or (_telling(seen) and _agrees(sides, seen))):
+                return partial(_turn, column, sides)
+    unnamed = set() if table.names else set(range(len(sample[-1]))) - set(table.columns)
+    for column in unnamed:
+        if any(value == "o" and not each.ply % 2 for value, each in seen_in(column)):
+            raise InputError(
+                f"column {column + 1} of {path} may say whose turn it is: add a header, and name it turn or class"
+            )
+    return lambda row: None
+
+
+def _turn(column: int, sides: dict[str, str], row: Row) -> str | None:
+    """A value that names no side is passed on, to be refused with its line."""
+    value = _value(row, column)
+    return sides.get(value, value) or None
+
+
+def _value(row: Row, column: int) -> str:
+    value = plain_mark(row[column]) if column < len(row) else ""
+    return MARKS.get(value, value).lower().strip(".")
+
+
+def _telling(seen: Seen) -> Seen:
+    """The rows whose marks alone say who is to move."""
+    return [(value, position) for value, position in seen if position.ply % 2]
+
+
+def _agrees(sides: dict[str, str], seen: Seen) -> bool:
+    return all(sides.get(value) == position.turn for value, position in _telling(seen))
+
+
+def _sides(seen: Seen, setting: Setting) -> dict[str, str] | None:
+    """What each value means. Empty if the column numbers the turns, and None if its meaning cannot be told."""
+    values, letters = {value for value, _ in seen}, dict(zip(SIDES, SIDES, strict=True))
+    if values & letters.keys():
+        return letters
+    for marks in [setting.marks] if setting.marks else USUAL_NUMBERS:
+        sides = dict(zip(marks, SIDES, strict=False))
+        if values <= sides.keys() and _agrees(sides, seen):
+            return letters | sides | ({} if setting.marks else {"2": "o", "-1": "o"})
+    if any(all(value == str(each.ply // pace + base) for value, each in seen) for pace in (1, 2) for base in (0, 1)):
+        return {}
+    for order in (SIDES, SIDES[::-1]):
+        sides = dict(zip(sorted(values), order, strict=False))
+        if len(values) <= 2 and _telling(seen) and _agrees(sides, seen):
+            return sides
+    return None

@@ -1,26 +1,31 @@
-"""Reads a file of boards, a line at a time."""
+"""Reads a file of boards, a line at a time, and checks that it is one before any board is given."""
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain, islice, pairwise
+from functools import lru_cache, partial
+from itertools import chain, islice, pairwise, permutations
 from pathlib import Path
 from typing import NamedTuple
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import new_game
 from ttt_fast.notation.boards import Setting
-from ttt_fast.storage.boards.columns import Row, counts_up, find_table, is_board
-from ttt_fast.storage.boards.numbers import NumberCheck
-from ttt_fast.storage.boards.turns import turn_reader
-from ttt_fast.storage.text_files import FENCE, STDIN, open_text
+from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
+from ttt_fast.notation.moves import move_texts, read_move
+from ttt_fast.storage.boards.columns import Row, counts_up, find_table, is_board, turn_reader
+from ttt_fast.storage.paths import FENCE, STDIN, open_text
 
 _SAMPLED_LINES = 100
+_MOST_UNREADABLE = 0.75  # of those, in a file that is still taken for one of boards
 _LIST = re.compile(r"\s*\[.*\]\s*")
+_JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*(?:"|$)')
 _RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
 _HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
-Numbered = tuple[int, str]
+_NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
+_NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
+Tally = tuple[tuple[str, int], ...]  # how often each number is on a board
 
 
 class Line(NamedTuple):
@@ -31,82 +36,181 @@ class Line(NamedTuple):
 
 def read_boards(path: Path, setting: Setting) -> Iterator[Line]:
     """A file's numbers are all checked before any board is given. A pipe's can only be checked as they come."""
-    check = NumberCheck(path)
+    numbers = _NumberCheck(path)
     if setting.marks:
-        yield from _lines(path, setting)
+        yield from _boards(path, setting)
     elif path != STDIN and path.is_file():
-        check.add(line.board for line in _lines(path, setting))
-        yield from _lines(path, setting)
+        numbers.add(_boards(path, setting))
+        yield from _boards(path, setting)
     else:
-        for line in _lines(path, setting, check.add):
-            check.add([line.board])
+        for line in _boards(path, setting, numbers):
+            numbers.add([line])
             yield line
 
 
-def _lines(path: Path, setting: Setting, look_ahead: Callable[[Iterable[str]], object] = iter) -> Iterator[Line]:
-    """`look_ahead` is shown the boards that had to be read before the first could be given."""
-    blank_board = " " * new_game(setting.size).cells
+def read_move_lists(path: Path) -> Iterator[Line]:
+    """From a file that gives each board as the moves that reach it."""
+
+    def read(text: str) -> object:
+        return [read_move(move) for move in move_texts(text)]
+
+    lines = _lines(path)
+    sample = list(islice(lines, 1))
+    if sample and _fault(read, sample[0]):
+        sample += islice(lines, _SAMPLED_LINES)
+        _check_readable(sample, read, f"{path} is not a file with a list of moves on each line")
+    yield from chain(sample, lines)
+
+
+def _lines(path: Path, blank_board: str | None = None) -> Iterator[Line]:
     with open_text(path) as file:
-        lines = (
-            (number, text)
-            for number, text in enumerate((line.rstrip("\n") for line in file), 1)
-            if (text.strip() or text == blank_board) and not text.lstrip().startswith(FENCE)
-        )
-        sample = list(islice(lines, 1))
-        # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
-        if sample and not _is_plainly_a_board(sample[0][1], setting):
-            sample += islice(lines, _SAMPLED_LINES)
-            if rule := _markdown_rule(sample):
-                sample.remove(rule)
-            delimiter = "|" if rule else _delimiter([text for _, text in sample], setting)
-            rows = [row for _, row in _rows(sample, delimiter)]
-            if table := find_table(path, rows, setting):
-                turn = turn_reader(path, table, rows, setting)
-                look_ahead(map(table.board, rows[table.skip :]))
-                for number, row in islice(_rows(chain(sample, lines), delimiter), table.skip, None):
-                    if any(row) or table.blank_is_empty:
-                        yield Line(number, table.board(row), turn(row))
-                return
-            look_ahead(text for _, text in sample)
-        for number, text in chain(sample, lines):
-            yield Line(number, text[1:-1] if re.fullmatch(r'"[^"]*"', text) else text)
+        for number, line in enumerate(file, 1):
+            text = line.rstrip("\n")
+            if (text.strip() or text == blank_board) and not text.lstrip().startswith(FENCE):
+                yield Line(number, text)
 
 
-def _is_plainly_a_board(text: str, setting: Setting) -> bool:
-    return is_board(text, setting) and not counts_up(re.split(r"[,;\t]", text))
+def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None) -> Iterator[Line]:
+    """`numbers` is shown the boards that had to be read before the first could be given."""
+    lines = _lines(path, " " * new_game(setting.size).cells)
+    sample = list(islice(lines, 1))
+    first = sample[0].board if sample else ""
+    # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
+    if not sample or (is_board(first, setting) and not counts_up(re.split(r"[,;\t]", first))):
+        return map(_unquoted, chain(sample, lines))
+    sample += islice(lines, _SAMPLED_LINES)
+    refusal = f"{path} is not a file of boards, which has one on each line or row (for lists of moves, give --as-moves)"
+    if any(_JSON_OBJECT.match(line.board) for line in sample[:2]):
+        raise InputError(f"{refusal}: it holds JSON objects")
+    rule = _markdown_rule(sample)
+    if rule:
+        sample.remove(rule)
+    delimiter = "|" if rule else _delimiter([line.board for line in sample], setting)
+    rows = [row for _, row in _rows(sample, delimiter)]
+    table = find_table(path, rows, setting)
+    turn = turn_reader(path, table, rows, setting) if table else None
+
+    def boards_in(lines: Iterable[Line]) -> Iterator[Line]:
+        if not table or not turn:
+            return map(_unquoted, lines)
+        rows = islice(_rows(lines, delimiter), table.skip, None)
+        return (Line(number, table.board(row), turn(row)) for number, row in rows if any(row) or table.blank_is_empty)
+
+    if numbers:
+        numbers.add(boards_in(sample))
+    _check_readable(list(boards_in(sample)), setting.cells, refusal)
+    return boards_in(chain(sample, lines))
 
 
-def _markdown_rule(lines: list[Numbered]) -> Numbered | None:
+def _unquoted(line: Line) -> Line:
+    return Line(line.number, line.board[1:-1]) if re.fullmatch(r'"[^"]*"', line.board) else line
+
+
+def _fault(read: Callable[[str], object], line: Line) -> str | None:
+    try:
+        read(line.board)
+    except InputError as error:
+        return f"Line {line.number}: {error}"
+    return None
+
+
+def _check_readable(sample: list[Line], read: Callable[[str], object], refusal: str) -> None:
+    """A few bad lines each get their own error. A file of them gets one, lest some line be misread by chance."""
+    faults = list(filter(None, (_fault(read, line) for line in sample)))
+    if len(sample) > 1 and len(faults) > _MOST_UNREADABLE * len(sample):
+        raise InputError(f"{refusal}: {len(faults)} of its first {len(sample)} lines cannot be read. {faults[0]}")
+
+
+def _markdown_rule(lines: list[Line]) -> Line | None:
     """The line under a Markdown table's header. With no words above it, such a line is an empty board."""
-    pairs = pairwise(lines)
-    return next((line for (_, above), line in pairs if _RULE.fullmatch(line[1]) and _HEADER.search(above)), None)
+    rules = (line for above, line in pairwise(lines) if _RULE.fullmatch(line.board) and _HEADER.search(above.board))
+    return next(rules, None)
 
 
 def _delimiter(lines: list[str], setting: Setting) -> str:
     """Spaces count only if they split most lines alike, and not just into the parts of one board."""
-    if (delimiter := max(",;\t", key=(text := "".join(lines)).count)) in text:
-        return delimiter
+    text = "".join(lines)
+    commonest = max(",;\t", key=text.count)
+    if commonest in text:
+        return commonest
     alike = [line for line in lines if len(line.split()) == len(lines[-1].split()) > 1]
     is_one_board = is_board(lines[-1], setting) and lines[0] not in alike
     return " " if 2 * len(alike) > len(lines) and not is_one_board else ","
 
 
-def _rows(lines: Iterable[Numbered], delimiter: str) -> Iterator[tuple[int, Row]]:
+def _rows(lines: Iterable[Line], delimiter: str) -> Iterator[tuple[int, Row]]:
     """Each with the number of its first line. A quoted field may hold line breaks."""
-    taken: list[Numbered] = []
+    taken: list[Line] = []
 
     def texts() -> Iterator[str]:
-        for number, text in lines:
-            taken.append((number, text))
-            yield (text.strip() if delimiter == " " else text) + "\n"
+        for line in lines:
+            taken.append(line)
+            yield (line.board.strip() if delimiter == " " else line.board) + "\n"
 
     read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in read(texts()):
-            is_unclosed = len(taken) > 1 and sum(text.count('"') for _, text in taken) % 2
-            rows = [next(read([text])) for _, text in taken] if is_unclosed else [row]
-            for (number, text), fields in zip(taken, rows, strict=False):
+            is_unclosed = len(taken) > 1 and sum(line.board.count('"') for line in taken) % 2
+            rows = [next(read([line.board])) for line in taken] if is_unclosed else [row]
+            for (number, text, _), fields in zip(taken, rows, strict=False):
                 yield number, [text] if _LIST.fullmatch(text) else [field.strip() for field in fields]
             taken.clear()
     except csv.Error as error:
-        raise InputError(f"line {taken[0][0]}: {error}") from None
+        raise InputError(f"line {taken[0].number}: {error}") from None
+
+
+class _NumberCheck:
+    """Without --marks, boards of numbers must mean what they usually do: 1 for X, 2 or -1 for O, and 0 for empty.
+
+    X and O have equal marks, or one has one more. If another meaning makes that true of more boards, it refuses them.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._boards = path, Counter[Tally]()
+
+    def add(self, lines: Iterable[Line]) -> None:
+        kinds = len(self._boards)
+        self._boards.update(filter(None, (_tally(line.board) for line in lines)))
+        if len(self._boards) > kinds:
+            self._judge()
+
+    def _misfits(self, marks: Marks) -> tuple[int, int]:
+        """How many boards cannot be read so, and how many O would have started."""
+        impossible = o_ahead = 0
+        for tally, boards in self._boards.items():
+            counts = Counter(dict(tally))
+            lead = counts[marks[0]] - counts[marks[1]]
+            if abs(lead) > 1 or not counts.keys() <= set(marks):
+                impossible += boards
+            if lead < 0:
+                o_ahead += boards
+        return impossible, o_ahead
+
+    def _judge(self) -> None:
+        seen = Counter[str]()
+        for tally, boards in self._boards.items():
+            seen.update({number: count * boards for number, count in tally})
+        usual = min(USUAL_NUMBERS, key=self._misfits)
+        commonest = list(dict.fromkeys([*(number for number, _ in seen.most_common()), *usual]))[:3]
+        rival = min(permutations(commonest), key=self._misfits)
+        misfits = self._misfits(usual)[0]
+        if self._misfits(rival)[0] < misfits:
+            raise InputError(
+                f"cannot tell what the numbers in {self._path} mean. As {usual[0]} for X, {usual[1]} for O and "
+                f"{usual[2]} for empty, {misfits:,} of the boards are impossible. "
+                f"Give the numbers for X, O and empty, perhaps --marks {','.join(rival)}"
+            )
+        if {"2", "-1"} <= seen.keys() and not any({"2", "-1"} <= dict(tally).keys() for tally in self._boards):
+            raise InputError(
+                f"cannot tell what the numbers in {self._path} mean: some boards have 2, and others -1. "
+                "Give the numbers for X, O and empty, as in --marks 1,2,0"
+            )
+
+
+@lru_cache(1 << 16)
+def _tally(board: str) -> Tally:
+    """Empty unless it is all numbers, of at most three kinds."""
+    if not _NUMBERS_ALONE.fullmatch(board) or _NOT_NUMBERS.search(board):
+        return ()
+    counts = Counter(re.findall(r"-?[0-9]", re.sub(r"\.0*(e\+00)?", "", board)))
+    return tuple(sorted(counts.items())) if len(counts) <= 3 and counts.total() >= 9 else ()

@@ -13,18 +13,14 @@ from pathlib import Path
 
 from ttt_fast.errors import InputError
 from ttt_fast.interrupts import unfinished
-from ttt_fast.storage.games.from_csv import open_csv
-from ttt_fast.storage.games.from_json import open_json
-from ttt_fast.storage.games.from_parquet import open_parquet
-from ttt_fast.storage.games.from_psq import is_psq, open_psq
-from ttt_fast.storage.games.from_sqlite import open_sqlite
+from ttt_fast.notation.dialect import Dialect, Renamed
+from ttt_fast.storage.games.formats import open_csv, open_json, open_parquet, open_sqlite
+from ttt_fast.storage.games.records import FORMATS, open_records
 from ttt_fast.storage.games.table import Table
 from ttt_fast.storage.parquet import refusing_damage
-from ttt_fast.storage.paths import PathLike, is_file_name, local_path
-from ttt_fast.storage.text_files import STDIN
+from ttt_fast.storage.paths import STDIN, PathLike, is_file_name, local_path
 
-_SQLITE = b"SQLite format 3"
-_JSON = re.compile(rb"""(?:\xef\xbb\xbf)?\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
+_JSON = re.compile(r"""(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
 
 
 class _Copy(os.PathLike[str]):
@@ -33,14 +29,15 @@ class _Copy(os.PathLike[str]):
     def __init__(self, original: Path) -> None:
         self._original, folder = original, tempfile.mkdtemp(prefix="ttt-")
         self._path = os.path.join(folder, "games")
-        cleanup = ExitStack()
-        cleanup.callback(remove := partial(shutil.rmtree, folder, ignore_errors=True))
+        cleanup, remove = ExitStack(), partial(shutil.rmtree, folder, ignore_errors=True)
+        cleanup.callback(remove)
         cleanup.enter_context(unfinished().if_interrupted(remove))
         weakref.finalize(self, cleanup.close)
         is_stdin = original == STDIN
         with open(0 if is_stdin else original, "rb", closefd=not is_stdin) as source, open(self, "wb") as copy:
             shutil.copyfileobj(source, copy)
-        if os.path.isfile(log := f"{os.path.realpath(original)}-wal"):
+        log = f"{os.path.realpath(original)}-wal"
+        if os.path.isfile(log):
             shutil.copyfile(log, f"{self._path}-wal")
 
     def __fspath__(self) -> str:
@@ -51,25 +48,24 @@ class _Copy(os.PathLike[str]):
 
 
 class GameFiles:
-    def __init__(self, path: PathLike) -> None:
-        self.path, self.skipped = local_path(path), set[Path]()
+    def __init__(self, path: PathLike, dialect: Dialect) -> None:
+        self.path, self.dialect, self.skipped = local_path(path), dialect, set[Path]()
         if self.path.is_dir():
-            with refusing_damage(self.path):
-                self.files = list(self._under(self.path, ".parquet", set())) or list(
-                    self._under(self.path, ".psq", set())
-                )
-            if not self.files:
-                raise InputError(f"the folder {self.path} holds no .parquet or .psq files{self._but_skipped()}")
-            self.tables = (
-                list(map(open_parquet, self.files))
-                if is_file_name(self.files[0])
-                else [open_psq(self.path, self.files)]
-            )
+            self.files, self.tables = self._open_folder(dialect.renamed)
         else:
-            self.files, self.tables = [self.path], [_open_file(self.path)]
+            self.files, self.tables = [self.path], [_open_file(self.path, dialect.renamed)]
 
-    def _but_skipped(self) -> str:
-        return ", except under names that begin with _, which are left out" if self.skipped else ""
+    def _open_folder(self, renamed: Renamed) -> tuple[list[Path], list[Table]]:
+        """Reads the files of one format: the first that it holds."""
+        for suffix in (".parquet", *FORMATS):
+            with refusing_damage(self.path):
+                files = list(self._under(self.path, suffix, set()))
+            if files and suffix in FORMATS:
+                return files, [open_records(self.path, files, suffix, renamed)]
+            if files:
+                return files, [open_parquet(file, renamed) for file in files]
+        but = ", except under names that begin with _, which are left out" if self.skipped else ""
+        raise InputError(f"the folder {self.path} holds no .parquet, .psq, .sgf or .pgn files{but}")
 
     def _under(self, folder: Path, suffix: str, seen: set[Path]) -> Iterator[Path]:
         """As pandas and Spark read a folder: with its subfolders, and without names that begin with . or _."""
@@ -85,18 +81,20 @@ class GameFiles:
                 yield from self._under(entry, suffix, seen)
 
 
-def _open_file(path: Path) -> Table:
+def _open_file(path: Path, renamed: Renamed) -> Table:
     with refusing_damage(path):
         # Games are read more than once, and a pipe gives them only once.
         file: PathLike = path if path != STDIN and stat.S_ISREG(path.stat().st_mode) else _Copy(path)
         with open(file, "rb") as opened:
             head = opened.read(200)
-        if head.startswith(_SQLITE):
+        if head.startswith(b"SQLite format 3"):
             # Those header bytes mean a write-ahead log. To read such a database, SQLite must make files beside it.
             is_stuck = head[18:20] == b"\2\2" and not os.access(Path(file).resolve().parent, os.W_OK)
-            return open_sqlite(_Copy(path) if is_stuck else file)
+            return open_sqlite(_Copy(path) if is_stuck else file, renamed)
     if head.startswith(b"PAR1") or is_file_name(path):
-        return open_parquet(file)
-    if is_psq(head) or path.suffix.lower() == ".psq":
-        return open_psq(file, [file])
-    return open_json(file) if _JSON.match(head) else open_csv(file)
+        return open_parquet(file, renamed)
+    text = head.decode("utf-8-sig", "replace").lstrip()
+    for suffix, (beginning, _) in FORMATS.items():
+        if beginning.match(text) or path.suffix.lower() == suffix:
+            return open_records(file, [file], suffix, renamed)
+    return open_json(file, renamed) if _JSON.match(text) else open_csv(file, renamed)

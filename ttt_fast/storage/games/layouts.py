@@ -1,20 +1,24 @@
 """From a table in any of the three layouts to batches of games, as the file states them."""
 
-from collections import defaultdict
+import ast
+import json
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import NO_MOVE, Game
-from ttt_fast.storage.games.grouping import GameNumbers, order_of_play, sort_keys
-from ttt_fast.storage.games.move_lists import flattened
-from ttt_fast.storage.games.table import Chunk, Table, Values
-from ttt_fast.storage.games.values import SAYS_MOVER, UNSTATED, Array, Column, Meanings, said_by
+from ttt_fast.notation.moves import move_texts
+from ttt_fast.storage.games.table import Chunk, Table, Values, listed, roles_of_a_move
+from ttt_fast.storage.games.values import SAYS_MOVER, UNSTATED, Array, Meanings, Where, as_array, plies_in, said_by
+from ttt_fast.storage.parquet import integers_in
 
 _CELLS_AT_ONCE = 1 << 20
+_MOST_CELLS_FOR_DIGITS = 9
 
 
 class Stated(NamedTuple):
@@ -22,9 +26,9 @@ class Stated(NamedTuple):
 
     moves: Array  # [move, game]. See SAYS_MOVER.
     rows: Sequence[Any] | Array
-    winner: Array | None = None  # an outcome, DECIDED or UNSTATED
-    starter: Array | None = None
-    copies: Array | None = None
+    winners: Array | None = None  # an outcome, DECIDED or UNSTATED
+    starters: Array | None = None
+    counts: Array | None = None
 
 
 def stated_games(table: Table, meanings: Meanings) -> Iterator[Stated]:
@@ -40,54 +44,98 @@ class _Fields:
     """A chunk, with the means to read it."""
 
     def __init__(self, table: Table, meanings: Meanings, chunk: Chunk) -> None:
-        self.table, self.meanings, (self.rows, self.columns) = table, meanings, chunk
-        self.by_role = {role: self.columns[at] for role, at in table.layout.roles.items()}
+        self.table, self.meanings, self.roles = table, meanings, table.layout.roles
+        self.rows, self.columns = chunk
+        self.by_role = {role: self.columns[at] for role, at in self.roles.items()}
 
-    def where(self, column: int, row: int) -> str:
-        return f"{self.table.where(self.rows[row])}: {self.table.header[column].strip()}"
+    def where(self, column: int) -> Where:
+        return lambda row: f"{self.table.where(self.rows[row])}: {self.table.header[column].strip()}"
 
-    def read(self, column: int, kind: Column) -> Array:
-        return kind.numbers(self.columns[column], partial(self.where, column))
+    def read(self, role: str, meaning: Callable[[Values, Where], Array]) -> Array | None:
+        return meaning(self.by_role[role], self.where(self.roles[role])) if role in self.roles else None
 
-    def about_the_games(self) -> dict[str, Array]:
-        kinds = {"winner": self.meanings.winner, "starter": self.meanings.side, "copies": self.meanings.count}
-        return {role: self.read(at, kinds[role]) for role, at in self.table.layout.roles.items() if role in kinds}
+    def stated(self, moves: Array) -> Stated:
+        """Where each row is a game."""
+        winners = self.read("winner", self.meanings.winners)
+        starters, counts = self.read("first", self.meanings.sides), self.read("count", self.meanings.counts)
+        return Stated(moves, self.rows, winners, starters, counts)
 
 
 def _from_columns(fields: _Fields) -> Stated:
     layout = fields.table.layout
     moves = np.empty((len(layout.each_move), len(fields.rows)), np.int16)
     for into, column, mark in zip(moves, layout.each_move, layout.marks, strict=True):
-        into[:] = fields.read(column, fields.meanings.move)
+        into[:] = fields.meanings.moves(fields.columns[column], fields.where(column))
         into |= said_by(mark)
-    return Stated(moves, fields.rows, **fields.about_the_games())
+    return fields.stated(moves)
 
 
 def _from_lists(fields: _Fields) -> Stated:
-    where = partial(fields.where, fields.table.layout.roles["moves"])
-    lengths, by_role = flattened(fields.by_role["moves"], fields.meanings.game.cells, where)
+    """A game is text, a list, or a list of objects with the columns of a move."""
+    values, where, game = fields.by_role["moves"], fields.where(fields.roles["moves"]), fields.meanings.game
+    if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+        lengths, items = integers_in(values.value_lengths()).clip(0), values.flatten()
+    else:
+        lists: list[list[Any]] = []
+        try:
+            for each in values.to_pylist() if isinstance(values, pa.Array) else values:
+                lists.append(each if type(each) is list else _as_list(each, game))
+        except InputError as error:
+            raise InputError(f"{where(len(lists))}: {error}") from None
+        lengths, items = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
+    by_role = _fields_of_moves(items, fields.table, where(0))
     moves = _moves(by_role, fields.meanings, lambda at: where(int(lengths.cumsum().searchsorted(at, "right"))))
-    by_game = _by_game(moves, lengths, fields.meanings.game, fields.table, fields.rows)
-    return Stated(by_game, fields.rows, **fields.about_the_games())
+    return fields.stated(_by_game(moves, lengths, game, fields.table, fields.rows))
 
 
-def _moves(by_role: dict[str, Values], meanings: Meanings, where: Callable[[int], str]) -> Array:
+def _as_list(value: Any, game: Game) -> list[Any]:
+    if not isinstance(value, str):
+        if value is None or value != value:  # null or NaN
+            return []
+        raise InputError(f"{quoted(str(value))} is not a list of moves")
+    text = value.strip()
+    if text.startswith("[{"):
+        try:
+            return list(json.loads(text) if text[2:3] == '"' else ast.literal_eval(text))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise InputError(f"{quoted(text)} is not a JSON or Python list") from None
+    return list(text) if text.isdigit() and game.cells <= _MOST_CELLS_FOR_DIGITS else move_texts(text)
+
+
+def _fields_of_moves(items: Values, table: Table, where: str) -> dict[str, Values]:
+    if isinstance(items, pa.StructArray):
+        keys = [field.name for field in items.type]
+    elif isinstance(items, list) and items and type(items[0]) is dict and set(map(type, items)) == {dict}:
+        keys = list(items[0])
+    else:
+        return {"move": items}
+    roles = roles_of_a_move(keys, table.renamed)
+    if not roles:
+        raise InputError(
+            f"{where}: a move needs the key move or action, or row and column; it has {listed(keys)}. "
+            "Give other names as in --columns move=NAME"
+        )
+    if isinstance(items, pa.StructArray):
+        return {role: items.field(at) for role, at in roles.items()}
+    return {role: list(map(dict.get, items, repeat(keys[at]))) for role, at in roles.items()}
+
+
+def _moves(by_role: dict[str, Values], meanings: Meanings, where: Where) -> Array:
     if "move" in by_role:
-        moves = meanings.move.numbers(by_role["move"], where)
+        moves = meanings.moves(by_role["move"], where)
     else:
         moves = meanings.pairs(by_role["row"], by_role["column"], where)
     if "player" in by_role:
-        moves |= SAYS_MOVER * (1 + meanings.side.numbers(by_role["player"], where))
+        moves |= SAYS_MOVER * (1 + meanings.sides(by_role["player"], where))
     return moves.astype(np.int16)
 
 
 def _by_game(moves: Array, lengths: Array, game: Game, table: Table, rows: Sequence[Any] | Array) -> Array:
     """[move, game], from all the games' moves end to end."""
-    if (longest := lengths.max()) > game.cells:
-        raise InputError(
-            f"{table.where(rows[int(lengths.argmax())])}: the game has {longest} moves, "
-            f"too many for {game.size}: give its --size"
-        )
+    longest = lengths.max()
+    if longest > game.cells:
+        where = table.where(rows[int(lengths.argmax())])
+        raise InputError(f"{where}: the game has {longest} moves, too many for {game.size}: give its --size")
     by_game = np.full((len(lengths), longest), NO_MOVE, np.int16)
     by_game[np.arange(longest) < lengths[:, None]] = moves
     return np.ascontiguousarray(by_game.T)
@@ -95,25 +143,74 @@ def _by_game(moves: Array, lengths: Array, game: Game, table: Table, rows: Seque
 
 def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_Fields]) -> Iterator[Stated]:
     """A game's rows may lie anywhere in the file, so all are read before any game is given."""
-    roles, numbers, parts = table.layout.roles, GameNumbers(), defaultdict[str, list[Array]](list)
+    roles, numbers = table.layout.roles, _GameNumbers()
+    moves, plies, winners = list[Array](), list[Array](), list[Array]()
     for fields in chunks:
-        numbers.add(fields.by_role["game"], fields.rows, partial(fields.where, roles["game"]))
-        where = partial(fields.where, roles.get("move", roles.get("row", 0)))
-        parts["move"].append(_moves(fields.by_role, meanings, where))
-        parts["order"].append(sort_keys(fields.by_role.get("order", np.zeros(len(fields.rows)))))
+        numbers.add(fields.by_role["game"], fields.rows, fields.where(roles["game"]))
+        moves.append(_moves(fields.by_role, meanings, fields.where(roles.get("move", roles.get("row", 0)))))
+        plies.append(plies_in(fields.by_role["ply"]) if "ply" in roles else np.zeros(len(fields.rows), np.int8))
         if "winner" in roles:
-            parts["winner"].append(fields.read(roles["winner"], meanings.winner).astype(np.int8))
-    if not parts:
+            winners.append(meanings.winners(fields.by_role["winner"], fields.where(roles["winner"])).astype(np.int8))
+    if not moves:
         return
     games, lengths, first_rows = numbers.finish()
-    order = order_of_play(games, np.concatenate(parts.pop("order")))
-    columns = {name: np.concatenate(parts.pop(name))[order] for name in list(parts)}
+    order = _order_of_play(games, _drained(plies))
+    all_moves, all_winners = _drained(moves)[order], _drained(winners)[order] if winners else None
     done, at_once = 0, _CELLS_AT_ONCE // meanings.game.cells
     for first in range(0, len(lengths), at_once):
         some, rows = lengths[first : first + at_once], first_rows[first : first + at_once]
-        held = slice(done, done := done + some.sum())
-        winners = _last_stated(columns["winner"][held], some) if "winner" in columns else None
-        yield Stated(_by_game(columns["move"][held], some, meanings.game, table, rows), rows, winners)
+        held = slice(done, done + some.sum())
+        done = held.stop
+        stated_winners = None if all_winners is None else _last_stated(all_winners[held], some)
+        yield Stated(_by_game(all_moves[held], some, meanings.game, table, rows), rows, stated_winners)
+
+
+def _drained(parts: list[Array]) -> Array:
+    """Joins the parts, and frees them."""
+    whole = np.concatenate(parts)
+    parts.clear()
+    return whole
+
+
+class _GameNumbers:
+    """Numbers the games as their names first appear. A name is kept once for each run of rows."""
+
+    def __init__(self) -> None:
+        self._names, self._lengths, self._rows = list[pa.Array](), list[Array](), list[Array]()
+
+    def add(self, values: Values, rows: Sequence[int], where: Where) -> None:
+        names = as_array(values)
+        starts = np.flatnonzero(np.diff(integers_in(names.dictionary_encode().indices), prepend=-2))
+        texts = pc.utf8_trim_whitespace(names.take(starts).cast(pa.string())).fill_null("")
+        missing = texts.index("").as_py()
+        if missing >= 0:
+            raise InputError(f"{where(starts[missing])} is empty")
+        self._names.append(texts)
+        self._lengths.append(np.diff(starts, append=len(names)).astype(np.int32))
+        self._rows.append(np.array([rows[start] for start in starts.tolist()], np.uint32))
+
+    def finish(self) -> tuple[Array, Array, Array]:
+        """[row]: its game. [game]: how many rows it has, and the number of its first in the file."""
+        runs = integers_in(pa.concat_arrays(self._names).dictionary_encode().indices)
+        self._names.clear()
+        pa.default_memory_pool().release_unused()
+        is_new = np.diff(np.maximum.accumulate(runs), prepend=np.int32(-1)) > 0
+        lengths = np.concatenate(self._lengths)
+        return runs.repeat(lengths), np.bincount(runs, lengths).astype(np.int32), np.concatenate(self._rows)[is_new]
+
+
+def _order_of_play(games: Array, plies: Array) -> Array | slice:
+    """The rows by game, and then by ply. A game whose plies repeat, or lack one, keeps the order of the file."""
+    if (games[1:] >= games[:-1]).all() and ((games[1:] > games[:-1]) | (plies[1:] >= plies[:-1])).all():
+        return slice(None)
+    order = np.lexsort((plies, games))
+    repeats = (np.diff(games[order]) == 0) & (np.diff(plies[order]) == 0)
+    is_unnumbered = np.zeros(games.max() + 1, np.bool_)
+    is_unnumbered[games[order[1:][repeats]]] = True
+    is_unnumbered[games[plies == UNSTATED]] = True
+    redone = np.flatnonzero(is_unnumbered[games])
+    order[is_unnumbered[games[order]]] = redone[np.argsort(games[redone], kind="stable")]
+    return order
 
 
 def _last_stated(winners: Array, lengths: Array) -> Array:

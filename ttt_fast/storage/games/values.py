@@ -1,6 +1,5 @@
 """What the values in a table of games mean: moves, sides, winners and counts, each as a small whole number."""
 
-import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -14,12 +13,14 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import DRAW, NO_MOVE, SIDES, Game, O, X, win_for
-from ttt_fast.notation.marks import Numbering, plain_mark
+from ttt_fast.notation.dialect import Dialect
+from ttt_fast.notation.marks import plain_mark
 from ttt_fast.notation.moves import read_move
-from ttt_fast.storage.games.from_parquet import integers_in
-from ttt_fast.storage.games.table import Values
+from ttt_fast.storage.games.table import MAX_COUNTED, Values
+from ttt_fast.storage.parquet import integers_in
 
 Array = NDArray[Any]
+Where = Callable[[int], str]  # names the place of a value that cannot be read
 UNSTATED = NO_MOVE  # what a null is read as, in any column
 DECIDED = 3  # a stated outcome such as "win", which does not say whose it is
 SAYS_MOVER = 1 << 10  # a move's number is its cell, plus this if it says that it is X's, or twice this if O's
@@ -29,26 +30,26 @@ _NULLS = {"", "null", "none", "nan", "na", "n/a", "<na>", "\\n", "-", "--", "---
 _WINNERS = {
     **dict.fromkeys(("x", "1", "1-0", "p1", "first", "black", "cross"), win_for(X)),
     **dict.fromkeys(("o", "2", "-1", "0-1", "p2", "second", "white", "nought"), win_for(O)),
-    **dict.fromkeys(("0", "0.5", "1/2-1/2", "d", "draw", "drawn", "t", "tie", "tied", "cat", "nobody"), DRAW),
+    **dict.fromkeys(("0", "0.5", "1/2-1/2", "\u00bd-\u00bd", "0.5-0.5"), DRAW),
+    **dict.fromkeys(("d", "draw", "drawn", "t", "tie", "tied", "cat", "nobody"), DRAW),
     **dict.fromkeys(("win", "won", "loss", "lose", "lost"), DECIDED),
     **dict.fromkeys((*_NULLS, "*", "ongoing", "unfinished", "incomplete", "inprogress"), UNSTATED),
 }
 
 
-class Column:
+class _Column:
     """Reads each different value once, since a column has few."""
 
     def __init__(self, read: Callable[[Any], int]) -> None:
         self._read = lru_cache(_MOST_REMEMBERED, typed=True)(read)
 
-    def numbers(self, values: Values, where: Callable[[int], str]) -> Array:
-        """`where` names the place of a value that cannot be read."""
+    def __call__(self, values: Values, where: Where) -> Array:
         encoded, found = as_array(values).dictionary_encode(), list[int]()
-        at = integers_in(encoded.indices)
+        at, different = integers_in(encoded.indices), encoded.dictionary.to_pylist()
         try:
-            found.extend(map(self._read, encoded.dictionary.to_pylist() + [None] * bool(encoded.null_count)))
+            found.extend(map(self._read, [*different, None] if encoded.null_count else different))
         except InputError as error:
-            is_it = at == (len(found) if len(found) < len(encoded.dictionary) else -1)
+            is_it = at == (len(found) if len(found) < len(different) else -1)
             raise InputError(f"{where(int(is_it.argmax()))}: {error}") from None
         return np.array(found, np.int64)[at]
 
@@ -70,26 +71,27 @@ def as_array(values: Values) -> pa.Array:
 class Meanings:
     """One for a whole file, so that a number means the same on every line."""
 
-    def __init__(self, game: Game, numbering: Numbering) -> None:
-        self.game, self._base, self._marks = game, int(numbering.one_based), numbering.marks or ()
+    def __init__(self, game: Game, dialect: Dialect) -> None:
+        self.game, self._one_based, self._marks = game, dialect.one_based, dialect.marks or ()
         self.has_numbers = False  # moves whose meaning depends on --one-based
-        self.move, self.side, self.winner = Column(self._move), Column(self._side), Column(self._winner)
-        self.count, self._whole, self._pair = Column(_count), Column(_whole), Column(self._packed_pair)
+        self.moves, self.sides, self.winners = _Column(self._move), _Column(self._side), _Column(self._winner)
+        self.counts, self._wholes, self._pairs = _Column(_count), _Column(_whole), _Column(self._packed_pair)
 
-    def pairs(self, rows: Values, columns: Values, where: Callable[[int], str]) -> Array:
+    def pairs(self, rows: Values, columns: Values, where: Where) -> Array:
         """The moves whose rows and columns are kept apart."""
-        row, column = (self._whole.numbers(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
-        return self._pair.numbers(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column), where)
+        row, column = (self._wholes(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
+        return self._pairs(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column), where)
 
     def _packed_pair(self, both: int) -> int:
         return NO_MOVE if both == NO_MOVE else self._move(str(divmod(both, _PACKED)))
 
     def _move(self, value: Any) -> int:
-        if (text := plain_mark(value)) in _NULLS or text == "-1":
+        text = plain_mark(value)
+        if text in _NULLS or text == "-1":
             return NO_MOVE
         move = read_move(re.sub(r",00+$", "", text))
         self.has_numbers |= not move.is_lettered
-        return move.cell(self.game, self._base) + said_by(move.mark)
+        return move.cell(self.game, self._one_based) + said_by(move.mark)
 
     def _side(self, value: Any) -> int:
         """A name or a number does not say which side is X, unless --marks has it."""
@@ -104,7 +106,7 @@ class Meanings:
             if word in outcomes:
                 return outcomes[word]
         raise InputError(
-            f"{quoted(str(value))} is not X, O or draw. The moves say who won, so the column may be removed"
+            f"{quoted(str(value))} is not X, O or draw. The moves say who won, so --columns winner= may leave it out"
         )
 
 
@@ -112,18 +114,40 @@ def said_by(mark: str) -> int:
     return SAYS_MOVER * (1 + SIDES.index(mark)) if mark else 0
 
 
-def _whole(value: Any) -> int:
-    if isinstance(value, float | Decimal) and math.isfinite(value) and value == int(value):
-        value = int(value)  # a typed number is never ambiguous, however many zeros it prints with
-    if (text := str(value).strip().lower()) in _NULLS:
+def plies_in(values: Values) -> Array:
+    """From a column that may number the moves. It may also hold anything else, which is UNSTATED."""
+    try:
+        plies = integers_in(as_array(values).cast(pa.float64()).cast(pa.int64()))
+    except pa.ArrowException:
+        plies = _Column(_ply)(values, str)
+    return plies.astype(np.min_scalar_type(-1 - abs(plies).max()))
+
+
+def _ply(value: Any) -> int:
+    try:
+        return _whole(value)
+    except InputError:
         return UNSTATED
-    # `4.0` is 4. `1.000` and `1,000` could be a thousand.
-    if not (whole := re.fullmatch(r"\+?([0-9]{1,15})(?:[.,](?:0{1,2}|0{4,}))?", text)):
+
+
+def _whole(value: Any) -> int:
+    text = str(value).strip().lower()
+    if text in _NULLS:
+        return UNSTATED
+    # A typed number is never ambiguous, however many zeros it prints with.
+    if isinstance(value, str) and re.fullmatch(r"\+?[0-9]{1,3}([.,][0-9]{3})+", text):
+        raise InputError(f"{quoted(value)} could have decimals or thousands: write it with digits alone")
+    is_number = re.fullmatch(r"\+?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,3})?", text)
+    number = Decimal(text.replace(",", ".")) if is_number else None
+    if number is None or number != number.to_integral_value():
         raise InputError(f"{quoted(str(value))} is not a whole number from 0 up")
-    return int(whole[1])
+    if number > MAX_COUNTED:
+        raise InputError(f"{quoted(str(value))} is more than {MAX_COUNTED:,}, the most that can be counted")
+    return int(number)
 
 
 def _count(value: Any) -> int:
-    if (count := _whole(value)) == UNSTATED:
+    count = _whole(value)
+    if count == UNSTATED:
         raise InputError("it is missing")
     return count

@@ -43,7 +43,8 @@ def verdict(result: Best) -> str:
     if result.method != "perfect" or result.goal == "safe":  # the best moves need not share one value
         return best
     top = next(move.cell for move in result.moves if move.cell in result.best)
-    return f"{best} ({move_ratings(result).labels[top].replace(' ', ' in ')})"
+    label = move_ratings(result).labels.get(top)
+    return f"{best} ({label.replace(' ', ' in ') if label else 'every other move loses'})"
 
 
 def enumeration_text(result: Enumeration) -> Lines:
