@@ -144,7 +144,7 @@ def test_a_replay_goes_on_saying_where_the_game_was_lost(visit):
 @pytest.mark.parametrize(("width", "height"), [(320, 640), (844, 390), (1366, 650)])
 @pytest.mark.parametrize("size", ["3x4", "4x3"])
 def test_the_odds_fit_their_cells(visit, size, width, height):
-    page = visit("random", size=size)
+    page = visit("4, weighted", size=size)
     page.set_viewport_size({"width": width, "height": height})
     page.click("#as-o")
     page.click("#odds")
@@ -155,7 +155,7 @@ def test_the_odds_fit_their_cells(visit, size, width, height):
         const below_its_number = outer.top + 12 - inner.top;
         return Math.max(inner.width - outer.width, below_its_number, inner.bottom - outer.bottom);
     }"""
-    assert max(button.evaluate(overflow) for button in page.locator("#board button").all()) <= 0
+    assert max(button.evaluate(overflow) for button in page.locator("#board button", has_text="%").all()) <= 0
 
 
 def test_a_button_with_nothing_to_do_looks_disabled(visit):

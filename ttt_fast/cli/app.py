@@ -24,7 +24,7 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _top(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
+def _ttt(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
     """Fast, exact answers about tic-tac-toe strategies, on 3x3 and larger boards.
 
     Cells are numbered row by row from 0. A board is written like X../.O./...
@@ -42,7 +42,7 @@ def run(arguments: list[str]) -> int:
     if sys.stderr.isatty():
         progress.watcher.set(ProgressBars())
     app = typer.Typer(
-        callback=_top, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+        callback=_ttt, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
     )
     # Building a command takes a millisecond, so only the one asked for is built.
     asked_for = [command for command in commands.ALL if command.__name__ in arguments[:1]]
@@ -50,7 +50,8 @@ def run(arguments: list[str]) -> int:
         app.command()(command)
     if arguments[:1] == ["best"] and "--" not in arguments:  # a board such as ---x----- is no option
         boards = [each for each in arguments if _DASHED_BOARD.fullmatch(each)]
-        arguments = [each for each in arguments if each not in boards] + (["--", *boards] if boards else [])
+        if boards:
+            arguments = [*(each for each in arguments if each not in boards), "--", *boards]
     try:
         app(arguments, prog_name="ttt")
     except SystemExit as ended:

@@ -58,17 +58,18 @@ def _c_header(start: Position, policy: Policy) -> str:
     row_of, rows = _shared_rows(_moves_by_board(start, policy))
     entries = sorted((int(board.translate(str.maketrans(".XO", "012")), 3), row) for board, row in row_of.items())
     pairs = [f"{{{key},{row}}}," for key, row in entries]
-    return _filled(
-        "player.h",
-        strategy=_c_string(one_line(policy.name)[:500]),
-        rows=start.game.rows,
-        columns=start.game.columns,
-        k=start.game.k,
-        first="XO"[start.game.first],
-        count=len(entries),
-        positions="\n".join("    " + "".join(pairs[i : i + 8]) for i in range(0, len(pairs), 8)),
-        chances="\n".join("    {" + ",".join(repr(chance).removesuffix(".0") for chance in row) + "}," for row in rows),
-    )
+    chances = [",".join(repr(chance).removesuffix(".0") for chance in row) for row in rows]
+    fields = {
+        "strategy": _c_string(one_line(policy.name)[:500]),
+        "rows": start.game.rows,
+        "columns": start.game.columns,
+        "k": start.game.k,
+        "first": "XO"[start.game.first],
+        "count": len(entries),
+        "positions": "\n".join("    " + "".join(pairs[i : i + 8]) for i in range(0, len(pairs), 8)),
+        "chances": "\n".join("    {" + row + "}," for row in chances),
+    }
+    return _filled("player.h", fields)
 
 
 def _c_string(text: str) -> str:
@@ -89,13 +90,11 @@ def _html_page(start: Position, policy: Policy) -> str:
         "losses": {mark: different_losses(start.game, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},
         "lossCounts": {mark: [side.losing_games, side.losing_classes] for mark, side in audits.items()},
     }
-    name = escape(one_line(policy.name))
-    return _filled(
-        "page.html", strategy=name, size=start.game.size, k=start.game.k, data=json.dumps(data, separators=(",", ":"))
-    )
+    name, data_text = escape(one_line(policy.name)), json.dumps(data, separators=(",", ":"))
+    return _filled("page.html", {"strategy": name, "size": start.game.size, "k": start.game.k, "data": data_text})
 
 
-def _filled(template: str, **values: object) -> str:
+def _filled(template: str, values: dict[str, object]) -> str:
     """In one pass, so that a value that looks like a field stays as it is."""
     text = files(__package__).joinpath(template).read_text(encoding="utf-8")
     return re.sub(r"@([a-z]+)@", lambda field: str(values[field[1]]), text)

@@ -45,7 +45,9 @@ def opening_ratings(result: "Simulation | Exact", goal: str, pooled: bool = Fals
         start = Setting(k=result.k, first=first).position(result.board)
         pools = sorted({start.mirror_images(cell) for cell in range(start.game.cells)})
     ratings = _rated(result.board, result.turn, result.groups or (), goal, pools)
-    return ratings._replace(best=(), close=tuple(sorted(ratings.best + ratings.close))) if ratings.close else ratings
+    if ratings.close:
+        return ratings._replace(best=(), close=tuple(sorted(ratings.best + ratings.close)))
+    return ratings
 
 
 def move_ratings(result: Best) -> CellRatings:

@@ -55,7 +55,7 @@ def percent(rate: float, places: int = 2) -> str:
 def in_100(margin: float) -> str:
     """A margin that is not 0 never shows as 0."""
     is_tiny = 1e-12 < abs(margin) < 0.01 / 200
-    return f"{100 * margin:+.1e}" if is_tiny else f"{round(100 * margin, 2) + 0:+.2f}"
+    return f"{100 * margin:+.1e}" if is_tiny else f"{100 * margin:+z.2f}"
 
 
 def span(interval: Sequence[float]) -> str:
@@ -76,7 +76,8 @@ def short_names(names: Iterable[str], width: int = 60) -> dict[str, str]:
         return short
 
     short = {name: shortened(name) if len(text) > width else text for name, text in whole.items()}
-    return short if len(set(short.values())) == len(short) > 1 else whole
+    are_distinct = len(set(short.values())) == len(short)
+    return short if are_distinct and len(short) > 1 else whole
 
 
 def matchup(result: Simulation | Exact) -> str:

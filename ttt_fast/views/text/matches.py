@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ttt_fast.analysis.results import is_long
@@ -96,7 +98,8 @@ def sweep_text(result: Sweep) -> Lines:
         return row.rates.x - row.rates.o
 
     def at(row: Row) -> str:
-        return f"{in_100(margin(row))} at {', '.join(map('='.join, zip(names, values(row), strict=True)))}"
+        settings = ", ".join(f"{name}={value}" for name, value in zip(names, values(row), strict=True))
+        return f"{in_100(margin(row))} at {settings}"
 
     lowest, highest = at(min(result.rows, key=margin)), at(max(result.rows, key=margin))
     ends = lowest if lowest == highest else f"{lowest} to {highest}"
@@ -143,10 +146,12 @@ def tournament_text(result: Tournament) -> Lines:
 def _standings(result: Tournament) -> list[str]:
     standings = result.standings
     others = 0 if result.against else len(standings) - 1
-    close = [False, *map(cannot_be_told_apart, standings, standings[1:]), False]
-    sign = "~" if result.games else "="
+    signs = [""] * len(standings)
+    for at, (higher, lower) in enumerate(pairwise(standings)):
+        if cannot_be_told_apart(higher, lower):
+            signs[at] = signs[at + 1] = "~" if result.games else "="
     columns = {
-        "rank": [f"{sign if close[at] or close[at + 1] else ''}{at + 1}" for at in range(len(standings))],
+        "rank": [f"{sign}{rank}" for rank, sign in enumerate(signs, 1)],
         "score": [in_100(each.score) for each in standings],
         "95% interval": [span(each.interval) for each in standings if each.interval],
         "v. others": [in_100(each.score * (others + 1) / others) for each in standings if others],
@@ -178,17 +183,17 @@ def _cross_table(result: Tournament) -> Lines:
     if len(rates) < len(result.matches):
         yield f"--json and --out have all {len(result.matches):,} matches. Among the first {_MOST_CROSSED}:"
 
-    def cell(x: str, o: str) -> str:
-        return "/".join(f"{100 * rate:.1f}" for rate in rates.get((x, o), ()))
+    def figures(odds: Sequence[float]) -> str:
+        return "/".join(f"{100 * rate:.1f}" for rate in odds)
 
     if result.against:
         yield "The entrant's wins / draws / losses, in %."
         pairs = [(name, other) for name in ranked[:_MOST_CROSSED] for other in result.against[:_MOST_CROSSED]]
-        rows = ([short[a], short[b], cell(a, b), "/".join(cell(b, a).split("/")[::-1])] for a, b in pairs)
+        rows = ([short[a], short[b], figures(rates[a, b]), figures(rates[b, a][::-1])] for a, b in pairs)
         yield from table(["entrant", "opponent", "as X", "as O"], rows)
     else:
         yield "X wins / draws / O wins, in %. A row's strategy plays X, and the column's, by its rank, plays O."
-        rows = ([str(rank), short[x], *(cell(x, o) for o in names)] for rank, x in enumerate(names, 1))
+        rows = ([str(rank), short[x], *(figures(rates[x, o]) for o in names)] for rank, x in enumerate(names, 1))
         yield from table(["", "", *map(str, range(1, len(names) + 1))], rows)
     widest = max((high - low for match in result.matches for low, high in match.intervals or ()), default=0)
     if widest:

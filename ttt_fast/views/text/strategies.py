@@ -51,8 +51,11 @@ def _losses(start: Position, side: SideAudit) -> Lines:
     is_small = start.game.cells <= MOST_UNLETTERED_CELLS
     for moves, fatal in different_losses(start.game, side)[: _MOST_DRAWN if is_small else 1]:
         heading = f"A loss in {len(moves)} moves"
-        if why := why_lost(side, fatal):
-            heading += f"; {why}, marked !" if is_small and fatal is not None else f"; {why}"
+        why = why_lost(side, fatal)
+        if why:
+            heading += f"; {why}"
+        if is_small and fatal is not None:
+            heading += ", marked !"
         yield from ["", heading]
         yield from _replay(start, moves, fatal) if is_small else _numbered(start, moves)
     if side.mistakes:
@@ -60,7 +63,7 @@ def _losses(start: Position, side: SideAudit) -> Lines:
         yield from ["", f"It can throw the game away in {counted(side.mistake_count, 'position')}{more}."]
         yield from table(
             ["board", "may play", "safe moves"],
-            ([m.board, cell_list(m.plays, m.board), cell_list(m.safe, m.board)] for m in side.mistakes),
+            ([at.board, cell_list(at.plays, at.board), cell_list(at.safe, at.board)] for at in side.mistakes),
         )
 
 
