@@ -59,6 +59,80 @@ def test_a_batch_that_samples_is_simulated():
         ttt_fast.exact(bot)
 
 
+def noisy_choice(boards, noise):
+    return ((1 + noise) * (flat(boards) == 0)).argmax(1)
+
+
+def normalised(boards):
+    """As BatchNorm does in training mode."""
+    return np.exp(flat(boards)[:, ::-1] - flat(boards)[:, ::-1].mean(0))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda boards: noisy_choice(boards, np.random.default_rng(0).random(flat(boards).shape)), normalised],
+    ids=["a fixed key", "training mode"],
+)
+def test_an_answer_that_depends_on_the_batch_is_not_taken_as_fixed(function, caplog):
+    with pytest.raises(InputError, match="two different answers"):
+        ttt_fast.exact(batch(function), "random")
+    ttt_fast.simulate(batch(function), "random", n=1000, seed=1)
+    assert caplog.text.count("by its place in the batch, or by the rest of the batch") == 1
+
+
+def test_weights_may_be_scaled_by_the_batch_and_rounded_another_way(caplog):
+    bot = batch(lambda boards: len(boards) * uniform(boards) * (1 + 1e-7 * (len(boards) % 2) * np.arange(9)))
+    assert ttt_fast.exact(bot, "win").rates == pytest.approx(ttt_fast.exact("random", "win").rates, abs=1e-5)
+    ttt_fast.simulate(bot, n=1000, seed=1, stream="asked-v1")
+    assert not caplog.text
+
+
+def exploring(chance, rate, coins):
+    """Plays as `RATE: random, first` does. `coins` gives the shape of its toss."""
+
+    def bot(boards):
+        explores = chance.random(coins(len(boards))) < rate
+        return noisy_choice(boards, np.reshape(explores, (-1, 1)) * chance.random(flat(boards).shape))
+
+    return batch(bot)
+
+
+@pytest.mark.parametrize(("is_own", "rate"), [(False, 0.3), (False, 1e-6), (True, 0.1)])
+def test_one_coin_for_a_whole_batch_is_tossed_for_each_board(is_own, rate, caplog):
+    bot = exploring(np.random.default_rng(1) if is_own else np.random, rate, lambda rows: 1)
+    truth = ttt_fast.exact(f"{100 * rate}%: random, first", "last")
+    assert_near(ttt_fast.simulate(bot, "last", n=1500, seed=1, stream="asked-v1"), truth.rates)
+    assert caplog.text.count("one coin for a whole batch") == 1
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.03, 0.3, 1])
+def test_a_coin_for_each_row_is_left_alone(rate, caplog):
+    ttt_fast.simulate(exploring(np.random, rate, lambda rows: rows), n=1000, seed=1)
+    assert not caplog.text
+
+
+class ShortTensor:
+    """As much of a PyTorch tensor of bfloat16 as is used. NumPy cannot read one."""
+
+    def __init__(self, values):
+        self.detach = self.cpu = lambda: self
+        self.is_floating_point, self.element_size, self.float = lambda: True, lambda: 2, lambda: values
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda boards: (flat(boards) == 0).argmax(1)[:, None],
+        lambda boards: (flat(boards) == 0).argmax(1).squeeze(),
+        lambda boards: np.eye(9, dtype=np.float16)[(flat(boards) == 0).argmax(1)].squeeze(),
+        lambda boards: ShortTensor(np.eye(9)[(flat(boards) == 0).argmax(1)]),
+    ],
+    ids=["a column", "squeezed cells", "squeezed weights", "bfloat16"],
+)
+def test_answers_as_networks_give_them(function):
+    assert ttt_fast.exact(batch(function), "win").fractions == ttt_fast.exact("first", "win").fractions
+
+
 def test_a_method_a_partial_and_a_file():
     class Network:
         @batch

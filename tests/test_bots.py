@@ -3,6 +3,7 @@ import sys
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count, cycle
 from pathlib import Path
 
 import naive
@@ -47,6 +48,13 @@ def test_a_bot_works_wherever_its_rules_do(bot, rules):
     assert len({round(each.score, 9) for each in ttt_fast.tournament(bot, rules).standings}) == 1
 
 
+@pytest.mark.parametrize(
+    "answer", [np.array, lambda cell: {np.int8(cell): np.array(0.5)}, lambda cell: (np.array(cell) for _ in range(20))]
+)
+def test_an_array_with_no_dimensions_is_a_number(answer):
+    assert ttt_fast.exact(lambda b: answer(b.open[0]), "win").fractions == ttt_fast.exact("first", "win").fractions
+
+
 @pytest.mark.parametrize("question", [ttt_fast.exact, ttt_fast.simulate])
 def test_a_bot_is_asked_about_the_positions_that_it_can_meet_and_no_others(question):
     asked = Counter()
@@ -72,10 +80,22 @@ def test_a_bot_that_meets_few_positions_plays_on_a_large_board():
     assert games_in("bot.parquet") == games_in("rules.parquet")
 
 
+def throw(error):
+    raise error
+
+
 @pytest.mark.parametrize(
     ("bot", "cause"),
     [
-        (lambda board: 4, r"played 4 on the board .{3}/.X./.{3}.*taken"),
+        (lambda board: 4, r"played 4 on the board .{3}/.X./.{3} \(X to move\)\. That cell is taken"),
+        (lambda board: count(), "more than 100,000 cells"),
+        (lambda board: cycle(board.open), "more than 100,000 cells"),
+        (lambda board: range(10**15), "more than 100,000 cells"),
+        (lambda board: np.array(4.0), "returned 4.0"),
+        (lambda board: np.array(True), "returned True"),
+        (lambda board: throw(BaseException("odd")), "raised BaseException: odd"),
+        (lambda board: (throw(GeneratorExit()) for _ in board), "raised GeneratorExit"),
+        (ttt_fast.batch(lambda boards: throw(BaseException("odd"))), "raised BaseException: odd"),
         (lambda board: 9, "played 9.*0 to 8"),
         (lambda board: -1, "played -1"),
         (lambda board: None, "returned None"),
@@ -104,13 +124,44 @@ def test_a_bot_in_a_file():
     )
     Path("broken.py").write_text("def choose(:")
     assert ttt_json("exact", "bot.py:choose", "random")["rates"] == ttt_json("exact", "first", "random")["rates"]
+    Path("odd.py").write_text("raise BaseException('odd')")
     for strategy, cause in [
+        ("odd.py:f", "cannot load odd.py: BaseException: odd"),
         ("bot.py", "bot.py:choose"),
         ("bot.py:pick", "no function"),
         ("no.py:f", "no bot file"),
         ("broken.py:f", "SyntaxError"),
     ]:
         assert cause in ttt("exact", strategy, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["go()\ndef choose(b): return pick(b)", "def choose(b):\n go()\n return pick(b)"],
+    ids=["in its file", "in its function"],
+)
+def test_a_bot_that_changes_folder_moves_only_its_own_paths(source):
+    Path("mine").mkdir()
+    Path("mine/bot.py").write_text(
+        "import os, pathlib\n"
+        "def go(): os.chdir(os.path.dirname(__file__))\n"
+        "def pick(b): return b.open[int(pathlib.Path('games.parquet').read_text())]\n" + source
+    )
+    Path("mine/games.parquet").write_text("-1")
+    Path("other.py").write_text("import os\ndef choose(b): return b.open[0] if os.path.isdir('mine') else None")
+    Path("rules").write_text("first")
+    start = ["--from", "XO./OX./...", "--force", "--out", "games.parquet"]
+    for opponent in ("other.py:choose", "@rules"):
+        ttt("simulate", "mine/bot.py:choose", opponent, "-n", 1, *start)
+        assert [winner for _, winner in games_in("games.parquet")] == [1]
+        ttt("simulate", opponent, "mine/bot.py:choose", "-n", 1, *start)
+    assert Path("mine/games.parquet").read_text() == "-1"
+
+
+def test_a_function_that_changes_folder_leaves_its_caller_in_place(tmp_path):
+    Path("away").mkdir()
+    ttt_fast.exact(lambda b: os.chdir(tmp_path / "away") or b.open[0], "first", out="odds.parquet")
+    assert (Path.cwd(), Path("odds.parquet").exists()) == (tmp_path, True)
 
 
 def bot_folder(folder, rule, bot):

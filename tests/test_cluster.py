@@ -229,3 +229,13 @@ def test_a_late_worker_with_another_build(change, cause, tmp_path):
         shutil.copy(tmp_path / "scheduler.json", package.parent)
         processes.append(worker(package.parent))
         assert_ends_with(run, 2, cause)
+
+
+def test_a_bot_with_arguments_plays_on_a_cluster(client):
+    Path("bot.py").write_text("def choose(b, count): return b.open[:count]")
+    options = {"set": "c=1,3", "sample": True, "n": 5000, "seed": 1}
+    here, there = (
+        ttt_fast.sweep("bot.py:choose({c})", "win", **options, cluster=at) for at in (None, client.scheduler.address)
+    )
+    assert here.rows == there.rows
+    assert here.rows[0].counts != here.rows[1].counts

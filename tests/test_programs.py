@@ -66,6 +66,24 @@ def test_a_fault_names_its_board_and_leaves_nothing_running(compiled, habit, cau
     assert not is_running()
 
 
+@pytest.mark.skipif(not (shutil.which("timeout") and shutil.which("setsid")), reason="needs timeout and setsid")
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("BOT stalls <&3 & while [ ! -s bot.pid ]; do :; done; exit 3", "exited with status 3"),
+        ("timeout 100 BOT stalls; exit", "no answer in 1 seconds"),
+        ("setsid BOT stalls; exit", "no answer in 1 seconds"),
+    ],
+    ids=["its parent exits", "in its own group", "in its own session"],
+)
+def test_what_a_program_started_neither_holds_up_the_question_nor_outlives_it(compiled, script, cause, monkeypatch):
+    monkeypatch.setattr(program, "MOST_SECONDS_A_MOVE", 1)
+    Path("start.sh").write_text("exec 3<&0; " + script.replace("BOT", compiled.removeprefix("run:")))
+    with pytest.raises(InputError, match=cause):
+        ttt_fast.simulate("center", "run:sh start.sh", n=10)
+    wait_until(lambda: not is_running(), 10)
+
+
 def test_ctrl_c_stops_the_program_too(compiled):
     with started("simulate", "center", f"{compiled} stalls") as command:
         wait_until(lambda: os.path.exists("bot.pid") and Path("bot.pid").read_text())

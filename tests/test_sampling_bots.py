@@ -1,9 +1,12 @@
 """A bot that draws its move is played as it is, and is never proved unbeatable."""
 
+import os
 import random
 import secrets
-from functools import cache
+import sys
+from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import naive
 import numpy as np
@@ -23,6 +26,9 @@ DRAWS = {
     "its own Random": lambda: OWN.choice([1, 8]),
     "its own Generator, seldom": lambda: 8 if OWN_NUMPY.random() < 1e-9 else 1,
     "the system's": lambda: secrets.choice([1, 8]),
+    "the system's, seldom": lambda: 8 if os.urandom(8) == bytes(8) else 1,
+    "a new Random each time, seldom": lambda: 8 if random.Random().random() < 1e-12 else 1,
+    "a new Generator each time, seldom": lambda: 8 if np.random.default_rng().random() < 1e-12 else 1,
 }
 
 
@@ -56,10 +62,70 @@ def test_a_bot_that_samples_is_never_proved_unbeatable(source):
     assert found.o.unbeatable is (None if "seldom" in source else False)
 
 
-@pytest.mark.parametrize("source", [name for name in DRAWS if name != "its own Generator, seldom"])
+@pytest.mark.parametrize("source", [name for name in DRAWS if ", seldom" not in name])
 def test_exact_work_refuses_a_bot_that_samples(source):
     with pytest.raises(InputError, match=r"samples its moves.*\.\.X/\.O\./X\.\..*ttt simulate"):
         ttt_fast.exact("random", perfect_but_for(DRAWS[source]))
+
+
+@pytest.mark.parametrize("make", [random.Random, np.random.default_rng])
+def test_a_generator_that_is_made_on_first_use_is_watched_too(make):
+    generator = cache(partial(make, 1))
+    found = ttt_fast.audit(perfect_but_for(lambda: 8 if generator().random() < 1e-9 else 1), side="o", seconds=0.1)
+    assert (found.complete, found.o.unbeatable) == (False, None)
+
+
+@pytest.mark.parametrize("make", [random.Random, np.random.default_rng])
+def test_a_generator_that_is_made_anew_from_a_fixed_seed_is_no_bar_to_a_proof(make):
+    kept = []
+    found = ttt_fast.audit(perfect_but_for(lambda: kept.append(make(1)) or 1), side="o", seconds=0.1)
+    assert (found.complete, found.o.unbeatable) == (True, True)
+
+
+class TorchGenerator:
+    """As much of PyTorch's as is used."""
+
+    state = 0
+
+    def draw(self):
+        self.state = (self.state * 6364136223846793005 + 1) % 2**64
+        return self.state / 2**64
+
+    def get_state(self):
+        state = np.array([self.state], np.uint64)
+        return SimpleNamespace(numpy=lambda: state)
+
+    def set_state(self, state):
+        self.state = int(state.numpy()[0])
+
+    def manual_seed(self, seed):
+        self.state = seed
+
+
+def test_pytorchs_generators_are_seeded_and_watched(monkeypatch):
+    shared, own = TorchGenerator(), TorchGenerator()
+    cuda = SimpleNamespace(default_generators=())
+    monkeypatch.setitem(
+        sys.modules, "torch", SimpleNamespace(Generator=TorchGenerator, default_generator=shared, cuda=cuda)
+    )
+    games = set()
+    for shared.state in (1, 2):
+        before = shared.state
+        games.add(ttt_fast.simulate(lambda b: b.open[int(shared.draw() * len(b.open))], n=500, seed=1).counts)
+        assert shared.state == before
+    assert len(games) == 1
+    for generator in (shared, own):
+        bot = perfect_but_for(lambda generator=generator: 8 if generator.draw() > 1 - 1e-12 else 1)
+        assert not ttt_fast.audit(bot, side="o", seconds=0.1).complete
+
+
+def test_on_the_asked_stream_simulate_replays_a_match_of_a_bot_that_samples():
+    def at_times(board):
+        return random.choice(board.open) if board[4] == "X" and board.turn == "O" else board.open[0]
+
+    players, options = {"bot": at_times, "win": "win", "corner": "corner"}, {"n": 200, "seed": 1, "stream": "asked-v1"}
+    for match in ttt_fast.tournament(players, **options).matches:
+        assert match.counts == ttt_fast.simulate(players[match.x], players[match.o], **options).counts
 
 
 def test_the_extreme_states_give_the_lowest_and_the_highest_draws():

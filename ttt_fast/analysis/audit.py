@@ -40,6 +40,8 @@ def audit(
         try:
             player.prepare_for_proof(seconds)
             found = prove(start, player.required_policy(), sides, limit)
+            if player.must_prove_again():
+                found = prove(start, player.required_policy(), sides, limit)
         except MustBeAskedError as error:
             why_incomplete = error.reason
     if why_incomplete:

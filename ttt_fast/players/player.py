@@ -98,6 +98,10 @@ class Player(ABC):
     def prepare_for_proof(self, seconds: float) -> None:  # noqa: B027
         """It may spend about `seconds` more on making sure of its policy."""
 
+    def must_prove_again(self) -> bool:
+        """Whether the proof just made showed something that it should have watched from the start, and now will."""
+        return False
+
     @property
     def assumption(self) -> str | None:
         """What a proof about it takes on trust."""

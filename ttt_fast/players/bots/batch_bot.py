@@ -8,18 +8,27 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.errors import InputError
+from ttt_fast import stopwatch
+from ttt_fast.errors import InputError, notices
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import ABSENT, Words
+from ttt_fast.lazy import lazy
 from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
 from ttt_fast.players.bots.finding import function_name
-from ttt_fast.players.bots.home import blaming, describe
+from ttt_fast.players.bots.home import Home, blaming, describe
+from ttt_fast.players.bots.sampling import SamplingCheck, noting_entropy, private_generators, trial, watch
 from ttt_fast.players.tabulation import FEW_PLACES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _MARK = "_ttt_fast_batch"
 _CELLS_AT_ONCE = 1 << 18
+_ROUNDING = 1e-3  # of a chance. A network's sums are rounded in another order in another batch, which is not sampling.
+_PROBED_MOVES, _SECONDS_FOR_PROBES = 6, 5.0
+_FEWEST_ROWS_TO_PROBE, _ROWS_A_TRY, _FEWEST_TRIES, _MOST_TRIES = 32, 256, 3, 48
+# The root of a count of independent rows has a standard deviation of about 0.5, so chance does not spread it this far.
+_MOST_SPREAD = 5.5
+_RARELY = 0.02  # the share of moves that rounding might change
 _WANTED = (
     "The weights of open cells must be finite, not negative, and not all 0. "
     "Give scores a softmax, or an argmax over the open cells"
@@ -52,12 +61,85 @@ def is_batch(function: Callable[..., Any]) -> bool:
 
 
 class BatchBot(Bot):
+    """Every figure assumes that it answers each row of a batch by itself. So that is checked."""
+
+    def __init__(self, name: str, function: Callable[[Any], Any], home: Home | None = None) -> None:
+        super().__init__(name, function, home)
+        self._check = SamplingCheck(name, asked=", in two batches")
+        self._probed_depths: set[int] = set()
+        self._seconds_left = _SECONDS_FOR_PROBES
+        self._shares_a_coin = self._heeds_the_batch = False
+        self._shuffles = 0
+
     def tabulates(self, start: Position) -> bool:
         return len(start.open_cells) <= FEW_PLACES
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        with self._home.running(), self._seeded_by(draws):
-            given = self._ask(positions)
+        with self._home.running():
+            if self._is_time_to_probe(positions):
+                self._probe(positions, draws)
+            with self._seeded_by(draws):
+                if not self._shares_a_coin:
+                    return self._cells(positions, draws)
+                return np.concatenate(
+                    [self._cells(positions[at : at + 1], draws[at : at + 1]) for at in range(len(draws))]
+                )
+
+    def _is_time_to_probe(self, positions: Positions) -> bool:
+        """Once at each of its first few moves."""
+        is_over = self._shares_a_coin or self._seconds_left <= 0 or len(self._probed_depths) == _PROBED_MOVES
+        return not is_over and positions.depth not in self._probed_depths and len(positions) >= _FEWEST_ROWS_TO_PROBE
+
+    def _probe(self, positions: Positions, draws: NDArray[np.float64]) -> None:
+        """Asks it about some of the rows again and again, to see whether their answers are independent."""
+        self._probed_depths.add(positions.depth)
+        rows = np.arange(_ROWS_A_TRY) % len(positions)
+        positions, draws = positions[rows], draws[rows]
+        tries = self._tries(positions, draws)
+        if _vary_together(tries, positions.start.game.cells):
+            self._shares_a_coin = True
+            notices.warning(
+                "Warning: %s tosses one coin for a whole batch, so its games would not be independent. It is asked "
+                "about one board at a time, which is slow. To be quick, return weights, or toss a coin for each row",
+                self.name,
+            )
+        elif (tries == tries[0]).all() and not self._heeds_the_batch:
+            order = self._shuffled(len(rows))
+            with trial(len(tries)):
+                others = self._cells(positions[order], draws[order])
+            if (others != tries[0][order]).mean() > _RARELY:
+                self._heeds_the_batch = True
+                notices.warning(
+                    "Warning: %s answers a board by its place in the batch, or by the rest of the batch. So its games "
+                    "are not independent, and no interval can be trusted. Is its key fixed, or is it in training mode?",
+                    self.name,
+                )
+
+    def _tries(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
+        """[try, position]: the cell. There are only a few tries if it shows no sign of sampling."""
+        ends = stopwatch.now() + self._seconds_left
+        tries, samples = list[Words](), bool(self._check.found)
+        while len(tries) < _FEWEST_TRIES or (samples and len(tries) < _MOST_TRIES and stopwatch.now() < ends):
+            with trial(len(tries)), noting_entropy() as entropy:
+                # The first try may make the generators that the later ones draw from.
+                has_drawn = watch(self._private if tries and not samples else [])
+                tries.append(self._cells(positions, draws))
+                samples = samples or bool(entropy) or has_drawn() or (tries[-1] != tries[0]).any()
+        self._seconds_left = ends - stopwatch.now()
+        return np.array(tries)
+
+    @lazy
+    def _private(self) -> list[Any]:
+        return private_generators()
+
+    def _shuffled(self, count: int) -> Words:
+        """Rows for another batch, which has them all in a new order, and many copies of one of them."""
+        self._shuffles += 1
+        chance = np.random.default_rng(self._shuffles)
+        return chance.permutation(np.append(np.arange(count), np.full(count // 4 + 3, chance.integers(count))))
+
+    def _cells(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
+        given = self._ask(positions)
         if given.ndim == 1:
             return given
         cells = positions.drawn_cells(given, draws)
@@ -68,7 +150,7 @@ class BatchBot(Bot):
         count = _CELLS_AT_ONCE // positions.start.game.cells
         with self._home.running():
             parts = [
-                self._check.steady(self._open_weights, _differing, positions[first : first + count])
+                self._check.steady(self._open_weights, self._ask_again, positions[first : first + count])
                 for first in range(0, len(positions), count)
             ]
         weights = np.concatenate(parts, 1) if parts else np.zeros((positions.move_count, 0))
@@ -87,6 +169,15 @@ class BatchBot(Bot):
         self._refuse_bad_weights(positions, ~(np.isfinite(weights) & (weights >= 0)).all(0) | ~weights.any(0))
         return weights
 
+    def _ask_again(self, positions: Positions, before: Array) -> int | None:
+        """In another batch, since the same one would hide an answer that depends on it."""
+        rows = self._shuffled(len(positions))
+        first, second = (
+            each / each.max(0).astype(np.float64) for each in (before[:, rows], self._open_weights(positions[rows]))
+        )
+        differs = (~np.isclose(first, second, rtol=_ROUNDING, atol=1e-30) | ((first == 0) != (second == 0))).any(0)
+        return int(rows[differs.argmax()]) if differs.any() else None
+
     def _refuse_bad_weights(self, positions: Positions, is_bad: NDArray[np.bool_]) -> None:
         if is_bad.any():
             raise self._fault(positions, int(is_bad.argmax()), "gave weights that are no chances", _WANTED)
@@ -97,23 +188,37 @@ class BatchBot(Bot):
         boards = f"boards of shape {grids.shape}"
         with blaming(lambda error: InputError(f"the bot {self.name} raised {describe(error)} on {boards}")):
             given = self._function(grids)
-            found = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
+            found = _as_array(given)
+        shape = found.shape
+        if len(grids) == 1 and shape in ((), (cells,), grids.shape[1:]):  # it was squeezed
+            found = found[None]
         if found.shape in ((len(grids), cells), grids.shape) and found.dtype.kind in "biuf":
             floats = np.float32 if found.dtype == np.float32 else np.float64
             return np.ascontiguousarray(found, floats).reshape(-1, cells)
-        if found.shape != (len(grids),) or found.dtype.kind not in "iu":
-            what = f"{found.dtype} of shape {found.shape}" if found.ndim else reprlib.repr(given)
+        if found.shape not in ((len(grids),), (len(grids), 1)) or found.dtype.kind not in "iu":
+            what = f"{found.dtype} of shape {shape}" if shape else reprlib.repr(given)
             raise InputError(
                 f"the bot {self.name} returned {what} for {boards}. It must return whole cell "
                 f"numbers of shape ({len(grids)},), or weights of shape ({len(grids)}, {cells})"
             )
+        found = found.ravel()
         at = positions.first_illegal(found)
         if at is not None:
             raise self._fault(positions, at, f"played {found[at]}", "That is not an open cell")
         return found.astype(np.int64)
 
 
-def _differing(first: Array, second: Array) -> int | None:
-    """A network's sums may be rounded in another order each time, which is not sampling."""
-    differs = ~np.isclose(first, second, rtol=1e-5, atol=0).all(0)
-    return int(differs.argmax()) if differs.any() else None
+def _as_array(given: Any) -> Array:
+    """NumPy has no bfloat16 of its own, so floats that are as short as that become float32."""
+    if hasattr(given, "detach"):  # PyTorch
+        given = given.detach().cpu()
+        if given.is_floating_point() and given.element_size() < 4:
+            given = given.float()
+    found = np.asarray(given)
+    return found.astype(np.float32) if "float" in found.dtype.name and found.itemsize < 4 else found
+
+
+def _vary_together(tries: Words, cells: int) -> bool:
+    """Whether the number of rows that play some cell, or that change their move, varies more than chance allows."""
+    counts = [[*np.bincount(each, minlength=cells), (each != tries[-1]).sum()] for each in tries[:-1]]
+    return bool(np.ptp(np.sqrt(counts), axis=0).max() > _MOST_SPREAD)

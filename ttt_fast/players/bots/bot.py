@@ -40,6 +40,9 @@ class Bot(PolicyPlayer):
     def prepare_for_proof(self, seconds: float) -> None:
         self._check.raise_effort(seconds)
 
+    def must_prove_again(self) -> bool:
+        return self._check.watch_new_generators()
+
     @property
     def assumption(self) -> str:
         return (
@@ -49,11 +52,12 @@ class Bot(PolicyPlayer):
 
     @staticmethod
     def _seeded_by(draws: NDArray[np.float64]) -> AbstractContextManager[None]:
-        """So that a seed gives the same games with a bot that uses `random` or `numpy.random`."""
+        """So that a seed gives the same games with a bot that draws from the shared generators."""
         return seeded(int(draws[0] * 2**53))
 
     def _fault(self, positions: Positions, at: int, what: str, advice: str = "") -> InputError:
-        return InputError(f"the bot {self.name} {what} on the board {positions.position(at)}. {advice}".strip())
+        board = f"{positions.position(at)} ({'XO'[positions.mover]} to move)"  # a full stop would look like a cell
+        return InputError(f"the bot {self.name} {what} on the board {board}. {advice}".strip())
 
 
 def as_chances(weights: Array, numbers: Numbers) -> Array:

@@ -114,7 +114,8 @@ def _literal(node: ast.expr) -> Any:
 def _follow(module: ModuleType, steps: list[_Step], source: str) -> Function:
     found: Any = module
     for step, following in zip(steps, [*(step.name for step in steps[1:]), None], strict=True):
-        found = getattr(found, step.name, None)
+        with blaming(lambda error: InputError(f"cannot load {source}: {describe(error)}")):  # it may be a property
+            found = getattr(found, step.name, None)
         if found is None:
             break
         has_arguments = step.arguments or step.keywords

@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.errors import InputError
 from ttt_fast.game import Cells, Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
@@ -29,10 +28,15 @@ Weights = tuple[Any, ...]
 Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal
 Answer = int | Choices  # one cell alone is a bare number, which is much quicker to make
 _ASKED_AT_ONCE = 4096
+_MOST_LISTED = 100_000  # cells in one answer, with its repeats
 _WANTED = (
     "It must return a cell number, a list of them, "
     "or {cell: weight} with weights that are finite, are not negative, and add up to more than 0"
 )
+
+
+class BotError(Exception):
+    """Its text says what the bot did, and then perhaps gives advice."""
 
 
 class FunctionBot(Bot):
@@ -45,6 +49,10 @@ class FunctionBot(Bot):
 
     def tabulates(self, start: Position) -> bool:
         return True
+
+    def must_prove_again(self) -> bool:
+        self._answers.clear()
+        return super().must_prove_again()
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         with self._home.running(), self._seeded_by(draws):
@@ -72,7 +80,7 @@ class FunctionBot(Bot):
         with progress.task(f"Asking {self.name}", len(positions)) as advance, self._home.running():
             for first in range(0, len(positions), _ASKED_AT_ONCE):
                 some = positions[first : first + _ASKED_AT_ONCE]
-                answers = self._check.steady(self._ask, _differing, some)
+                answers = self._check.steady(self._ask, self._ask_again, some)
                 shared = (self._shared.setdefault(answer, answer) for answer in answers)
                 self._answers.update(zip(some.boards().tolist(), shared, strict=True))
                 advance(len(some))
@@ -89,17 +97,20 @@ class FunctionBot(Bot):
                 if type(given) is int and 0 <= given < cells and board[given] == ".":  # by far the most common
                     answers.append(given)
                     continue
-                if isinstance(given, Iterable) and iter(given) is given:
-                    given = list(given)
+                given = _listed(given)
             except KeyboardInterrupt:
                 raise
+            except BotError as error:
+                raise self._fault(positions, len(answers), *error.args) from None
             except BaseException as error:
-                raise self._failure(positions, len(answers), error) from error
+                advice = _advice_after_exception(function, error)
+                raise self._fault(positions, len(answers), f"raised {describe(error)}", advice) from error
             answers.append(self._legal(positions, len(answers), board, given))
         return answers
 
-    def _failure(self, positions: Positions, at: int, error: BaseException) -> InputError:
-        return self._fault(positions, at, f"raised {describe(error)}", _advice_after_exception(self._function, error))
+    def _ask_again(self, positions: Positions, before: list[Answer]) -> int | None:
+        answers = self._ask(positions)
+        return None if answers == before else next(at for at, answer in enumerate(answers) if answer != before[at])
 
     def _legal(self, positions: Positions, at: int, board: Board, given: Any) -> Answer:
         try:
@@ -115,23 +126,36 @@ class FunctionBot(Bot):
         return answer
 
 
-def _differing(first: list[Answer], second: list[Answer]) -> int | None:
-    return None if first == second else next(at for at, answer in enumerate(first) if answer != second[at])
+def _listed(given: Any) -> Any:
+    """An array or a tensor as Python's own values, and any other iterable as a list."""
+    if hasattr(given, "tolist"):
+        return given.tolist()
+    if isinstance(given, list | tuple | str | Mapping) or not isinstance(given, Iterable):
+        return given
+    cells = list(islice(given, _MOST_LISTED + 1))
+    if len(cells) > _MOST_LISTED:
+        raise BotError(f"returned more than {_MOST_LISTED:,} cells", "An iterator must end")
+    return cells
 
 
 def _read_answer(given: Any) -> Answer:
     """Raises TypeError, ValueError or ArithmeticError for anything else."""
     weights: Weights = ()
     if isinstance(given, Mapping):
-        pairs = sorted((cell, _number(weight)) for cell, weight in given.items() if weight != 0)
-        given, weights = zip(*pairs, strict=True)
-        if not all(0 < weight < math.inf for weight in weights):
-            raise ValueError
-    cells = list(given) if isinstance(given, Iterable) else [given]
-    if not cells or bool in map(type, cells):
+        by_cell = {_cell(cell): _number(weight) for cell, weight in given.items() if weight != 0}
+        cells = tuple(sorted(by_cell))
+        weights = tuple(by_cell[cell] for cell in cells)
+    else:
+        cells = tuple(sorted(set(map(_cell, given if isinstance(given, list | tuple) else [given]))))
+    if not cells or not all(0 < weight < math.inf for weight in weights):
         raise ValueError
-    different = tuple(sorted(set(map(operator.index, cells))))
-    return (different, weights) if len(different) > 1 else different[0]
+    return (cells, weights) if len(cells) > 1 else cells[0]
+
+
+def _cell(given: Any) -> int:
+    if type(given) is bool:
+        raise TypeError
+    return operator.index(given)
 
 
 def _spelled_out(answer: Answer) -> Choices:
@@ -184,7 +208,7 @@ def _advice_after_exception(function: Callable[..., Any], error: BaseException) 
 
 def _advice_after_illegal_move(function: Callable[..., Any], given: Any, board: Board) -> str:
     """The line that mends a bot which returns a row and a column, if the answer may be that."""
-    is_pair = isinstance(given, tuple | list | np.ndarray) and np.shape(given) == (2,)
+    is_pair = isinstance(given, tuple | list) and len(given) == 2
     if not is_pair or not all(0 <= index < length for index, length in zip(given, board.size, strict=True)):
         return ""
     return (

@@ -1,30 +1,30 @@
 """The player of a program in any language. It reads a line for each position, and prints a line of cells."""
 
+import math
 import os
 import re
 import shlex
-import signal
 import subprocess
 import threading
 import time
 import weakref
+from collections.abc import Iterable
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, suppress
 from pathlib import Path
+
+import psutil
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.graph.positions import Positions
 from ttt_fast.interrupts import unfinished, when_question_ends
 from ttt_fast.players.bots.board import Board
-from ttt_fast.players.bots.function_bot import FunctionBot
+from ttt_fast.players.bots.function_bot import Answer, BotError, FunctionBot
 
 MOST_SECONDS_A_MOVE = 20
 _MOST_BYTES_A_LINE = 1 << 14
-_SECONDS_TO_EXIT = 0.5
+_SECONDS_TO_EXIT, _SECONDS_BETWEEN_LOOKS = 0.5, 0.1
 _CELLS = re.compile(rb"[ \t]*-?[0-9]{1,9}(?:[ \t,]+-?[0-9]{1,9})*[ \t,]*\r?\n")
-
-
-class _ProgramError(Exception):
-    """Its text says what the program did, and then perhaps gives advice."""
 
 
 class ProgramBot(FunctionBot):
@@ -40,20 +40,48 @@ class ProgramBot(FunctionBot):
         ending.callback(program.close)
         when_question_ends(weakref.finalize(self, ending.close))
         super().__init__(name, program.ask)
+        self._program = program
 
     @property
     def inputs(self) -> list[Path]:
         return [Path(word) for word in self._words if os.path.isfile(word)]
 
-    def _failure(self, positions: Positions, at: int, error: BaseException) -> InputError:
-        if isinstance(error, _ProgramError):
-            return self._fault(positions, at, *error.args)
-        return super()._failure(positions, at, error)
+    def _ask(self, positions: Positions) -> list[Answer]:
+        """Another thread talks to the program, so that this one can give up on it whoever holds its pipes open."""
+        ask, answers = super()._ask, Future[list[Answer]]()
+
+        def talk() -> None:
+            try:
+                answers.set_result(ask(positions))
+            except BaseException as error:
+                answers.set_exception(error)
+
+        self._program.question = None
+        threading.Thread(target=talk, daemon=True).start()
+        try:
+            while not wait([answers], _SECONDS_BETWEEN_LOOKS).done:
+                self._check_on_program(positions)
+        finally:
+            if not answers.done():
+                self._program.kill()
+        return answers.result()
+
+    def _check_on_program(self, positions: Positions) -> None:
+        board, asked_at = self._program.question or ("", math.inf)
+        seconds = time.monotonic() - asked_at
+        if seconds > _SECONDS_TO_EXIT and self._program.has_exited():
+            fault = self._program.ending()
+        elif seconds > MOST_SECONDS_A_MOVE:
+            advice = "It must end its line, and flush its output"
+            fault = BotError(f"gave no answer in {MOST_SECONDS_A_MOVE} seconds", advice)
+        else:
+            return
+        raise self._fault(positions, positions.boards().tolist().index(board.encode()), *fault.args)
 
 
 class _Program:
     def __init__(self, words: list[str]) -> None:
-        try:  # In a session of its own, it can be killed together with all that it starts.
+        try:  # In a session of its own, all that it starts can be found.
             self._process = subprocess.Popen(
                 words, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
@@ -66,56 +94,60 @@ class _Program:
             raise InputError(f"cannot run {quoted(words[0])}: {getattr(error, 'strerror', error)}{hint}") from None
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
-        self._asked_at: float | None = None
-        self._has_stalled, self._closed = False, threading.Event()
-        threading.Thread(target=self._kill_if_stalled, daemon=True).start()
+        self._root = psutil.Process(self._process.pid)
+        self.question: tuple[Board, float] | None = None  # the latest board, and when it was sent
 
     def ask(self, board: Board) -> int | list[int]:
-        self._asked_at, line = time.monotonic(), b""
+        self.question, line = (board, time.monotonic()), b""
         with suppress(BrokenPipeError):
             self._input.write(f"{board} {board.turn}\n".encode())
         while b"\n" not in line and len(line) < _MOST_BYTES_A_LINE:
-            if not (more := self._output.read(_MOST_BYTES_A_LINE)):
-                raise self._ending()
+            more = self._output.read(_MOST_BYTES_A_LINE)
+            if not more:
+                raise self.ending()
             line += more
-        self._asked_at = None
         if not _CELLS.fullmatch(line):
-            raise _ProgramError(
+            raise BotError(
                 f"printed {quoted(line.decode(errors='replace').removesuffix(chr(10)))}",
                 "It must print one line for each board, with a cell number or several. Anything else belongs on stderr",
             )
         cells = [int(cell) for cell in line.replace(b",", b" ").split()]
-        return cells if cells[1:] else cells[0]
+        return cells if len(cells) > 1 else cells[0]
 
-    def _ending(self) -> _ProgramError:
-        if self._has_stalled:
-            return _ProgramError(
-                f"gave no answer in {MOST_SECONDS_A_MOVE} seconds", "It must end its line, and flush its output"
-            )
+    def has_exited(self) -> bool:
+        return self._process.poll() is not None
+
+    def ending(self) -> BotError:
         with suppress(subprocess.TimeoutExpired):
             status = self._process.wait(_SECONDS_TO_EXIT)
             how = f"exited with status {status}" if status >= 0 else f"was killed by signal {-status}"
-            return _ProgramError(how, "It is started once, and must answer every line until its input ends")
-        return _ProgramError("closed its output")
+            return BotError(how, "It is started once, and must answer every line until its input ends")
+        return BotError("closed its output")
 
-    def _kill_if_stalled(self) -> None:
-        while not self._closed.wait(MOST_SECONDS_A_MOVE / 40):
-            if (asked_at := self._asked_at) and time.monotonic() > asked_at + MOST_SECONDS_A_MOVE:
-                self._has_stalled = True
-                self.kill()
+    def _family(self) -> set[psutil.Process]:
+        """The program and its descendants. Those whose parent has gone are known by their session."""
+        family = {self._root}
+        with suppress(psutil.Error):
+            family.update(self._root.children(recursive=True))
+        for pid in psutil.pids() if os.name == "posix" else ():
+            with suppress(OSError, psutil.Error):
+                if os.getsid(pid) == self._root.pid:
+                    family.add(psutil.Process(pid))
+        return family
 
-    def kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL) if os.name == "posix" else self._process.kill()
+    def kill(self, earlier_family: Iterable[psutil.Process] = ()) -> None:
+        for process in self._family().union(earlier_family):
+            with suppress(psutil.Error):
+                process.kill()
 
     def close(self) -> None:
         """The end of its input tells it to exit."""
-        self._closed.set()
+        family = self._family()
         try:
             self._input.close()
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_SECONDS_TO_EXIT)
         finally:
-            self.kill()
+            self.kill(family)
             self._process.wait()
             self._output.close()
