@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 from ttt_fast.game import Game
 from ttt_fast.rules.parser import parse
@@ -175,6 +175,32 @@ def potential(state, cell):
     return own + sum(9 * 3 ** line.count(state.you) for line in marks if state.me not in line)
 
 
+def matches(state, cell, kind, what):
+    """How often a term of `score[...]` matches."""
+    if kind == "cell":
+        return cell == int(what)
+    if kind in ("mine", "theirs"):
+        own, other = (state.me, state.you) if kind == "mine" else (state.you, state.me)
+        lines = [[state.board[c] for c in line] for line in state.through(cell)]
+        return sum(line.count(own) == int(what) and other not in line for line in lines)
+
+    def place(down, right, steps):
+        row, column = cell // state.columns + down * steps, cell % state.columns + right * steps
+        if not (0 <= row < state.rows and 0 <= column < state.columns):
+            return "|"
+        return {state.me: "X", state.you: "O", ".": "."}[state.board[row * state.columns + column]] if steps else "*"
+
+    def lies(down, right):
+        return what == "".join(place(down, right, at - what.index("*")) for at in range(len(what)))
+
+    return sum(lies(down, right) or lies(-down, -right) for down, right in [(0, 1), (1, 0), (1, 1), (1, -1)])
+
+
+def score(terms, state, cell):
+    weighed = (term for term in terms if term.kind != "temperature")
+    return sum(Fraction(term.weight) * matches(state, cell, term.kind, term.matches) for term in weighed)
+
+
 def uct(root, playouts, chance):
     """One move of `mcts`. A node is the moves that lead to it."""
     visits, totals = Counter(), Counter()
@@ -294,7 +320,8 @@ def offers(item, state):
         names = rules_behind(item.name, state)
         for cells, chance in (offers(item.inner, state) if item.inner else {given: 1}).items():
             for name in names:
-                found[frozenset(rule(name, state, cells))] += Fraction(chance, len(names))
+                kept = most(cells, partial(score, item.score.terms, state)) if item.score else rule(name, state, cells)
+                found[frozenset(kept)] += Fraction(chance, len(names))
     return found
 
 

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.strategies import strategies
     from ttt_fast.analysis.sweep import sweep
     from ttt_fast.analysis.tournament import tournament
+    from ttt_fast.analysis.tune import tune
     from ttt_fast.players.bots.batch_bot import batch
+    from ttt_fast.players.bots.jit_bot import jit
     from ttt_fast.training.env import Env as Env
     from ttt_fast.training.env import SingleEnv as SingleEnv
     from ttt_fast.training.replay import replay
@@ -38,6 +40,7 @@ __all__ = [
     "enumerate",
     "exact",
     "export",
+    "jit",
     "plot",
     "replay",
     "search",
@@ -45,6 +48,7 @@ __all__ = [
     "strategies",
     "sweep",
     "tournament",
+    "tune",
     "values",
 ]
 _OUTSIDE_ANALYSIS = {
@@ -52,6 +56,7 @@ _OUTSIDE_ANALYSIS = {
     "SingleEnv": "training.env",
     "batch": "players.bots.batch_bot",
     "export": "views.export",
+    "jit": "players.bots.jit_bot",
     "plot": "views.plots.plot",
     "replay": "training.replay",
     "values": "training.values",

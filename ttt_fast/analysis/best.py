@@ -14,6 +14,7 @@ from ttt_fast.analysis.results import (
     Interval,
     Odds,
     Result,
+    Rows,
     chances_of,
     fractions_of,
     intervals_of,
@@ -58,6 +59,16 @@ class RatedMove:
     intervals: Odds[Interval] | None = optional()
 
 
+@dataclass(frozen=True, kw_only=True)
+class _SolvedRow(SolvedMove):
+    best: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RatedRow(RatedMove):
+    best: bool
+
+
 Ranking = tuple[tuple[int, ...], Sequence[SolvedMove | RatedMove]]
 
 
@@ -76,8 +87,10 @@ class Best(Result):
     moves: tuple[SolvedMove | RatedMove, ...]  # best first
     warnings: tuple[str, ...] | None = optional()
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [{**plain(move), "best": move.cell in self.best} for move in self.moves]
+    def _rows(self) -> Rows:
+        rows = [{**plain(move), "best": move.cell in self.best} for move in self.moves]
+        also = ("games", "counts", "intervals") if self.method == "games" else ()
+        return Rows(_SolvedRow if self.method == "perfect" else _RatedRow, rows, also)
 
 
 @one_question()

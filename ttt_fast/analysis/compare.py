@@ -1,15 +1,14 @@
 """Is one strategy better than another?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.matches import Outcomes, Pairing, distinct_names, is_one_game, outcomes_of, result_file
-from ttt_fast.analysis.results import Interval, Result, optional, plain, some_fields
+from ttt_fast.analysis.matches import REPEATS, Outcomes, Pairing, distinct_names, is_one_game, outcomes_of, result_file
+from ttt_fast.analysis.results import Interval, Result, Rows, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler, other_seed
 from ttt_fast.analysis.statistics.elo import elo_difference
 from ttt_fast.errors import InputError
@@ -19,7 +18,8 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, after_openings
-from ttt_fast.simulation.run import new_run, tally_runs
+from ttt_fast.simulation.loops import Tally, total
+from ttt_fast.simulation.run import handful_in, new_run, tally_runs
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
@@ -47,8 +47,8 @@ class Comparison(Result):
     seconds: float
     matches: tuple[Pairing, ...]
 
-    def _rows(self) -> Iterable[dict[str, Any]]:
-        return map(plain, self.matches)
+    def _rows(self) -> Rows:
+        return Rows.of(Pairing, self.matches, *REPEATS)
 
 
 @one_question()
@@ -119,18 +119,23 @@ def _play_until_known(
     """When it looks depends only on the players, so a seed has one answer."""
     a, b = players
     most, workers = sampler.games // 2, sampler.workers
-    runs = new_run(start, a, b, sampler.seed), new_run(start, b, a, other_seed(sampler.seed))
+    runs = [
+        new_run(start, a, b, sampler.seed, keeps_first=True),
+        new_run(start, b, a, other_seed(sampler.seed), keeps_first=True),
+    ]
     step = max(_FIRST_LOOK, *(run.loop.grain for run in runs))
     one_game = np.array([is_one_game(start, a, b), is_one_game(start, b, a)])
-    counts = np.zeros((2, 3), np.int64)
+    so_far: list[list[Tally]] = [[], []]
     games = range(1 if one_game.all() else min(step, most))
     with progress.task("Playing", 2 * most) as advance:
         while True:
-            counts += [by_length.sum(0) for by_length in tally_runs(runs, 2, games, workers, advance)]
+            for earlier, tally in zip(so_far, tally_runs(runs, 2, games, workers, advance), strict=True):
+                earlier[:] = [total([*earlier, tally])]
+            counts = np.array([tally.by_length.sum(0) for (tally,) in so_far])
             outcomes = Outcomes(counts / games.stop, counts, one_game)
             margin, (low, high) = _margin(outcomes)
             if low > 0 or high < 0 or max(high - margin, margin - low) <= tolerance or games.stop == most:
-                return outcomes
+                return outcomes._replace(handfuls=[handful_in(start, tally) for (tally,) in so_far])
             games = range(games.stop, min(games.stop + max(games.stop // 4 // step, 1) * step, most))
 
 

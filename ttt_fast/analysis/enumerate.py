@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
-from ttt_fast.analysis.results import Odds, Result, plain
+from ttt_fast.analysis.results import Odds, Result, Rows, plain
 from ttt_fast.errors import InputError, check_choice, check_seconds
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.graph.census import census
@@ -40,10 +39,11 @@ class Enumeration(Result):
     layers: tuple[Layer, ...]
     seconds: float
 
-    def _rows(self) -> list[dict[str, Any]]:
+    def _rows(self) -> Rows:
         # Arrow's integers end at 64 bits, and its decimals are exact to 38 digits.
         exact = Decimal if max(self.counts) >= 2**63 else int
-        return [row | {"counts": {side: exact(n) for side, n in row["counts"].items()}} for row in plain(self.layers)]
+        layers = plain(self.layers)
+        return Rows(None, [row | {"counts": {side: exact(n) for side, n in row["counts"].items()}} for row in layers])
 
 
 def enumerate(

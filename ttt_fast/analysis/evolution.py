@@ -125,9 +125,9 @@ class _Pool:
                     yield self._run(rules, side)
 
         tallies = tally_runs(runs(), _REPORTED, range(games), self._workers, lambda done: None)
-        for number, by_length in enumerate(tallies):
+        for number, tally in enumerate(tallies):
             rules, side = begun[number]
-            counts[rules] = counts.get(rules, np.zeros(3, np.int64)) + by_length.sum(0)[:: 1 if side == X else -1]
+            counts[rules] = counts.get(rules, np.zeros(3, np.int64)) + tally.by_length.sum(0)[:: 1 if side == X else -1]
         return counts
 
     def try_out(self, lists: Iterable[RuleList], games: int) -> None:

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from ttt_fast.analysis.results import (
     GROUPINGS,
     Group,
     Odds,
     Result,
+    Rows,
     as_chance,
     chances_of,
     fractions_of,
     mean_length,
     optional,
-    plain,
 )
 from ttt_fast.errors import check_choice
 from ttt_fast.game import Size
@@ -41,8 +40,8 @@ class Exact(Result):
     mean_length: float | None = optional()
     groups: tuple[Group, ...] | None = optional()
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return list(plain(self.groups or (self,)))
+    def _rows(self) -> Rows:
+        return Rows.of(Group, self.groups) if self.groups else Rows.of(Exact, [self])
 
 
 @one_question()

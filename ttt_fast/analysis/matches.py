@@ -21,11 +21,12 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.player import MustBeAskedError, Player
 from ttt_fast.players.tabulation import is_far_too_large
-from ttt_fast.simulation.run import new_run, tally_runs
+from ttt_fast.simulation.run import handful_in, new_run, tally_runs
 from ttt_fast.storage.paths import PathLike
 
+REPEATS = ("one_game", "handful")
 _FEWEST_FOR_ALL_PAIRS = 1024  # matches. With fewer, it is not worth a kernel of its own.
-_MOST_FOLLOWED = 1024  # exact matches that are checked for being one game
+_MOST_FOLLOWED = 1024  # matches that are checked for being one game, if exact, or a handful of games, if played
 _MOST_PLACES_FOR_BATCHES = 16
 
 
@@ -37,6 +38,7 @@ class Pairing:
     counts: Odds[int] | None = optional()
     intervals: Odds[Interval] | None = optional()
     one_game: bool | None = optional()  # True if neither side has a choice, so that every game is the same
+    handful: int | None = optional()  # how many different games the first ones were, if only a few
 
 
 class Outcomes(NamedTuple):
@@ -45,6 +47,7 @@ class Outcomes(NamedTuple):
     rates: Array  # [match, outcome]
     counts: Words | None  # likewise, unless the rates are exact
     one_game: Array  # [match]
+    handfuls: Sequence[int | None] = ()  # [match], if they were played
 
     @property
     def method(self) -> str:
@@ -56,7 +59,13 @@ class Outcomes(NamedTuple):
             return Pairing(x=x, o=o, rates=Odds(*self.rates[match].tolist()), one_game=one_game)
         counts = Odds(*self.counts[match].tolist())
         return Pairing(
-            x=x, o=o, rates=rates_of(counts), counts=counts, intervals=intervals_of(counts), one_game=one_game
+            x=x,
+            o=o,
+            rates=rates_of(counts),
+            counts=counts,
+            intervals=intervals_of(counts),
+            one_game=one_game,
+            handful=self.handfuls[match],
         )
 
 
@@ -106,12 +115,16 @@ def _asks_too_much(start: Position, x: Player, o: Player) -> bool:
 def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:
     """Every match has the same seed, so `simulate` with that seed plays any of them again."""
     games, workers = sampler.games, sampler.workers
-    runs = (new_run(start, players[x], players[o], sampler.seed, sampler.stream) for x, o in pairs)
-    counts, end_alike = np.zeros((len(pairs), 3), np.int64), np.zeros(len(pairs), np.bool_)
+    keeps_first = len(pairs) <= _MOST_FOLLOWED
+    runs = (
+        new_run(start, players[x], players[o], sampler.seed, sampler.stream, keeps_first=keeps_first) for x, o in pairs
+    )
+    counts, end_alike, handfuls = np.zeros((len(pairs), 3), np.int64), np.zeros(len(pairs), np.bool_), []
     with progress.task("Playing", games * len(pairs)) as advance:
-        for number, by_length in enumerate(tally_runs(runs, len(pairs), range(games), workers, advance)):
-            counts[number], end_alike[number] = by_length.sum(0), by_length.max() == games
-    return Outcomes(counts / games, counts, _one_game(start, players, pairs, end_alike))
+        for number, tally in enumerate(tally_runs(runs, len(pairs), range(games), workers, advance)):
+            counts[number], end_alike[number] = tally.by_length.sum(0), tally.by_length.max() == games
+            handfuls.append(handful_in(start, tally))
+    return Outcomes(counts / games, counts, _one_game(start, players, pairs, end_alike), handfuls)
 
 
 def _one_game(start: Position, players: Sequence[Player], pairs: Words, is_likely: Array) -> Array:

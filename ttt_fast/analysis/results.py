@@ -73,6 +73,8 @@ def plain(value: Any) -> Any:
         return {name: plain(item) for name, item in _shown(value)}
     if isinstance(value, Odds):
         return {name: plain(item) for name, item in zip(value._fields, value, strict=True)}
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
     if isinstance(value, tuple):
         return [plain(item) for item in value]
     return _fraction_text(value) if isinstance(value, Rational) and not isinstance(value, int) else value
@@ -108,6 +110,18 @@ def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, list[Any]]:
         for name, value in row.items():
             columns[name] += [None] * (count - 1 - len(columns[name])) + [value]
     return {name: columns[name] + [None] * (count - len(columns[name])) for name in [*fullest, *columns]}
+
+
+class Rows(NamedTuple):
+    """A result's main table."""
+
+    kind: type | None  # the record whose fields are the columns; None if the rows must give their types
+    rows: Iterable[dict[str, Any]]
+    also: tuple[str, ...] = ()  # optional fields that have columns even if no row fills them
+
+    @classmethod
+    def of(cls, kind: type, records: Iterable[Any], *also: str) -> "Rows":
+        return cls(kind, map(plain, records), also)
 
 
 def brief_table(scores: Iterable[tuple[str, float | None]]) -> dict[str, Any]:
@@ -149,9 +163,9 @@ class Result:
 
     def to_arrow(self) -> "pa.Table":
         """The result's main table. A figure for each outcome becomes three columns, such as `rates_x`."""
-        import pyarrow as pa
+        from ttt_fast.analysis.tables import arrow_table  # imports pyarrow
 
-        return pa.table(columns_of(self._rows()))
+        return arrow_table(self._rows())
 
     def to_pandas(self) -> Any:
         """The main table as a DataFrame. pandas must be installed."""
@@ -161,7 +175,7 @@ class Result:
         """Lets Polars, DuckDB and others read the main table."""
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
-    def _rows(self) -> Iterable[dict[str, Any]]:
+    def _rows(self) -> Rows:
         raise NotImplementedError
 
 

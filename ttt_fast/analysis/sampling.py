@@ -5,10 +5,11 @@ import secrets
 from contextlib import ExitStack
 from decimal import Decimal
 
-from ttt_fast.errors import InputError, check_range, quoted
+from ttt_fast.errors import InputError, check_choice, check_range, quoted
 from ttt_fast.lazy import lazy
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.workers import Workers, open_workers
+from ttt_fast.simulation.loops import STREAMS
 
 MAX_GAMES = 10**15
 MAX_SEED = 2**63 - 1
@@ -59,6 +60,8 @@ class Sampler(ExitStack):
         super().__init__()
         self.always = always  # even where they could be exact
         self.games, self.seed, self.stream = read_count(n), chosen_seed(seed), stream
+        if stream is not None:
+            check_choice("the stream", stream, STREAMS)
         self._threads, self._cluster = thread_count(threads), cluster
 
     @lazy

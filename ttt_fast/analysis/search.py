@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 from ttt_fast.analysis.evolution import estimate, evolve
 from ttt_fast.analysis.goals import PAYOFFS, payoffs
 from ttt_fast.analysis.matches import result_file
-from ttt_fast.analysis.results import Interval, Result, brief_table, optional, plain, some_fields
+from ttt_fast.analysis.results import Interval, Result, Rows, brief_table, optional, some_fields
 from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds
 from ttt_fast.game import Game, O, Size, X, read_sides
@@ -67,8 +67,8 @@ class Search(Result):
     searched: Searched
     seconds: float = 0
 
-    def _rows(self) -> Iterable[dict[str, Any]]:
-        return map(plain, self.strategies)
+    def _rows(self) -> Rows:
+        return Rows.of(FoundList, self.strategies)
 
     def _summaries(self) -> dict[str, Any]:
         return {"strategies": brief_table((each.rules, each.score) for each in self.strategies)}
@@ -138,7 +138,7 @@ def _vocabulary(rules: str | Sequence[str] | None, game: Game) -> tuple[str, ...
         left_out = misfits | {name for name, rule in RULES.items() if rule.needs_solution}
         return tuple(word for word in VOCABULARY if word not in left_out)
     given = {
-        known_name(word.strip(), (*VOCABULARY, *LOOK_AHEAD))
+        known_name(word.strip(), (*VOCABULARY, *LOOK_AHEAD.keys() - {"score"}))
         for word in (re.split(r"[,\n]", rules) if isinstance(rules, str) else rules)
         if word.strip()
     }

@@ -5,20 +5,19 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
 
 from ttt_fast import progress
-from ttt_fast.analysis.matches import is_one_game
+from ttt_fast.analysis.matches import REPEATS, is_one_game
 from ttt_fast.analysis.results import (
     GROUPINGS,
     Group,
     Interval,
     Odds,
     Result,
+    Rows,
     intervals_of,
     mean_length,
     optional,
-    plain,
     rates_of,
 )
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
@@ -27,9 +26,10 @@ from ttt_fast.game import Size, check_goes_on
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.players.player import after_openings
 from ttt_fast.runtime.workers import open_workers
 from ttt_fast.simulation.loops import Tally, total
-from ttt_fast.simulation.run import count_distinct, new_distinct_games, new_run, tally_games, watched
+from ttt_fast.simulation.run import count_distinct, handful_in, new_distinct_games, new_run, tally_games, watched
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike, is_file_name
 
@@ -44,18 +44,20 @@ class Simulation(Result):
     turn: str
     games: int
     seed: int
+    openings: int | None = optional()
     seconds: float
     counts: Odds[int]
     rates: Odds[float]
     intervals: Odds[Interval]
     distinct: int | None = optional()
     one_game: bool | None = optional()  # True if neither side has a choice, so that every game is the same
+    handful: int | None = optional()  # how many different games the first ones were, if only a few
     symmetric: bool | None = optional()  # by opening: whether mirror images of a cell must have the same odds
     mean_length: float | None = optional()
     groups: tuple[Group, ...] | None = optional()
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return list(plain(self.groups or (self,)))
+    def _rows(self) -> Rows:
+        return Rows.of(Group, self.groups) if self.groups else Rows.of(Simulation, [self], *REPEATS)
 
 
 @one_question()
@@ -78,12 +80,13 @@ def simulate(
     threads: int | None = None,
     cluster: str | None = None,
     stream: str | None = None,
+    openings: int = 0,
 ) -> Simulation:
     """Plays `n` games of `x` against `o` (by default, itself), move by move, from `start` or the empty board.
 
     `by` is "opening" or "length". `out` is a .parquet file or a folder, for every game or, with `distinct`, for each
     different game once. The same seed gives the same games on any threads or cluster.
-    `stream` is the one in a file's footer, to play that file's games again.
+    `stream` is the one in a file's footer, to play that file's games again. Each begins with `openings` random moves.
     """
     position, games = Setting(size, k, first).position(start, moves), read_count(n)
     check_goes_on(position)
@@ -101,16 +104,17 @@ def simulate(
                 seed = interrupted.get("seed")
     seed = chosen_seed(seed)
     counter = new_distinct_games(position, games) if distinct else None
-    x_player, o_player = players_of(position, x, x if o is None else o, out=out)
+    players = players_of(position, x, x if o is None else o, out=out)
+    x_player, o_player = (after_openings(player, position, openings) for player in players)
     with open_workers(threads, cluster) as workers:
-        run = new_run(position, x_player, o_player, seed, stream, count_openings=by == "opening")
+        run = new_run(position, x_player, o_player, seed, stream, count_openings=by == "opening", keeps_first=True)
         if run.loop.calls_python:
             workers = workers.for_python()
             if resume:
                 raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
         tallies = tally_games(run, games, workers) if counter is None else count_distinct(run, games, workers, counter)
         if out is not None:
-            footer = writing.footer_of(run, games, x_player.name, o_player.name, distinct)
+            footer = writing.footer_of(run, games, x_player.name, o_player.name, distinct, int(openings))
             if counter is not None:
                 tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
             else:
@@ -133,12 +137,14 @@ def simulate(
         turn=position.turn,
         games=games,
         seed=seed,
+        openings=int(openings) or None,
         seconds=seconds,
         counts=counts,
         rates=rates_of(counts),
         intervals=intervals_of(counts),
         distinct=len(counter) if counter is not None else None,
         one_game=bool(tally.by_length.max() == games > 1 and is_one_game(position, x_player, o_player)) or None,
+        handful=handful_in(position, tally),
         symmetric=x_player.symmetric and o_player.symmetric if by == "opening" else None,
         mean_length=mean_length(groups) if by == "length" else None,
         groups=groups if by else None,

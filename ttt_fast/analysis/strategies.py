@@ -1,9 +1,8 @@
 """The rules and the named strategies."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from ttt_fast.analysis.results import Result, plain
+from ttt_fast.analysis.results import Result, Rows
 from ttt_fast.rules.vocabulary import LOOK_AHEAD, NAMED, RULES
 
 
@@ -27,8 +26,8 @@ class Strategies(Result):
     strategies: tuple[NamedEntry, ...]
     look_ahead: tuple[RuleEntry, ...]  # a letter in a name stands for a number
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return list(plain(self.strategies))
+    def _rows(self) -> Rows:
+        return Rows.of(NamedEntry, self.strategies)
 
 
 def strategies() -> Strategies:

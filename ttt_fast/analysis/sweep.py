@@ -8,15 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import Pairing, distinct_names, outcomes_of, result_file
-from ttt_fast.analysis.results import Interval, Odds, Result, optional, plain, some_fields
+from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of, result_file
+from ttt_fast.analysis.results import Interval, Odds, Result, Rows, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler
-from ttt_fast.analysis.sweep_values import MAX_ROWS, Settings, Value, read_settings, read_values
+from ttt_fast.analysis.templates import (
+    MAX_ROWS,
+    Given,
+    Settings,
+    Template,
+    Value,
+    check_all_used,
+    read_values,
+    settings_in,
+)
 from ttt_fast.errors import InputError, TooLargeError, notices
 from ttt_fast.game import Position, read_size
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.loading import Strategy, name_of, players_of
+from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
@@ -32,6 +41,7 @@ class Row:
     counts: Odds[int] | None = optional()
     intervals: Odds[Interval] | None = optional()
     one_game: bool | None = optional()
+    handful: int | None = optional()
 
     def __getattr__(self, name: str) -> Value:
         try:
@@ -50,8 +60,8 @@ class Sweep(Result):
     seconds: float
     rows: tuple[Row, ...]
 
-    def _rows(self) -> Iterable[dict[str, Any]]:
-        return map(plain, self.rows)
+    def _rows(self) -> Rows:
+        return Rows.of(Row, self.rows, *REPEATS)
 
 
 @one_question()
@@ -73,16 +83,20 @@ def sweep(
 ) -> Sweep:
     """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
 
-    `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy. `size` and `k` may be lists.
-    `out` is a .parquet file for the rows.
+    `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
+    `size` and `k` may be lists. `out` is a .parquet file for the rows.
     """
-    templates, settings = (x, x if o is None else o), read_settings(set)
+    templates = Template(x), Template(x if o is None else o)
+    settings = {name: read_values(values) for name, values in settings_in(set, "p=0:100:10 or d=1,2,4").items()}
     starts, sampler = _starts(size, k, first), Sampler(sample, n, seed, threads, cluster)
-    _check_names(settings, templates)
+    _check_names(settings)
+    check_all_used(settings, templates)
+    for template in templates:
+        template.check_spared(out)
     if (count := len(starts) * math.prod(map(len, settings.values()))) > MAX_ROWS:
         raise TooLargeError(f"a sweep has at most {MAX_ROWS:,} matches, not {count:,}")
-    combinations = [tuple(zip(settings, values, strict=True)) for values in product(*settings.values())]
-    strategies = [_filled(template, values) for values in combinations for template in templates]
+    combinations = [dict(zip(settings, values, strict=True)) for values in product(*settings.values())]
+    strategies = [template.filled(values) for values in combinations for template in templates]
     with Stopwatch() as stopwatch, result_file(out, force, "sweep", starts[0]) as write, sampler:
         rows: list[Row] = []
         for start in starts:
@@ -91,8 +105,8 @@ def sweep(
             rows += (_row(values, start, match) for values, match in zip(combinations, matches, strict=True))
         is_sampled = any(row.counts for row in rows)
         result = Sweep(
-            x=distinct_names([name_of(templates[0])])[0],
-            o=distinct_names([name_of(templates[1])])[0],
+            x=distinct_names([templates[0].name])[0],
+            o=distinct_names([templates[1].name])[0],
             names=tuple(settings),
             games=sampler.games if is_sampled else None,
             seed=sampler.seed if is_sampled else None,
@@ -111,29 +125,24 @@ def _starts(size: Any, k: Any, first: str | None) -> list[Position]:
                 f'size={size} could be one board or two: write "{size[0]}x{size[1]}", or "{size[0]},{size[1]}"'
             )
         size = [size]
-    given: list[Any] = size if isinstance(size, list) else read_values("3" if size is None else size)
+    given: list[Any] = size if isinstance(size, list) else _values_in("3" if size is None else size)
     sizes = list(map(read_size, given))
-    wanted: list[tuple[Any, Any]] = list(product(sizes, [None] if k is None else read_values(k)))
+    wanted: list[tuple[Any, Any]] = list(product(sizes, [None] if k is None else _values_in(k)))
     too_long = [(size, k) for size, k in wanted if isinstance(k, int) and max(size) < k <= max(map(max, sizes))]
     for (rows, columns), k in too_long:
         notices.warning("Warning: k=%s does not fit on %sx%s, and is left out there", k, rows, columns)
     return [Setting(size, k, first).position() for size, k in wanted if (size, k) not in too_long]
 
 
-def _check_names(names: Iterable[str], templates: Sequence[Strategy]) -> None:
+def _values_in(given: Any) -> list[Value]:
+    return [each.value for each in read_values(given)]
+
+
+def _check_names(names: Iterable[str]) -> None:
     for name in names:
         if name in (each.name for each in fields(Row)) or name.startswith(("rates_", "counts_", "intervals_")):
             lists = ". --size and -k take lists of their own" if name in ("size", "k") else ""
             raise InputError(f"a row already has a field named {name}, so --set needs another name{lists}")
-        if not any(isinstance(template, str) and f"{{{name}}}" in template for template in templates):
-            raise InputError(f"--set gives values for {name}, but neither strategy has {{{name}}} in it")
-
-
-def _filled(template: Strategy, values: Iterable[tuple[str, Value]]) -> Strategy:
-    if isinstance(template, str):
-        for name, value in values:
-            template = template.replace(f"{{{name}}}", str(value).removesuffix(".0"))
-    return template
 
 
 def _matches(start: Position, players: Sequence[Player], sampler: Sampler) -> list[Pairing]:
@@ -149,9 +158,9 @@ def _matches(start: Position, players: Sequence[Player], sampler: Sampler) -> li
     return [found[x] for x, _ in pairs]
 
 
-def _row(values: tuple[tuple[str, Value], ...], start: Position, match: Pairing) -> Row:
+def _row(values: dict[str, Given], start: Position, match: Pairing) -> Row:
     return Row(
-        _values=values,
+        _values=tuple((name, each.value) for name, each in values.items()),
         size=start.game.size,
         k=start.game.k,
         method="simulation" if match.counts else "exact",
@@ -159,4 +168,5 @@ def _row(values: tuple[tuple[str, Value], ...], start: Position, match: Pairing)
         counts=match.counts,
         intervals=match.intervals,
         one_game=match.one_game,
+        handful=match.handful,
     )

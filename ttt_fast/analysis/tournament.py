@@ -1,13 +1,13 @@
 """Every strategy against every other."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import Pairing, distinct_names, outcomes_of, result_file
-from ttt_fast.analysis.results import Result, brief_table, optional, plain, some_fields
+from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of, result_file
+from ttt_fast.analysis.results import Result, Rows, brief_table, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.statistics.standings import Standing, rank
 from ttt_fast.errors import InputError, TooLargeError
@@ -38,8 +38,8 @@ class Tournament(Result):
     standings: tuple[Standing, ...]
     cycles: tuple[tuple[str, ...], ...] = ()
 
-    def _rows(self) -> Iterable[dict[str, Any]]:
-        return map(plain, self.matches)
+    def _rows(self) -> Rows:
+        return Rows.of(Pairing, self.matches, *REPEATS)
 
     def _summaries(self) -> dict[str, Any]:
         return {"standings": brief_table((each.strategy, each.score) for each in self.standings)}

@@ -1,7 +1,9 @@
 """From a strategy, as users give it, to a player."""
 
+import re
 from collections.abc import Callable, Hashable
 from functools import partial
+from pathlib import Path
 from types import MethodType
 from typing import Any
 
@@ -12,22 +14,27 @@ from ttt_fast.players.bots.batch_bot import BatchBot, is_batch
 from ttt_fast.players.bots.finding import BotFinder, function_name, names_a_bot
 from ttt_fast.players.bots.function_bot import FunctionBot
 from ttt_fast.players.bots.home import Home
+from ttt_fast.players.bots.jit_bot import JitBot, JitFunction, is_jit
 from ttt_fast.players.bots.program import ProgramBot
 from ttt_fast.players.player import Player
-from ttt_fast.players.rule_player import RulePlayer
-from ttt_fast.rules.parser import MAX_RULE_TEXT, parse
+from ttt_fast.players.rule_player import RulePlayer, RulesThenBot
+from ttt_fast.rules.parser import MAX_RULE_TEXT, item_starts, parse
+from ttt_fast.rules.syntax import RuleList
 from ttt_fast.storage.paths import PathLike, check_spares, local_path, read_text
 
 Strategy = str | Callable[[Any], Any] | Player
 PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start
 
 
-def players_of(start: Position, *strategies: Strategy, out: PathLike | None = None) -> list[Player]:
+def players_of(
+    start: Position, *strategies: Strategy, out: PathLike | None = None, finder: BotFinder | None = None
+) -> list[Player]:
     """A player for each strategy. A strategy that is given twice is one player.
 
     `out` is what the question will write, which must not be one of the players' own files.
+    Calls that share a `finder` run a bot's file only once.
     """
-    finder, different = BotFinder(), {identity(strategy): strategy for strategy in strategies}
+    finder, different = finder or BotFinder(), {identity(strategy): strategy for strategy in strategies}
     # All are read before any is made, so that a mistake in one never waits for the slow work of making another.
     makers = {key: read_strategy(strategy, start, finder=finder) for key, strategy in different.items()}
     players = {key: make(start) for key, make in makers.items()}
@@ -64,24 +71,58 @@ def read_strategy(
     name = name_of(strategy)
     if callable(strategy):
         return _bot(name, strategy)
-    if name.lower().startswith("run:"):
-        return _always(ProgramBot(name, name[len("run:") :]))
-    if name.lower().startswith("games:"):
+    reader = partial(_read_text, name, like=like, many_starts=many_starts, finder=finder or BotFinder())
+    if not name.startswith("@"):
+        return reader(strategy, [])
+    text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
+    try:
+        return reader(text, [path])
+    except InputError as error:
+        raise InputError(f"{name[1:]}: {error}") from None
+
+
+def _read_text(
+    name: str, text: str, inputs: list[Path], like: Position, many_starts: bool, finder: BotFinder
+) -> PlayerMaker:
+    """Rules, a bot, or rules and then a bot."""
+    text, rules = re.sub(r"\r\n?", "\n", text), None
+    at = _where_bot_begins(text)
+    if at is None:
+        return partial(RulePlayer, name, parse(text, like.game), inputs=inputs)
+    if item_starts(text[:at]):
+        rules = parse(text[:at], like.game)
+    make_bot = _read_bot(text[at:].strip(), like, many_starts, finder)
+    if not rules and not inputs:
+        return make_bot
+    return lambda start: RulesThenBot(name, rules or RuleList(()), make_bot(start), start, inputs)
+
+
+def is_rules(text: str) -> bool:
+    """Whether it names no file and no bot."""
+    return not text.lstrip().startswith("@") and _where_bot_begins(text) is None
+
+
+def _where_bot_begins(text: str) -> int | None:
+    return next((at for at in item_starts(text[:MAX_RULE_TEXT]) if _is_bot(text[at:].strip())), None)
+
+
+def _is_bot(text: str) -> bool:
+    return text.lower().startswith(("run:", "games:")) or names_a_bot(text)
+
+
+def _read_bot(text: str, like: Position, many_starts: bool, finder: BotFinder) -> PlayerMaker:
+    if text.lower().startswith("run:"):
+        return _always(ProgramBot(text, text[len("run:") :]))
+    if text.lower().startswith("games:"):
         from ttt_fast.players.book import read_book  # imports pyarrow
 
-        return read_book(name, like, many_starts)
-    if name.startswith("@"):
-        text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
-        try:
-            return partial(RulePlayer, name, parse(text, like.game), inputs=[path])
-        except InputError as error:
-            raise InputError(f"{name[1:]}: {error}") from None
-    if names_a_bot(name):
-        return _bot(name, *(finder or BotFinder()).find(name))
-    return partial(RulePlayer, name, parse(strategy, like.game))
+        return read_book(text, like, many_starts)
+    return _bot(text, *finder.find(text))
 
 
 def _bot(name: str, function: Callable[[Any], Any], home: Home | None = None) -> PlayerMaker:
+    if is_jit(function):
+        return partial(JitBot, JitFunction(name, function))
     return _always((BatchBot if is_batch(function) else FunctionBot)(name, function, home))
 
 

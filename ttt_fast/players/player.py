@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +20,11 @@ from ttt_fast.game import Game, Position
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.incremental.bot_call import BotCall
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
-from ttt_fast.rules.program import Program, compile_look_up, compile_rules
+from ttt_fast.rules.program import Program, compile_before_bot, compile_look_up, compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, rules_in
 
 
@@ -48,6 +49,17 @@ class SamplesError(MustBeAskedError):
         return type(self), self._arguments
 
 
+class CompiledBot(Protocol):
+    """A user's function that the incremental loop calls. It can be pickled."""
+
+    digest: str
+
+    def new_call(self, game: Game) -> BotCall: ...
+
+    def fault(self, position: Position, answer: int, error: Exception) -> InputError:
+        """For the error that ended the kernel. `answer` is the BotCall's."""
+
+
 class Compiled(NamedTuple):
     """A player in a form that a kernel can run without calling Python."""
 
@@ -56,11 +68,15 @@ class Compiled(NamedTuple):
     table: MoveTable | None = None
     rules: Item | None = None
     solved: Solved | None = None  # for `optimal` and `perfect`
+    bot: CompiledBot | None = None  # it moves where the rules offer nothing
 
     @classmethod
-    def from_rules(cls, rules: Item, start: Position) -> "Compiled":
+    def from_rules(cls, rules: Item, start: Position, bot: CompiledBot | None = None) -> "Compiled":
         """If a rule needs perfect play, the games that follow `start` are solved here."""
         solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
+        if bot:
+            identity = f"{rules}, bot {bot.digest}".removeprefix(", ")
+            return cls(compile_before_bot(rules, start.game), identity, rules=rules, solved=solved, bot=bot)
         return cls(compile_rules(rules, start.game), str(rules), rules=rules, solved=solved)
 
     @classmethod
@@ -154,7 +170,7 @@ class _AfterOpenings(PolicyPlayer):
         if not own or not own.rules:
             return None
         openings = Gated(Condition("gt", "<=", self._start.ply + self._plies), Use("random"))
-        return Compiled.from_rules(RuleList((openings, own.rules)), self._start)
+        return Compiled.from_rules(RuleList((openings, own.rules)), self._start, own.bot)
 
     def tabulates(self, start: Position) -> bool:
         return self._player.tabulates(start)

@@ -1,10 +1,11 @@
-"""The player of a rule list."""
+"""The players of rule lists."""
 
 import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,9 @@ from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
-from ttt_fast.players.player import Compiled, PolicyPlayer, drawn_cells
-from ttt_fast.rules.program import Program
-from ttt_fast.rules.syntax import Item, is_symmetric, rules_in
+from ttt_fast.players.player import Compiled, Player, PolicyPlayer, drawn_cells
+from ttt_fast.rules.program import Program, compile_rules
+from ttt_fast.rules.syntax import Item, is_symmetric, samples
 from ttt_fast.runtime.threads import stoppable
 
 _LIMB_BITS = 32
@@ -31,14 +32,14 @@ class RulePlayer(PolicyPlayer):
     def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
         self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
         self._compiled = Compiled.from_rules(rules, start)
-        self._samples = any(rule.samples for rule in rules_in(rules))
+        self._samples = samples(rules)
 
     @property
     def policy(self) -> Policy | None:
         return None if self._samples else self
 
     @property
-    def compiled(self) -> Compiled:
+    def compiled(self) -> Compiled | None:
         return self._compiled
 
     @property
@@ -57,17 +58,92 @@ class RulePlayer(PolicyPlayer):
         return drawn_cells(positions, self.weights(positions, np.float64, seeds=draws.view(np.int64)), draws)
 
     def weights(self, positions: Positions, numbers: Numbers, seeds: Words | None = None) -> Array:
-        finder = RuleOffers(positions.start, self._compiled.solved)
-        offers = finder.offers(self._compiled.program, positions.keys, seeds)
+        return self._shared_out(positions, self._offers(self._compiled.program, positions, seeds), numbers)
+
+    def _offers(self, program: Program, positions: Positions, seeds: Words | None) -> Words:
+        return RuleOffers(positions.start, self._compiled.solved).offers(program, positions.keys, seeds)
+
+    def _shared_out(self, positions: Positions, offers: Words, numbers: Numbers) -> Array:
         if numbers is np.object_:
             return _as_fractions(positions, offers[:, :, 0], self._toss_chances)
         weights = np.zeros((positions.move_count, len(positions)))
         for masks, chance in zip(offers, self._toss_chances, strict=True):
             if chance:
-                shares = max(float(chance), LEAST_CHANCE) / np.arange(positions.move_count + 1).clip(1)
+                shares = _as_float(chance) / np.arange(positions.move_count + 1).clip(1)
                 shares[0] = 0
                 share_out(positions.keys, masks, shares, weights)
         return (weights != 0).astype(np.int64) if numbers is np.int64 else weights
+
+
+class RulesThenBot(RulePlayer):
+    """A list that ends in a bot, which is asked only where no rule offers a cell."""
+
+    def __init__(self, name: str, rules: Item, bot: Player, start: Position, inputs: Sequence[Path] = ()) -> None:
+        super().__init__(name, rules, start, inputs)
+        self._bot, self._rules_alone = bot, compile_rules(rules, start.game, must_move=False)
+        self.symmetric = self.symmetric and bot.symmetric
+        self.calls_python = bool(bot.policy and bot.policy.calls_python)
+        compiled_bot = bot.compiled and bot.compiled.bot
+        self._with_bot = Compiled.from_rules(rules, start, compiled_bot) if compiled_bot else None
+
+    @property
+    def policy(self) -> Policy | None:
+        return super().policy if self._bot.policy else None
+
+    def required_policy(self) -> Policy:
+        self._bot.required_policy()  # its error has the evidence
+        return super().required_policy()
+
+    @property
+    def compiled(self) -> Compiled | None:
+        return self._with_bot
+
+    @property
+    def inputs(self) -> Sequence[Path]:
+        return [*self._inputs, *self._bot.inputs]
+
+    def tabulates(self, start: Position) -> bool:
+        return self._bot.tabulates(start)
+
+    def prepare_for_proof(self, seconds: float) -> None:
+        self._bot.prepare_for_proof(seconds)
+
+    @property
+    def assumption(self) -> str | None:
+        return self._bot.assumption
+
+    def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
+        """The lowest draws go to the bot. Each part of the range is then stretched to the whole."""
+        offers = self._offers(self._rules_alone, positions, draws.view(np.int64))
+        weights = self._shared_out(positions, offers, np.float64)
+        left = np.where(weights.any(0), self._left_to_bot(offers, np.float64), 1)
+        asked, cells = draws < left, np.empty(len(positions), np.int64)
+        stretched = np.where(asked, draws, draws - left) / np.where(asked, left, 1 - left)
+        stretched = stretched.clip(max=np.nextafter(1, 0))
+        cells[~asked] = drawn_cells(positions[~asked], weights[:, ~asked], stretched[~asked])
+        if asked.any():
+            cells[asked] = self._bot.choose(positions[asked], stretched[asked])
+        return cells
+
+    def weights(self, positions: Positions, numbers: Numbers, seeds: Words | None = None) -> Array:
+        offers = self._offers(self._rules_alone, positions, seeds)
+        weights, left = self._shared_out(positions, offers, numbers), self._left_to_bot(offers, numbers)
+        asked = np.flatnonzero(left)
+        if len(asked):
+            weights[:, asked] += left[asked] * self._bot.required_policy().weights(positions[asked], numbers)
+        if numbers is np.float64:
+            return np.where(weights != 0, weights.clip(LEAST_CHANCE), 0)
+        return weights.clip(max=1) if numbers is np.int64 else weights
+
+    def _left_to_bot(self, offers: Words, numbers: Numbers) -> Array:
+        """[position]: the chance that no rule offers a cell. As np.int64, it is only above 0 or not."""
+        as_number: Any = {np.int64: bool, np.float64: _as_float, np.object_: Fraction}[numbers]
+        chances = np.array([*map(as_number, self._toss_chances)], numbers)
+        return np.asarray(chances @ ~offers.any(2))
+
+
+def _as_float(chance: Fraction) -> float:
+    return max(float(chance), LEAST_CHANCE) if chance else 0.0
 
 
 def _as_fractions(positions: Positions, masks: Words, chances: list[Fraction]) -> Array:
@@ -81,7 +157,7 @@ def _as_fractions(positions: Positions, masks: Words, chances: list[Fraction]) -
         math.lcm(*(each.denominator for each in chances)),
     )
     offered = (masks[:, None] >> positions.open_places()) & 1
-    shares = offered * (whole // np.bitwise_count(masks).astype(np.int64))[:, None]  # [toss, move, position]
+    shares = offered * (whole // np.bitwise_count(masks).astype(np.int64).clip(1))[:, None]  # [toss, move, position]
     numerators = [int(chance * denominator) for chance in chances]
     sums = np.zeros(shares.shape[1:], np.object_)
     for shift in range(0, denominator.bit_length(), _LIMB_BITS):

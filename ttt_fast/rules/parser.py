@@ -2,12 +2,14 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple, NoReturn
 
-from ttt_fast.errors import InputError, quoted
+from ttt_fast.errors import InputError, notices, quoted
 from ttt_fast.game import Game
+from ttt_fast.rules.score import MAX_TERMS, Score, Term, read_matches, read_weight
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
 from ttt_fast.rules.vocabulary import ALIASES, LOOK_AHEAD, NAMED, RULES, Rule, rule_of
 
@@ -20,10 +22,12 @@ _TOKEN = re.compile(
           | [a-z](?:[a-z_\- \t]*[a-z])?(?:[ \t]*%[ \t]*[0-9]+|[-_]?[0-9][0-9_]*)?)
       | (?P<percent>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?[ \t]*%)
       | (?P<number>[0-9]{1,9}(?![0-9]))
+      | (?P<terms>\[(?:[^\]\#]|\#[^\n]*)*\]?)
       | (?P<comparison>[!<>=]=|[<>=])
       | (?P<mark>.|\n)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_TERM = re.compile(r"\#[^\n]*|(?=[^\s,\]])(?P<matches>[^\s,=\#\]]*)(?:[ \t]*=[ \t]*(?P<weight>[^\s,\#\]]*))?")
 
 
 def _squeezed(name: str) -> str:
@@ -65,6 +69,20 @@ def parse(text: str, game: Game) -> RuleList:
     if len(text) > MAX_RULE_TEXT:
         raise InputError(f"the strategy is too long; the limit is {MAX_RULE_TEXT:,} characters")
     return _Parser(re.sub(r"\r\n?", "\n", text), game).rule_list(opener=None, depth=0)
+
+
+def item_starts(text: str) -> list[int]:
+    """Where each item of the outermost list begins. The text need not be all rules."""
+    starts, depth, is_between = [], 0, True
+    for token in _TOKEN.finditer(text):
+        if token[0] in (",", "\n"):
+            is_between = is_between or not depth
+        elif token.lastgroup != "skip":
+            if is_between:
+                starts.append(token.start())
+            is_between = False
+            depth += (token[0] in "({") - (token[0] in ")}")
+    return starts
 
 
 class _Token(NamedTuple):
@@ -112,23 +130,52 @@ class _Parser:
             return Cell(int(token.text))
         if token.kind != "name":
             self.expected(token, "a rule")
-        try:
+        with self.pointing_at(token):
             name = known_name(token.text, _SPELLINGS.values())
-        except InputError as error:
-            self.fail(token, str(error))
         if name in COUNTERS:
             return self.gated(self.condition(name), depth)
+        score = self.score(self.ahead.pop()) if name == "score" else None
+        if name == "potential" and self.ahead[-1].text == "(" and self.ahead[-2].kind == "number":
+            notices.warning("Warning: numbers in potential(...) are cells to choose from. For weights, use score[...]")
         inner = self.rule_list(self.ahead.pop(), depth + 1) if self.ahead[-1].text == "(" else None
         if name == "not":
             return Not(inner or self.expected(self.ahead[-1], "'(' after not"))
         if name in NAMED and inner:
             self.fail(token, f"'{name}' is a whole strategy, and only a rule takes (...)")
-        use = parse(NAMED[name].rules, Game(3, 3, 3)) if name in NAMED else Use(name, inner)
+        use = parse(NAMED[name].rules, Game(3, 3, 3)) if name in NAMED else Use(name, inner, score)
         for rule in rules_in(use) if name in NAMED else [rule_of(name)]:
             if rule.only_3x3 and self.game.size != "3x3":
                 self.fail(token, f"'{rule.name}' uses the magic square, so it is for 3x3 only, not {self.game.size}")
             self.count_chances(token, int(rule.tosses_coin))
         return use
+
+    def score(self, token: _Token) -> Score:
+        if token.kind != "terms":
+            self.expected(token, "its terms, as in score[mine2=10 theirs2=9]")
+        if not _TERM.sub("", token.text[1:]).endswith("]"):
+            self.fail(token, "this '[' is never closed")
+        terms: list[Term] = []
+        for found in _TERM.finditer(token.text, 1):
+            if found["matches"] is not None:
+                terms.append(self.term(token, found, terms))
+        if not terms:
+            self.fail(token, "score[...] needs a term, such as mine2=10")
+        score = Score(tuple(terms))
+        with self.pointing_at(token):
+            score.weights(self.game.k)
+        return score
+
+    def term(self, token: _Token, found: re.Match[str], earlier: list[Term]) -> Term:
+        with self.pointing_at(token._replace(at=token.at + found.start())):
+            if found["weight"] is None:
+                raise InputError(f"expected TERM=WEIGHT, found {quoted(found[0])}. A space or a comma ends a term")
+            kind, matches = read_matches(found["matches"], self.game)
+            if len(earlier) == MAX_TERMS:
+                raise InputError(f"too many terms; the limit is {MAX_TERMS}")
+            if kind == "temperature" and any(term.kind == kind for term in earlier):
+                raise InputError("the temperature is given twice")
+        with self.pointing_at(token._replace(at=token.at + found.start("weight"))):
+            return Term(kind, matches, read_weight(found["weight"], kind))
 
     def gated(self, gate: Condition | Chance, depth: int) -> Gated:
         colon = self.ahead.pop()
@@ -162,12 +209,23 @@ class _Parser:
             self.fail(token, f"too many chances; the limit is {MAX_CHANCES}, with rand%2, parity and reverse-parity")
 
     def expected(self, token: _Token, wanted: str) -> NoReturn:
+        if token.kind == "terms":
+            self.fail(token, f"expected {wanted}, found {quoted(token.text)}. Only score takes weights in [...]")
         found = {"": "the end", "\n": "the end of the line"}.get(token.text, quoted(token.text))
         self.fail(token, f"expected {wanted}, found {found}")
+
+    @contextmanager
+    def pointing_at(self, token: _Token) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.fail(token, str(error))
 
     def fail(self, token: _Token, message: str) -> NoReturn:
         before = self.text[: token.at].split("\n")
         line, column = self.text.split("\n")[len(before) - 1], len(before[-1])
         left = max(column - 60, 0)
         shown = "".join(letter if letter.isprintable() else " " for letter in line[left : column + 40])
-        raise InputError(f"line {len(before)}, column {column + 1}: {message}\n  {shown}\n  {' ' * (column - left)}^")
+        raise InputError(
+            f"line {len(before)}, column {column + 1}: {message}\n  {shown}\n  {' ' * (column - left)}^"
+        ) from None

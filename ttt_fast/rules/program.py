@@ -18,12 +18,13 @@ from typing import NamedTuple
 
 from ttt_fast.game import Game
 from ttt_fast.rules.parser import MAX_DEPTH
+from ttt_fast.rules.score import Score, Weights, potential_weights
 from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
-from ttt_fast.rules.vocabulary import LOOK_AHEAD, Op, rule_of
+from ttt_fast.rules.vocabulary import Op, rule_of
 
 NO_COIN = -1
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
-LOOK_AHEAD_OPS = {rule.op for rule in LOOK_AHEAD.values()}
+LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS)
 
 
 class Instruction(NamedTuple):
@@ -32,7 +33,7 @@ class Instruction(NamedTuple):
     nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
     coin: int = NO_COIN  # which of the program's chances it tosses
     # Where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies. A rule that has a
-    # number in its name: that number.
+    # number in its name: that number. SCORE: the number of its weights.
     data: int = 0
 
 
@@ -42,6 +43,7 @@ class Program:
     instructions: list[Instruction] = field(default_factory=list)
     data: list[int] = field(default_factory=list)
     chances: list[Fraction] = field(default_factory=list)
+    weights: list[Weights] = field(default_factory=list)
 
     def add(self, item: Item, level: int = 0) -> None:
         match item:
@@ -50,10 +52,10 @@ class Program:
                     self.add(each, level)
             case Cell(number):
                 self.instructions.append(Instruction(Op.TIERS, level, data=self._store((1, 1, number))))
-            case Use(name, inner):
+            case Use(name, inner, score):
                 if inner:
                     self._nest(inner, level)
-                self._rule(name, level, nested=bool(inner))
+                self._rule(name, level, bool(inner), score)
             case Not(inner):
                 self._nest(inner, level)
                 self.instructions.append(Instruction(Op.NOT, level, nested=True))
@@ -73,14 +75,21 @@ class Program:
     def looks_ahead(self) -> bool:
         return any(each.op in LOOK_AHEAD_OPS for each in self.instructions)
 
+    @property
+    def has_bot(self) -> bool:
+        return any(each.op == Op.BOT for each in self.instructions)
+
     def highest_number(self, op: Op) -> int:
         """In the names of the rules that have this op, or 0."""
         return max((self.data[each.data] for each in self.instructions if each.op == op), default=0)
 
-    def _rule(self, name: str, level: int, nested: bool) -> None:
+    def _rule(self, name: str, level: int, nested: bool, score: Score | None = None) -> None:
         rule = rule_of(name)
         coin = self._coin(Fraction(1, 2)) if rule.tosses_coin else NO_COIN
         data = (int(name.partition("-")[2]),) if rule.letter else _tier_data(name, self.game)
+        if rule.op == Op.SCORE:
+            data = (len(self.weights),)
+            self.weights.append(score.weights(self.game.k) if score else potential_weights(self.game.k))
         self.instructions.append(Instruction(rule.op, level, nested, coin, self._store(data)))
 
     def _nest(self, inner: Item, level: int, gate: Condition | Chance | None = None) -> None:
@@ -112,6 +121,13 @@ def compile_rules(rules: Item, game: Game, must_move: bool = True) -> Program:
     program.add(rules)
     if must_move:
         program.add(Use("random"))
+    return program
+
+
+def compile_before_bot(rules: Item, game: Game) -> Program:
+    """The program of a list that ends in a compiled bot."""
+    program = compile_rules(rules, game, must_move=False)
+    program.instructions.append(Instruction(Op.BOT, 0))
     return program
 
 

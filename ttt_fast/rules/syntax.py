@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ttt_fast.rules.score import Score
 from ttt_fast.rules.vocabulary import Rule, rule_of
 
 COMPARISONS = {
@@ -31,9 +32,11 @@ class Use:
 
     name: str
     inner: RuleList | None = None
+    score: Score | None = None  # the terms of `score[...]`
 
     def __str__(self) -> str:
-        return f"{self.name}({self.inner})" if self.inner else self.name
+        rule = f"{self.name}{self.score or ''}"
+        return f"{rule}({self.inner})" if self.inner else rule
 
 
 @dataclass(frozen=True)
@@ -109,5 +112,16 @@ def rules_in(item: Item) -> list[Rule]:
     return [rule_of(part.name) for part in parts(item) if isinstance(part, Use)]
 
 
+def _scores_in(item: Item) -> list[Score]:
+    return [part.score for part in parts(item) if isinstance(part, Use) and part.score]
+
+
 def is_symmetric(item: Item) -> bool:
-    return all(rule.symmetric for rule in rules_in(item)) and not any(isinstance(part, Cell) for part in parts(item))
+    if any(isinstance(part, Cell) for part in parts(item)):
+        return False
+    return all(rule.symmetric for rule in rules_in(item)) and all(score.symmetric for score in _scores_in(item))
+
+
+def samples(item: Item) -> bool:
+    """Whether its offer can be random in a way that has no exact odds."""
+    return any(rule.samples for rule in rules_in(item)) or any(score.samples for score in _scores_in(item))

@@ -31,14 +31,15 @@ class Op(IntEnum):
     REVERSE_PARITY = auto()
     OPTIMAL = auto()
     PERFECT = auto()
-    POTENTIAL = auto()
+    SCORE = auto()
     FORCING = auto()
     MINIMAX = auto()
     MCTS = auto()
-    # The rest belong to no rule: they are `not`, the start of an inner list, and a table player's look-up.
+    # The rest belong to no rule: they are `not`, the start of an inner list, a table's look-up and a bot's move.
     NOT = auto()
     NEST = auto()
     LOOK_UP = auto()
+    BOT = auto()
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Rule:
 
     @property
     def pattern(self) -> str:
+        if self.name == "score":
+            return "score[...]"
         return f"{self.name}-{self.letter}" if self.letter else self.name
 
 
@@ -125,7 +128,8 @@ RULES = {
 LOOK_AHEAD = {
     rule.name: rule
     for rule in (
-        Rule("potential", "those whose free lines weigh most, for both sides together", Op.POTENTIAL),
+        Rule("potential", "those whose free lines weigh most, for both sides together", Op.SCORE),
+        Rule("score", "those with the highest score, by your weights for lines, shapes and cells", Op.SCORE),
         Rule("forcing", "those that begin the shortest win by threats, in N moves", Op.FORCING, letter="N", most=32),
         Rule("minimax", "those that win soonest or lose latest, seeing D moves", Op.MINIMAX, letter="D", most=64),
         Rule("mcts", "the one most visited by UCT in N playouts", Op.MCTS, samples=True, letter="N", most=1_000_000),
@@ -136,11 +140,6 @@ LOOK_AHEAD = {
 def rule_of(name: str) -> Rule:
     """`name` is properly spelled, with its number if it takes one."""
     return RULES.get(name) or LOOK_AHEAD[name.partition("-")[0]]
-
-
-def potential_weights(k: int) -> tuple[list[int], list[int]]:
-    """What a free line of the mover's weighs, and one of the opponent's, by its number of marks from 0 to k - 1."""
-    return [10 * 3**marks for marks in range(k)], [9 * 3**marks for marks in range(k)]
 
 
 ALIASES = {"centre": "center", "side": "edge"}

@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from ttt_fast.game import DRAW, NO_MOVE, O, Position, X
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words, place_numbers
+from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.base.results import Results, new_results
-from ttt_fast.kernels.board.board import new_board
+from ttt_fast.kernels.board.board import new_board, position_on
 from ttt_fast.kernels.board.dice import new_deck
+from ttt_fast.kernels.incremental.bot_call import new_bot_call
 from ttt_fast.kernels.incremental.notes import new_notes
-from ttt_fast.kernels.incremental.player import is_random_when_quiet, needs_pairs, new_board_player
+from ttt_fast.kernels.incremental.player import is_random_when_quiet, most_lacking, needs_pairs, new_board_player
 from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.kernels.layers.layout import unsolved
-from ttt_fast.kernels.lookahead.depth_rules import Foresight, new_foresight
+from ttt_fast.kernels.lookahead.depth_rules import new_foresight
 from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.plane import BLOCK
@@ -29,7 +31,7 @@ from ttt_fast.players.player import Compiled, Player
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.rules.program import Program
 from ttt_fast.rules.vocabulary import Op
-from ttt_fast.runtime.threads import stoppable
+from ttt_fast.runtime.threads import StoppedError, stoppable
 
 _PACKED_AT_ONCE = 16 * BLOCK  # few enough that their keys stay in the cache
 
@@ -37,6 +39,7 @@ _PACKED_AT_ONCE = 16 * BLOCK  # few enough that their keys stay in the cache
 class Tally(NamedTuple):
     by_length: Words  # [moves played, outcome]: games
     by_opening: Words  # [cell, outcome]: games
+    first_games: tuple[NDArray[np.int16], ...] = ()  # the moves of those that are among a run's first, as in a Record
 
 
 class Record(NamedTuple):
@@ -63,7 +66,7 @@ class Loop(ABC):
     def count_distinct(self, seed: int, games: range, count_openings: bool, distinct: DistinctGames) -> Tally:
         """Plays the games, and adds them to `distinct`."""
         tallies = []
-        for some in split(games, self.shortest_task):
+        for some in split(games, max(self.batch // 4, self.shortest_task)):
             tally, record = self.play(seed, some, count_openings, recorded=True)
             distinct.add(*record)
             tallies.append(tally)
@@ -71,7 +74,10 @@ class Loop(ABC):
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
-    return reduce(lambda a, b: Tally(a.by_length + b.by_length, a.by_opening + b.by_opening), tallies)
+    return reduce(
+        lambda a, b: Tally(a.by_length + b.by_length, a.by_opening + b.by_opening, a.first_games + b.first_games),
+        tallies,
+    )
 
 
 def power_of_two_within(number: int) -> int:
@@ -149,33 +155,60 @@ class BoardLoop(Loop):
         self._start, self.identities = start, tuple(player.identity for player in players)
         self._players = [new_board_player(player.program) for player in players]
         self._programs = [player.program for player in players]
+        self._bots = [player.bot for player in players]
+        self._most_lacking = most_lacking(self._programs)
         self._solved = players[X].solved or players[O].solved
         longest = max(player.length for player in self._players)
         effort = longest + 2 + max(_effort(start, program) for program in self._programs)
         self.batch = power_of_two_within((1 << 25) // (start.game.cells * effort))  # some tens of ms
 
+    @property
+    def shortest_task(self) -> int:
+        """A bot may be so slow that a few games are worth a thread."""
+        return 8 if any(self._bots) else super().shortest_task
+
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
         start, results = self._start, new_results(self._start, count_openings, len(games) if recorded else 0)
-        board = new_board(start, most_lacking=2 if any(map(needs_pairs, self._programs)) else 1)
-        notes = new_notes(start.game, board, [player.gates.array for player in self._players])
-        deck = new_deck(start.open_cells)
+        board = new_board(start, self._most_lacking)
+        calls = [bot.new_call(start.game) if bot else new_bot_call(start.game) for bot in self._bots if any(self._bots)]
+        notes, deck = new_notes(start.game, board, self._programs, calls), new_deck(start.open_cells)
+        looks_ahead = any(program.looks_ahead for program in self._programs)
 
-        def play_with(foresight: Foresight | None) -> None:
+        def play_until(stop: Pointer) -> None:
+            foresight = new_foresight(start, self._programs, stop) if looks_ahead else None
             play_games(
-                board, notes, deck, self._solved, foresight, *self._players, results, seed, games.start, len(games)
+                board,
+                notes,
+                deck,
+                self._solved,
+                foresight,
+                *self._players,
+                results,
+                seed,
+                games.start,
+                len(games),
+                stop,
             )
 
-        if any(program.looks_ahead for program in self._programs):
-            stoppable(lambda stop: play_with(new_foresight(start, self._programs, stop)))
-        else:
-            play_with(None)
+        try:
+            if looks_ahead or calls:
+                stoppable(play_until)
+            else:
+                play_until(zeros(1))
+        except StoppedError:
+            raise
+        except Exception as error:
+            position = position_on(board, start.game)
+            if bot := self._bots[position.mover]:
+                raise bot.fault(position, int(calls[position.mover].answer.array[0]), error) from None
+            raise
         return _from_results(results, len(games))
 
 
 def _effort(start: Position, program: Program) -> int:
-    """Roughly what looking ahead costs a move, where a plain rule costs 1."""
+    """Roughly what scoring, a bot or looking ahead costs a move, where a plain rule costs 1."""
     if not program.looks_ahead:
-        return 0
+        return 8 * len(program.weights) + 16 * program.has_bot
     places = len(start.open_cells)
     depth = min(program.highest_number(Op.MINIMAX), places // 2)
     return places + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2
@@ -213,3 +246,6 @@ class AskingLoop(Loop):
             ended = positions.made_line(self._place_of[cells])
             record.outcomes[live[ended]] = self._start.game.line_outcomes[mover]
             positions, live = positions[~ended], live[~ended]
+
+
+STREAMS = (PlaneLoop.stream, BoardLoop.stream, AskingLoop.stream)

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
+import numpy as np
+
 from ttt_fast import progress
 from ttt_fast.errors import check_choice, quoted
-from ttt_fast.game import Position
+from ttt_fast.game import NO_MOVE, Position
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import Player
 from ttt_fast.players.tabulation import compile_match
@@ -29,6 +31,8 @@ from ttt_fast.simulation.loops import (
     total,
 )
 
+FIRST_GAMES, _HANDFUL = 256, 16
+
 
 @dataclass(frozen=True)
 class Run:
@@ -38,6 +42,7 @@ class Run:
     loop: Loop
     seed: int
     count_openings: bool = False
+    keeps_first: bool = False  # whether its tallies have `first_games`
 
     @property
     def games_a_part(self) -> int:
@@ -45,15 +50,43 @@ class Run:
         return power_of_two_within((1 << 24) // max(len(self.start.open_cells), 9))
 
     def record(self, games: range) -> tuple[Tally, Record]:
-        return self.loop.play(self.seed, games, self.count_openings, recorded=True)
+        tally, record = self.loop.play(self.seed, games, self.count_openings, recorded=True)
+        if self.keeps_first and games.start < FIRST_GAMES:
+            tally = tally._replace(first_games=(record.moves[:, : FIRST_GAMES - games.start].copy(),))
+        return tally, record
 
     def tally(self, games: range) -> Tally:
-        batches = split(games, self.loop.batch)
-        return total(self.loop.play(self.seed, batch, self.count_openings, recorded=False)[0] for batch in batches)
+        tallies = []
+        if self.keeps_first and games.start < FIRST_GAMES:
+            head = games[: self.loop.batch if self.loop.calls_python else max(FIRST_GAMES, self.loop.grain)]
+            tallies, games = [self.record(head)[0]], games[len(head) :]
+        for batch in split(games, self.loop.batch):
+            tallies.append(self.loop.play(self.seed, batch, self.count_openings, recorded=False)[0])
+        return total(tallies)
+
+
+def handful_in(start: Position, tally: Tally) -> int | None:
+    """How many different games the first are, with mirror images as one, if that is only a handful."""
+    if not tally.first_games:
+        return None
+    moves = np.concatenate(tally.first_games, 1)
+    moves = moves[: np.flatnonzero((moves != NO_MOVE).any(1))[-1] + 1].T
+    most, different = min(_HANDFUL, len(moves) // 8), np.array(list({game.tobytes(): game for game in moves}.values()))
+    if len(different) > most * len(start.symmetries):
+        return None
+    images = np.array([[*image, NO_MOVE] for image in start.symmetries])[:, different]  # [image, game, move]
+    count = len({min(map(bytes, of_one_game)) for of_one_game in images.transpose(1, 0, 2)})
+    return count if count <= most else None
 
 
 def new_run(
-    start: Position, x: Player, o: Player, seed: int, stream: str | None = None, count_openings: bool = False
+    start: Position,
+    x: Player,
+    o: Player,
+    seed: int,
+    stream: str | None = None,
+    count_openings: bool = False,
+    keeps_first: bool = False,
 ) -> Run:
     """With the loop that plays `stream`, or else with the fastest one that both players allow."""
     loops: dict[str, Callable[[], Loop]] = {}
@@ -63,7 +96,7 @@ def new_run(
     loops[AskingLoop.stream] = partial(AskingLoop, start, (x, o))
     if stream is not None:
         check_choice(f"the stream for {quoted(x.name)} against {quoted(o.name)}", stream, loops)
-    return Run(start, loops[stream or next(iter(loops))](), seed, count_openings)
+    return Run(start, loops[stream or next(iter(loops))](), seed, count_openings, keeps_first)
 
 
 def _tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
@@ -88,8 +121,8 @@ def watched(tallies: Iterable[Tally], advance: progress.Advance) -> Iterator[Tal
 
 def tally_runs(
     runs: Iterable[Run], count: int, games: range, workers: Workers, advance: progress.Advance
-) -> Iterator[Words]:
-    """[moves played, outcome] for each run in turn, from those of its games. There are about `count` runs.
+) -> Iterator[Tally]:
+    """For each run in turn, from those of its games. There are about `count` runs.
 
     Their tasks make one queue, so no worker waits for a run to end.
     """
@@ -107,7 +140,7 @@ def tally_runs(
         their_workers = workers.for_python() if calls_python else workers
         with closing(their_workers.each(calls(numbered, their_workers))) as tallies:
             for _, of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):
-                yield total(of_one_run).by_length
+                yield total(of_one_run)
 
 
 def new_distinct_games(start: Position, games: int) -> DistinctGames:

@@ -16,20 +16,24 @@ from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file
 from ttt_fast.storage.paths import PathLike, is_file_name, resolved
 
 
-def footer_of(run: Run, games: int, x: str, o: str, distinct: bool) -> Footer:
+def footer_of(run: Run, games: int, x: str, o: str, distinct: bool, openings: int) -> Footer:
     x_plays, o_plays = run.loop.identities
-    return new_footer("games", run.start) | {
-        "x": x,
-        "o": o,
-        "x_plays": x_plays,
-        "o_plays": o_plays,
-        "seed": run.seed,
-        "stream": run.loop.stream,
-        "distinct": distinct,
-        "run_games": games,
-        "first_game": 0,
-        "games": games,
-    }
+    return (
+        new_footer("games", run.start)
+        | {
+            "x": x,
+            "o": o,
+            "x_plays": x_plays,
+            "o_plays": o_plays,
+            "seed": run.seed,
+            "stream": run.loop.stream,
+            "distinct": distinct,
+            "run_games": games,
+            "first_game": 0,
+            "games": games,
+        }
+        | ({"openings": openings} if openings else {})
+    )
 
 
 def run_in(out: PathLike) -> Footer:

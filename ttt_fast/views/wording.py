@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.statistics.standings import Standing
     from ttt_fast.analysis.sweep import Sweep
     from ttt_fast.analysis.tournament import Tournament
+    from ttt_fast.analysis.tune import Tuning
 
 LONGEST_NAMED = 60  # characters of a board
 OUTCOME_NAMES = ("X wins", "draw", "O wins")
-ONE_GAME = (
-    "neither side has a choice, so every game is the same. --openings N, in `compare` and `tournament`, varies them."
-)
+VARY_THEM = "--openings N varies them."
+ONE_GAME = "neither side has a choice, so every game is the same."
 ENDINGS = {"x": "X has won", "draw": "a draw", "o": "O has won"}
 _LONGEST_SHARED = 12  # characters that all the names have, and that a short name keeps
 _MOST_LEADERS = 4
@@ -82,6 +82,8 @@ def short_names(names: Iterable[str], width: int = 60) -> dict[str, str]:
 
 def matchup(result: Simulation | Exact) -> str:
     title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {result.size}, k={result.k}"
+    if getattr(result, "openings", None):
+        title += f", with {counted(getattr(result, 'openings', 0), 'random move')} first"
     marks = result.board.count("X") + result.board.count("O")
     if not marks:
         return title
@@ -100,7 +102,7 @@ def method_in_words(result: Best) -> str:
     }[result.method]
 
 
-def conditions(result: Tournament | Comparison, per: str = "") -> str:
+def conditions(result: Tournament | Comparison | Tuning, per: str = "") -> str:
     """`per` follows the number of games."""
     how = "exact" if result.games is None else f"{counted(result.games, 'game')}{per}, seed {result.seed}"
     openings = f", after {counted(result.openings, 'random move')}" if result.openings else ""

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from ttt_fast.analysis.results import Result, optional, plain
+from ttt_fast.analysis.results import Result, Rows, optional, plain
 from ttt_fast.game import SIDES, Cells
 
 
@@ -43,8 +42,8 @@ class Audit(Result):
     x: SideAudit | None = optional()
     o: SideAudit | None = optional()
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [{"side": name, **plain(side)} for name, side in sides_of(self).items()]
+    def _rows(self) -> Rows:
+        return Rows(SideAudit, [{"side": name, **plain(side)} for name, side in sides_of(self).items()])
 
 
 def sides_of(result: Audit) -> dict[str, SideAudit]:

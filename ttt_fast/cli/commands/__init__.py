@@ -2,6 +2,6 @@
 
 from ttt_fast.cli.commands.matches import compare, exact, simulate, sweep, tournament
 from ttt_fast.cli.commands.positions import best, enumerate
-from ttt_fast.cli.commands.strategies import audit, export, play, search, strategies
+from ttt_fast.cli.commands.strategies import audit, export, play, search, strategies, tune
 
-ALL = (simulate, exact, enumerate, best, audit, compare, tournament, sweep, search, strategies, play, export)
+ALL = (simulate, exact, enumerate, best, audit, compare, tournament, sweep, tune, search, strategies, play, export)

@@ -22,6 +22,7 @@ def simulate(
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
+    openings: opt.Openings = 0,
     seed: opt.Seed = None,
     stream: opt.Stream = None,
     by: opt.By = None,
@@ -40,6 +41,7 @@ def simulate(
     question = partial(
         ttt_fast.simulate, x, o, n=n, size=size, k=k, start=start, moves=moves, first=first, seed=seed, stream=stream,
         by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
+        openings=openings,
     )  # fmt: skip
     answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
 

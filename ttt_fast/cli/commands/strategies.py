@@ -1,15 +1,15 @@
-"""The commands that audit, find, list, play and export strategies."""
+"""The commands that audit, find, tune, list, play and export strategies."""
 
 from functools import partial
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 import ttt_fast
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer, tell
 from ttt_fast.notation.boards import Setting
-from ttt_fast.views.text.strategies import audit_text, search_text, strategies_text
+from ttt_fast.views.text.strategies import audit_text, search_text, strategies_text, tuning_text
 
 CAN_LOSE, NOT_PROVED = 3, 4
 
@@ -64,6 +64,42 @@ def search(
         goal=goal, size=size, k=k, seconds=seconds, seed=seed, threads=threads, cluster=cluster, out=out, force=force,
     )  # fmt: skip
     answer(question, search_text, json, plot, force)
+
+
+def tune(
+    strategy: Annotated[
+        str, Argument(metavar="STRATEGY", help="With names to fill in: 'score[mine2={a} theirs2={b}]'.")
+    ],
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set", metavar="NAME=LOW:HIGH", help="The range of {NAME}; add :1 for whole numbers. May be repeated."
+        ),
+    ] = None,
+    against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="An opponent; may be repeated.")] = None,
+    size: opt.Size = None,
+    k: opt.K = None,
+    first: opt.First = None,
+    openings: opt.Openings = 0,
+    seconds: Annotated[float | None, Option(help="How long to take; 60 unless --rounds is given.")] = None,
+    rounds: Annotated[int | None, Option(help="Stop after this many. With --seed, it repeats a run.")] = None,
+    sample: opt.Sample = False,
+    n: Annotated[str, Option("-n", metavar="COUNT", help="The most fresh games behind the final score.")] = "200k",
+    seed: opt.Seed = None,
+    threads: opt.Threads = None,
+    cluster: opt.Cluster = None,
+    out: opt.OutFile = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Search for the weights, or a bot's arguments, that do best against opponents."""
+    question = partial(
+        ttt_fast.tune, strategy, set=settings or (), against=against or (), size=size, k=k, first=first,
+        openings=openings, seconds=seconds, rounds=rounds, sample=sample, n=n, seed=seed, threads=threads,
+        cluster=cluster, out=out, force=force,
+    )  # fmt: skip
+    answer(question, tuning_text, json, plot, force)
 
 
 def strategies(json: opt.Json = False) -> None:

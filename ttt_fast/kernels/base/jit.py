@@ -7,6 +7,7 @@ This file uses private parts of numba, which is why its version has an upper bou
 import hashlib
 import os
 import pickle
+import platform
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,9 @@ from ttt_fast.build import source_hash
 from ttt_fast.errors import notices
 from ttt_fast.stopwatch import stopwatch_paused
 
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_UNROLLED: set[Callable[..., Any]] = set()
+
 
 class _Lower(lowering.Lower):
     def setup_function(self, description: Any) -> None:
@@ -31,8 +35,10 @@ class _Lower(lowering.Lower):
         super().setup_function(description)
         if not self.flags.forceinline:
             self.function.attributes.add("noinline")
-        self.function.attributes.add("optsize")
-        self.function.attributes.add("noimplicitfloat")
+        if self.func_ir.func_id.func not in _UNROLLED:
+            self.function.attributes.add("optsize")
+        if _IS_X86:  # on ARM it would also forbid the instruction for popcount
+            self.function.attributes.add("noimplicitfloat")
 
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
@@ -58,10 +64,13 @@ class _Lowering(typed_passes.NativeLowering):
 
 
 class Pipeline(compiler.CompilerBase):
+    lowering_pass: type = _Lowering
+
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.passes = [
-            (_Lowering if step is typed_passes.NativeLowering else step, name) for step, name in pipeline.passes
+            (self.lowering_pass if step is typed_passes.NativeLowering else step, name)
+            for step, name in pipeline.passes
         ]
         pipeline.finalize()
         return [pipeline]
@@ -143,6 +152,12 @@ def routine(function: Callable[..., Any]) -> Any:
     return _part(function, forceinline=False)
 
 
+def unrolled(function: Callable[..., Any]) -> Any:
+    """A routine whose loops, of lengths known to the compiler, are written out in full."""
+    _UNROLLED.add(function)
+    return routine(function)
+
+
 def vectorized_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose loops LLVM may turn into SIMD, which `Pipeline` forbids."""
     return kernel(function, numba.core.compiler.Compiler)
@@ -161,7 +176,7 @@ class _CompileNotice(event.Listener):
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("ttt_fast."):
+        if not self.given and isinstance(started.data["dispatcher"]._cache, KernelCache):
             self.given = True
             notices.info("Compiling this command for your machine. Later runs use the cache.")
 

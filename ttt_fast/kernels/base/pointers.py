@@ -239,6 +239,14 @@ def struct(named_tuple: type[T]) -> type[T]:
     return by_reference
 
 
+class Structs(Pointer):
+    """Structs of one kind. In a kernel, `p[i]` is the struct."""
+
+    def __init__(self, structs: Sequence[Any]) -> None:
+        super().__init__(np.array([each.address for each in structs]), structs[0]._numba_type_)
+        self._kept_alive = structs
+
+
 @struct
 class Lists(NamedTuple):
     """Lists of integers of uneven length."""

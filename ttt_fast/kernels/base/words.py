@@ -79,6 +79,30 @@ def wide_multiply(typing: Any, a: Any, b: Any) -> Any:
     return types.UniTuple(_WORD, 2)(_WORD, _WORD), generate
 
 
+def _has_quick_deposit(context: Any) -> bool:
+    _, cpu, features = context.codegen().magic_tuple()
+    return "+bmi2" in features and cpu not in ("bdver4", "znver1", "znver2")  # these take hundreds of cycles over it
+
+
+@intrinsic
+def has_quick_deposit(typing: Any) -> Any:
+    """A constant: whether `deposit` may be used."""
+    return types.boolean(), lambda context, builder, signature, args: ir.IntType(1)(_has_quick_deposit(context))
+
+
+@intrinsic
+def deposit(typing: Any, bits: Any, places: Any) -> Any:
+    """x86's PDEP: the low bits of `bits`, moved up to where `places` has its set bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not _has_quick_deposit(context):
+            return args[0]  # never reached, but it must compile
+        kind = ir.FunctionType(args[0].type, [args[0].type] * 2)
+        return builder.call(get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64"), args)
+
+    return _WORD(_WORD, _WORD), generate
+
+
 @intrinsic
 def likely(typing: Any, condition: Any) -> Any:
     """The condition, with a hint to LLVM that it nearly always holds."""

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import EMPTY, Assumes, Game, Position, cells_of
+from ttt_fast.game import EMPTY, Assumes, Game, O, Position, X, cells_of, mask_of
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, integers, load_word, struct, zeros
 from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
@@ -54,15 +54,22 @@ class Board(NamedTuple):
     counts: Pointer  # [side, slot]
 
 
+class Slots(NamedTuple):
+    """As a Board has them."""
+
+    first_slots: NDArray[np.int16]
+    line_cells: NDArray[np.int16]
+    is_line: NDArray[np.bool_]
+
+
 @lru_cache(8)
-def _tracks(game: Game) -> tuple[NDArray[np.int16], NDArray[np.int16], NDArray[np.bool_]]:
-    """`first_slots`, `line_cells`, and whether each slot is a line."""
+def slots_of(game: Game) -> Slots:
     tracks = [track for of_direction in game.tracks for track in of_direction]
     order, track_at = np.concatenate(tracks), np.arange(len(tracks)).repeat([len(track) for track in tracks])
     before, after = game.k - 1, WORD_BITS  # room for the first cell's slots, and to read 64 from the last
     is_line = np.pad(track_at[:-before] == track_at[before:], (before, before + after))
     first_slots = np.argsort(order, kind="stable").reshape(game.cells, DIRECTIONS)
-    return first_slots.astype(np.int16), np.pad(order, before).astype(np.int16), is_line
+    return Slots(first_slots.astype(np.int16), np.pad(order, before).astype(np.int16), is_line)
 
 
 def new_board(start: Position, most_lacking: int) -> Board:
@@ -72,7 +79,7 @@ def new_board(start: Position, most_lacking: int) -> Board:
     """
     game, no_marks = start.game, 128 - max(start.game.k - most_lacking, 1)
     game.require("incremental play", Assumes.ANY_OPEN_CELL)
-    first_slots, line_cells, is_line = _tracks(game)
+    first_slots, line_cells, is_line = slots_of(game)
     parts: list[NDArray[Any]] = [
         np.array(as_cell_set(range(game.cells), game.cells), np.int64),
         np.zeros(PAIRS + 2, np.int64),
@@ -107,6 +114,12 @@ def new_board(start: Position, most_lacking: int) -> Board:
         owners=owners,
         counts=counts,
     )
+
+
+def position_on(board: Board, game: Game) -> Position:
+    """Where a kernel has left it."""
+    x, o = (mask_of(np.flatnonzero(board.owners.array == side).tolist()) for side in (X, O))
+    return Position(game, (x, o))
 
 
 def moves_to(position: Position) -> list[int]:

@@ -13,7 +13,18 @@ from ttt_fast.game import mask_of
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF
 from ttt_fast.kernels.base.pointers import Pointer
-from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, count_bits, shift_down, signed, spread, wrapping_multiply
+from ttt_fast.kernels.base.words import (
+    EACH_BYTE,
+    WORD_BITS,
+    count_bits,
+    deposit,
+    has_quick_deposit,
+    lowest_bit,
+    shift_down,
+    signed,
+    spread,
+    wrapping_multiply,
+)
 
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1, bitorder="little")
 _NTH_IN_BYTE = np.argsort(1 - _BITS, kind="stable").astype(np.int8).reshape(-1)  # [byte, n]: where its nth set bit is
@@ -71,14 +82,20 @@ def nth_cell(cells: Pointer, words: int, rank: int) -> int:
         left -= count_bits(cells[word])
         at += left >= 0
         rank = min(rank, left & LOW_HALF)
-    bits = cells[at]
+    return at * WORD_BITS + _nth_bit(cells[at], rank)
+
+
+@inline
+def _nth_bit(bits: int, rank: int) -> int:
+    if has_quick_deposit():
+        return lowest_bit(deposit(1 << rank, bits))
     # Count the bits of each byte, and sum those counts upwards. The bytes whose sums are within the rank are passed.
     counts = bits - (shift_down(bits, 1) & (0x55 * EACH_BYTE))
     counts = (counts & (0x33 * EACH_BYTE)) + (shift_down(counts, 2) & (0x33 * EACH_BYTE))
     sums = wrapping_multiply((counts + shift_down(counts, 4)) & (0x0F * EACH_BYTE), EACH_BYTE)
     shift = 8 * count_bits(((rank + 64) * EACH_BYTE - sums) & (64 * EACH_BYTE))
     rank -= ((sums << 8) >> shift) & 255
-    return at * WORD_BITS + shift + _NTH_IN_BYTE[((bits >> shift) & 255) * 8 + rank]
+    return shift + _NTH_IN_BYTE[((bits >> shift) & 255) * 8 + rank]
 
 
 def _load_scores(context: Any, builder: Any, pointer_type: Any, pointer: Any) -> Any:

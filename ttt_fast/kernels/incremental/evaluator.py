@@ -5,7 +5,7 @@ from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, load_word, zero_items
 from ttt_fast.kernels.base.words import EACH_BYTE, GOLDEN, lowest_bit, mix
 from ttt_fast.kernels.board.board import Board, mover_at
-from ttt_fast.kernels.board.cell_sets import add_cell, intersect, keep_highest
+from ttt_fast.kernels.board.cell_sets import add_cell, intersect
 from ttt_fast.kernels.board.dice import Dice, new_dice
 from ttt_fast.kernels.incremental.line_rules import (
     count_forks,
@@ -17,12 +17,12 @@ from ttt_fast.kernels.incremental.line_rules import (
     first_scanned,
     has_threat,
 )
-from ttt_fast.kernels.incremental.notes import SPENT_TIERS, Notes
+from ttt_fast.kernels.incremental.notes import OWN_CURSORS, Notes
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
+from ttt_fast.kernels.incremental.scorer import find_highest
 from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.lookahead.depth_rules import Foresight, find_minimax, find_quickest_wins
-from ttt_fast.kernels.lookahead.line_sums import sum_lines
 from ttt_fast.kernels.lookahead.uct import find_most_visited
 from ttt_fast.rules.program import NO_COIN, Instruction
 from ttt_fast.rules.vocabulary import ODD_CELLS, Op
@@ -125,22 +125,33 @@ def _find_wanted(
 
 
 @inline
+def _next_seed(notes: Notes) -> int:
+    notes.seed[0] = mix(notes.seed[0] ^ GOLDEN)
+    return notes.seed[0]
+
+
+@inline
+def offer_highest(
+    board: Board, notes: Notes, player: BoardPlayer, index: int, ply: int, nested: int, given: Pointer, out: Pointer
+) -> bool:
+    """Runs the `score` that is instruction `index`."""
+    mover = mover_at(board, ply)
+    scorer = notes.scorers[2 * player.data[player.instructions[index * _FIELDS + 4]] + mover]
+    seed = _next_seed(notes) if scorer.samples else 0
+    return find_highest(board, scorer, notes.cursors + OWN_CURSORS + 2 * index + mover, ply, seed, nested, given, out)
+
+
+@inline
 def _look_ahead(
-    board: Board, foresight: Foresight, op: int, number: int, ply: int, given: Pointer, out: Pointer
+    board: Board, notes: Notes, foresight: Foresight, op: int, number: int, ply: int, given: Pointer, out: Pointer
 ) -> None:
-    if op == Op.POTENTIAL:
-        scores = foresight.search.promise
-        sum_lines(board, mover_at(board, ply), foresight.potentials, board.k, board.k, scores)
-        keep_highest(scores, given, board.words, out)
-    elif op == Op.FORCING:
+    if op == Op.FORCING:
         find_quickest_wins(foresight, board, ply, number, 1, given, out)
     elif op == Op.MINIMAX:
         find_minimax(foresight, board, ply, number, given, out)
     else:
-        foresight.seed[0] = mix(foresight.seed[0] ^ GOLDEN)
-        find_most_visited(
-            foresight.tree, board, ply, number, new_dice(foresight.seed[0], 0), foresight.stop, given, out
-        )
+        dice = new_dice(_next_seed(notes), 0)
+        find_most_visited(foresight.tree, board, ply, number, dice, foresight.stop, given, out)
 
 
 @routine
@@ -159,34 +170,39 @@ def evaluate(
     A `random` that ends the program is left to the caller, who has a quicker way to draw an open cell.
     """
     waiting, mover = 1, mover_at(board, ply)  # a bit for each level that waits
-    gates = notes.gates + mover * notes.gate_count
-    for eight in range(0, player.length, 8):
-        awake = load_word(gates + eight) & (alerts * EACH_BYTE)
-        while awake:
-            index = eight + (lowest_bit(awake) >> 3)
-            awake &= awake - 1
-            fields = player.instructions + index * _FIELDS
-            op, level, nested, coin, data = fields[0], fields[1], fields[2], fields[3], player.data + fields[4]
-            offers = notes.offers + level * board.words
-            given = offers + board.words if nested else board.open
-            if op == Op.NEST:
-                applies = data[ply] & (coin == NO_COIN or tosses >> coin) & (waiting >> level)
-                waiting = (waiting & ~(2 << level)) | (applies << (level + 1))
+    gates, index = notes.gates + mover * notes.gate_count, 0
+    while index < player.length:
+        awake = load_word(gates + index) & (alerts * EACH_BYTE)
+        index += lowest_bit(awake) >> 3
+        if not awake:
+            continue
+        fields = player.instructions + index * _FIELDS
+        op, level, nested, coin, data = fields[0], fields[1], fields[2], fields[3], player.data + fields[4]
+        offers = notes.offers + level * board.words
+        given = offers + board.words if nested else board.open
+        if op == Op.NEST:
+            if data[1 + ply] & (coin == NO_COIN or tosses >> coin) & (waiting >> level):
+                waiting |= 2 << level
                 zero_items(offers + board.words, board.words)
-            elif (waiting >> level) & 1:
-                if op == Op.TIERS:
-                    spent = notes.cursors + SPENT_TIERS + 2 * index + mover
-                    found = _offer_tiers(board, data, spent, given, nested, offers)
-                    goes_on = spent[0] < data[0]
-                elif foresight is not None and op in (Op.POTENTIAL, Op.FORCING, Op.MINIMAX, Op.MCTS):
-                    _look_ahead(board, foresight, op, data[0], ply, given, offers)
-                    found, goes_on = intersect(offers, given, board.words, offers), True
-                else:
-                    goes_on = _find_wanted(board, notes, solved, op, (tosses >> (coin & 63)) & 1, ply, given, offers)
-                    found = intersect(offers, board.open if op == Op.NOT else given, board.words, offers)
-                if found and not level:
-                    return True
-                if not goes_on:
-                    gates[index] = 0
-                waiting ^= found << level
+            else:
+                index = data[0]
+        elif (waiting >> level) & 1:
+            cursor = notes.cursors + OWN_CURSORS + 2 * index + mover
+            if op == Op.TIERS:
+                found = _offer_tiers(board, data, cursor, given, nested, offers)
+                goes_on = cursor[0] < data[0]
+            elif op == Op.SCORE:
+                found, goes_on = offer_highest(board, notes, player, index, ply, nested, given, offers), True
+            elif foresight is not None and op in (Op.FORCING, Op.MINIMAX, Op.MCTS):
+                _look_ahead(board, notes, foresight, op, data[0], ply, given, offers)
+                found, goes_on = intersect(offers, given, board.words, offers), True
+            else:
+                goes_on = _find_wanted(board, notes, solved, op, (tosses >> (coin & 63)) & 1, ply, given, offers)
+                found = intersect(offers, board.open if op == Op.NOT else given, board.words, offers)
+            if found and not level:
+                return True
+            if not goes_on:
+                gates[index] = 0
+            waiting ^= found << level
+        index += 1
     return False

@@ -5,20 +5,25 @@ so a rule that no player uses costs nothing. Each note has a *cursor*, which say
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ttt_fast.game import MAX_SIDE, Game
+from ttt_fast.game import MAX_SIDE, Game, new_game
 from ttt_fast.kernels.base.jit import inline
-from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zeros
+from ttt_fast.kernels.base.pointers import Pointer, Structs, copy_items, struct, zeros
 from ttt_fast.kernels.board.board import Board
-from ttt_fast.rules.program import LEVELS
+from ttt_fast.kernels.incremental.bot_call import BotCall, new_bot_call
+from ttt_fast.kernels.incremental.player import gates_of
+from ttt_fast.kernels.incremental.scorer import Scorer, new_scorer
+from ttt_fast.rules.program import LEVELS, Program
+from ttt_fast.rules.score import potential_weights
 
 # Each of these cursors is followed by the other side's.
-FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, NEAREST_READ, SPENT_TIERS = range(0, 16, 2)
+FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, NEAREST_READ = range(0, 14, 2)
+BOT_SEEDED, OWN_CURSORS = 14, 16
 # Each side's scores have room around them, because an update may reach k rows beyond the board's edge.
 SCORE_STRIDE = 3 * MAX_SIDE * (MAX_SIDE + 1)
 
@@ -28,7 +33,7 @@ class Notes(NamedTuple):
     # The cursors and the gates lie together, so that one copy of `fresh` forgets the last game.
     fresh_words: int
     fresh: Pointer
-    cursors: Pointer  # from SPENT_TIERS on, [instruction, side]: how many of a rule's tiers have no open cell left
+    cursors: Pointer  # from OWN_CURSORS on, [instruction, side]: a rule's own, such as its count of full tiers
     gate_count: int
     gates: Pointer  # [side, gate_count]: see player.py. A rule that can offer nothing more in this game gets 0.
     # A cell's partners are a linked list. Pair i of a side's log gives the links 2i + 2 and 2i + 3, and 0 ends a list.
@@ -41,6 +46,9 @@ class Notes(NamedTuple):
     lines_at: Pointer  # [cell]: how many lines it is on
     liveliest: Pointer  # [side, SCORE_STRIDE]: how many of those have no mark of the opponent's
     unspoiled: Pointer  # [side, slot]: 1 for a line that has no such mark
+    scorers: Pointer  # [number of the weights, side]
+    seed: Pointer  # [1]: for the next rule that samples
+    bots: Pointer  # [side]
     offers: Pointer  # [level]: a set of cells
     scratch: Pointer  # two sets of cells
 
@@ -50,10 +58,28 @@ def _lines_at(game: Game) -> Pointer:
     return Pointer(np.array([len(through) for through in game.lines_through], np.int8))
 
 
-def new_notes(game: Game, board: Board, gates: Sequence[NDArray[np.uint8]]) -> Notes:
-    """`gates` are X's and O's."""
+def _scorers(game: Game, programs: Sequence[Program]) -> Structs:
+    """Where a side has fewer weights than the other, or none, a scorer that is never run stands in."""
+    rows = zip_longest(*(program.weights for program in programs))
+    scorers = [new_scorer(game, weights) if weights else _idle_scorer() for row in rows for weights in row]
+    return Structs(scorers or [_idle_scorer()])
+
+
+@cache
+def _idle_scorer() -> Scorer:
+    return new_scorer(new_game(), potential_weights(3))
+
+
+@cache
+def _no_bot() -> BotCall:
+    return new_bot_call(new_game())
+
+
+def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Sequence[BotCall] = ()) -> Notes:
+    """`programs` are X's and O's. So are `bots`, if either has one."""
+    gates = [gates_of(program) for program in programs]
     longest, columns = max(map(len, gates)), np.arange(game.cells) % game.columns
-    gate_count, cursor_count = -(-longest // 8) * 8, SPENT_TIERS + 2 * longest  # gates are read eight at a time
+    gate_count, cursor_count = (longest // 8 + 2) * 8, OWN_CURSORS + 2 * longest  # gates are read eight at a time
     fresh = np.zeros(cursor_count + gate_count // 4, np.int64)
     for side, own in enumerate(gates):
         fresh[cursor_count:].view(np.uint8)[side * gate_count :][: len(own)] = own
@@ -73,6 +99,9 @@ def new_notes(game: Game, board: Board, gates: Sequence[NDArray[np.uint8]]) -> N
         lines_at=_lines_at(game),
         liveliest=Pointer(scores[3 * SCORE_STRIDE :]),
         unspoiled=zeros(2 * board.slots, np.int8),
+        scorers=_scorers(game, programs),
+        seed=zeros(1),
+        bots=Structs(bots or [_no_bot()]),
         offers=zeros(LEVELS * board.words),
         scratch=zeros(2 * board.words),
     )

@@ -22,7 +22,8 @@ def offers_on_board(
 ) -> Words:
     """[tosses, position, word]: the places offered. A rule that samples begins from the position's seed."""
     board, player = new_board(start, most_lacking=2), new_board_player(program)
-    notes, foresight = new_notes(start.game, board, [player.gates.array] * 2), new_foresight(start, [program], stop)
+    notes = new_notes(start.game, board, [program, program])
+    foresight = new_foresight(start, [program], stop) if program.looks_ahead else None
     masks, cell_at = np.zeros((1 << player.coins, *keys.shape), np.int64), integers(start.open_cells)
     _find_offers(board, notes, solved, foresight, player, start.ply, cell_at, Pointer(keys), Pointer(seeds), masks)
     return masks
@@ -49,7 +50,7 @@ def _find_offers(
     board: Board,
     notes: Notes,
     solved: Solved | None,
-    foresight: Foresight,
+    foresight: Foresight | None,
     player: BoardPlayer,
     start: int,
     cell_at: Pointer,
@@ -59,11 +60,11 @@ def _find_offers(
 ) -> None:
     set_up(board, start)
     for position in range(masks.shape[1]):
-        if foresight.stop[0]:
+        if foresight is not None and foresight.stop[0]:
             return
         ply = _load(board, start, cell_at, keys + position * masks.shape[2], masks.shape[2])
         begin_game(notes)
-        alerts, foresight.seed[0] = find_alerts(board, notes, mover_at(board, ply), True), seeds[position]
+        alerts, notes.seed[0] = find_alerts(board, notes, mover_at(board, ply), True), seeds[position]
         for tosses in range(len(masks)):
             found = evaluate(board, notes, solved, foresight, player, ply, alerts, tosses)
             offers = notes.offers if found else board.open

@@ -4,14 +4,13 @@ Most rules have nothing to offer at most moves, and are skipped without a look. 
 with one bit set, and it runs only if that bit is among the position's *alerts*, such as "the opponent has a threat".
 """
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-import numpy as np
-
 from ttt_fast.kernels.base.pointers import Pointer, integers, struct
 from ttt_fast.kernels.board.cell_sets import as_cell_set
-from ttt_fast.rules.program import Instruction, Program, ratio_in_a_word
+from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN, Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import Op
 
 ALWAYS, MY_THREAT, THEIR_THREAT, MY_FORK, _THEIR_FORK = 1, 2, 4, 8, 16
@@ -26,17 +25,29 @@ _NEEDS_PAIRS = {Op.THREAT, Op.FORK, Op.THEIR_FORK, Op.BLOCK_FORK, Op.FORCING, Op
 
 @struct
 class BoardPlayer(NamedTuple):
-    length: int  # without a `random` that ends the program, and what follows it
-    ends_at_random: bool  # whether there is such a `random`
+    length: int  # without the `random` or the bot that ends the program, and what follows it
+    ends_at_random: bool
+    ends_in_bot: bool
     instructions: Pointer
-    gates: Pointer  # [instruction]; the kernel reads the copy in its notes
-    data: Pointer  # as in the program, except that each tier is a set of cells
+    data: Pointer  # as in the program, except that each tier is a set of cells, and a NEST's begin with its end
     coins: int
     chances: Pointer  # [coin, numerator and denominator]
     # Nearly every list begins with a rule that wins and then one that blocks. These are their Ops, or else 0.
     wins_by: int
     blocks_by: int
     deals_when_quiet: bool  # whether its move comes straight from the deck, as long as neither side has a threat
+    # Many lists come down to one `score`, from some ply on, unless there is an alert or a coin lands heads.
+    score_index: int
+    scores_from: int
+
+
+def most_lacking(programs: Sequence[Program]) -> int:
+    """As `new_board` takes it: whether the rules need pairs, threats or neither."""
+    if any(map(needs_pairs, programs)):
+        return 2
+    if all(map(is_random_when_quiet, programs)):  # `_play_quietly` ends its games by their threats
+        return 1
+    return int(any(each.op in (*_GATES, Op.MCTS) for program in programs for each in program.instructions))
 
 
 def needs_pairs(program: Program) -> bool:
@@ -47,39 +58,71 @@ def _is_random(program: Program, instruction: Instruction) -> bool:
     return [*map(len, program.tiers_of(instruction))] == [program.game.cells]
 
 
-def _before_random(program: Program) -> list[Instruction]:
-    """The instructions before the first that offers every open cell, after which no other can run."""
-    return list(
-        takewhile(lambda each: each.level or each.nested or not _is_random(program, each), program.instructions)
-    )
+def _before_end(program: Program) -> list[Instruction]:
+    """The instructions before the first that always has a move, after which no other can run."""
+
+    def is_end(each: Instruction) -> bool:
+        return each.op == Op.BOT or (not each.level and not each.nested and _is_random(program, each))
+
+    return list(takewhile(lambda each: not is_end(each), program.instructions))
 
 
 def is_random_when_quiet(program: Program) -> bool:
     """Whether any open cell is as likely as any other, as long as there is no alert."""
-    return all(each.op in (*_GATES, Op.NEST, Op.NOT) or _is_random(program, each) for each in _before_random(program))
+    quiet = (*_GATES, Op.NEST, Op.NOT)
+    return not program.has_bot and all(each.op in quiet or _is_random(program, each) for each in _before_end(program))
+
+
+def gates_of(program: Program) -> list[int]:
+    return [_GATES.get(Op(each.op), ALWAYS) for each in _before_end(program)]
+
+
+def _end_of_nest(program: Program, nest: int) -> int:
+    """The instruction that is given the inner list's offers."""
+    levels = [each.level for each in program.instructions]
+    return levels.index(levels[nest], nest + 1)
+
+
+def _usual_score(program: Program) -> tuple[int, int]:
+    """A BoardPlayer's `score_index` and `scores_from`."""
+    cells, from_ply = program.game.cells, 0
+    for index, each in enumerate(_before_end(program)):
+        if each.level or each.op in _GATES or (each.nested and _is_random(program, each)):
+            continue  # it has nothing to offer, unless its NEST applies
+        if each.op == Op.SCORE and not each.nested:
+            return index, from_ply
+        if each.op != Op.NEST:
+            break
+        if each.coin == NO_COIN:
+            from_ply = max([from_ply, *(ply + 1 for ply in range(cells) if program.data[each.data + ply])])
+    return 0, cells
 
 
 def new_board_player(program: Program) -> BoardPlayer:
     cells, instructions, data = program.game.cells, list[Instruction](), list[int]()
-    for instruction in _before_random(program):
+    for index, instruction in enumerate(_before_end(program)):
         instructions.append(instruction._replace(data=len(data)))
         if instruction.op == Op.NEST:
-            data += program.data[instruction.data : instruction.data + cells]
+            data += [_end_of_nest(program, index), *program.data[instruction.data : instruction.data + cells]]
         elif tiers := program.tiers_of(instruction):
             data += [len(tiers), *(word for tier in tiers for word in as_cell_set(tier, cells))]
-        elif instruction.op in (Op.FORCING, Op.MINIMAX, Op.MCTS):
+        elif instruction.op in (Op.SCORE, *LOOK_AHEAD_OPS):
             data.append(program.data[instruction.data])
     first, second, *_ = [int(each.op) for each in instructions] + [0, 0]
     wins_by = first if first in (Op.WIN, Op.SCAN_WIN) else 0
+    end = [each.op for each in program.instructions[len(instructions) :][:1]]
+    score_index, scores_from = _usual_score(program)
     return BoardPlayer(
         length=len(instructions),
-        ends_at_random=len(instructions) < len(program.instructions),
+        ends_at_random=end == [Op.TIERS],
+        ends_in_bot=end == [Op.BOT],
         instructions=integers(instructions),
-        gates=Pointer(np.array([_GATES.get(Op(each.op), ALWAYS) for each in instructions], np.uint8)),
         data=integers(data),
         coins=len(program.chances),
         chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
         wins_by=wins_by,
         blocks_by=second if wins_by and second in (Op.BLOCK, Op.SCAN_BLOCK) else 0,
         deals_when_quiet=is_random_when_quiet(program) and not needs_pairs(program),
+        score_index=score_index,
+        scores_from=scores_from,
     )

@@ -2,6 +2,7 @@
 
 from ttt_fast.game import DRAW, NO_MOVE, O, X
 from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.results import Results
 from ttt_fast.kernels.board.board import (
     CELL,
@@ -18,8 +19,9 @@ from ttt_fast.kernels.board.board import (
 )
 from ttt_fast.kernels.board.cell_sets import count_cells, flip_cell, nth_cell
 from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, new_dice, reset_deck
-from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, urgent_move
-from ttt_fast.kernels.incremental.notes import Notes, begin_game
+from ttt_fast.kernels.incremental.bot_call import bot_move
+from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, offer_highest, urgent_move
+from ttt_fast.kernels.incremental.notes import BOT_SEEDED, Notes, begin_game
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_THREAT, BoardPlayer
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.lookahead.depth_rules import Foresight
@@ -104,12 +106,23 @@ def _follow_rules(
     for coin in range(player.coins):
         dice, drawn = draw_below(dice, player.chances[2 * coin + 1])
         tosses |= (drawn < player.chances[2 * coin]) << coin
-    if foresight is not None:
-        foresight.seed[0] = dice[0]
-    if not evaluate(board, notes, solved, foresight, player, ply, alerts, tosses):
+    notes.seed[0] = dice[0]
+    if ply >= player.scores_from and alerts == ALWAYS and not tosses:
+        found = offer_highest(board, notes, player, player.score_index, ply, 0, board.open, notes.offers)
+    else:
+        found = player.length > 0 and evaluate(board, notes, solved, foresight, player, ply, alerts, tosses)
+    if found:
+        dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
+        return nth_cell(notes.offers, board.words, rank), cards, dice
+    if not player.ends_in_bot:
         return deal(deck, board.owners, cards, dice)
-    dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
-    return nth_cell(notes.offers, board.words, rank), cards, dice
+    mover, seed = mover_at(board, ply), 0
+    if not notes.cursors[BOT_SEEDED + mover]:  # once in each game
+        notes.cursors[BOT_SEEDED + mover] = 1
+        dice, seed = draw_below(dice, 2**62)
+        seed += 1
+    dice, cell = bot_move(board, notes.bots[mover], mover, seed, dice)
+    return cell, cards, dice
 
 
 @inline
@@ -169,18 +182,22 @@ def play_games(
     seed: int,
     first: int,
     games: int,
+    stop: Pointer,
 ) -> None:
-    """Plays `games` games on a new board, starting at game number `first`. The deck has the start's open cells."""
+    """Plays `games` games on a new board, starting at game number `first`, or fewer if stop[0] is set.
+
+    The deck has the start's open cells.
+    """
     start = board.cells - deck.size
     set_up(board, start)
     for game in range(games):
-        if foresight is not None and foresight.stop[0]:
+        if stop[0]:
             return
         go_back_to_start(board)
         reset_deck(deck)
         begin_game(notes)
         dice = new_dice(seed, first + game)
-        if x.length or o.length:
+        if x.length or o.length or x.ends_in_bot or o.ends_in_bot:
             end, outcome = _play_game(board, notes, deck, solved, foresight, (x, o), dice)
         else:
             end, outcome = _play_at_random(board, deck, dice)

@@ -9,7 +9,6 @@ from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_ite
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells
-from ttt_fast.kernels.lookahead.line_sums import potentials
 from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
     NO,
@@ -35,8 +34,6 @@ class Foresight(NamedTuple):
 
     search: ProofSearch
     tree: Tree
-    potentials: Pointer  # the weights of `potential`
-    seed: Pointer  # [1]: for the next tree search
     stop: Pointer  # [1]: once another thread sets it, every rule returns at once, with offers that mean nothing
     useful: Pointer  # scratch: sets of cells
     losing: Pointer
@@ -48,8 +45,6 @@ def new_foresight(start: Position, programs: Sequence[Program], stop: Pointer) -
     return Foresight(
         search=search,
         tree=new_tree(start, playouts),
-        potentials=potentials(start.game.k),
-        seed=zeros(1),
         stop=stop,
         useful=zeros(search.board.words),
         losing=zeros(search.board.words),

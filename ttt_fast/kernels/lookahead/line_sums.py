@@ -5,12 +5,13 @@ from ttt_fast.kernels.base.pointers import Pointer, integers, zero_items
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, marks_in
 from ttt_fast.kernels.board.cell_sets import cells_scoring
-from ttt_fast.rules.vocabulary import potential_weights
+from ttt_fast.rules.score import potential_weights
 
 
 def potentials(k: int) -> Pointer:
     """The weights of the rule `potential`, as `sum_lines` takes them."""
-    return integers(potential_weights(k))
+    weights = potential_weights(k)
+    return integers([weights.mine, weights.theirs])
 
 
 @inline

@@ -9,7 +9,7 @@ from ttt_fast.kernels.planes.block import Block, Geometry
 from ttt_fast.kernels.planes.lookup import Lookup, MoveTable, look_up, new_lookup, no_lookup
 from ttt_fast.kernels.planes.plane import Plane, any_game, clear, no_games
 from ttt_fast.kernels.planes.rules import count_partners, find_best, find_fork_blocks, find_liveliest, find_nearest
-from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN, Instruction, Program, ratio_in_a_word
+from ttt_fast.rules.program import NO_COIN, Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import MAGIC_SQUARE, ODD_CELLS, Op
 
 _FIELDS = len(Instruction._fields)
@@ -26,8 +26,7 @@ class PlanePlayer(NamedTuple):
 
 
 def runs_on_planes(program: Program) -> bool:
-    """The other rules need a board that can take a move back."""
-    return not any(instruction.op in LOOK_AHEAD_OPS for instruction in program.instructions)
+    return not (program.looks_ahead or program.weights or program.has_bot)
 
 
 def new_plane_player(program: Program, table: MoveTable | None = None) -> PlanePlayer:

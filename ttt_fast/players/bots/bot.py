@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
+from ttt_fast.game import Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
 from ttt_fast.players.bots.home import Home
 from ttt_fast.players.bots.sampling import SamplingCheck, seeded
@@ -56,8 +57,12 @@ class Bot(PolicyPlayer):
         return seeded(int(draws[0] * 2**53))
 
     def _fault(self, positions: Positions, at: int, what: str, advice: str = "") -> InputError:
-        board = f"{positions.position(at)} ({'XO'[positions.mover]} to move)"  # a full stop would look like a cell
-        return InputError(f"the bot {self.name} {what} on the board {board}. {advice}".strip())
+        return fault_of(self.name, positions.position(at), what, advice)
+
+
+def fault_of(name: str, position: Position, what: str, advice: str = "") -> InputError:
+    board = f"{position} ({'XO'[position.mover]} to move)"  # a full stop right after it would look like a cell
+    return InputError(f"the bot {name} {what} on the board {board}. {advice}".strip())
 
 
 def as_chances(weights: Array, numbers: Numbers) -> Array:

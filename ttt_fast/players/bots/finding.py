@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import inspect
+import os
 import re
 import reprlib
 import sys
@@ -38,8 +39,8 @@ class _Step(NamedTuple):
 
 def names_a_bot(text: str) -> bool:
     """Whether it begins `FILE.py:`, or `MODULE:` with a module that Python can find."""
-    if _IN_FILE.fullmatch(text):
-        return True
+    if in_file := _IN_FILE.fullmatch(text):
+        return "," not in in_file[1] or os.path.exists(in_file[1])  # or else it begins with rules
     if not _IN_MODULE.fullmatch(text):
         return False
     package = re.split("[.:]", text)[0]
@@ -57,8 +58,8 @@ class BotFinder:
         match = _IN_FILE.fullmatch(text) or _IN_MODULE.fullmatch(text)
         assert match
         source, call = match.groups()
-        if "," in source and not local_path(source).exists():
-            raise InputError("a bot is a whole strategy, and cannot be an item in a list of rules")
+        if re.search(r"[({]|: ", source) and not os.path.exists(source):
+            raise InputError(f"a bot can end a list of rules, but cannot be inside a rule, as in {quoted(source)}")
         if not call:
             raise InputError(f"name the bot's function, as in {source}:choose")
         steps = _read_steps(call)
@@ -81,9 +82,9 @@ def _load(source: str) -> tuple[ModuleType, Home]:
 
 def _read_steps(call: str) -> list[_Step]:
     wrong = f"cannot read the bot {quoted(call)}"
-    advice = "Write it as choose, choose(a=1) or Class(a=1).method"
+    advice = "Write it as choose, choose(a=1) or Class(a=1).method, with no rule after it"
     try:
-        node = ast.parse(call.strip(), mode="eval").body
+        node = ast.parse(call.strip().removesuffix(","), mode="eval").body
         compile(ast.Expression(node), "", "eval")  # which finds a repeated keyword
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"{wrong}: {getattr(error, 'msg', error)}. {advice}") from None

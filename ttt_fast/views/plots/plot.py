@@ -17,12 +17,13 @@ from ttt_fast.analysis.search import Search
 from ttt_fast.analysis.simulate import Simulation
 from ttt_fast.analysis.sweep import Sweep
 from ttt_fast.analysis.tournament import Tournament
+from ttt_fast.analysis.tune import Tuning
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
 from ttt_fast.views.plots.figures import draw_lengths, draw_outcomes, in_our_style
-from ttt_fast.views.plots.scores import draw_comparison, draw_search, draw_sweep, draw_tournament
+from ttt_fast.views.plots.scores import draw_comparison, draw_search, draw_sweep, draw_tournament, draw_tuning
 from ttt_fast.views.ratings import move_ratings, opening_ratings
 from ttt_fast.views.wording import ENDINGS, matchup, method_in_words
 
@@ -76,6 +77,8 @@ def _figure(result: Result, goal: str) -> Figure:
             return draw_search(result)
         case Sweep():
             return draw_sweep(result)
+        case Tuning():
+            return draw_tuning(result)
         case Tournament():
             return draw_tournament(result)
     raise InputError(f"there is no plot of {type(result).__name__}")

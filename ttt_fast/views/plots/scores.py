@@ -1,4 +1,4 @@
-"""Pictures of scores with their intervals: a tournament, a comparison, a search and a sweep."""
+"""Pictures of scores with their intervals: a tournament, a comparison, a search, a sweep and a tuning."""
 
 import math
 import textwrap
@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ttt_fast.analysis.compare import Comparison
 from ttt_fast.analysis.goals import IN_WORDS
@@ -17,6 +17,8 @@ from ttt_fast.analysis.results import Interval
 from ttt_fast.analysis.search import Search
 from ttt_fast.analysis.sweep import Row, Sweep
 from ttt_fast.analysis.tournament import Tournament
+from ttt_fast.analysis.tune import Tuning
+from ttt_fast.analysis.tuning.ranges import is_by_ratios
 from ttt_fast.errors import InputError, printable
 from ttt_fast.views.plots.figures import COLOURS, new_figure, rate_bars
 from ttt_fast.views.wording import (
@@ -148,6 +150,32 @@ def draw_sweep(result: Sweep) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if 1 < len(curves) <= _MOST_IN_LEGEND:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
+    return figure
+
+
+def draw_tuning(result: Tuning) -> Figure:
+    """The scores of the rounds, and below them the path of each setting through its range."""
+    opponents = "; ".join(one_line(each.strategy) for each in result.against)
+    figure = new_figure(f"Tuning against {opponents} on {conditions(result)}", 9, 7)
+    top, bottom = figure.subplots(2, 1, sharex=True)
+    numbers = [each.round for each in result.rounds]
+    top.plot(numbers, [100 * each.score for each in result.rounds], color=COLOURS[0], label="a round's candidates")
+    top.axhline(
+        100 * result.score, color=COLOURS[2], label="the chosen values" + (", in fresh games" if result.games else "")
+    )
+    if result.interval:
+        top.axhspan(100 * result.interval[0], 100 * result.interval[1], color=COLOURS[2], alpha=0.25, linewidth=0)
+    top.set(ylabel=_MARGIN)
+    top.legend(frameon=False)
+    for name, (low, high) in result.ranges.items():
+        values = np.array([each.values[name] for each in result.rounds])
+        shares = np.log(values / low) / np.log(high / low) if is_by_ratios(low, high) else (values - low) / (high - low)
+        bottom.plot(numbers, shares, label=f"{name}={result.values[name]}")
+    bottom.set(xlabel="round", ylabel="place in its range", ylim=(-0.03, 1.03))
+    bottom.set_yticks([0, 1], ["low", "high"])
+    bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if len(result.ranges) <= 2 * _MOST_IN_LEGEND:
+        figure.legend(*bottom.get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
     return figure
 
 

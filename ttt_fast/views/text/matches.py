@@ -21,6 +21,7 @@ from ttt_fast.views.text.layout import (
 from ttt_fast.views.wording import (
     ONE_GAME,
     OUTCOME_NAMES,
+    VARY_THEM,
     cannot_be_told_apart,
     cell_list,
     comparison_verdict,
@@ -40,6 +41,7 @@ from ttt_fast.views.wording import (
 if TYPE_CHECKING:
     from ttt_fast.analysis.compare import Comparison
     from ttt_fast.analysis.exact import Exact
+    from ttt_fast.analysis.matches import Pairing
     from ttt_fast.analysis.simulate import Simulation
     from ttt_fast.analysis.sweep import Row, Sweep
     from ttt_fast.analysis.tournament import Tournament
@@ -56,10 +58,25 @@ def simulation_text(result: Simulation, goal: str) -> Lines:
     rows = ([name, f"{count:,}", percent(rate, 3), interval_text(ends, 3)] for name, count, rate, ends in outcomes)
     yield from table(["", "games", "rate", "95% interval"], rows)
     if result.one_game:
-        yield from ["", f"Here {ONE_GAME}"]
+        yield from ["", f"Here {ONE_GAME} {VARY_THEM}"]
+    elif result.handful:
+        yield from ["", f"The first games were only {_different(result.handful)}. {VARY_THEM}"]
     if result.distinct is not None:
         yield from ["", f"{result.distinct:,} different games"]
     yield from _groups(result, goal, pooled=bool(result.symmetric))
+
+
+def _different(handful: int) -> str:
+    return f"{counted(handful, 'different one')}, with mirror images counted as one"
+
+
+def _repeats(matches: Sequence[Pairing | Row], advice: str) -> Lines:
+    one_game = sum(bool(match.one_game) for match in matches)
+    handfuls = sum(bool(match.handful and not match.one_game) for match in matches)
+    if one_game:
+        yield f"In {counted(one_game, 'match', 'matches')}, {ONE_GAME} {advice}"
+    if handfuls:
+        yield f"In {counted(handfuls, 'match', 'matches')}, the players repeated a handful of games. {advice}"
 
 
 def exact_text(result: Exact, goal: str) -> Lines:
@@ -107,9 +124,9 @@ def sweep_text(result: Sweep) -> Lines:
     yield f"X's wins minus losses in 100 games{sampled} are {'from ' if len(result.rows) > 1 else ''}{ends}."
     rows = ([*values(row), *rate_cells(row.rates, row.intervals), in_100(margin(row))] for row in result.rows)
     yield from [sweep_title(result), "", *table([*names, *rate_headers(bool(result.games)), "X minus O"], rows)]
-    repeats = sum(bool(row.one_game and row.counts) for row in result.rows)
+    repeats = list(_repeats([row for row in result.rows if row.counts], "Lists that begin `gt<=4: random` vary them."))
     if repeats:
-        yield from ["", f"In {counted(repeats, 'match', 'matches')}, {ONE_GAME}"]
+        yield from ["", *repeats]
 
 
 def comparison_text(result: Comparison) -> Lines:
@@ -123,7 +140,10 @@ def comparison_text(result: Comparison) -> Lines:
     yield from table(["", "wins", "draws", "losses"], rows)
     sides = [side for side, match in zip("XO", result.matches, strict=True) if match.one_game]
     if sides:
-        yield from ["", f"As {' and as '.join(sides)}, {ONE_GAME}"]
+        yield from ["", f"As {' and as '.join(sides)}, {ONE_GAME} {VARY_THEM}"]
+    for side, match in zip("XO", result.matches, strict=True):
+        if match.handful and not match.one_game:
+            yield from ["", f"As {side}, the first games were only {_different(match.handful)}. {VARY_THEM}"]
     if is_sampled and result.better:
         yield from ["", "Play stops once the verdict is sure, so quote the interval, and not the margin alone."]
 
@@ -137,9 +157,9 @@ def tournament_text(result: Tournament) -> Lines:
     if result.cycles:
         more = f" --json lists {len(result.cycles):,} cycles." if len(result.cycles) > _MOST_CYCLES else ""
         yield from [f"No ranking is true of a cycle, and neither is Elo.{more}", ""]
-    repeats = sum(bool(match.one_game) and match.x != match.o for match in result.matches)
+    repeats = list(_repeats([match for match in result.matches if match.x != match.o], VARY_THEM))
     if repeats:
-        yield from [f"In {counted(repeats, 'match', 'matches')}, {ONE_GAME}", ""]
+        yield from [*repeats, ""]
     yield from _cross_table(result)
 
 

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of
 from ttt_fast.analysis.goals import IN_WORDS
 from ttt_fast.analysis.results import is_long
+from ttt_fast.errors import printable
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
-from ttt_fast.views.text.layout import Lines, grid, side_by_side, table
+from ttt_fast.views.text.layout import Lines, grid, side_by_side, table, table_of_columns
 from ttt_fast.views.wording import (
+    VARY_THEM,
     cell_list,
+    conditions,
     counted,
     different_losses,
     finding,
@@ -26,6 +29,7 @@ from ttt_fast.views.wording import (
 if TYPE_CHECKING:
     from ttt_fast.analysis.search import Search
     from ttt_fast.analysis.strategies import Strategies
+    from ttt_fast.analysis.tune import Tuning
 
 _MOST_DRAWN = 3
 
@@ -123,6 +127,29 @@ def _evolved(result: Search, sides: str) -> Lines:
     yield f"It tried {searched.lists:,} lists of up to size {searched.max_size}. A stronger one may exist."
 
 
+def tuning_text(result: Tuning) -> Lines:
+    yield from ["The best values found give:", printable(result.strategy), ""]
+    interval = f" (95% interval {span(result.interval)})" if result.interval else ""
+    yield f"It scores {in_100(result.score)} wins minus losses in 100 games{interval}, over both sides."
+    fresh = ". Those games had no part in the search" if result.games else ""
+    yield from [f"On {conditions(result)}{fresh}.", ""]
+    at_an_end = [name for name, value in result.values.items() if value in result.ranges[name] and value]
+    rows = ([name, value, "{} to {}".format(*result.ranges[name])] for name, value in result.values.items())
+    yield from [*table(["setting", "value", "range"], rows), ""]
+    opponents = {
+        "against": [one_line(each.strategy) for each in result.against],
+        "score": [in_100(each.score) for each in result.against],
+        "95% interval": [span(each.interval) for each in result.against if each.interval],
+    }
+    yield from [*table_of_columns(opponents), ""]
+    rounds = counted(len(result.rounds), "round")
+    yield f"It tried {result.tried:,} sets of values in {rounds} and {result.seconds:.1f} s. Better ones may exist."
+    if at_an_end:
+        yield f"At an end of its range, where a wider one may do better: {', '.join(at_an_end)}."
+    if any(each.handful for each in result.against):
+        yield f"The players repeated a handful of games, so the values may suit only those. {VARY_THEM}"
+
+
 def strategies_text(result: Strategies) -> Lines:
     rules = result.rules + result.look_ahead
     offers = ([rule.name, f"{rule.offers} (3x3 only)" if rule.only_3x3 else rule.offers] for rule in rules)
@@ -134,6 +161,8 @@ def strategies_text(result: Strategies) -> Lines:
         ("gt>1: a", "a, at those moves of the game (gt) or of the mover's own (lt)"),
         ("10%: a", "a, with that chance"),
         ("4", "that cell"),
+        ("score[mine2=9 .XX*=5 4=1]", "the highest by weights for lines (mineN, theirsN), shapes and cells"),
+        ("a, bot.py:choose", "what a offers, and else the bot's move"),
     ]
     yield from [*table(["rule", "offers, among the cells that it is given"], offers), ""]
     yield from [*table(["form", "offers"], forms), "", *table(["strategy", "rules", "origin"], named), ""]

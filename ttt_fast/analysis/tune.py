@@ -1,0 +1,169 @@
+"""The values of a strategy's settings that do best against some opponents."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ttt_fast.analysis.matches import distinct_names, result_file
+from ttt_fast.analysis.results import Z_95, Interval, Result, Rows, optional, some_fields
+from ttt_fast.analysis.sampling import Count, Sampler
+from ttt_fast.analysis.templates import Settings, Template, check_all_used, settings_in
+from ttt_fast.analysis.tuning.optimiser import Budget, Round, optimise
+from ttt_fast.analysis.tuning.ranges import Number, Range, read_range
+from ttt_fast.analysis.tuning.trials import Trials
+from ttt_fast.errors import InputError, TooLargeError, check_range, check_seconds
+from ttt_fast.game import Size
+from ttt_fast.graph.positions import Array
+from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import Setting
+from ttt_fast.players.loading import Strategy, name_of
+from ttt_fast.players.player import MustBeAskedError
+from ttt_fast.stopwatch import Stopwatch
+from ttt_fast.storage.paths import PathLike
+
+MAX_SETTINGS = 100
+_USUAL_SECONDS = 60
+_FEWEST_FRESH = 100  # games on each side against each opponent
+_FRESH_SHARE = 0.1  # of the games that the search played
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpponentScore:
+    strategy: str
+    score: float
+    interval: Interval | None = optional()
+    handful: int | None = optional()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningRound:
+    round: int
+    score: float  # the mean of its candidates'
+    games: int | None = optional()  # that each candidate played
+    values: dict[str, Number]  # where the search then stood
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Tuning(Result):
+    strategy: str  # with the values filled in
+    values: dict[str, Number]
+    score: float  # wins minus losses, over both sides and all the opponents
+    interval: Interval | None = optional()
+    games: int | None = optional()  # fresh ones, behind the score
+    method: str
+    size: str
+    k: int
+    openings: int | None = optional()
+    seed: int
+    seconds: float
+    tried: int  # sets of values
+    ranges: dict[str, tuple[Number, Number]]
+    against: tuple[OpponentScore, ...]
+    rounds: tuple[TuningRound, ...]
+
+    def _rows(self) -> Rows:
+        return Rows.of(TuningRound, self.rounds)
+
+
+@one_question()
+def tune(
+    strategy: Strategy,
+    *,
+    set: Settings = (),
+    against: Strategy | Sequence[Strategy] = (),
+    size: Size | None = None,
+    k: int | None = None,
+    first: str | None = None,
+    openings: int = 0,
+    seconds: float | None = None,
+    rounds: int | None = None,
+    sample: bool = False,
+    n: Count = 200_000,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    cluster: str | None = None,
+) -> Tuning:
+    """Searches for the values that give `strategy` the most wins minus losses against one opponent or a list of them.
+
+    `set` is {"a": (low, high)} or "a=LOW:HIGH", and fills {a} in the text, or a function's argument `a`.
+    It stops after about `seconds`, by default 60, or after `rounds`, which with `seed` repeats a run exactly.
+    The score is exact where that is cheap, and else from up to `n` fresh games. `out` is a .parquet file for the rounds.
+    """
+    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster)
+    template, ranges = Template(strategy), _ranges(set)
+    check_all_used(ranges, [template])
+    opponents = list(against) if isinstance(against, list | tuple) else [against]
+    if not opponents:
+        raise InputError("tuning needs an opponent, as in --against potential")
+    if seconds is not None:
+        check_seconds(seconds)
+    if rounds is not None:
+        check_range("the number of rounds", rounds, 1, 10**6)
+    with Stopwatch() as stopwatch, result_file(out, force, "tuning", start) as write, sampler:
+        trials = Trials(start, template, ranges, opponents, openings, sampler, out)
+        budget = Budget(stopwatch, seconds or (math.inf if rounds else _USUAL_SECONDS), rounds)
+        found = None
+        if trials.is_exact:
+            with suppress(MustBeAskedError):  # a bot turns out to sample
+                found = optimise(trials, budget, sampler.seed)
+        if found is None:
+            trials.is_exact = False
+            found = optimise(trials, budget, sampler.seed)
+        point, history = found
+        matches = 2 * len(opponents)
+        spent = sum(each.candidates * each.games for each in history)
+        games = min(max(int(_FRESH_SHARE * spent), _FEWEST_FRESH), max(sampler.games // matches, 1))
+        final = trials.final(point, games)
+        names = distinct_names([player.name for player in trials.opponents])
+        result = Tuning(
+            strategy=distinct_names([name_of(trials.strategy_at(point))])[0],
+            values=trials.values_at(point),
+            score=float(final.scores.mean()),
+            interval=_interval(final.scores, final.variances),
+            games=None if trials.is_exact else matches * games,
+            method="exact" if trials.is_exact else "simulation",
+            size=start.game.size,
+            k=start.game.k,
+            openings=int(openings) or None,
+            seed=sampler.seed,
+            seconds=stopwatch.seconds(),
+            tried=sum(each.candidates for each in history),
+            ranges={name: (each.low, each.high) for name, each in ranges.items()},
+            against=tuple(
+                OpponentScore(
+                    strategy=name,
+                    score=float(final.scores[at].mean()),
+                    interval=_interval(final.scores[at], final.variances[at]),
+                    handful=final.handfuls[at],
+                )
+                for at, name in enumerate(names)
+            ),
+            rounds=tuple(_round(number, each, trials) for number, each in enumerate(history, 1)),
+        )
+        write(result, {"against": names} | some_fields(result, "strategy", "values", "method", "seed", "openings"))
+    return result
+
+
+def _ranges(settings: Settings) -> dict[str, Range]:
+    ranges = {name: read_range(name, given) for name, given in settings_in(settings, "a=0:100").items()}
+    if not ranges:
+        raise InputError("tuning needs a setting and its range, as in --set a=0:100")
+    if len(ranges) > MAX_SETTINGS:
+        raise TooLargeError(f"tuning takes at most {MAX_SETTINGS} settings, not {len(ranges)}")
+    return ranges
+
+
+def _interval(scores: Array, variances: Array) -> Interval | None:
+    """Of the mean of independent scores. Exact ones have no variance."""
+    mean, reach = float(scores.mean()), Z_95 * math.sqrt(variances.sum()) / np.size(scores)
+    return (max(mean - reach, -1.0), min(mean + reach, 1.0)) if reach else None
+
+
+def _round(number: int, found: Round, trials: Trials) -> TuningRound:
+    games = None if trials.is_exact else 2 * len(trials.opponents) * found.games
+    return TuningRound(round=number, score=found.score, games=games, values=trials.values_at(found.point))

@@ -1,0 +1,149 @@
+"""Scores candidates against the opponents. A candidate is a *point*: a number from 0 to 1 for each setting."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ttt_fast import progress
+from ttt_fast.analysis.goals import variance
+from ttt_fast.analysis.sampling import Sampler
+from ttt_fast.analysis.templates import Template
+from ttt_fast.analysis.tuning.ranges import Number, Range
+from ttt_fast.errors import InputError
+from ttt_fast.game import Position, X
+from ttt_fast.graph.odds import odds_of_matches
+from ttt_fast.graph.positions import Array
+from ttt_fast.interrupts import one_question
+from ttt_fast.players.bots.finding import BotFinder
+from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.players.player import Player, after_openings
+from ttt_fast.simulation.loops import AskingLoop, Tally
+from ttt_fast.simulation.run import Run, handful_in, new_run, tally_runs
+from ttt_fast.storage.paths import PathLike
+
+_MOST_CELLS_FOR_EXACT, _MOST_CELLS_FOR_EXACT_IN_PYTHON = 12, 9
+_AS_X_AND_AS_O = np.array([[1, 0, -1], [-1, 0, 1]])  # [side, outcome]: what it is worth
+_TIE_BREAK = 1e-9
+
+
+class Scores(NamedTuple):
+    """Wins minus losses. Each array is [candidate, opponent, side], or else of one candidate."""
+
+    scores: Array
+    variances: Array
+    lengths: Array  # the mean of the moves played, negated in a win: later losses and quicker wins are higher
+    handfuls: Sequence[int | None] = ()  # [opponent]
+
+    @property
+    def merits(self) -> Array:
+        """[candidate]. The lengths give the search a slope where every candidate loses, or every one wins."""
+        return np.asarray((self.scores + _TIE_BREAK * self.lengths).mean((1, 2)))
+
+
+class Trials:
+    def __init__(
+        self,
+        start: Position,
+        template: Template,
+        ranges: dict[str, Range],
+        opponents: Sequence[Strategy],
+        openings: int,
+        sampler: Sampler,
+        out: PathLike | None,
+    ) -> None:
+        self._start, self._template, self._ranges = start, template, ranges
+        self._openings, self._sampler, self._out = openings, sampler, out
+        self._finder, self._seeds = BotFinder(), random.Random(sampler.seed)
+        self.dimensions = len(ranges)
+        self.opponents = self._players(opponents)
+        with one_question():
+            policies = [player.policy for player in (*self.opponents, *self._ends_of_ranges())]
+        in_python = any(policy and policy.calls_python for policy in policies)
+        is_small = start.game.cells <= (_MOST_CELLS_FOR_EXACT_IN_PYTHON if in_python else _MOST_CELLS_FOR_EXACT)
+        self.is_exact = is_small and all(policies) and not sampler.always
+
+    def values_at(self, point: Array) -> dict[str, Number]:
+        return {
+            name: each.value_at(float(share)) for (name, each), share in zip(self._ranges.items(), point, strict=False)
+        }
+
+    def strategy_at(self, point: Array) -> Strategy:
+        return self._template.filled(self.values_at(point))
+
+    def _players(self, strategies: Sequence[Strategy]) -> list[Player]:
+        players = players_of(self._start, *strategies, out=self._out, finder=self._finder)
+        return [after_openings(player, self._start, self._openings) for player in players]
+
+    def _ends_of_ranges(self) -> list[Player]:
+        """So that a range which the strategy cannot take is refused at once."""
+        self._template.check_spared(self._out)
+        players = []
+        for share in (0.5, 0, 1):
+            point = np.full(self.dimensions, share)
+            try:
+                players += self._players([self.strategy_at(point)])
+            except InputError as error:
+                values = ", ".join(f"{name}={value}" for name, value in self.values_at(point).items())
+                advice = "\nA setting that must be a whole number needs a step, as in d=1:6:1"
+                is_about_fraction = "found '.'" in str(error)
+                raise InputError(f"with {values}: {error}{advice if is_about_fraction else ''}") from None
+        return players
+
+    def of(self, points: Sequence[Array], games: int, advance: progress.Advance) -> Scores:
+        """`games` on each side against each opponent. All the candidates get the same seeds, and so the same openings."""
+        with one_question():
+            players = self._players([self.strategy_at(point) for point in points])
+            if self.is_exact:
+                return self._computed(players)
+            return self._counted(self._tallies(players, games, advance), len(players))
+
+    def final(self, point: Array, games: int) -> Scores:
+        """Of one candidate. Its seeds are new, so these games had no part in choosing it."""
+        (player,) = self._players([self.strategy_at(point)])
+        handfuls: list[int | None] = [None] * len(self.opponents)
+        if self.is_exact:
+            found = self._computed([player])
+        else:
+            with progress.task("Playing fresh games", 2 * games * len(self.opponents)) as advance:
+                tallies = self._tallies([player], games, advance, keeps_first=True)
+            found, by_side = self._counted(tallies, 1), [handful_in(self._start, tally) for tally in tallies]
+            handfuls = [
+                as_x + as_o if as_x and as_o else None for as_x, as_o in zip(by_side[::2], by_side[1::2], strict=True)
+            ]
+        return Scores(found.scores[0], found.variances[0], found.lengths[0], handfuls)
+
+    def _matches(self, players: Sequence[Player]) -> Iterator[tuple[Player, Player]]:
+        for player in players:
+            for opponent in self.opponents:
+                yield from ((player, opponent), (opponent, player))
+
+    def _computed(self, players: Sequence[Player]) -> Scores:
+        matches = [(x.required_policy(), o.required_policy()) for x, o in self._matches(players)]
+        odds = odds_of_matches(self._start, matches).reshape(len(players), -1, 2, 3)
+        scores = (odds * _AS_X_AND_AS_O).sum(3)
+        return Scores(scores, np.zeros_like(scores), np.zeros_like(scores))
+
+    def _tallies(
+        self, players: Sequence[Player], games: int, advance: Callable[[int], None], keeps_first: bool = False
+    ) -> list[Tally]:
+        seeds = [self._seeds.getrandbits(63) for _ in range(2 * len(self.opponents))]
+
+        def runs() -> Iterator[Run]:
+            for number, (x, o) in enumerate(self._matches(players)):
+                stream = None if x.compiled and o.compiled else AskingLoop.stream  # a table would serve only once
+                yield new_run(self._start, x, o, seeds[number % len(seeds)], stream, keeps_first=keeps_first)
+
+        return list(tally_runs(runs(), len(players) * len(seeds), range(games), self._sampler.workers, advance))
+
+    def _counted(self, tallies: list[Tally], candidates: int) -> Scores:
+        by_length = np.array([tally.by_length for tally in tallies]).reshape(candidates, len(self.opponents), 2, -1, 3)
+        counts = by_length.sum(3)
+        margins = (by_length * _AS_X_AND_AS_O[:, None]).sum(4)  # [candidate, opponent, side, moves played]
+        games = counts.sum(3)
+        return Scores(
+            scores=margins.sum(3) / games,
+            variances=variance("score", X, np.moveaxis(counts, 3, 0)),
+            lengths=-(margins @ np.arange(margins.shape[3])) / games,
+        )

@@ -1,0 +1,57 @@
+"""Reads what a bot gave for many boards: [position] legal cells, or [position, cell] weights not yet checked."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttt_fast.errors import InputError
+from ttt_fast.game import Position
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
+from ttt_fast.kernels.base.keys import ABSENT, Words
+from ttt_fast.players.bots.bot import as_chances, as_fractions, fault_of
+
+
+def drawn_from(name: str, positions: Positions, given: Array, draws: NDArray[np.float64]) -> Words:
+    if given.ndim == 1:
+        return given
+    cells = positions.drawn_cells(given, draws)
+    _refuse(name, positions, cells == ABSENT)
+    return cells
+
+
+def open_weights(name: str, positions: Positions, given: Array) -> Array:
+    """[move, position], in any proportion."""
+    cells = positions.open_cells()
+    if given.ndim == 1:
+        return np.ascontiguousarray(cells == given, np.float32)
+    weights = np.ascontiguousarray(np.take_along_axis(given.T, cells, 0))
+    _refuse(name, positions, ~(np.isfinite(weights) & (weights >= 0)).all(0) | ~weights.any(0))
+    return weights
+
+
+def policy_weights(positions: Positions, parts: list[Array], numbers: Numbers) -> Array:
+    """What `Policy.weights` returns, from the `open_weights` of the positions, in parts."""
+    weights = np.concatenate(parts, 1) if parts else np.zeros((positions.move_count, 0))
+    if numbers is np.object_:
+        values, at = np.unique(weights, return_inverse=True)
+        return as_chances(np.array(as_fractions(values), np.object_)[at], numbers)
+    scaled = (weights / weights.max(0).astype(np.float64)).clip(LEAST_CHANCE)
+    return as_chances(np.where(weights != 0, scaled, 0), numbers)
+
+
+def parts_of(positions: Positions) -> list[Positions]:
+    """Few enough at a time that their arrays stay small."""
+    count = (1 << 18) // positions.start.game.cells
+    return [positions[first : first + count] for first in range(0, len(positions), count)]
+
+
+def bad_weights(name: str, position: Position) -> InputError:
+    advice = (
+        "The weights of open cells must be finite, not negative, and not all 0. "
+        "Give scores a softmax, or an argmax over the open cells"
+    )
+    return fault_of(name, position, "gave weights that are no chances", advice)
+
+
+def _refuse(name: str, positions: Positions, is_bad: NDArray[np.bool_]) -> None:
+    if is_bad.any():
+        raise bad_weights(name, positions.position(int(is_bad.argmax())))

@@ -1,0 +1,122 @@
+"""The terms of the rule `score[...]`, and their weights as whole numbers, so that equal sums tie exactly."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from ttt_fast.errors import InputError, quoted
+from ttt_fast.game import DIRECTIONS, MAX_SIDE, Game
+
+MAX_TERMS = 256
+MAX_REACH = 5  # places on each side of a shape's cell
+MAX_SCORE = 2**59  # as a whole number, above or below 0
+_EXACT_PLACES, _MOST_PLACES = 6, 40
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:e[-+]?[0-9]{1,3})?", re.IGNORECASE)
+_LINE = re.compile(r"(mine|theirs)[-_]?([0-9]{1,9})")
+_KINDS = "a term is mineN, theirsN, a shape such as .XX*., a cell's number, or temperature"
+
+
+class Term(NamedTuple):
+    kind: str  # mine, theirs, shape, cell or temperature
+    matches: str  # a number of marks, a shape or a cell's number
+    weight: Decimal
+
+    def __str__(self) -> str:
+        return f"{'' if self.kind in ('shape', 'cell') else self.kind}{self.matches}={self.weight:f}"
+
+
+class Weights(NamedTuple):
+    """Whole numbers in the proportions of the terms' weights."""
+
+    mine: tuple[int, ...]  # [marks], from 0 to k - 1
+    theirs: tuple[int, ...]
+    shapes: tuple[tuple[str, int], ...] = ()
+    cells: tuple[tuple[int, int], ...] = ()
+    temperature: float = 0  # in the same unit. At 0 the highest cells are offered.
+
+
+@dataclass(frozen=True)
+class Score:
+    terms: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        return f"[{' '.join(map(str, self.terms))}]"
+
+    @property
+    def samples(self) -> bool:
+        return any(term.kind == "temperature" and term.weight for term in self.terms)
+
+    @property
+    def symmetric(self) -> bool:
+        return not any(term.kind == "cell" for term in self.terms)
+
+    def weights(self, k: int) -> Weights:
+        """Terms for k marks or more match nothing, so one list can serve several games."""
+        scale = self._scale(k)
+        whole: dict[str, dict[str, int]] = {kind: {} for kind in ("mine", "theirs", "shape", "cell", "temperature")}
+        for kind, matches, weight in self.terms:
+            whole[kind][matches] = whole[kind].get(matches, 0) + round(Fraction(weight) * scale)
+        temperature = sum(float(term.weight) for term in self.terms if term.kind == "temperature")
+        return Weights(
+            mine=tuple(whole["mine"].get(str(marks), 0) for marks in range(k)),
+            theirs=tuple(whole["theirs"].get(str(marks), 0) for marks in range(k)),
+            shapes=tuple(whole["shape"].items()),
+            cells=tuple((int(cell), weight) for cell, weight in whole["cell"].items()),
+            temperature=temperature * scale,
+        )
+
+    def _scale(self, k: int) -> int:
+        """The power of ten that makes every weight whole, or else the highest at which every score still fits."""
+        most_matches = {"mine": len(DIRECTIONS) * k, "theirs": len(DIRECTIONS) * k, "shape": len(DIRECTIONS), "cell": 1}
+        weights = [(Fraction(weight), most_matches[kind]) for kind, _, weight in self.terms if kind in most_matches]
+        largest = sum(abs(weight) * matches for weight, matches in weights)
+        for places in range(_MOST_PLACES + 1):
+            if largest * 10**places >= MAX_SCORE:
+                if places <= _EXACT_PLACES:
+                    raise InputError(
+                        "these weights span too many digits to be added exactly: lower the largest, or round the others"
+                    )
+                return int(10 ** (places - 1))
+            if all((weight * 10**places).denominator == 1 for weight, _ in weights):
+                break
+        return int(10**places)
+
+
+def potential_weights(k: int) -> Weights:
+    return Weights(mine=tuple(10 * 3**marks for marks in range(k)), theirs=tuple(9 * 3**marks for marks in range(k)))
+
+
+def read_matches(text: str, game: Game) -> tuple[str, str]:
+    """A term's kind and what it matches, from the text before its `=`."""
+    name = text.lower()
+    if name == "temperature":
+        return name, ""
+    if line := _LINE.fullmatch(name):
+        if int(line[2]) >= MAX_SIDE:
+            raise InputError(f"a line through an open cell has at most {MAX_SIDE - 1} marks, not {line[2]}")
+        return line[1], str(int(line[2]))
+    if re.fullmatch("[0-9]{1,9}", name):
+        if int(name) >= game.cells:
+            raise InputError(f"a {game.size} board has cells 0 to {game.cells - 1}, not {name}")
+        return "cell", str(int(name))
+    if "*" not in name and not re.fullmatch(r"[xo.|]+", name):
+        raise InputError(f"unknown term {quoted(text)}; {_KINDS}")
+    if strange := re.search(r"[^xo.|*]", name):
+        raise InputError(f"a shape is made of * X O . and |, and this has {quoted(strange[0])}")
+    if name.count("*") != 1:
+        raise InputError(f"a shape has one *, for the cell that it scores, and this has {name.count('*')}")
+    if max(map(len, name.split("*"))) > MAX_REACH:
+        raise InputError(f"a shape has at most {MAX_REACH} places on each side of its *")
+    return "shape", name.upper()
+
+
+def read_weight(text: str, kind: str) -> Decimal:
+    if not _NUMBER.fullmatch(text):
+        found = quoted(text) if text else "nothing"
+        hint = "; `ttt sweep` and `ttt tune` fill such a name from --set" if text.startswith("{") else ""
+        raise InputError(f"expected a weight such as 20, -0.5 or 1e6, found {found}{hint}")
+    if kind == "temperature" and not 0 <= Decimal(text) < 1e100:
+        raise InputError("a temperature is 0 or more, and below 1e100")
+    return Decimal(text)
