@@ -168,6 +168,7 @@ def test_games_that_the_other_side_started_are_left_out(text):
         (f"moves,count\n40216,{10**18 + 1}\n", "is more than 1,000,000,000,000,000,000"),
         ("moves,count\n40216,1.000\n", "decimals or thousands"),
         ("moves,count\n40216,1.5\n", "not a whole number"),
+        ('// my games\n[{"moves": "40216"}]', "line 1: this is not JSON"),
         ("[]", "holds no games"),
         ("", "it is empty"),
     ],
@@ -338,6 +339,12 @@ def test_one_game_s_ply_numbers_leave_the_other_games_alone(plies):
     backwards = "1,5,2\n1,4,4\n1,3,1\n1,2,3\n1,1,0\n"
     saved("game,ply,move\n" + backwards + "".join(map("2,{},{}\n".format, plies, "63748")))
     assert counts("games.csv") == {0: (1, 0, 0), 6: (1, 0, 0)}
+
+
+@pytest.mark.parametrize("plies", [[b"\xff"] * 5, [0.5] * 5, pandas.date_range("2020", periods=5)[::-1], [True] * 5])
+def test_a_column_of_turns_that_holds_no_plies(plies):
+    pandas.DataFrame({"game": 1, "turn": plies, "move": THREE[0]}).to_parquet("g.parquet")
+    assert counts("g.parquet") == {4: (1, 0, 0)}
 
 
 @pytest.mark.parametrize(("text", "count"), [(10**18, 10**18), ("1e18", 10**18), ("1.5E+3", 1500), ("12,0", 12)])

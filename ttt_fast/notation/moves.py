@@ -20,11 +20,19 @@ _LETTERED = rf"[a-z]{_NUMBER}(?![0-9.:-])"
 _CELL = rf"[-+]?{_NUMBER}(?:\.0+)?(?![0-9a-z.:/-])"
 _MOVE = rf"(?:[xo][:=] ?)?(?:{_LETTERED}|{_CELL})|(?:[xo]\s*[:=]?\s*)?(?:\({_PAIR}\)|\[{_PAIR}\]|{_DASHED_PAIR})"
 
-# A game. A token is a move, or else a word for `read_move` to refuse.
-_PLAIN_GAME = re.compile(r"[0-9]+(?: [0-9]+)*|[a-z][0-9]+(?: [a-z][0-9]+)*|\[?[0-9]+(?:, ?[0-9]+)*\]?")
-_JOINED_CELLS = re.compile(rf"{_NUMBER}(?:(?:-{_NUMBER}){{2,}}|(?:_{_NUMBER})+|(?: +- +{_NUMBER})+)|(?:[0-9]+\.[ ,]*)+")
-_JOINED_PAIRS = re.compile(rf"{_BARE_PAIR}(?:(?:[\s;|_]+| - ){_BARE_PAIR})+|{_DASHED_PAIR}(?:(?:_| - ){_DASHED_PAIR})+")
+# The commonest ways to write a game, which are quicker to split: cell numbers, or moves that all have one form.
+_PLAIN_CELLS = re.compile(r"[0-9]+(?: [0-9]+)*|\[?[0-9]+(?:(?:,[0-9]+)*|(?:, [0-9]+)*)\]?")
+_EVEN_GAMES = [
+    (re.compile(rf"""\[?['"]?(?:{move}[ ,'"]*)+\]?"""), re.compile(move))
+    for move in ("[a-z][0-9]+", r"\([0-9]+, ?[0-9]+\)", _DASHED_PAIR)
+]
+# Any other way. A token is a move, or else a word for `read_move` to refuse.
+_JOINED_CELLS = re.compile(rf"{_NUMBER}(?:(?:-{_NUMBER}){{2,}}|(?:_{_NUMBER})+|(?: +- +{_NUMBER})+)")
+_NUMPY_FLOATS = re.compile(rf"(?:{_NUMBER}\.(?:[\s,;|]+|$))+")
+_BARE_PAIRS = re.compile(rf"{_BARE_PAIR}(?:(?:,?[\s;|]+|_| - ){_BARE_PAIR})+")
+_JOINED_PAIRS = re.compile(rf"{_DASHED_PAIR}(?:(?:_| - ){_DASHED_PAIR})+")
 _BEGINS_WITH_A_PAIR = re.compile(rf"\({_PAIR}\)|\[{_PAIR}\].", re.DOTALL)
+_QUOTED_PAIR = re.compile(rf"""['"]({_PAIR})['"]""")
 _JOINT = re.compile(r"->|[-_](?=\s*[a-z(\[])")
 _ASIDE = re.compile(r"\{[^{}]*\}|(?<=\s)[0-9]+\.\.\.")  # a comment, or the number that is repeated after one
 _ROUND_NUMBER = re.compile(rf"(?<![^\s,;])({_NUMBER})\.(?![0-9.])")
@@ -85,28 +93,37 @@ def read_move(value: Any) -> Move:
 
 def move_texts(text: str) -> list[str]:
     """Splits a game into its moves, for `read_move`. Round numbers, comments and a final result are left out."""
-    if _PLAIN_GAME.fullmatch(text):  # the commonest, and quicker this way
+    if _PLAIN_CELLS.fullmatch(text):
         return text.strip("[]").replace(",", " ").split()
-    text = text.strip().strip("'\"").lower()
-    if "'" in text or '"' in text:
-        text = re.sub(rf"""(?<=[\[ ,])['"]({_PAIR})['"]""", r"(\1)", text).replace("'", " ").replace('"', " ")
-    is_list = text.startswith(("[", "{")) or (text.startswith("(") and not _BEGINS_WITH_A_PAIR.match(text))
-    if text[:1] + text[-1:] in ("[]", "()") and not _BEGINS_WITH_A_PAIR.match(text):
-        text = text[1:-1].strip()  # the brackets of the whole list, so that [4, 0] is two cells
-    if "-" in text or "_" in text:
-        text = _JOINT.sub(" ", text)
-    if not is_list and ("{" in text or "..." in text):
-        text = _ASIDE.sub(" ", text)
+    for game, move in _EVEN_GAMES:
+        if game.fullmatch(text):
+            return move.findall(text)
+    text, is_list = _tidied(text)
     if not is_list and text.startswith("1.") and _ROUND_NUMBER.match(text):
         return _numbered_moves(text)
-    if _JOINED_CELLS.fullmatch(text):
+    if _JOINED_CELLS.fullmatch(text) or _NUMPY_FLOATS.fullmatch(text):
         return re.findall("[0-9]+", text)
-    if not is_list and _JOINED_PAIRS.fullmatch(text):
+    if _BARE_PAIRS.fullmatch(text) or _JOINED_PAIRS.fullmatch(text):
         return re.findall("[0-9]+[-,][0-9]+", text)
     tokens = (_TOKEN_IN_A_LIST if is_list else _TOKEN).findall(text)
     if tokens[:1] == ["1"] and _has_bare_round_numbers(tokens):
         raise InputError(f"the numbers in {quoted(text)} could be cells, or count the rounds: write those as 1. and 2.")
     return tokens[:-1] if _ends_in_a_result(tokens, is_numbered=False) else tokens
+
+
+def _tidied(text: str) -> tuple[str, bool]:
+    """Without quotes, comments, joints such as `->`, and the brackets of the whole; and whether it is a list."""
+    text = text.strip().strip("'\"").lower()
+    is_list = text.startswith(("[", "{"))
+    if text[:1] + text[-1:] in ("[]", "()") and not _BEGINS_WITH_A_PAIR.match(text):
+        text, is_list = text[1:-1], True  # so that [4, 0] is two cells
+    if "'" in text or '"' in text:
+        text = _QUOTED_PAIR.sub(r"(\1)", text).replace("'", " ").replace('"', " ")
+    if "-" in text or "_" in text:
+        text = _JOINT.sub(" ", text)
+    if not is_list and ("{" in text or "..." in text):
+        text = _ASIDE.sub(" ", text)
+    return text.strip(), is_list
 
 
 def _numbered_moves(text: str) -> list[str]:
@@ -120,7 +137,7 @@ def _numbered_moves(text: str) -> list[str]:
         rounds[-1].pop()
     usual = 1 if len(rounds[0]) == 1 else 2
     for number, tokens in enumerate(rounds, 1):
-        if len(tokens) > usual or (len(tokens) < usual and number < len(rounds)):
+        if len(tokens) > usual or (len(tokens) < usual and (number < len(rounds) or number == 1)):
             raise InputError(f"each number needs one move, or each two, and {number}. has {quoted(' '.join(tokens))}")
     return [token for tokens in rounds for token in tokens]
 
@@ -158,7 +175,7 @@ def play_moves(start: Position, moves: str | Iterable[Any], one_based: bool = Fa
     """The position after `moves`: text, or a sequence."""
     if isinstance(moves, str):
         text, moves = moves.strip(), move_texts(moves)
-        if any(re.fullmatch(_BARE_PAIR, move) for move in moves):
+        if any(re.fullmatch(_BARE_PAIR, move) for move in moves) and not re.search("->|_| - ", text):
             cells, pairs = " ".join(moves).replace(",", " "), " ".join(f"({move})" for move in moves)
             raise InputError(
                 f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "

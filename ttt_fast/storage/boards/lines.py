@@ -20,11 +20,13 @@ from ttt_fast.storage.paths import FENCE, STDIN, open_text
 _SAMPLED_LINES = 100
 _MOST_UNREADABLE = 0.75  # of those, in a file that is still taken for one of boards
 _LIST = re.compile(r"\s*\[.*\]\s*")
+_QUOTED = re.compile(r'"[^"]*"')
 _JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*(?:"|$)')
 _RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
 _HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
 _NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
 _NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
+Numbered = tuple[int, str]  # a line of the file
 Tally = tuple[tuple[str, int], ...]  # how often each number is on a board
 
 
@@ -54,7 +56,7 @@ def read_move_lists(path: Path) -> Iterator[Line]:
     def read(text: str) -> object:
         return [read_move(move) for move in move_texts(text)]
 
-    lines = _lines(path)
+    lines = map(_unquoted, _lines(path))
     sample = list(islice(lines, 1))
     if sample and _fault(read, sample[0]):
         sample += islice(lines, _SAMPLED_LINES)
@@ -62,35 +64,35 @@ def read_move_lists(path: Path) -> Iterator[Line]:
     yield from chain(sample, lines)
 
 
-def _lines(path: Path, blank_board: str | None = None) -> Iterator[Line]:
+def _lines(path: Path, blank_board: str | None = None) -> Iterator[Numbered]:
     with open_text(path) as file:
         for number, line in enumerate(file, 1):
             text = line.rstrip("\n")
             if (text.strip() or text == blank_board) and not text.lstrip().startswith(FENCE):
-                yield Line(number, text)
+                yield number, text
 
 
 def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None) -> Iterator[Line]:
     """`numbers` is shown the boards that had to be read before the first could be given."""
     lines = _lines(path, " " * new_game(setting.size).cells)
     sample = list(islice(lines, 1))
-    first = sample[0].board if sample else ""
+    first = sample[0][1] if sample else ""
     # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
     if not sample or (is_board(first, setting) and not counts_up(re.split(r"[,;\t]", first))):
         return map(_unquoted, chain(sample, lines))
     sample += islice(lines, _SAMPLED_LINES)
     refusal = f"{path} is not a file of boards, which has one on each line or row (for lists of moves, give --as-moves)"
-    if any(_JSON_OBJECT.match(line.board) for line in sample[:2]):
+    if any(_JSON_OBJECT.match(text) for _, text in sample[:2]):
         raise InputError(f"{refusal}: it holds JSON objects")
     rule = _markdown_rule(sample)
     if rule:
         sample.remove(rule)
-    delimiter = "|" if rule else _delimiter([line.board for line in sample], setting)
+    delimiter = "|" if rule else _delimiter([text for _, text in sample], setting)
     rows = [row for _, row in _rows(sample, delimiter)]
     table = find_table(path, rows, setting)
     turn = turn_reader(path, table, rows, setting) if table else None
 
-    def boards_in(lines: Iterable[Line]) -> Iterator[Line]:
+    def boards_in(lines: Iterable[Numbered]) -> Iterator[Line]:
         if not table or not turn:
             return map(_unquoted, lines)
         rows = islice(_rows(lines, delimiter), table.skip, None)
@@ -102,8 +104,9 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
     return boards_in(chain(sample, lines))
 
 
-def _unquoted(line: Line) -> Line:
-    return Line(line.number, line.board[1:-1]) if re.fullmatch(r'"[^"]*"', line.board) else line
+def _unquoted(line: Numbered) -> Line:
+    number, text = line
+    return Line(number, text[1:-1] if _QUOTED.fullmatch(text) else text)
 
 
 def _fault(read: Callable[[str], object], line: Line) -> str | None:
@@ -121,9 +124,9 @@ def _check_readable(sample: list[Line], read: Callable[[str], object], refusal: 
         raise InputError(f"{refusal}: {len(faults)} of its first {len(sample)} lines cannot be read. {faults[0]}")
 
 
-def _markdown_rule(lines: list[Line]) -> Line | None:
+def _markdown_rule(lines: list[Numbered]) -> Numbered | None:
     """The line under a Markdown table's header. With no words above it, such a line is an empty board."""
-    rules = (line for above, line in pairwise(lines) if _RULE.fullmatch(line.board) and _HEADER.search(above.board))
+    rules = (line for (_, above), line in pairwise(lines) if _RULE.fullmatch(line[1]) and _HEADER.search(above))
     return next(rules, None)
 
 
@@ -138,25 +141,25 @@ def _delimiter(lines: list[str], setting: Setting) -> str:
     return " " if 2 * len(alike) > len(lines) and not is_one_board else ","
 
 
-def _rows(lines: Iterable[Line], delimiter: str) -> Iterator[tuple[int, Row]]:
+def _rows(lines: Iterable[Numbered], delimiter: str) -> Iterator[tuple[int, Row]]:
     """Each with the number of its first line. A quoted field may hold line breaks."""
-    taken: list[Line] = []
+    taken: list[Numbered] = []
 
     def texts() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield (line.board.strip() if delimiter == " " else line.board) + "\n"
+        for number, text in lines:
+            taken.append((number, text))
+            yield (text.strip() if delimiter == " " else text) + "\n"
 
     read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in read(texts()):
-            is_unclosed = len(taken) > 1 and sum(line.board.count('"') for line in taken) % 2
-            rows = [next(read([line.board])) for line in taken] if is_unclosed else [row]
-            for (number, text, _), fields in zip(taken, rows, strict=False):
+            is_unclosed = len(taken) > 1 and sum(text.count('"') for _, text in taken) % 2
+            rows = [next(read([text])) for _, text in taken] if is_unclosed else [row]
+            for (number, text), fields in zip(taken, rows, strict=False):
                 yield number, [text] if _LIST.fullmatch(text) else [field.strip() for field in fields]
             taken.clear()
     except csv.Error as error:
-        raise InputError(f"line {taken[0].number}: {error}") from None
+        raise InputError(f"line {taken[0][0]}: {error}") from None
 
 
 class _NumberCheck:

@@ -20,7 +20,7 @@ from ttt_fast.storage.games.table import Table
 from ttt_fast.storage.parquet import refusing_damage
 from ttt_fast.storage.paths import STDIN, PathLike, is_file_name, local_path
 
-_JSON = re.compile(r"""(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
+_JSON = re.compile(r"""(?:(?:```|#|//).*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
 
 
 class _Copy(os.PathLike[str]):

@@ -42,7 +42,7 @@ def _psq_records(text: str) -> Iterator[Record]:
     title = _PSQ_TITLE.match(first.strip())
     if not title:
         raise InputError(f"it begins with {quoted(first)}, not with 'Piskvorky 15x15'")
-    size, points = read_size((int(title[2]), int(title[1]))), []
+    size, points = (int(title[2]), int(title[1])), []
     for move in map(_PSQ_MOVE.fullmatch, lines):
         if not move:
             break
@@ -86,10 +86,10 @@ def _sgf_record(properties: list[tuple[str, str]]) -> Record:
 def _lettered(points: list[tuple[int, int]], size: Size | None) -> list[str]:
     """From columns and rows that count from 1. A last move off the board, or a pass, has forfeited the game."""
     rows, columns = size or (MAX_SIDE, MAX_SIDE)
-    moves = []
+    letters, moves = ascii_lowercase[:columns], []
     for number, (column, row) in enumerate(points, 1):
-        if 1 <= column <= columns and 1 <= row <= rows:
-            moves.append(f"{ascii_lowercase[column - 1]}{row}")
+        if 1 <= column <= len(letters) and 1 <= row <= rows:
+            moves.append(f"{letters[column - 1]}{row}")
         elif number < len(points):
             raise InputError(f"move {number} is off its {rows}x{columns} board, or is a pass")
     return moves

@@ -116,18 +116,13 @@ def said_by(mark: str) -> int:
 
 def plies_in(values: Values) -> Array:
     """From a column that may number the moves. It may also hold anything else, which is UNSTATED."""
+    array = as_array(values)
     try:
-        plies = integers_in(as_array(values).cast(pa.float64()).cast(pa.int64()))
+        plies = integers_in(array.cast(pa.float64()).cast(pa.int64()))
     except pa.ArrowException:
-        plies = _Column(_ply)(values, str)
+        found = pc.extract_regex(array.cast(pa.string(), safe=False), r"^\s*(?P<ply>[0-9]{1,18})(?:[.,]0*)?\s*$")
+        plies = integers_in(pc.struct_field(found, "ply").cast(pa.int64()))
     return plies.astype(np.min_scalar_type(-1 - abs(plies).max()))
-
-
-def _ply(value: Any) -> int:
-    try:
-        return _whole(value)
-    except InputError:
-        return UNSTATED
 
 
 def _whole(value: Any) -> int:
@@ -135,8 +130,8 @@ def _whole(value: Any) -> int:
     if text in _NULLS:
         return UNSTATED
     # A typed number is never ambiguous, however many zeros it prints with.
-    if isinstance(value, str) and re.fullmatch(r"\+?[0-9]{1,3}([.,][0-9]{3})+", text):
-        raise InputError(f"{quoted(value)} could have decimals or thousands: write it with digits alone")
+    if isinstance(value, str) and re.fullmatch(r"\+?[0-9]{1,3}([.,\s][0-9]{3})+", text):
+        raise InputError(f"{quoted(value)} has a sign for decimals or thousands: write it with digits alone")
     is_number = re.fullmatch(r"\+?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,3})?", text)
     number = Decimal(text.replace(",", ".")) if is_number else None
     if number is None or number != number.to_integral_value():
