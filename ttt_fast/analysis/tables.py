@@ -17,7 +17,8 @@ def arrow_table(rows: Rows) -> pa.Table:
     found = columns_of(rows.rows)
     if rows.kind is None:
         return pa.table(found)
-    count, declared = len(next(iter(found.values()), ())), {}
+    count = len(next(iter(found.values()), ()))
+    declared: dict[str, pa.Array] = {}
     hints = _hints(rows.kind)
     for field in fields(rows.kind):
         columns = dict(_columns(field.name, hints[field.name])) if _is_column(field) else {}
@@ -34,7 +35,7 @@ def _is_column(field: Field[Any]) -> bool:
     return "spread" not in field.metadata and get_origin(field.type) is not dict and field.name != "groups"
 
 
-def _hints(record: type) -> dict[str, Any]:
+def _hints(record: Any) -> dict[str, Any]:
     return get_type_hints(record, localns={"Fraction": Fraction})
 
 

@@ -92,12 +92,12 @@ def tune(
 
     `set` is {"a": (low, high)} or "a=LOW:HIGH", and fills {a} in the text, or a function's argument `a`.
     It stops after about `seconds`, by default 60, or after `rounds`, which with `seed` repeats a run exactly.
-    The score is exact where that is cheap, and else from up to `n` fresh games. `out` is a .parquet file for the rounds.
+    The score is exact where that is cheap, and else from up to `n` fresh games. `out` is a file for the rounds.
     """
     start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster)
     template, ranges = Template(strategy), _ranges(set)
     check_all_used(ranges, [template])
-    opponents = list(against) if isinstance(against, list | tuple) else [against]
+    opponents = [against] if isinstance(against, str) or not isinstance(against, Sequence) else against
     if not opponents:
         raise InputError("tuning needs an opponent, as in --against potential")
     if seconds is not None:

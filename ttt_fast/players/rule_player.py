@@ -108,6 +108,9 @@ class RulesThenBot(RulePlayer):
     def prepare_for_proof(self, seconds: float) -> None:
         self._bot.prepare_for_proof(seconds)
 
+    def must_prove_again(self) -> bool:
+        return self._bot.must_prove_again()
+
     @property
     def assumption(self) -> str | None:
         return self._bot.assumption

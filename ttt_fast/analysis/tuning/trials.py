@@ -92,7 +92,7 @@ class Trials:
         return players
 
     def of(self, points: Sequence[Array], games: int, advance: progress.Advance) -> Scores:
-        """`games` on each side against each opponent. All the candidates get the same seeds, and so the same openings."""
+        """`games` on each side against each opponent. All get the same seeds, and so the same openings."""
         with one_question():
             players = self._players([self.strategy_at(point) for point in points])
             if self.is_exact:

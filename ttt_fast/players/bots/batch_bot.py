@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ttt_fast import stopwatch
 from ttt_fast.errors import InputError, notices
 from ttt_fast.game import Position
-from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
-from ttt_fast.kernels.base.keys import ABSENT, Words
+from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.kernels.base.keys import Words
 from ttt_fast.lazy import lazy
-from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
+from ttt_fast.players.bots.arrays import drawn_from, open_weights, parts_of, policy_weights
+from ttt_fast.players.bots.bot import Bot
 from ttt_fast.players.bots.finding import function_name
 from ttt_fast.players.bots.home import Home, blaming, describe
 from ttt_fast.players.bots.sampling import SamplingCheck, noting_entropy, private_generators, trial, watch
@@ -22,17 +23,12 @@ from ttt_fast.players.tabulation import FEW_PLACES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _MARK = "_ttt_fast_batch"
-_CELLS_AT_ONCE = 1 << 18
 _ROUNDING = 1e-3  # of a chance. A network's sums are rounded in another order in another batch, which is not sampling.
 _PROBED_MOVES, _SECONDS_FOR_PROBES = 6, 5.0
 _FEWEST_ROWS_TO_PROBE, _ROWS_A_TRY, _FEWEST_TRIES, _MOST_TRIES = 32, 256, 3, 48
 # The root of a count of independent rows has a standard deviation of about 0.5, so chance does not spread it this far.
 _MOST_SPREAD = 5.5
 _RARELY = 0.02  # the share of moves that rounding might change
-_WANTED = (
-    "The weights of open cells must be finite, not negative, and not all 0. "
-    "Give scores a softmax, or an argmax over the open cells"
-)
 
 
 def batch(function: Function) -> Function:
@@ -139,35 +135,15 @@ class BatchBot(Bot):
         return chance.permutation(np.append(np.arange(count), np.full(count // 4 + 3, chance.integers(count))))
 
     def _cells(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        given = self._ask(positions)
-        if given.ndim == 1:
-            return given
-        cells = positions.drawn_cells(given, draws)
-        self._refuse_bad_weights(positions, cells == ABSENT)
-        return cells
+        return drawn_from(self.name, positions, self._ask(positions), draws)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        count = _CELLS_AT_ONCE // positions.start.game.cells
         with self._home.running():
-            parts = [
-                self._check.steady(self._open_weights, self._ask_again, positions[first : first + count])
-                for first in range(0, len(positions), count)
-            ]
-        weights = np.concatenate(parts, 1) if parts else np.zeros((positions.move_count, 0))
-        if numbers is np.object_:
-            values, at = np.unique(weights, return_inverse=True)
-            return as_chances(np.array(as_fractions(values), np.object_)[at], numbers)
-        scaled = (weights / weights.max(0).astype(np.float64)).clip(LEAST_CHANCE)
-        return as_chances(np.where(weights != 0, scaled, 0), numbers)
+            parts = [self._check.steady(self._open_weights, self._ask_again, part) for part in parts_of(positions)]
+        return policy_weights(positions, parts, numbers)
 
     def _open_weights(self, positions: Positions) -> Array:
-        """[move, position]"""
-        given, cells = self._ask(positions), positions.open_cells()
-        if given.ndim == 1:
-            return np.ascontiguousarray(cells == given, np.float32)
-        weights = np.ascontiguousarray(np.take_along_axis(given.T, cells, 0))
-        self._refuse_bad_weights(positions, ~(np.isfinite(weights) & (weights >= 0)).all(0) | ~weights.any(0))
-        return weights
+        return open_weights(self.name, positions, self._ask(positions))
 
     def _ask_again(self, positions: Positions, before: Array) -> int | None:
         """In another batch, since the same one would hide an answer that depends on it."""
@@ -177,10 +153,6 @@ class BatchBot(Bot):
         )
         differs = (~np.isclose(first, second, rtol=_ROUNDING, atol=1e-30) | ((first == 0) != (second == 0))).any(0)
         return int(rows[differs.argmax()]) if differs.any() else None
-
-    def _refuse_bad_weights(self, positions: Positions, is_bad: NDArray[np.bool_]) -> None:
-        if is_bad.any():
-            raise self._fault(positions, int(is_bad.argmax()), "gave weights that are no chances", _WANTED)
 
     def _ask(self, positions: Positions) -> Array:
         """[position]: legal cells. Or [position, cell]: weights as floats, not yet checked."""

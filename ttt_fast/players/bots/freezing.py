@@ -43,9 +43,8 @@ class Freezer:
         if isinstance(function, FunctionType) and not _is_in_library(function.__module__):
             return self._copies.get(id(value)) or self._function(value, function)
         if isinstance(value, ModuleType) and not _is_in_library(value.__name__):
-            module = ModuleType(
-                f"<{value.__name__.strip('<>')}>"
-            )  # no such module can be imported, so it is pickled whole
+            # No module of this name can be imported, so it is pickled whole.
+            module = ModuleType(f"<{value.__name__.strip('<>')}>")
             for name in filter(vars(value).__contains__, attributes):
                 others = tuple(each for each in attributes if each != name)
                 setattr(module, name, self.frozen(getattr(value, name), others))
