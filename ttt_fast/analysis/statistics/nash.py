@@ -1,6 +1,7 @@
 """The Nash mixture of most entropy (Balduzzi and others, 2018): weights for the entrants that no entrant beats.
 
-A copy of an entrant takes a share of that entrant's weight, where a mean score would count its matches twice.
+Where only one mixture is unbeaten, a copy of an entrant takes a share of that entrant's weight and changes no other.
+Among entrants that tie, the weight is spread evenly, so there a copy counts as one more.
 """
 
 import numpy as np
@@ -18,9 +19,11 @@ _WIDEST_RATIO = 1e6  # between two weights that both count
 def nash_mixture(margins: Array) -> Array:
     """margins[a, b] is a's wins minus losses against b. A mixture p is unbeaten if `margins @ p` is nowhere above 0."""
     margins = np.where(abs(margins) > _NOISE, margins, 0)
+    unbeaten = _any_unbeaten(margins)
     # Only an entrant that holds its own against one unbeaten mixture can be part of any.
-    candidates = np.flatnonzero(_scaled(margins) @ _any_unbeaten(margins) > -_SOLVER_TOLERANCE)
-    support = candidates[_can_have_weight(margins[:, candidates])]
+    candidates = np.flatnonzero((_scaled(margins) @ unbeaten > -_SOLVER_TOLERANCE) | (unbeaten > 0))
+    # Margins of very different sizes can call for a weight too small for `_can_have_weight` to see.
+    support = candidates[_can_have_weight(margins[:, candidates]) | (unbeaten[candidates] > 0)]
     mixture = np.zeros(len(margins))
     mixture[support] = _of_most_entropy(margins[:, support])
     return mixture
@@ -36,15 +39,20 @@ def _any_unbeaten(margins: Array) -> Array:
     among, mixture = np.argsort(-margins.sum(1))[:8], np.zeros(len(margins))
     while True:
         count = len(among)
-        mixture[among] = linprog(
-            np.zeros(count), _scaled(margins[np.ix_(among, among)]), np.zeros(count), np.ones((1, count)), [1]
-        ).x
+        mixture[among] = _least_beaten(_scaled(margins[np.ix_(among, among)]))
         gains = _scaled(margins) @ mixture
         gains[among] = 0
         if gains.max() <= _SOLVER_TOLERANCE:
             return mixture
         best = np.argsort(-gains)[:count]
         among = np.append(among, best[gains[best] > _SOLVER_TOLERANCE])
+
+
+def _least_beaten(rows: Array) -> Array:
+    """It minimises the largest gain. That is 0, but to demand 0 would leave no answer once it has been rounded."""
+    count = len(rows)
+    limits, total = np.column_stack([rows, -np.ones(count)]), [[1] * count + [0]]
+    return linprog([0] * count + [1], limits, np.zeros(count), total, [1]).x[:count].clip(0)
 
 
 def _constraints(margins: Array) -> Array:
