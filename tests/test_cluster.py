@@ -82,6 +82,20 @@ def test_counts_and_tournaments(client):
     assert large(cluster=client.scheduler.address).matches == large(threads=1).matches
 
 
+def test_scores_compiled_bots_and_tuning(client):
+    @ttt_fast.jit
+    def leaning(board, centre):
+        weights = np.random.random(board.shape)
+        weights[3, 3] *= centre
+        return weights
+
+    address, shapes = client.scheduler.address, "win, score[mine2=1 .XX*.={a} temperature=2]"
+    play = partial(ttt_fast.simulate, partial(leaning, centre=9), shapes.format(a=5), size="7x7", n=20_000, seed=1)
+    assert play(cluster=address, by="length").groups == play(threads=1, by="length").groups
+    tune = partial(ttt_fast.tune, shapes, set="a=0:9", against="win, block", size="7x7", rounds=3, seed=1)
+    assert tune(cluster=address).rounds == tune().rounds
+
+
 def test_comparisons_sweeps_and_searches(client):
     address = client.scheduler.address
     compare = partial(ttt_fast.compare, "win", "5%: random, win", size="5x5", seed=1)

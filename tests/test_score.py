@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from pathlib import Path
 
 import naive
 import pytest
@@ -95,6 +96,23 @@ def test_new_weights_compile_nothing():
     compiled = len(play_games.signatures)
     ttt_fast.simulate("score[.XX*=1e9 temperature=0.5], score[theirs1=0.000001]", "potential", size="9x8", k=4, n=1)
     assert len(play_games.signatures) == compiled
+
+
+def test_numbers_in_the_brackets_of_potential_are_pointed_to_score(caplog):
+    ttt_fast.exact("potential(1,6,8)")
+    assert "score[" in caplog.text
+
+
+def test_audits_exports_and_sweeps_take_it():
+    own = "win, block, score[mine0=1 theirs0=1 mine1=1 theirs1=1 mine2=1 4=9]"
+    assert ttt_fast.audit(own).x.losing_games == ttt_fast.audit("win, block, center, " + own).x.losing_games
+    weights = "score[mine0=10 mine1=30 mine2={w} theirs0=9 theirs1=27 theirs2=81]"
+    (row,) = ttt_fast.sweep(weights, "random", set="w=90").rows
+    assert row.rates == pytest.approx(ttt_fast.exact("potential", "random").rates)
+    for name, rules in (("named", "potential"), ("spelled", weights.format(w=90))):
+        Path("rules").write_text(rules)
+        ttt_fast.export("@rules", to="c", out=f"{name}.h")
+    assert Path("named.h").read_text() == Path("spelled.h").read_text()
 
 
 def test_its_text_parses_back_to_it():

@@ -62,6 +62,22 @@ def test_a_copied_entrant_shares_its_weight():
     )
 
 
+def test_among_entrants_that_tie_a_copy_counts_as_one_more():
+    assert nash_mixture(np.zeros((3, 3))) == pytest.approx([1 / 3] * 3)
+
+
+def test_margins_of_very_different_sizes_have_a_mixture():
+    entrants = "0.001%: random, optimal", "1%: random, expert", "1%: random, optimal", "weighted"
+    found = ttt_fast.tournament(*entrants, "0.001%: random, expert")
+    weights = {each.strategy: each.nash for each in found.standings}
+    assert sum(weights.values()) == pytest.approx(1)
+    gains = dict.fromkeys(weights, 0)
+    for match in found.matches:
+        gains[match.x] += weights[match.o] * (match.rates.x - match.rates.o) / 2
+        gains[match.o] += weights[match.x] * (match.rates.o - match.rates.x) / 2
+    assert max(gains.values()) < 1e-8
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_no_mixture_on_a_grid_is_unbeaten_and_has_more_entropy(seed):
     upper = np.triu(np.random.default_rng(seed).choice([-1, 0, 0, 0.5, 1], (4, 4)), 1)

@@ -51,6 +51,44 @@ def test_openings_are_random_moves(first):
         assert_near(match, exact.rates)
 
 
+def test_simulate_takes_openings_and_its_footer_says_so():
+    played = ttt_fast.simulate("first", openings=8, n=50_000, out="games.parquet")
+    assert_near(played, ttt_fast.exact("random").rates)
+    assert played.openings == footer("games.parquet")["openings"] == 8
+
+
+def test_a_handful_of_games_is_called_so():
+    """X takes a corner, and O one of the other three, of which two are mirror images. No choice is left after that."""
+    few = "gt<3: corner, first"
+    assert ttt_fast.simulate(few, n=1000, distinct=True).distinct >= ttt_fast.simulate(few, n=1000).handful > 1
+    assert "--openings" in ttt("simulate", few, "-n", 1000).stdout
+    assert ttt_fast.simulate(few, n=1000, openings=4).handful is None
+
+
+def test_a_sweep_opens_the_file_that_was_typed():
+    Path("v1").write_text("first")
+    Path("v1.0").write_text("last")
+    Path("1.10").write_text("expert")
+    for name in ("v1.0", "1.10"):
+        (row,) = ttt_fast.sweep("@{v}", "random", set=f"v={name}").rows
+        assert row.rates == pytest.approx(ttt_fast.exact(f"@{name}", "random").rates)
+
+
+def test_a_tables_columns_do_not_depend_on_its_rows():
+    found, none = (ttt_fast.search(rules="block,highest", side="x", max_size=size) for size in (2, 1))
+    assert found.strategies and not none.strategies
+    assert none.to_arrow().schema == found.to_arrow().schema
+    for name, games in (("one", 1), ("many", 1000)):
+        ttt_fast.simulate("random", n=games, out=f"{name}.parquet")
+    one, many = (ttt_fast.best(games=f"{name}.parquet").to_arrow().schema for name in ("one", "many"))
+    assert one == many
+
+
+def test_an_exact_tournament_refuses_a_stream_that_does_not_exist():
+    with pytest.raises(InputError, match="stream"):
+        ttt_fast.tournament("win", "block", stream="nonsense")
+
+
 def test_names_and_against():
     found = ttt_fast.tournament({"early": "random", "late": "weighted"}, against=["win", "expert"])
     assert len(found.matches) == 8

@@ -1,6 +1,5 @@
 """From a strategy, as users give it, to a player."""
 
-import re
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
@@ -85,12 +84,10 @@ def _read_text(
     name: str, text: str, inputs: list[Path], like: Position, many_starts: bool, finder: BotFinder
 ) -> PlayerMaker:
     """Rules, a bot, or rules and then a bot."""
-    text, rules = re.sub(r"\r\n?", "\n", text), None
     at = _where_bot_begins(text)
     if at is None:
         return partial(RulePlayer, name, parse(text, like.game), inputs=inputs)
-    if item_starts(text[:at]):
-        rules = parse(text[:at], like.game)
+    rules = parse(text[:at], like.game) if item_starts(text[:at]) else None
     make_bot = _read_bot(text[at:].strip(), like, many_starts, finder)
     if not rules and not inputs:
         return make_bot
