@@ -86,7 +86,7 @@ def strengths() -> Iterator[Row]:
         for exploration in (0.5, 1, 2):
             found = against_open_spiel(side, k, playouts, exploration, games)
             yield Row(f"`mcts-{playouts}`, {side}x{side}, k={k}", f"OpenSpiel's, with c={exploration}", found)
-    named = [each.name for each in ttt_fast.strategies().strategies if each.name not in ("strong", "weighted-parity")]
+    named = "intermediate", "weighted", "weighted-lowest", "expert"
     for other in (*named, "win, block, fork, block-fork, liveliest(nearest)", "mcts-10000"):
         games = 200 if "mcts" in other else 5000
         as_x, as_o = (

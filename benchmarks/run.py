@@ -20,6 +20,7 @@ import cluster
 import commands
 import computing
 import files
+import heuristics
 import layouts
 import looking_ahead
 import own_players
@@ -34,6 +35,8 @@ SECTIONS = {
     "crossover": ("Where the two game loops cross", COMPARED, sizes.crossover),
     "playing": ("Playing, on one thread and 3x3 unless it says otherwise", COMPARED, playing.rows),
     "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
+    "heuristics": ("Your own heuristic, on one thread", COMPARED, heuristics.rows),
+    "tuning": ("Tuning", ("player", "against", "wins minus losses"), heuristics.strengths),
     "look-ahead": ("Looking ahead, on one thread", COMPARED, looking_ahead.speeds),
     "strength": ("Strength, over both sides", ("player", "against", "wins minus losses"), looking_ahead.strengths),
     "best": ("What `best` proves", ("position", "proved", "time"), looking_ahead.proofs),

@@ -22,7 +22,7 @@ def test_examples_and_links(page):
     text = page.read_text()
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
-        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
             assert done.returncode == (2 if shown.startswith("Error") else 0), done.stderr
             printed = re.sub("^Compiling.*\n", "", done.stderr) if done.returncode else done.stdout

@@ -153,7 +153,7 @@ def tuning_text(result: Tuning) -> Lines:
 def strategies_text(result: Strategies) -> Lines:
     rules = result.rules + result.look_ahead
     offers = ([rule.name, f"{rule.offers} (3x3 only)" if rule.only_3x3 else rule.offers] for rule in rules)
-    named = ([each.name, each.rules, each.origin] for each in result.strategies)
+    named = ([each.name, each.origin, each.rules] for each in result.strategies)
     forms = [
         ("a, b, c", "what the first rule that offers anything offers; {a, b} groups a list"),
         ("a(b)", "what a offers among what b offers"),
@@ -165,5 +165,5 @@ def strategies_text(result: Strategies) -> Lines:
         ("a, bot.py:choose", "what a offers, and else the bot's move"),
     ]
     yield from [*table(["rule", "offers, among the cells that it is given"], offers), ""]
-    yield from [*table(["form", "offers"], forms), "", *table(["strategy", "rules", "origin"], named), ""]
+    yield from [*table(["form", "offers"], forms), "", *table(["strategy", "origin", "rules"], named), ""]
     yield "A strategy can also be @FILE (rule text), bot.py:function, run:COMMAND or games:PATH (recorded games)."
