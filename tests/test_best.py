@@ -234,6 +234,8 @@ def test_many_boards_as_moves():
         (json.dumps([[[678], [9]]], indent=2), [], "lines cannot be read. Line 1: "),
         ("d4a9e4\nb2h5d9\n", [], "--as-moves"),
         ("board\n4 0 8\n4 1 7\n", [], "2 of its first 2 lines"),
+        (json.dumps([{"cells": "XEE", "id": 7}] * 3, indent=2), ["--as-moves"], "not a file with a list of moves"),
+        ("id,moves\n1,4 0\n2,4 8\n3,4 7\n", ["--as-moves"], "several columns"),
         ("X........\nXO.......\n", ["--as-moves"], "not a file with a list of moves"),
     ],
 )

@@ -166,6 +166,10 @@ def test_every_way_to_write_moves(moves):
     assert str(read_position(moves=moves)) == "O../.X./..X"
 
 
+def test_numbers_that_only_look_like_rounds_or_pairs_are_cells():
+    assert str(read_position(moves="1. 0. 2. 3.")) == str(read_position(moves="1 0; 2 3")) == "OXX/O../..."
+
+
 def test_a_last_pair_among_pairs_is_no_result():
     assert str(read_position(moves="1-1 0-0 1-0")) == "O../XX./..."
 
@@ -192,7 +196,12 @@ def test_a_letter_is_a_column_and_a_pair_begins_with_the_row():
         ("4 0 1-0", "a result or a move"),
         ("1. 1-1 0-0 2. 1-0", "a result or a move"),
         ("1. b2 a1 2. c3 1-1", "a result or a move"),
-        ("1.", "1. has ''"),
+        ("1. *", "1. has ''"),
+        ("1 b2 a1 2 c3 a3 *", "count the rounds"),
+        ("b2 a1 2-0", "a result or a move"),
+        ("[", "brackets"),
+        ("1 2; 0 1", "two ways"),
+        ("1 2\n0 1", "two ways"),
         ("1,2, 0,1", "two ways"),
         ("[1,2; 0,1]", "two ways"),
         ("1_2 0_1", "not a move"),

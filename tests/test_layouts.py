@@ -248,7 +248,10 @@ SGF = """(;FF[4]GM[4]SZ[15]PB[a]PW[b]RE[B+1]
         PGN.replace("a9", "{a 12\n[b] 1. c3} 1... a9! $2 ; 7 d5\n").replace("club", "a {b; c?"),
         "\n".join(line for line in PGN.splitlines() if line.startswith("1.")),
         PGN + '[Result "1-0"]\n1. h8 h9 1-0',
+        '[Event "bye"]\n[Result "0-1"]\n' + PGN.replace('[Result "1-0"]', ""),
+        PGN + '[Result "1-0"]\n1. h8 h9 1-0\n' * 5,
         SGF,
+        SGF.replace(";B[hd])", ";B[hd];W[];B[])"),
         SGF.replace("C[3ms]", "C[a \\] (;B[aa\\]) \n]").replace(";B[hd])", "(;B[hd])(;B[aa];W[ab](;B[ac])))"),
         SGF + "(;SZ[15]RE[W+R];B[hh];W[hi];B[])",
     ],
@@ -327,6 +330,7 @@ def test_every_reader_of_games_takes_columns():
         ("Record=moves", "The roles are moves, game"),
         ("moves", "ROLE=NAME"),
         ("moves=a,moves=b", "twice"),
+        ("moves=moves,ply=moves", "no column is read as ply"),
     ],
 )
 def test_bad_columns(columns, cause):
@@ -339,6 +343,15 @@ def test_one_game_s_ply_numbers_leave_the_other_games_alone(plies):
     backwards = "1,5,2\n1,4,4\n1,3,1\n1,2,3\n1,1,0\n"
     saved("game,ply,move\n" + backwards + "".join(map("2,{},{}\n".format, plies, "63748")))
     assert counts("games.csv") == {0: (1, 0, 0), 6: (1, 0, 0)}
+
+
+def test_rows_that_run_backwards_are_turned_or_refused():
+    rows = "game,ply,move,winner\n1,,,X\n1,{},2,\n1,{},4,\n1,{},1,\n1,{},3,\n1,{},0,\n"
+    assert counts(saved(rows.format(*"54321"))) == {0: (1, 0, 0)}
+    with pytest.raises(InputError, match="run backwards"):
+        counts(saved(rows.format(*"32211")))
+    with pytest.raises(InputError, match="cannot be the ply"):
+        counts(saved(rows.format(*"edcba")), columns="ply=ply")
 
 
 @pytest.mark.parametrize("plies", [[b"\xff"] * 5, [0.5] * 5, pandas.date_range("2020", periods=5)[::-1], [True] * 5])

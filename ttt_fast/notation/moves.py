@@ -30,6 +30,7 @@ _EVEN_GAMES = [
 _JOINED_CELLS = re.compile(rf"{_NUMBER}(?:(?:-{_NUMBER}){{2,}}|(?:_{_NUMBER})+|(?: +- +{_NUMBER})+)")
 _NUMPY_FLOATS = re.compile(rf"(?:{_NUMBER}\.(?:[\s,;|]+|$))+")
 _BARE_PAIRS = re.compile(rf"{_BARE_PAIR}(?:(?:,?[\s;|]+|_| - ){_BARE_PAIR})+")
+_SPACED_PAIRS = re.compile(rf"{_NUMBER} +{_NUMBER}(?:\s*[,;|\n]\s*{_NUMBER} +{_NUMBER})+")
 _JOINED_PAIRS = re.compile(rf"{_DASHED_PAIR}(?:(?:_| - ){_DASHED_PAIR})+")
 _BEGINS_WITH_A_PAIR = re.compile(rf"\({_PAIR}\)|\[{_PAIR}\].", re.DOTALL)
 _QUOTED_PAIR = re.compile(rf"""['"]({_PAIR})['"]""")
@@ -99,22 +100,26 @@ def move_texts(text: str) -> list[str]:
         if game.fullmatch(text):
             return move.findall(text)
     text, is_list = _tidied(text)
-    if not is_list and text.startswith("1.") and _ROUND_NUMBER.match(text):
-        return _numbered_moves(text)
     if _JOINED_CELLS.fullmatch(text) or _NUMPY_FLOATS.fullmatch(text):
         return re.findall("[0-9]+", text)
+    if not is_list and text.startswith("1.") and _ROUND_NUMBER.match(text):
+        return _numbered_moves(text)
     if _BARE_PAIRS.fullmatch(text) or _JOINED_PAIRS.fullmatch(text):
         return re.findall("[0-9]+[-,][0-9]+", text)
     tokens = (_TOKEN_IN_A_LIST if is_list else _TOKEN).findall(text)
+    if _ends_in_a_result(tokens, is_numbered=False):
+        tokens.pop()
     if tokens[:1] == ["1"] and _has_bare_round_numbers(tokens):
         raise InputError(f"the numbers in {quoted(text)} could be cells, or count the rounds: write those as 1. and 2.")
-    return tokens[:-1] if _ends_in_a_result(tokens, is_numbered=False) else tokens
+    return tokens
 
 
 def _tidied(text: str) -> tuple[str, bool]:
     """Without quotes, comments, joints such as `->`, and the brackets of the whole; and whether it is a list."""
     text = text.strip().strip("'\"").lower()
     is_list = text.startswith(("[", "{"))
+    if is_list and text.count("[") + text.count("{") != text.count("]") + text.count("}"):
+        raise InputError(f"the brackets of {quoted(text)} do not match")
     if text[:1] + text[-1:] in ("[]", "()") and not _BEGINS_WITH_A_PAIR.match(text):
         text, is_list = text[1:-1], True  # so that [4, 0] is two cells
     if "'" in text or '"' in text:
@@ -151,15 +156,17 @@ def _has_bare_round_numbers(tokens: list[str]) -> bool:
 
 def _ends_in_a_result(tokens: list[str], is_numbered: bool) -> bool:
     """`1-0` is also a row and a column. The way in which the other moves are written says which it is."""
-    if not tokens or (tokens[-1] not in RESULTS and not is_numbered):
+    if not tokens:
         return False
     *moves, last = tokens
+    is_record = is_numbered or (len(moves) > 1 and all(re.fullmatch(_LETTERED, move) for move in moves))
+    if last not in RESULTS and not is_record:
+        return False
     if not re.fullmatch(_DASHED_PAIR, last):
         return last in RESULTS
     is_like_the_moves = not moves or any(re.search(_DASHED_PAIR, move) for move in moves)
     if is_like_the_moves and not (is_numbered and last in RESULTS):
         return False
-    is_record = is_numbered or (len(moves) > 1 and all(re.fullmatch(_LETTERED, move) for move in moves))
     if is_record and last in RESULTS and not is_like_the_moves:
         return True
     raise InputError(f"the last {last} could be a result or a move: leave it out, or write ({last.replace('-', ',')})")
@@ -171,10 +178,16 @@ def play_move(position: Position, move: Move, one_based: bool = False) -> Positi
     return position.play(move.cell(position.game, one_based))
 
 
+def _fit_as_pairs(numbers: list[int], game: Game, one_based: bool) -> bool:
+    return max(numbers[::2]) < game.rows + one_based and max(numbers[1::2]) < game.columns + one_based
+
+
 def play_moves(start: Position, moves: str | Iterable[Any], one_based: bool = False) -> Position:
     """The position after `moves`: text, or a sequence."""
     if isinstance(moves, str):
         text, moves = moves.strip(), move_texts(moves)
+        if _SPACED_PAIRS.fullmatch(text) and _fit_as_pairs(list(map(int, moves)), start.game, one_based):
+            moves = list(map(",".join, zip(moves[::2], moves[1::2], strict=True)))
         if any(re.fullmatch(_BARE_PAIR, move) for move in moves) and not re.search("->|_| - ", text):
             cells, pairs = " ".join(moves).replace(",", " "), " ".join(f"({move})" for move in moves)
             raise InputError(

@@ -68,7 +68,13 @@ class _Reading:
     def games(self) -> Iterator[Games]:
         for table in self._tables:
             yield from (self._checked(table, stated) for stated in stated_games(table, self.meanings))
-        self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
+        if not all(table.may_resign for table in self._tables):
+            self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
+        elif self.unfinished and not self.whole:
+            raise InputError(
+                f"no game in {self._path} is played to the end of {self._start.game}, and those that end early are "
+                "left out. For another game, give --size and -k"
+            )
         if not self.whole and len(self._tables) == len(self._files.tables):
             but = f" but those that {self.other_starter}" if self.others else ""
             raise InputError(f"{self._path} holds no games{but}")

@@ -24,6 +24,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 _JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*(?:"|$)')
 _RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
 _HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
+_NAMES_OF_COLUMNS = re.compile(r'(?=.*[,;\t]).*[a-z]{2}[a-z_ ,;\t"]*', re.IGNORECASE)
 _NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
 _NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
 Numbered = tuple[int, str]  # a line of the file
@@ -59,8 +60,11 @@ def read_move_lists(path: Path) -> Iterator[Line]:
     lines = map(_unquoted, _lines(path))
     sample = list(islice(lines, 1))
     if sample and _fault(read, sample[0]):
+        refusal = f"{path} is not a file with a list of moves on each line"
+        if _NAMES_OF_COLUMNS.fullmatch(sample[0].board):
+            raise InputError(f"{refusal}: it has several columns. Keep only that of the moves")
         sample += islice(lines, _SAMPLED_LINES)
-        _check_readable(sample, read, f"{path} is not a file with a list of moves on each line")
+        _check_readable(sample, read, refusal)
     yield from chain(sample, lines)
 
 

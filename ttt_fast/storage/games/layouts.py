@@ -149,13 +149,17 @@ def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_Fields]) -> I
         numbers.add(fields.by_role["game"], fields.rows, fields.where(roles["game"]))
         moves.append(_moves(fields.by_role, meanings, fields.where(roles.get("move", roles.get("row", 0)))))
         plies.append(plies_in(fields.by_role["ply"]) if "ply" in roles else np.zeros(len(fields.rows), np.int8))
+        if table.renamed.get("ply") and (plies[-1] == UNSTATED).all():
+            raise InputError(f"{fields.where(roles['ply'])(0)} holds no whole numbers, so it cannot be the ply")
         if "winner" in roles:
             winners.append(meanings.winners(fields.by_role["winner"], fields.where(roles["winner"])).astype(np.int8))
     if not moves:
         return
     games, lengths, first_rows = numbers.finish()
-    order = _order_of_play(games, _drained(plies))
-    all_moves, all_winners = _drained(moves)[order], _drained(winners)[order] if winners else None
+    all_moves, all_plies = _drained(moves), _drained(plies)
+    all_plies[(all_moves == NO_MOVE) & (all_plies == UNSTATED)] = np.iinfo(all_plies.dtype).max  # a row for the result
+    order = _order_of_play(games, all_plies, lambda game: table.where(first_rows[game]))
+    all_moves, all_winners = all_moves[order], _drained(winners)[order] if winners else None
     done, at_once = 0, _CELLS_AT_ONCE // meanings.game.cells
     for first in range(0, len(lengths), at_once):
         some, rows = lengths[first : first + at_once], first_rows[first : first + at_once]
@@ -199,7 +203,7 @@ class _GameNumbers:
         return runs.repeat(lengths), np.bincount(runs, lengths).astype(np.int32), np.concatenate(self._rows)[is_new]
 
 
-def _order_of_play(games: Array, plies: Array) -> Array | slice:
+def _order_of_play(games: Array, plies: Array, where: Where) -> Array | slice:
     """The rows by game, and then by ply. A game whose plies repeat, or lack one, keeps the order of the file."""
     if (games[1:] >= games[:-1]).all() and ((games[1:] > games[:-1]) | (plies[1:] >= plies[:-1])).all():
         return slice(None)
@@ -209,7 +213,14 @@ def _order_of_play(games: Array, plies: Array) -> Array | slice:
     is_unnumbered[games[order[1:][repeats]]] = True
     is_unnumbered[games[plies == UNSTATED]] = True
     redone = np.flatnonzero(is_unnumbered[games])
-    order[is_unnumbered[games[order]]] = redone[np.argsort(games[redone], kind="stable")]
+    redone = redone[np.argsort(games[redone], kind="stable")]
+    numbered = redone[plies[redone] != UNSTATED]
+    steps, stepped = np.diff(plies[numbered]), games[numbered[1:]]
+    is_within = stepped == games[numbered[:-1]]
+    backwards = np.setdiff1d(stepped[is_within & (steps < 0)], stepped[is_within & (steps > 0)])
+    if len(backwards):
+        raise InputError(f"{where(backwards[0])}: the game's plies run backwards, and some repeat or are missing")
+    order[is_unnumbered[games[order]]] = redone
     return order
 
 

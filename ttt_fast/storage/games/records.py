@@ -84,14 +84,14 @@ def _sgf_record(properties: list[tuple[str, str]]) -> Record:
 
 
 def _lettered(points: list[tuple[int, int]], size: Size | None) -> list[str]:
-    """From columns and rows that count from 1. A last move off the board, or a pass, has forfeited the game."""
+    """From columns and rows that count from 1. Passes, or a move off the board, may only end a game."""
     rows, columns = size or (MAX_SIDE, MAX_SIDE)
-    letters, moves = ascii_lowercase[:columns], []
-    for number, (column, row) in enumerate(points, 1):
+    letters, moves = ascii_lowercase[:columns], list[str]()
+    for before, (column, row) in enumerate(points):
         if 1 <= column <= len(letters) and 1 <= row <= rows:
+            if len(moves) < before:
+                raise InputError(f"move {len(moves) + 1} is off its {rows}x{columns} board, or is a pass")
             moves.append(f"{letters[column - 1]}{row}")
-        elif number < len(points):
-            raise InputError(f"move {number} is off its {rows}x{columns} board, or is a pass")
     return moves
 
 
@@ -103,6 +103,8 @@ def _pgn_records(text: str) -> Iterator[Record]:
         if words and (found or _PGN_FIRST_ROUND.match(line.lstrip())):
             yield _pgn_record(tags, words)
             tags, words = {}, []
+        if any(name.lower() in tags for name, _ in found):  # the last game had no moves
+            tags = {}
         tags.update((name.lower(), value) for name, value in found)
         words += _PGN_TAG.sub(" ", line).split()
     if words:

@@ -149,6 +149,9 @@ def _checked_layout(header: Sequence[str], renamed: Renamed) -> Layout:
         raise InputError(f"has rows that hold two moves, X's and O's: give each move a row of its own; {found}")
     if not layout:
         raise InputError(f"is not a file of games: {found}. {_WANTED}")
+    for role, name in renamed.items():
+        if name and role in ROLES and role not in layout.roles and not (has_lists and role in _OF_A_MOVE):
+            raise InputError(f"is laid out so that no column is read as {role}: leave {role}= out of --columns")
     numbers = [number for number, *_ in _numbered_moves(names, renamed)] if layout.each_move else []
     for wanted, number in enumerate(numbers, min([1, *numbers])):
         if number != wanted:

@@ -122,7 +122,7 @@ def plies_in(values: Values) -> Array:
     except pa.ArrowException:
         found = pc.extract_regex(array.cast(pa.string(), safe=False), r"^\s*(?P<ply>[0-9]{1,18})(?:[.,]0*)?\s*$")
         plies = integers_in(pc.struct_field(found, "ply").cast(pa.int64()))
-    return plies.astype(np.min_scalar_type(-1 - abs(plies).max()))
+    return plies.astype(np.min_scalar_type(-2 - abs(plies).max()))
 
 
 def _whole(value: Any) -> int:
