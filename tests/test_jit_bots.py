@@ -72,6 +72,11 @@ def faulty(board, fault):
     if fault == 7:
         board[1, 1] = 0
         return board.shape[1] + 1
+    if fault == 10:
+        counts = np.zeros(10**6)
+        counts += np.ones(2)
+    if fault == 11:
+        np.add(np.ones(3), np.ones(3), np.zeros(10**6))
     return fault
 
 
@@ -146,6 +151,7 @@ def test_one_that_draws_numbers_has_no_exact_odds_but_can_meet_a_bot_in_python()
         (partial(faulty, fault=6), "returned None"),
         (partial(faulty, fault=7), "played 4 .* That cell is taken"),
         (partial(faulty, fault=9), "played 9 .* Cells are numbered 0 to 8"),
+        *((partial(faulty, fault=fault), "raised ValueError: operands could not be broadcast") for fault in (10, 11)),
         (partial(faulty, fault=-1), "played -1 .* Cells are numbered 0 to 8"),
         *(
             (partial(weighing, weight=each, length=9), "gave weights that are no chances")
@@ -175,6 +181,44 @@ def test_code_that_numba_rejects_gets_a_short_error_with_its_line():
     )
     with pytest.raises(InputError, match=r"returns float64\. It must return a cell"):
         ttt_fast.simulate(jit(lambda board: 0.5), n=1)
+
+
+@numba.njit("uint8(int64)")
+def low_byte(number):
+    return number
+
+
+def test_declared_types_and_negative_indices_mean_what_they_do_outside():
+    @jit
+    def last(board):
+        weights = np.zeros(board.shape)
+        weights += np.zeros(board.shape[1])
+        for back in range(1, board.size + 1):
+            if board.flat[-back] == 0:
+                weights.flat[-np.int64(low_byte(256 + back))] = 1
+                break
+        return weights
+
+    assert [group.cell for group in ttt_fast.exact(last, "random", by="opening").groups] == [8]
+
+
+def test_bots_that_differ_only_in_whose_function_they_call_are_two_bots():
+    def drawing(randint):
+        return jit_bot.JitFunction("bot", jit(lambda board: randint(0, 1)))
+
+    assert drawing(random.randint).digest != drawing(np.random.randint).digest
+
+
+def test_what_cannot_be_checked_or_called_is_refused():
+    @numba.experimental.jitclass([])
+    class Table:
+        def __init__(self):
+            pass
+
+    with pytest.raises(InputError, match="cannot use a jitclass"):
+        ttt_fast.simulate(jit(lambda board: Table()), n=1)
+    with pytest.raises(InputError, match="missing a required argument: 'weight'"):
+        ttt_fast.simulate(weighing, n=1)
 
 
 def test_a_changed_global_is_a_new_bot():

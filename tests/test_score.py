@@ -140,6 +140,7 @@ def test_its_text_parses_back_to_it():
         ("score[temperature=-1]", 19, "0 or more"),
         ("score[temperature=1 temperature=2]", 21, "given twice"),
         ("score[mine1=1e15 mine2=0.000001]", 6, "too many digits"),
+        ("score[4=1e-50]", 6, "at most 40 decimal places"),
         ("win[mine1=1]", 4, "Only score takes weights"),
     ],
 )

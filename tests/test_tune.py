@@ -98,6 +98,7 @@ def test_the_ends_and_the_middle_of_a_range(given, values):
         (ERRORS, {"set": "p=5:5"}, "from a lower number to a higher"),
         (ERRORS, {"set": "p=0:200"}, "with p=200"),
         ("minimax-{d}", {"set": "d=1:6"}, "needs a step"),
+        ("minimax-{d}", {"set": "d=1:5"}, "needs a step"),
         ("score[mine1={a} mine2={b}]", {"set": "a=0:1"}, "fill such a name from --set"),
     ],
 )
@@ -105,3 +106,7 @@ def test_a_bad_question_names_its_cause(strategy, options, cause):
     with pytest.raises(InputError) as refusal:
         ttt_fast.tune(strategy, **{"against": "random", **options})
     assert cause in str(refusal.value)
+
+
+def test_a_range_has_one_type():
+    assert {type(read_range("a", "0:1:0.5").value_at(share)) for share in (0, 0.5, 1)} == {float}

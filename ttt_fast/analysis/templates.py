@@ -72,7 +72,7 @@ def check_all_used(names: Iterable[str], templates: Sequence[Template]) -> None:
     for name in names:
         if not any(template.takes(name) for template in templates):
             which = "neither strategy has" if templates[1:] else "the strategy does not have"
-            raise InputError(f"--set gives values for {name}, but {which} {{{name}}} in it")
+            raise InputError(f"--set gives values for {name}, but {which} {{{name}}} in it, or an argument {name}")
 
 
 def settings_in(settings: Settings, example: str) -> dict[str, Any]:

@@ -80,8 +80,8 @@ class Score:
                     )
                 return int(10 ** (places - 1))
             if all((weight * 10**places).denominator == 1 for weight, _ in weights):
-                break
-        return int(10**places)
+                return int(10**places)
+        raise InputError(f"a weight has at most {_MOST_PLACES} decimal places")
 
 
 def potential_weights(k: int) -> Weights:

@@ -2,18 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ttt_fast.runtime.machine import thread_count
 
 Task = TypeVar("Task")
-
-
 Done = TypeVar("Done")
 
 
@@ -108,13 +106,20 @@ def stoppable(call: "Callable[[Pointer], Done]") -> Done:
     """
     from ttt_fast.kernels.base.pointers import zeros  # imports numba, which reading our own files does not need
 
-    flag, helper = zeros(1), ThreadPoolExecutor(1)
+    flag, future = zeros(1), Future[Done]()
+
+    def run() -> None:
+        try:
+            future.set_result(call(flag))
+        except BaseException as error:
+            future.set_exception(error)
+
     try:
-        future = helper.submit(copy_context().run, call, flag)
+        # A daemon, so that a bot which loops for ever cannot keep the process alive after Ctrl-C.
+        Thread(target=copy_context().run, args=[run], daemon=True).start()
         while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
             if any(is_time() for is_time in _reasons.get()):
                 raise StoppedError
         return future.result()
     finally:
         flag.array[0] = 1
-        helper.shutdown(wait=False)

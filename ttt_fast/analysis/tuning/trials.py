@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from ttt_fast.storage.paths import PathLike
 _MOST_CELLS_FOR_EXACT, _MOST_CELLS_FOR_EXACT_IN_PYTHON = 12, 9
 _AS_X_AND_AS_O = np.array([[1, 0, -1], [-1, 0, 1]])  # [side, outcome]: what it is worth
 _TIE_BREAK = 1e-9
+_AWKWARD_SHARE = 0.4321  # of a range: seldom a whole number
 
 
 class Scores(NamedTuple):
@@ -79,29 +81,31 @@ class Trials:
     def _ends_of_ranges(self) -> list[Player]:
         """So that a range which the strategy cannot take is refused at once."""
         self._template.check_spared(self._out)
-        players = []
-        for share in (0.5, 0, 1):
-            point = np.full(self.dimensions, share)
-            try:
-                players += self._players([self.strategy_at(point)])
-            except InputError as error:
-                values = ", ".join(f"{name}={value}" for name, value in self.values_at(point).items())
+        return [self._candidate(np.full(self.dimensions, share)) for share in (_AWKWARD_SHARE, 0, 1)]
+
+    def _candidate(self, point: Array) -> Player:
+        values = self.values_at(point)
+        try:
+            return self._players([self._template.filled(values)])[0]
+        except InputError as error:
+            advice = ""
+            with suppress(InputError):
+                self._players([self._template.filled({name: round(value) for name, value in values.items()})])
                 advice = "\nA setting that must be a whole number needs a step, as in d=1:6:1"
-                is_about_fraction = "found '.'" in str(error)
-                raise InputError(f"with {values}: {error}{advice if is_about_fraction else ''}") from None
-        return players
+            texts = ", ".join(f"{name}={value}" for name, value in values.items())
+            raise InputError(f"with {texts}: {error}{advice}") from None
 
     def of(self, points: Sequence[Array], games: int, advance: progress.Advance) -> Scores:
         """`games` on each side against each opponent. All get the same seeds, and so the same openings."""
         with one_question():
-            players = self._players([self.strategy_at(point) for point in points])
+            players = [self._candidate(point) for point in points]
             if self.is_exact:
                 return self._computed(players)
             return self._counted(self._tallies(players, games, advance), len(players))
 
     def final(self, point: Array, games: int) -> Scores:
         """Of one candidate. Its seeds are new, so these games had no part in choosing it."""
-        (player,) = self._players([self.strategy_at(point)])
+        player = self._candidate(point)
         handfuls: list[int | None] = [None] * len(self.opponents)
         if self.is_exact:
             found = self._computed([player])

@@ -1,26 +1,47 @@
 """Compiles a user's function so that its mistakes raise exceptions, where numba would let them crash the process.
 
-numba's bounds checks leave out `array.flat[i]`, and nothing there limits recursion. This file uses its private parts.
+numba's bounds checks leave out `array.flat[i]` and the shapes in `a += b`, and nothing there limits recursion.
+This file uses its private parts.
 """
 
 import ctypes
+import operator
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, compiler_machinery, lowering, typed_passes
+from numba.extending import register_jitable
 
 from ttt_fast.kernels.base.jit import Pipeline
 
 MAX_RECURSION = 2000
 
 
-def _check_flat_index(flat: Any, index: int) -> None:
-    if not 0 <= index < len(flat):
+@register_jitable
+def _from_start(flat: Any, index: int) -> int:
+    at = int(np.int64(index))
+    if not -len(flat) <= at < len(flat):
         raise IndexError("index is out of bounds")
+    return at + len(flat) if at < 0 else at
+
+
+def _get_flat(flat: Any, index: int) -> Any:
+    return flat[_from_start(flat, index)]
+
+
+def _set_flat(flat: Any, index: int, value: Any) -> None:
+    flat[_from_start(flat, index)] = value
+
+
+def _check_fits(out: Any, given: Any) -> None:
+    for axis in range(1, given.ndim + 1):
+        if axis > out.ndim or given.shape[-axis] not in (1, out.shape[-axis]):
+            raise ValueError("operands could not be broadcast together")
 
 
 @cache
@@ -33,18 +54,37 @@ def _depth_key() -> int:
 
 class _Lower(lowering.Lower):
     def lower_getitem(self, result: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
-        self._check_if_flat(value, index)
+        if isinstance(self.typeof(value.name), types.NumpyFlatType):
+            item = self._call(_get_flat, signature.return_type, value, index)
+            return self.context.cast(self.builder, item, signature.return_type, result)
         return super().lower_getitem(result, expr, value, index, signature)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
-        self._check_if_flat(target, index)
+        if isinstance(self.typeof(target.name), types.NumpyFlatType):
+            return self._call(_set_flat, types.none, target, index, value)
         return super().lower_setitem(target, index, value, signature)
 
-    def _check_if_flat(self, *variables: Any) -> None:
-        kinds = [self.typeof(each.name) for each in variables]
-        if isinstance(kinds[0], types.NumpyFlatType):
-            values = [self.loadvar(each.name) for each in variables]
-            self.context.compile_internal(self.builder, _check_flat_index, types.none(*kinds), values)
+    def lower_expr(self, result: Any, expr: Any) -> Any:
+        if expr.op == "inplace_binop" and expr.fn is not operator.imatmul:
+            self._check_shapes(expr.lhs, [expr.rhs])
+        elif expr.op == "call" and isinstance(ufunc := self._callee(expr), np.ufunc):
+            for out in expr.args[ufunc.nin :]:
+                self._check_shapes(out, expr.args[: ufunc.nin])
+        return super().lower_expr(result, expr)
+
+    def _callee(self, call: Any) -> Any:
+        return getattr(self.typeof(call.func.name), "typing_key", None)
+
+    def _check_shapes(self, out: Any, operands: list[Any]) -> None:
+        for operand in operands:
+            kinds = [self.typeof(each.name) for each in (out, operand)]
+            if all(isinstance(kind, types.Array) and kind.ndim for kind in kinds):
+                self._call(_check_fits, types.none, out, operand)
+
+    def _call(self, function: Callable[..., Any], result: Any, *variables: Any) -> Any:
+        signature = result(*(self.typeof(each.name) for each in variables))
+        values = [self.loadvar(each.name) for each in variables]
+        return self.context.compile_internal(self.builder, function, signature, values)
 
     def _lower_call_RecursiveCall(self, *call: Any) -> Any:
         builder, word = self.builder, ir.IntType(64)

@@ -87,6 +87,8 @@ def compile_entry(name: str, function: Callable[..., Any], text: str, constants:
     exec(f"def ask(call):\n    board = board_of(call)\n    return bot({text})", names)
     ask = checked(names["ask"])
     try:
+        for helper in freezer.finished:
+            _hold_to_signatures(helper)
         ask.compile((_CALL,))
     except Exception as error:
         raise InputError(f"numba cannot compile the bot {name}: {_cause(error, freezer.files)}") from None
@@ -94,6 +96,7 @@ def compile_entry(name: str, function: Callable[..., Any], text: str, constants:
     kind = returned.type if isinstance(returned, types.Optional) else returned
     reader = _reader_of(kind)
     if not reader:
+        kind = "nothing: it always raises, or has no return" if kind == types.none else kind
         raise InputError(f"the bot {name} returns {kind}. {WANTED}")
     read = checked(reader)
     read.compile((_CALL, kind))
@@ -114,6 +117,14 @@ def compile_entry(name: str, function: Callable[..., Any], text: str, constants:
     compiled = entry.overloads[_CALL, types.int64]
     address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
     return Entry(address, reader in (_read_weights, _read_list), uses_numpy or uses_python, entry)
+
+
+def _hold_to_signatures(helper: Any) -> None:
+    """Types that its author declared convert its arguments and its result, and so are part of what it does."""
+    for signature in helper.py_func.signatures:
+        helper.compile(signature)
+    if helper.py_func.signatures:
+        helper.disable_compile()
 
 
 def _cause(error: Exception, files: Collection[str]) -> str:

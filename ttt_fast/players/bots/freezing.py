@@ -9,19 +9,23 @@ from typing import Any
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
+from ttt_fast.errors import InputError
+
 _LIBRARIES = {"numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
 _KEPT_OPTIONS = ("error_model", "fastmath")  # of a helper that is already under numba.njit
 
 
 def renewed(function: Any, names: dict[str, Any], closure: tuple[CellType, ...] | None) -> FunctionType:
-    """The same code, with those globals and that closure. Its numba options are its attribute `options`."""
-    options = getattr(function, "options", {})
+    """The same code, with those globals and that closure. What it declared to numba is kept in two attributes."""
+    options, signatures = getattr(function, "options", {}), getattr(function, "signatures", ())
     if isinstance(function, Dispatcher):
         options = {name: function.targetoptions[name] for name in _KEPT_OPTIONS if name in function.targetoptions}
+        options["locals"] = dict(function.locals)
+        signatures = () if vars(function)["_can_compile"] else tuple(function.nopython_signatures)
         function = function.py_func
     copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__, closure)
     copy.__kwdefaults__, copy.__doc__ = function.__kwdefaults__, function.__doc__
-    vars(copy)["options"] = options
+    vars(copy).update(options=options, signatures=signatures)
     return copy
 
 
@@ -31,6 +35,7 @@ class Freezer:
     def __init__(self, wrap: Callable[[FunctionType], Any] = lambda function: function) -> None:
         self._wrap, self._hash = wrap, hashlib.sha256()
         self._copies: dict[int, Any] = {}
+        self.finished: list[Any] = []  # the copies, each after those that it uses
         self.files: dict[str, None] = {}  # of the functions, in order
 
     @property
@@ -41,7 +46,10 @@ class Freezer:
         """Of an author's module, only those attributes are kept."""
         function = value.py_func if isinstance(value, Dispatcher) else value
         if isinstance(function, FunctionType) and not _is_in_library(function.__module__):
+            self._note([*self._copies, id(value)].index(id(value)))
             return self._copies.get(id(value)) or self._function(value, function)
+        if hasattr(value, "class_type") or hasattr(type(value), "_numba_type_"):
+            raise InputError("a jit bot cannot use a jitclass, whose indices are not checked: use functions and arrays")
         if isinstance(value, ModuleType) and not _is_in_library(value.__name__):
             # No module of this name can be imported, so it is pickled whole.
             module = ModuleType(f"<{value.__name__.strip('<>')}>")
@@ -67,7 +75,9 @@ class Freezer:
         for name in filter(function.__globals__.__contains__, used):
             names[name] = self.frozen(function.__globals__[name], used)
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = self.frozen(original.cell_contents, used)
+            if original != CellType():  # an empty one is not yet assigned, which numba will report
+                cell.cell_contents = self.frozen(original.cell_contents, used)
+        self.finished.append(self._copies[id(value)])
         return self._copies[id(value)]
 
     def _note(self, value: Any) -> None:
@@ -78,7 +88,8 @@ class Freezer:
         elif isinstance(value, np.ndarray):
             self._hash.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
         elif isinstance(value, ModuleType) or _is_in_library(getattr(value, "__module__", None)):
-            self._hash.update(str(getattr(value, "__name__", value)).encode())  # the repr has a path or an address
+            name = getattr(value, "__module__", None), getattr(value, "__name__", value)
+            self._hash.update(str(name).encode())  # the repr has a path or an address
         elif isinstance(value, type):  # such as an Enum, which a notebook may define again
             self._hash.update(
                 repr((value, getattr(value, "__members__", None), getattr(value, "_fields", None))).encode()

@@ -148,4 +148,5 @@ def describe(error: BaseException) -> str:
     last = traceback.extract_tb(error.__traceback__)[-1]
     is_ours = last.filename.startswith(("<", os.path.dirname(__file__)))
     place = "" if is_ours else f" ({Path(last.filename).name}, line {last.lineno})"
-    return f"{type(error).__name__}: {error}{place}"
+    text = traceback.TracebackException.from_exception(error)  # which survives a faulty __str__
+    return f"{type(error).__name__}: {text}{place}"

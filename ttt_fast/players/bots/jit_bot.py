@@ -1,5 +1,6 @@
 """The player of a user's function that numba compiles, and that the incremental loop calls."""
 
+import inspect
 import pickle
 import sys
 import threading
@@ -75,6 +76,10 @@ class JitFunction:
         if not isinstance(function, FunctionType):
             raise InputError(f"numba cannot compile the method {name}. Make it a plain function with arguments")
         before, after = ((), positional) if isinstance(given, AfterBoard) else (positional, ())
+        try:
+            inspect.signature(function).bind(*before, "board", *after, **keywords)
+        except TypeError as error:
+            raise InputError(f"cannot call the bot {name} with the board: {error}") from None
         arguments, freezer = Arguments(before, after, keywords), Freezer()
         constants = {key: freezer.frozen(value) for key, value in arguments.constants.items()}
         self._code: Any = freezer.frozen(function), arguments.text, constants
