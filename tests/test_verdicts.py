@@ -230,3 +230,15 @@ def test_an_audit_of_a_bot_first_says_that_it_holds_as_the_bot_answered(bot, siz
 def test_an_audit_of_rules_takes_nothing_on_trust():
     text = "".join(audit_text(ttt_fast.audit("optimal")))
     assert "As X it is unbeatable: " in text and "answered" not in text
+
+
+def test_a_sweep_reads_a_pipe_once_and_names_a_faulty_file():
+    assert ttt_json("sweep", "@-", "first", input="last")["rows"][0]["rates"]["x"] == 1
+    Path("list.txt").write_text("{win}, nosuch")
+    with pytest.raises(InputError, match=r"list\.txt: "):
+        ttt_fast.sweep("@list.txt")
+
+
+def test_a_number_that_fills_rules_is_a_number_however_it_is_spelt():
+    assert [row.p for row in ttt_fast.sweep("{p}%: random, win", set="p=0,1,1.0").rows] == [0, 1, 1]
+    assert [row.a for row in ttt_fast.sweep("{a}, block", set="a=win,4.0").rows] == ["win", "4"]

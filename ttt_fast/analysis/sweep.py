@@ -21,7 +21,7 @@ from ttt_fast.analysis.templates import (
     read_values,
     settings_in,
 )
-from ttt_fast.errors import InputError, TooLargeError, notices
+from ttt_fast.errors import InputError, TooLargeError, warn
 from ttt_fast.game import Position, read_size
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
@@ -86,8 +86,12 @@ def sweep(
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
     `size` and `k` may be lists. `out` is a .parquet file for the rows.
     """
-    templates = Template(x), Template(x if o is None else o)
-    settings = {name: read_values(values) for name, values in settings_in(set, "p=0:100:10 or d=1,2,4").items()}
+    given = settings_in(set, "p=0:100:10 or d=1,2,4")
+    templates = Template(x, given), Template(x if o is None else o, given)
+    settings = {
+        name: read_values(values, any(each.takes(name) and each.fills_as_typed for each in templates))
+        for name, values in given.items()
+    }
     starts, sampler = _starts(size, k, first), Sampler(sample, n, seed, threads, cluster)
     _check_names(settings)
     check_all_used(settings, templates)
@@ -130,7 +134,7 @@ def _starts(size: Any, k: Any, first: str | None) -> list[Position]:
     wanted: list[tuple[Any, Any]] = list(product(sizes, [None] if k is None else _values_in(k)))
     too_long = [(size, k) for size, k in wanted if isinstance(k, int) and max(size) < k <= max(map(max, sizes))]
     for (rows, columns), k in too_long:
-        notices.warning("Warning: k=%s does not fit on %sx%s, and is left out there", k, rows, columns)
+        warn(f"k={k} does not fit on {rows}x{columns}, and is left out there")
     return [Setting(size, k, first).position() for size, k in wanted if (size, k) not in too_long]
 
 

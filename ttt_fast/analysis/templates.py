@@ -31,12 +31,18 @@ class Given(NamedTuple):
 class Template:
     """In text, {a} takes the value of a, and so it does in the file of an @FILE. A function takes it as an argument."""
 
-    def __init__(self, strategy: Strategy) -> None:
+    def __init__(self, strategy: Strategy, names: Iterable[str]) -> None:
         self.name, self._strategy, self._file = name_of(strategy), strategy, None
         if isinstance(strategy, str) and self.name.startswith("@") and not re.search(_NAME, strategy):
-            text = read_text(local_path(self.name[1:]), MAX_RULE_TEXT)
-            if re.search(_NAME, text):
-                self._strategy, self._file = text, local_path(self.name[1:])
+            path = local_path(self.name[1:])
+            text = read_text(path, MAX_RULE_TEXT) if path.is_file() else ""  # a pipe can be read only once
+            if set(re.findall(_NAME, text)).intersection(names):
+                self._strategy, self._file = text, path
+
+    @property
+    def fills_as_typed(self) -> bool:
+        """A path or a bot gets a number as it was typed. Rules get its plain form, as in mcts-1000 for 1e3."""
+        return isinstance(self._strategy, str) and not is_rules(self._strategy)
 
     def takes(self, name: str) -> bool:
         if isinstance(self._strategy, str):
@@ -52,15 +58,14 @@ class Template:
         check_spares(out, [self._file] if self._file else [])
 
     def filled(self, values: Mapping[str, Given | Value]) -> Strategy:
-        """Rules get a number in its plain form, as in mcts-1000 for 1e3. A path or a bot gets it as it was typed."""
         given = {name: _given(each) for name, each in values.items() if self.takes(name)}
         if not given:
             return self._strategy
         if callable(self._strategy):
             return partial(self._strategy, **{name: each.value for name, each in given.items()})
         assert isinstance(self._strategy, str)
-        is_plain = is_rules(self._strategy)
-        texts = {name: _plain_text(each.value) if is_plain else each.text for name, each in given.items()}
+        as_typed = self.fills_as_typed
+        texts = {name: each.text if as_typed else _plain_text(each.value) for name, each in given.items()}
         return re.sub(_NAME, lambda found: texts.get(found[1], found[0]), self._strategy)
 
 
@@ -91,7 +96,7 @@ def settings_in(settings: Settings, example: str) -> dict[str, Any]:
     return found
 
 
-def read_values(values: Any) -> list[Given]:
+def read_values(values: Any, as_typed: bool = False) -> list[Given]:
     """Text is a list with commas, whose items may be ranges with both ends: FIRST:LAST or FIRST:LAST:STEP."""
     if isinstance(values, str):
         found = [value for item in values.split(",") if item.strip() for value in _item(item.strip())]
@@ -99,9 +104,9 @@ def read_values(values: Any) -> list[Given]:
         found = [_given(value) for value in (values if isinstance(values, Iterable) else [values])]
     if not found:
         raise InputError(f"there are no values in {values!r:.60}")
-    # A column of a table has one type. And 1.1 and 1.10 are two versions of a file, though they are one number.
-    if any(isinstance(each.value, str) for each in found) or len(dict(found)) < len(set(found)):
-        return [Given(each.text, each.text) for each in found]
+    are_versions = as_typed and len(dict(found)) < len(set(found))  # of a file, as 1.1 and 1.10 are
+    if are_versions or any(isinstance(each.value, str) for each in found):  # a column of a table has one type
+        return [Given(each.text if as_typed else _plain_text(each.value), each.text) for each in found]
     return found
 
 

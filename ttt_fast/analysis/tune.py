@@ -95,7 +95,8 @@ def tune(
     The score is exact where that is cheap, and else from up to `n` fresh games. `out` is a file for the rounds.
     """
     start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster)
-    template, ranges = Template(strategy), _ranges(set)
+    ranges = _ranges(set)
+    template = Template(strategy, ranges)
     check_all_used(ranges, [template])
     opponents = [against] if isinstance(against, str) or not isinstance(against, Sequence) else against
     if not opponents:

@@ -6,8 +6,8 @@ from json import dumps
 from typing import Any
 
 from ttt_fast.analysis.best import Adviser
-from ttt_fast.cli.output import take_stdout, warn
-from ttt_fast.errors import InputError
+from ttt_fast.cli.output import take_stdout
+from ttt_fast.errors import InputError, warn
 from ttt_fast.game import SIDES, Position
 from ttt_fast.storage.boards.lines import read_boards, read_move_lists
 from ttt_fast.storage.paths import local_path
@@ -30,7 +30,8 @@ def answer_boards(adviser: Adviser, path: str, as_moves: bool, json: bool) -> No
         if not is_source_open:
             is_source_open = True
             adviser.open_source(position)
-            warn(adviser.warnings)
+            for warning in adviser.warnings:
+                warn(warning)
         try:
             result = adviser.advise(position)
         except InputError as error:

@@ -10,7 +10,7 @@ from typing import Any, TextIO, TypeVar
 from ttt_fast import progress
 from ttt_fast.analysis.best import Best
 from ttt_fast.analysis.results import Result, json_text
-from ttt_fast.errors import printable
+from ttt_fast.errors import printable, warn
 
 R = TypeVar("R", bound=Result)
 _QUIET_SECONDS = 0.4
@@ -18,11 +18,6 @@ _QUIET_SECONDS = 0.4
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
-
-
-def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        tell(f"Warning: {warning}")
 
 
 def take_stdout() -> TextIO:
@@ -57,7 +52,8 @@ def answer(
                 result = question()
                 draw(result)
         if isinstance(result, Best):
-            warn(result.warnings or ())
+            for warning in result.warnings or ():
+                warn(warning)
         print(json_text(result) if json else "\n".join(view(result)), file=stdout)
     return result
 

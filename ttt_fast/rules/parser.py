@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple, NoReturn
 
-from ttt_fast.errors import InputError, notices, quoted
+from ttt_fast.errors import InputError, quoted, warn
 from ttt_fast.game import Game
 from ttt_fast.rules.score import MAX_TERMS, Score, Term, read_matches, read_weight
 from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
@@ -136,7 +136,7 @@ class _Parser:
             return self.gated(self.condition(name), depth)
         score = self.score(self.ahead.pop()) if name == "score" else None
         if name == "potential" and self.ahead[-1].text == "(" and self.ahead[-2].kind == "number":
-            notices.warning("Warning: numbers in potential(...) are cells to choose from. For weights, use score[...]")
+            warn("numbers in potential(...) are cells to choose from. For weights, use score[...]")
         inner = self.rule_list(self.ahead.pop(), depth + 1) if self.ahead[-1].text == "(" else None
         if name == "not":
             return Not(inner or self.expected(self.ahead[-1], "'(' after not"))

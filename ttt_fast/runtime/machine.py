@@ -10,6 +10,7 @@ from pathlib import Path
 from ttt_fast.errors import TooLargeError, check_range
 
 MAX_THREADS = 1024
+MEMBERSHIP, MOUNT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _SMALL = 2**26  # bytes that any machine that runs numba can spare
 
 
@@ -39,9 +40,6 @@ def require_memory(needed: int, work: str, instead: str) -> None:
         raise TooLargeError(
             f"{work} needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {instead}"
         )
-
-
-MEMBERSHIP, MOUNT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def _groups(controller: str) -> Iterator[Path]:

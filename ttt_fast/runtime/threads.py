@@ -11,6 +11,11 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ttt_fast.runtime.machine import thread_count
 
+if TYPE_CHECKING:
+    from ttt_fast.kernels.base.pointers import Pointer
+
+_SECONDS_BETWEEN_LOOKS = 0.02
+_reasons: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons to stop", default=())
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 
@@ -76,13 +81,6 @@ class Threads:
     def for_python(self) -> "Threads":
         """The workers for tasks that call a player in Python."""
         return Threads(1)
-
-
-if TYPE_CHECKING:
-    from ttt_fast.kernels.base.pointers import Pointer
-
-_SECONDS_BETWEEN_LOOKS = 0.02
-_reasons: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons to stop", default=())
 
 
 class StoppedError(Exception):

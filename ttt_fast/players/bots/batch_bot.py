@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import stopwatch
-from ttt_fast.errors import InputError, notices
+from ttt_fast.errors import InputError, warn
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
@@ -94,10 +94,9 @@ class BatchBot(Bot):
         tries = self._tries(positions, draws)
         if _vary_together(tries, positions.start.game.cells):
             self._shares_a_coin = True
-            notices.warning(
-                "Warning: %s tosses one coin for a whole batch, so its games would not be independent. It is asked "
-                "about one board at a time, which is slow. To be quick, return weights, or toss a coin for each row",
-                self.name,
+            warn(
+                f"{self.name} tosses one coin for a whole batch, so its games would not be independent. It is asked "
+                "about one board at a time, which is slow. To be quick, return weights, or toss a coin for each row"
             )
         elif (tries == tries[0]).all() and not self._heeds_the_batch:
             order = self._shuffled(len(rows))
@@ -105,10 +104,9 @@ class BatchBot(Bot):
                 others = self._cells(positions[order], draws[order])
             if (others != tries[0][order]).mean() > _RARELY:
                 self._heeds_the_batch = True
-                notices.warning(
-                    "Warning: %s answers a board by its place in the batch, or by the rest of the batch. So its games "
-                    "are not independent, and no interval can be trusted. Is its key fixed, or is it in training mode?",
-                    self.name,
+                warn(
+                    f"{self.name} answers a board by its place in the batch, or by the rest of the batch. So its games "
+                    "are not independent, and no interval can be trusted. Is its key fixed, or is it in training mode?"
                 )
 
     def _tries(self, positions: Positions, draws: NDArray[np.float64]) -> Words:

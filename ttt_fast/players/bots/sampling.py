@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ttt_fast import stopwatch
-from ttt_fast.errors import notices
+from ttt_fast.errors import warn
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.player import SamplesError
@@ -176,10 +176,7 @@ class SamplingCheck:
                 break
         if not self._has_warned:
             self._has_warned = True
-            notices.warning(
-                "Warning: %s draws random numbers, but its answers never changed, so they are taken as fixed",
-                self._name,
-            )
+            warn(f"{self._name} draws random numbers, but its answers never changed, so they are taken as fixed")
 
     def _refuse_change(self, positions: Positions, at: int | None) -> None:
         if at is not None:
