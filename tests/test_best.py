@@ -10,7 +10,7 @@ from helpers import read_position, ttt
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.positions import Positions
 from ttt_fast.graph.retrograde import HORIZON, solve
 from ttt_fast.solving.deepening import Solver
@@ -59,7 +59,7 @@ def test_the_search_agrees_with_the_solved_graph(game):
         state = naive.random_state(naive.State.empty(*game), game[0] * game[1] - left, chance)
         position = read_position(state.text, **state.options)
         if len(state.open) <= 16:
-            graph = Graph(position)
+            graph = DenseGraph(position)
             scores = solve(graph)[1][graph.children(Positions.at(position))[:, 0]].astype(int) * (
                 1 - 2 * position.mover
             )

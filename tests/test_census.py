@@ -10,13 +10,13 @@ import pytest
 from helpers import footer, read_position, ttt, ttt_json
 
 import ttt_fast
-from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.positions import ANY_MOVE
 
 
 def by_graph(start):
     """For each depth: its positions, classes, finished positions, and games by outcome."""
-    graph = Graph(start)
+    graph = DenseGraph(start)
     counted = np.zeros((graph.places + 1, 6), np.int64)
     for flow in graph.forward([(ANY_MOVE, ANY_MOVE)], np.int64):
         going, over = (graph.count_images(each) for each in (flow.step.positions, flow.step.ends))

@@ -8,8 +8,8 @@ import pytest
 from ttt_fast import InputError
 from ttt_fast.game import O_WINS, OUTCOMES, X_WINS, Game, Position, new_game
 from ttt_fast.graph.census import census
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.odds import odds_by_length
-from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import ANY_MOVE
 from ttt_fast.kernels.referee import replayed
 from ttt_fast.players.bots.board import board_type
@@ -52,7 +52,7 @@ def test_counts_follow_what_a_line_means():
     start, published = Position(LinesLose(3, 3, 3)), [77_904, 46_080, 131_184]
     assert games_from(start).tolist() == published
     assert np.sum([layer.games for layer in census(start)], 0).tolist() == published
-    assert odds_by_length(Graph(start), [(ANY_MOVE, ANY_MOVE)], np.int64)[0].sum(0).tolist() == published
+    assert odds_by_length(DenseGraph(start), [(ANY_MOVE, ANY_MOVE)], np.int64)[0].sum(0).tolist() == published
 
 
 @pytest.mark.parametrize("rules", ["random", "win, block", "not(win)"])
@@ -86,7 +86,7 @@ def test_positions_and_bots_follow_the_legal_moves():
 
 @pytest.mark.parametrize(
     "engine",
-    [census, Graph, negamax, Solver, *(lambda start, each=each: played(start, "win", each) for each in STREAMS)],
+    [census, DenseGraph, negamax, Solver, *(lambda start, each=each: played(start, "win", each) for each in STREAMS)],
 )
 def test_an_engine_refuses_open_cells_that_are_not_legal(engine):
     with pytest.raises(InputError, match="only games in which any open cell may be played"):

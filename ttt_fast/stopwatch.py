@@ -13,6 +13,12 @@ _running: ContextVar[tuple["Stopwatch", ...]] = ContextVar("stopwatches", defaul
 class Stopwatch:
     """Runs inside a `with` block. Only the kernels that this block and its worker threads call can pause it."""
 
+    def __init__(self, allowed: float = math.inf) -> None:
+        self.allowed = allowed  # seconds
+
+    def is_over(self) -> bool:
+        return self.seconds() > self.allowed
+
     def __enter__(self) -> Self:
         self._began = now()
         self.pauses: list[list[float]] = []  # when each began and ended

@@ -1,16 +1,24 @@
 """Can a strategy be beaten, and how?"""
 
-from ttt_fast.analysis.auditing.findings import Audit
-from ttt_fast.analysis.auditing.proof import prove
-from ttt_fast.errors import check_range, check_seconds
-from ttt_fast.game import SIDES, O, Size, X, read_sides
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ttt_fast.analysis.auditing.findings import Audit, SideAudit
+from ttt_fast.analysis.auditing.proof import prove, prove_where_reached
+from ttt_fast.errors import TooLargeError, check_range, check_seconds
+from ttt_fast.game import SIDES, O, Position, Size, X, check_goes_on, read_sides
+from ttt_fast.graph.dense import fits_densely
 from ttt_fast.interrupts import one_question
-from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import MustBeAskedError
+from ttt_fast.players.player import MustBeAskedError, Player
+from ttt_fast.runtime.threads import StoppedError, stopping_when
+from ttt_fast.stopwatch import Stopwatch
 
 MAX_LIMIT = 100_000
+_SECONDS_FOR_A_PROOF, _SECONDS_FOR_A_HUNT = 120, 10  # unless some are given
+_SHARE_FOR_PROOFS = 0.8  # of those that are given
+_SHARE_FOR_ASKING_AGAIN = 0.02
 
 
 @one_question()
@@ -20,44 +28,79 @@ def audit(
     size: Size | None = None,
     k: int | None = None,
     first: str | None = None,
+    start: BoardLike | None = None,
+    moves: Moves | None = None,
     limit: int = 20,
     side: str = "both",
-    seconds: float = 10,
+    seconds: float | None = None,
 ) -> Audit:
     """Proves a strategy unbeatable or shows how to beat it, on `side`: "x", "o" or "both".
 
-    That needs a board of at most 20 cells, and a strategy that does not sample its moves. Otherwise it hunts for losses
-    for `seconds`, and the result is not `complete`. The lists of examples and mistakes stop at `limit`.
+    If the strategy samples its moves, or the proof will not fit in memory or in `seconds`, it hunts for losses, and the
+    result is not `complete`. With at most 20 open cells, a proof has no limit on time. Otherwise it has by default 120
+    seconds for each side, and a hunt 10. The lists of examples and mistakes stop at `limit`.
     """
-    start, sides = Setting(size, k, first).position(), read_sides(side)
+    position, sides = Setting(size, k, first).position(start, moves), read_sides(side)
+    check_goes_on(position)
     check_range("the limit", limit, 0, MAX_LIMIT)
-    check_seconds(seconds)
-    (player,) = players_of(start, strategy)
-    found, why_incomplete = [], None
-    if start.game.cells > MAX_GRAPH_PLACES:
-        why_incomplete = f"the board has more than {MAX_GRAPH_PLACES} cells"
-    else:
-        try:
-            player.prepare_for_proof(seconds)
-            found = prove(start, player.required_policy(), sides, limit)
-            if player.must_prove_again():
-                found = prove(start, player.required_policy(), sides, limit)
-        except MustBeAskedError as error:
-            why_incomplete = error.reason
+    if seconds is not None:
+        check_seconds(seconds)
+    (player,) = players_of(position, strategy)
+    with Stopwatch() as stopwatch:
+        found, why_incomplete = _proofs(position, player, sides, limit, seconds)
     if why_incomplete:
         from ttt_fast.analysis.auditing.hunt import hunt  # imports the game loops
 
-        found = hunt(start, player, sides, limit, seconds)
-    by_side = dict(zip(sides, found, strict=True))
+        left = max(seconds - stopwatch.seconds(), seconds * (1 - _SHARE_FOR_PROOFS)) if seconds else _SECONDS_FOR_A_HUNT
+        unproved = [each for each in sides if each not in found]
+        found.update(zip(unproved, hunt(position, player, unproved, limit, left), strict=True))
     return Audit(
         strategy=player.name,
-        size=start.game.size,
-        k=start.game.k,
-        first=SIDES[start.game.first],
+        size=position.game.size,
+        k=position.game.k,
+        first=SIDES[position.game.first],
+        board=str(position) if position.ply else None,
         complete=not why_incomplete,
         why_incomplete=why_incomplete,
         black_box=True if player.assumption else None,
-        assumes=None if why_incomplete else player.assumption,
-        x=by_side.get(X),
-        o=by_side.get(O),
+        assumes=player.assumption if any(each.complete for each in found.values()) else None,
+        x=found.get(X),
+        o=found.get(O),
     )
+
+
+def _proofs(
+    start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float | None
+) -> tuple[dict[int, SideAudit], str | None]:
+    """Those that can be had, by side; and why any other cannot."""
+    try:
+        if fits_densely(start):
+            player.prepare_for_proof(seconds or _SECONDS_FOR_A_HUNT)
+        else:
+            player.prepare_for_proof(_SHARE_FOR_ASKING_AGAIN * (seconds or _SECONDS_FOR_A_PROOF))
+        allowed = _SHARE_FOR_PROOFS * seconds / len(sides) if seconds else _SECONDS_FOR_A_PROOF
+        found, why_not = _prove_each(start, player, sides, limit, allowed)
+        if found and player.must_prove_again():
+            return _prove_each(start, player, sides, limit, allowed)
+        return found, why_not
+    except MustBeAskedError as error:
+        return {}, error.reason
+
+
+def _prove_each(
+    start: Position, player: Player, sides: Sequence[int], limit: int, seconds_a_side: float
+) -> tuple[dict[int, SideAudit], str | None]:
+    policy = player.required_policy()
+    if fits_densely(start):
+        with suppress(TooLargeError):
+            return dict(zip(sides, prove(start, policy, sides, limit), strict=True)), None
+    found, why_not = {}, None
+    for side in sides:
+        try:
+            with Stopwatch(seconds_a_side) as clock, stopping_when(clock.is_over):
+                found[side] = prove_where_reached(start, policy, side, limit, clock)
+        except StoppedError:
+            why_not = f"a proof would take more than {seconds_a_side:.3g} seconds"
+        except TooLargeError as error:
+            why_not = getattr(error, "reason", "a proof needs more memory than is free")
+    return found, why_not

@@ -251,18 +251,17 @@ class Adviser:
         return self._ranked(position, odds, moves)
 
     def _by_odds(self, position: Position) -> Ranking:
-        from ttt_fast.graph.odds import at_start, best_replies, odds_by_move
-        from ttt_fast.graph.passes import Graph, check_fits
+        from ttt_fast.graph.odds import against_anyone, at_start, best_replies, odds_by_move
+        from ttt_fast.graph.reachable import graph_for
         from ttt_fast.players.player import after_openings
 
-        check_fits(position, "Use `ttt simulate --from BOARD --by opening` to sample it.")
         player = self._player_maker(position)(position)
         policy = player.required_policy()
-        graph = Graph(position, [policy])
         if self.method == "play":
             after_any_move = after_openings(player, position, 1).required_policy()
-            found = odds_by_move(graph, (after_any_move, after_any_move))
+            found = odds_by_move(position, (after_any_move, after_any_move))
         else:
+            graph = graph_for(position, against_anyone(policy, 1 - position.mover))
             found = at_start(best_replies(graph, position.mover, policy, priorities(self.goal, position.mover)))
         odds = dict(zip(position.open_cells, found.tolist(), strict=True))
         moves = [RatedMove(cell, chances_of(each), fractions_of(each)) for cell, each in odds.items()]

@@ -60,6 +60,7 @@ def compare(
     k: int | None = None,
     first: str | None = None,
     sample: bool = False,
+    exact: bool = False,
     n: Count = 1_000_000,
     tolerance: float = 0.005,
     openings: int = 0,
@@ -73,8 +74,9 @@ def compare(
 
     Play stops once one is better with 95% confidence, the margin is known within `tolerance`, or `n` games are spent.
     Each game begins with `openings` random moves. `out` is a .parquet file for the two matches.
+    With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
-    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster)
+    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster, never=exact)
     if sampler.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):

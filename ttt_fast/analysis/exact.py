@@ -16,9 +16,8 @@ from ttt_fast.analysis.results import (
     optional,
 )
 from ttt_fast.errors import check_choice
-from ttt_fast.game import Size
-from ttt_fast.graph.odds import odds_by_length, odds_by_opening
-from ttt_fast.graph.passes import Graph, check_fits
+from ttt_fast.game import Size, check_goes_on
+from ttt_fast.graph.odds import odds_by_opening, odds_of_match
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.players.loading import Strategy, policies_of
@@ -58,12 +57,12 @@ def exact(
     out: PathLike | None = None,
     force: bool = False,
 ) -> Exact:
-    """The odds that `simulate` approaches, from a start with at most 20 open cells; as fractions too, up to 9.
+    """The odds that `simulate` approaches, wherever the positions that the match can reach fit in memory.
 
     `by` is "opening" or "length". `out` is a .parquet file for every position that the match can reach.
     """
     position = Setting(size, k, first).position(start, moves)
-    check_fits(position)
+    check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
     x_policy, o_policy = policies_of(position, x, x if o is None else o, out=out)
@@ -74,10 +73,9 @@ def exact(
 
             by_length, by_opening = write_odds(position, match, out, force)
         elif by == "opening":
-            by_opening = odds_by_opening(Graph(position, match), match)
+            by_opening = odds_by_opening(position, match)
         else:
-            graph = Graph(position, match)
-            (by_length,) = odds_by_length(graph, [match], graph.chances)
+            by_length = odds_of_match(position, match)
     table = by_opening if by == "opening" else by_length
     groups = tuple(
         Group(

@@ -14,11 +14,10 @@ from ttt_fast.analysis.results import Interval, Odds, Result, intervals_of, opti
 from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game import TIE, Position
+from ttt_fast.graph.dense import DenseGraph, fits_densely
 from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
-from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.player import MustBeAskedError, Player
 from ttt_fast.players.tabulation import is_far_too_large
 from ttt_fast.simulation.run import handful_in, new_run, tally_runs
@@ -76,9 +75,12 @@ def outcomes_of(
     start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler, play: Play | None = None
 ) -> Outcomes:
     """Of the matches pairs[match], which are numbers of players: exact if all of them can be, and else played."""
-    if not sampler.always and len(start.open_cells) <= MAX_GRAPH_PLACES:
+    if sampler.never:
+        return _computed(start, players, pairs)
+    if not sampler.always and fits_densely(start):
         with suppress(MustBeAskedError, TooLargeError):
-            return _computed(start, players, pairs)
+            if not _asks_too_much(start, players, pairs):
+                return _computed(start, players, pairs)
     return (play or _played)(start, players, pairs, sampler)
 
 
@@ -86,15 +88,13 @@ def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outco
     policies = {number: players[number].required_policy() for number in np.unique(pairs).tolist()}
     compiled = [number for number, policy in policies.items() if not policy.calls_python]
     among_compiled = np.asarray(np.isin(pairs, compiled).all(1))
-    if any(_asks_too_much(start, players[x], players[o]) for x, o in pairs[~among_compiled]):
-        raise TooLargeError("a bot would be asked about too many positions")
     rates = np.zeros((len(pairs), 3))
     is_left = np.ones(len(pairs), np.bool_)
     is_dense = among_compiled.sum() >= max(_FEWEST_FOR_ALL_PAIRS, len(compiled) ** 2 / 16)
     if is_dense and len(start.open_cells) <= MAX_PLACES_FOR_ALL_PAIRS:
         own = [policies[number] for number in compiled]
         rows, columns = np.searchsorted(compiled, pairs[among_compiled]).T
-        rates[among_compiled] = odds_of_all_pairs(Graph(start, own), own)[rows, columns]
+        rates[among_compiled] = odds_of_all_pairs(DenseGraph(start, own), own)[rows, columns]
         is_left = ~among_compiled
     rates[is_left] = odds_of_matches(start, [(policies[x], policies[o]) for x, o in pairs[is_left].tolist()])
     is_certain = rates.max(1) > 1 - TIE
@@ -102,14 +102,15 @@ def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outco
     return Outcomes(rates.clip(max=1), None, one_game)
 
 
-def _asks_too_much(start: Position, x: Player, o: Player) -> bool:
+def _asks_too_much(start: Position, players: Sequence[Player], pairs: Words) -> bool:
     """A batch player has no limit on positions, and is quick enough for all those of 4x4."""
     is_large = len(start.open_cells) > _MOST_PLACES_FOR_BATCHES
-    match = x.required_policy(), o.required_policy()
-    sides = [
-        side for side, each in enumerate((x, o)) if match[side].calls_python and (is_large or each.tabulates(start))
-    ]
-    return is_far_too_large(start, match, sides)
+    policies = {number: players[number].required_policy() for number in np.unique(pairs).tolist()}
+    slow = [at for at, policy in policies.items() if policy.calls_python and (is_large or players[at].tabulates(start))]
+    return any(
+        is_far_too_large(start, (policies[x], policies[o]), [side for side, at in enumerate((x, o)) if at in slow])
+        for x, o in pairs[np.isin(pairs, slow).any(1)].tolist()
+    )
 
 
 def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:

@@ -56,8 +56,12 @@ class Sampler(ExitStack):
         threads: int | None,
         cluster: str | None,
         stream: str | None = None,
+        never: bool = False,
     ) -> None:
         super().__init__()
+        if always and never:
+            raise InputError("--sample and --exact ask for different methods: give one")
+        self.never = never  # even if that means a refusal
         self.always = always  # even where they could be exact
         self.games, self.seed, self.stream = read_count(n), chosen_seed(seed), stream
         if stream is not None:

@@ -74,6 +74,7 @@ def sweep(
     k: Any = None,
     first: str | None = None,
     sample: bool = False,
+    exact: bool = False,
     n: Count = 100_000,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -85,6 +86,7 @@ def sweep(
 
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
     `size` and `k` may be lists. `out` is a .parquet file for the rows.
+    With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     given = settings_in(set, "p=0:100:10 or d=1,2,4")
     templates = Template(x, given), Template(x if o is None else o, given)
@@ -92,7 +94,7 @@ def sweep(
         name: read_values(values, any(each.takes(name) and each.fills_as_typed for each in templates))
         for name, values in given.items()
     }
-    starts, sampler = _starts(size, k, first), Sampler(sample, n, seed, threads, cluster)
+    starts, sampler = _starts(size, k, first), Sampler(sample, n, seed, threads, cluster, never=exact)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:

@@ -52,6 +52,7 @@ def tournament(
     k: int | None = None,
     first: str | None = None,
     sample: bool = False,
+    exact: bool = False,
     n: Count = 100_000,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -67,10 +68,11 @@ def tournament(
 
     The strategies may also be one list, or one {name: strategy} dict. With `against`, each meets only those.
     Each game begins with `openings` random moves. `out` is a .parquet file for the matches.
+    With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     entrants, given_names = _listed(strategies[0] if len(strategies) == 1 else strategies, names)
     opponents, opponent_names = _listed(() if against is None else against)
-    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster, stream)
+    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster, stream, never=exact)
     if not entrants:
         raise InputError("a tournament needs one strategy or more")
     if (count := max(len(entrants), len(opponents))) > MAX_STRATEGIES:

@@ -24,6 +24,7 @@ Goal = Annotated[
 Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
 GamesAMatch = Annotated[str, Option("-n", metavar="COUNT", help="The games in each match that is not exact.")]
 Sample = Annotated[bool, Option("--sample", help="Play games, even where it could be exact.")]
+Exact = Annotated[bool, Option("--exact", help="Compute the odds on any board, if the positions that are reached fit.")]
 Openings = Annotated[int, Option("--openings", metavar="N", help="Begin each game with N random moves.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
 Stream = Annotated[

@@ -4,11 +4,14 @@ Let U be the set of games that have some image which the strategy can play and l
 By Burnside's lemma, their number is the sum, over the games of U, of how many symmetries leave the game unchanged,
 divided by the number of symmetries.
 
-A forward pass finds that sum. It follows unfinished games, and merges those that agree in three things:
+A forward pass finds that sum. It follows unfinished games, each turned so that its position is canonical, and merges
+those that agree in three things:
 
 - the position;
 - the *playable* symmetries, which turn the game so far into one that the strategy could have played;
 - the *fixing* symmetries, which leave every move so far unchanged.
+
+A *state* is a position's key and then one more word, with a byte for each of those two sets.
 """
 
 from collections.abc import Sequence
@@ -16,93 +19,88 @@ from collections.abc import Sequence
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.game import win_for
+from ttt_fast.game import Position, win_for
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Policy, Positions
-from ttt_fast.kernels.base.keys import HALF, KeyCounter, Words
-from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES, images_of, mask_images
+from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, Words
+from ttt_fast.kernels.reach import LINE_MADE, edges_from, images_of, turns_of
+from ttt_fast.runtime.threads import check_stop
 
-# A state is a position's key, with the two sets of symmetries in the spare bits of its halves.
-_MARKS = (1 << MAX_GRAPH_PLACES) - 1
-_PLAYABLE, _FIXING = MAX_GRAPH_PLACES, HALF + MAX_GRAPH_PLACES
-_AT_ONCE = 1 << 14
+_MOVES_AT_ONCE = 250_000
 
 
 class _Group:
-    def __init__(self, graph: Graph) -> None:
-        moves = np.array(graph.start.place_symmetries())
-        self.order, self._images = len(moves), mask_images(moves.tolist())
-        self._inverses = np.argsort(moves, 1)
+    def __init__(self, start: Position) -> None:
+        moves = np.array(start.place_symmetries())
+        self.order, self.turns = len(moves), turns_of(start, len(moves))
+        self.inverses = np.argsort(moves, 1)
         members = 1 << np.arange(self.order)
-        self.fixing = members @ (moves == np.arange(graph.places))  # [place]
-        # Once a game is turned by h, the symmetry that gives what g gave is g after the inverse of h.
-        after = np.array([[moves.tolist().index(g[inverse].tolist()) for g in moves] for inverse in self._inverses])
+        self.fixing = members @ (moves == np.arange(moves.shape[1]))  # [place]
         held = (np.arange(1 << self.order)[:, None] & members) != 0
-        self._turned_sets = np.bitwise_or.reduce(np.where(held, 1 << after[:, None], 0), 2)  # [h, set]
 
-    def images(self, states: Words) -> Words:
-        """[symmetry, state]: the key of each image of the state's position."""
-        x, o = images_of(self._images, states & _MARKS), images_of(self._images, (states >> HALF) & _MARKS)
-        return x | (o.astype(np.int64) << HALF)
+        def turned_sets(images: Words) -> Words:
+            """[h, set], from images[h, g, place]."""
+            numbers = (images[:, :, None] == moves).all(3).argmax(2)
+            return np.asarray(np.bitwise_or.reduce(np.where(held, 1 << numbers[:, None], 0), 2))
 
-    def playable_after(self, policy: Policy, graph: Graph, depth: int, states: Words) -> Array:
-        """[place, state]: the symmetries under which the policy may play the place."""
-        playable = np.zeros((graph.places, len(states)), np.int64)
-        for symmetry, keys in enumerate(self.images(states)):
-            at = np.flatnonzero((states >> (_PLAYABLE + symmetry)) & 1)
-            if len(at):
-                turned = Positions(graph.start, depth, keys[at, None])
-                places = self._inverses[symmetry][turned.open_places()]
-                playable[places, at] |= policy.weights(turned, np.int64) << symmetry
-        return playable
-
-    def still_losing(self, graph: Graph, can_lose: Array, states: Words) -> Words:
-        """Takes from each state the playable symmetries whose image of the position can no longer be lost."""
-        states = states.copy()
-        for symmetry, keys in enumerate(self.images(states)):
-            states &= ~((~can_lose[graph.slots(keys)]).astype(np.int64) << (_PLAYABLE + symmetry))
-        return states
-
-    def least(self, states: Words) -> Words:
-        """Turns each state to its canonical position, so that more of them merge.
-
-        A state whose game is still fixed by more than the identity is left as it is.
-        """
-        images, fixing = self.images(states), states >> _FIXING
-        turn = np.where(fixing == 1, images.argmin(0), 0)
-        playable = self._turned_sets[turn, (states >> _PLAYABLE) & 255]
-        return images[turn, np.arange(len(states))] | (playable << _PLAYABLE) | (fixing << _FIXING)
+        # Once a game is turned by h, g after the inverse of h gives what g gave, and h after that fixes what g fixed.
+        after_inverse = np.array([moves[:, inverse] for inverse in self.inverses])
+        self.playable_after_turn = turned_sets(after_inverse)
+        self.fixing_after_turn = turned_sets(np.array([h[each] for h, each in zip(moves, after_inverse, strict=True)]))
 
 
 def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, can_lose: Sequence[Array]) -> int:
     """can_lose[depth][slot]: some losing game passes through it."""
-    if not losing_games:
-        return 0
-    group = _Group(graph)
+    start = graph.start
+    if not losing_games or len(start.symmetries) == 1:
+        return losing_games
+    group = _Group(start)
     # For a symmetric policy, U is just the losing games, and the identity adds 1 for each. The pass then need only
     # follow the games that some other symmetry fixes.
     known = int(policy.symmetric)
     total, every = known * losing_games, (1 << group.order) - 1
-    states, counts = np.array([(every << _PLAYABLE) | (every << _FIXING)]), np.ones(1, np.int64)
+    numbers = np.int64 if losing_games * group.order**2 < 2**63 and graph.places <= 20 else np.object_
+    states, counts = np.append(Positions.at(start).keys, every | (every << 8))[None], np.ones(1, numbers)
     with progress.task("Sorting losses by symmetry", graph.places) as advance:
         for depth in range(graph.places):
-            mover, following = (graph.start.mover + depth) % 2, KeyCounter(1)
-            for first in range(0, len(states), _AT_ONCE):
-                some = group.still_losing(graph, can_lose[depth], states[first : first + _AT_ONCE])
-                if mover == side:
-                    playable = group.playable_after(policy, graph, depth, some)
-                else:
-                    is_open = (~(some | (some >> HALF)) >> np.arange(graph.places)[:, None]) & 1
-                    playable = is_open * ((some >> _PLAYABLE) & 255)
-                places, at = np.nonzero(playable)
-                keys = (some[at] & (_MARKS | (_MARKS << HALF))) | (1 << (places + mover * HALF))
-                fixing, games = (some[at] >> _FIXING) & group.fixing[places], counts[first + at]
-                over = graph.has_line[mover].array[(keys >> (mover * HALF)) & _MARKS]
-                if graph.start.game.line_outcomes[mover] == win_for(1 - side):
-                    total += int(games[over] @ (np.bitwise_count(fixing[over]) - known))
+            following, at_once = KeyCounter(states.shape[1], numbers=numbers), _MOVES_AT_ONCE // graph.places
+            for first in range(0, len(states), at_once):
+                check_stop()
+                some = states[first : first + at_once]
+                here = Positions(start, depth, np.ascontiguousarray(some[:, :-1]))
+                own = policy if here.mover == side else None
+                places = here.open_places()
+                playable = _playable_moves(graph, group, own, can_lose[depth], here, some[:, -1] & 255, places)
+                edges = edges_from(start, group.turns, here.mover, here.keys, playable != 0)
+                fixing = (some[edges.positions, -1] >> 8) & group.fixing[places[edges.moves, edges.positions]]
+                games, over = counts[first + edges.positions], edges.keys[:, 0] == LINE_MADE
+                if start.game.line_outcomes[here.mover] == win_for(1 - side):
+                    total += sum((games[over] * (np.bitwise_count(fixing[over]) - known)).tolist())
+                sets = group.playable_after_turn[edges.turns, playable[edges.moves, edges.positions]]
+                sets |= group.fixing_after_turn[edges.turns, fixing] << 8
                 going = ~over & (fixing > known)
-                children = keys | (playable[places, at] << _PLAYABLE) | (fixing << _FIXING)
-                following.add(group.least(children[going])[:, None], games[going])
-            states, counts = following.index.keys[:, 0], following.totals[:, 0]
+                following.add(np.column_stack([edges.keys[going], sets[going]]), games[going])
+            states, counts = following.index.keys, following.totals[:, 0]
             advance(1)
     return total // group.order
+
+
+def _playable_moves(
+    graph: Graph, group: _Group, policy: Policy | None, can_lose: Array, here: Positions, sets: Words, places: Words
+) -> Array:
+    """[move, state]: its playable symmetries under which the game can still be lost, and the move be played.
+
+    `policy` is None if the opponent has the move.
+    """
+    images, _ = images_of(group.turns, here.keys)
+    by_place, still = np.zeros((graph.places, len(here)), np.uint8), np.zeros(len(here), np.uint8)
+    for symmetry in range(group.order):
+        at = np.flatnonzero((sets >> symmetry) & 1)
+        slots = graph.slots(Positions(here.start, here.depth, images[at, symmetry]))
+        at = at[slots != ABSENT][can_lose[slots[slots != ABSENT]]]
+        still[at] |= 1 << symmetry
+        if policy and len(at):
+            turned = Positions(here.start, here.depth, images[at, symmetry])
+            played = policy.weights(turned, np.int64).astype(np.uint8)
+            by_place[group.inverses[symmetry][turned.open_places()], at] |= played << symmetry
+    return np.take_along_axis(by_place, places, 0) if policy else np.broadcast_to(still, places.shape)

@@ -3,13 +3,18 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.game import TIE, Position, X
-from ttt_fast.graph.passes import Graph, Step, by_edge, flattened
+from ttt_fast.game import DRAW, OUTCOMES, TIE, Position, X
+from ttt_fast.graph.census import MAX_CENSUS_PLACES, census
+from ttt_fast.graph.dense import DenseGraph, by_edge, fits_densely, flattened
+from ttt_fast.graph.passes import Graph, Step
 from ttt_fast.graph.positions import ANY_MOVE, LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
+from ttt_fast.graph.reachable import graph_for
 from ttt_fast.kernels.layers.steps import ENDS, LANES, play_lanes
 from ttt_fast.runtime.threads import on_threads
 
@@ -22,24 +27,61 @@ def odds_by_length(graph: Graph, matches: Sequence[Match], numbers: Numbers) -> 
     ended: Array = np.zeros((len(matches), graph.places + 1, 3), numbers)
     for flow in graph.forward(matches, numbers):
         ended[:, flow.step.depth] += flow.ended
+    draws = ended[:, :, DRAW].sum(1)  # any that were cut short would have filled the board
+    ended[:, :, DRAW], ended[:, -1, DRAW] = 0, draws
     return ended
+
+
+def odds_of_match(start: Position, match: Match) -> Array:
+    """[moves played, outcome]"""
+    if _is_for_census(start, match):
+        return _random_odds(start)
+    graph = graph_for(start, match)
+    return odds_by_length(graph, [match], graph.chances)[0]
+
+
+def _is_for_census(start: Position, match: Match) -> bool:
+    is_random = all(policy.is_uniform for policy in match)
+    return is_random and not fits_densely(start) and len(start.open_cells) <= MAX_CENSUS_PLACES
+
+
+def _random_odds(start: Position) -> Array:
+    """[moves played, outcome], as Fractions. In random play, all games of one length are equally likely."""
+    places = len(start.open_cells)
+    odds = np.zeros((places + 1, 3), np.object_)
+    if start.result:
+        odds[0, OUTCOMES.index(start.result)] = Fraction(1)
+    for layer in () if start.result else census(start):
+        odds[layer.depth] = [Fraction(games, math.perm(places, layer.depth)) for games in layer.games]
+    return odds
 
 
 def odds_of_matches(start: Position, matches: Sequence[Match]) -> Array:
     """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
-    odds, whole = np.zeros((len(matches), 3)), Graph(start, [policy for match in matches for policy in match])
+    if not fits_densely(start):
+        return _odds_of_each(start, matches)
+    odds, whole = np.zeros((len(matches), 3)), DenseGraph(start, [policy for match in matches for policy in match])
     # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.
     is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
     folds = np.array([is_split and x.symmetric and o.symmetric for x, o in matches], np.bool_)
     with progress.task("Matches", len(matches)) as advance:
         for is_folded in np.unique(folds):
-            graph, numbers = Graph(start) if is_folded else whole, np.flatnonzero(folds == is_folded)
+            graph, numbers = DenseGraph(start) if is_folded else whole, np.flatnonzero(folds == is_folded)
             at_once = max(_BYTES_A_PASS // (8 * graph.widest_pair), 1)
             for first in range(0, len(numbers), at_once):
                 some = numbers[first : first + at_once]
                 odds[some] = odds_by_length(graph, [matches[number] for number in some], np.float64).sum(1)
                 advance(len(some))
     return odds
+
+
+def _odds_of_each(start: Position, matches: Sequence[Match]) -> Array:
+    odds: dict[Match, Array] = {}
+    with progress.task("Matches", len(set(matches))) as advance:
+        for match in dict.fromkeys(matches):
+            odds[match] = odds_of_match(start, match).sum(0)
+            advance(1)
+    return np.array([odds[match] for match in matches], np.float64).reshape(-1, 3)
 
 
 def expectation(chances: Array, values: Array) -> Array:
@@ -57,14 +99,21 @@ def odds_backward(graph: Graph, match: Match, reached: Sequence[Array]) -> Itera
     return graph.backward(lambda depth: np.eye(3, dtype=numbers), choose, reached)
 
 
-def odds_by_move(graph: Graph, match: Match) -> Array:
+def odds_by_move(start: Position, match: Match) -> Array:
     """[move, outcome]: the odds after each first move that the match can begin with."""
+    if _is_for_census(start, match):
+        after = cache(lambda cell: _random_odds(start.play(cell)).sum(0))
+        return np.array([after(start.mirror_images(cell)[0]) for cell in start.open_cells])
+    graph = graph_for(start, match)
     return at_start(odds_backward(graph, match, graph.reached_by(match)))
 
 
-def odds_by_opening(graph: Graph, match: Match) -> Array:
+def odds_by_opening(start: Position, match: Match) -> Array:
     """[move, outcome]: the chance of that first move and that outcome."""
-    return match[graph.start.mover].weights(Positions.at(graph.start), graph.chances) * odds_by_move(graph, match)
+    by_move = odds_by_move(start, match)
+    if _is_for_census(start, match):
+        return by_move / len(by_move)
+    return match[start.mover].weights(Positions.at(start), by_move.dtype.type) * by_move
 
 
 def against_anyone(policy: Policy, side: int) -> Match:
@@ -98,7 +147,7 @@ def at_start(backward: Iterator[tuple[Step, Array, Array]]) -> Array:
     return values[:, 0]
 
 
-def odds_of_all_pairs(graph: Graph, policies: Sequence[Policy]) -> Array:
+def odds_of_all_pairs(graph: DenseGraph, policies: Sequence[Policy]) -> Array:
     """[X's policy, O's policy, outcome]. Each policy is asked about every position, whether or not it can meet it."""
     flat = flattened(graph)
     movers = np.concatenate([np.full(len(step.slots), step.positions.mover) for step in flat.steps])

@@ -9,9 +9,11 @@ import pyarrow as pa
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game import DRAW, NO_MOVE, OUTCOMES, SIDES, Position
+from ttt_fast.graph.dense import DenseGraph, check_fits
 from ttt_fast.graph.odds import odds_backward, odds_by_length
-from ttt_fast.graph.passes import Flow, Graph, Step, check_fits
+from ttt_fast.graph.passes import Flow, Step
 from ttt_fast.graph.positions import ANY_MOVE, Array, Match, Positions
+from ttt_fast.graph.reachable import graph_for
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.steps import GOES_ON, judge_moves
@@ -55,8 +57,8 @@ def _write(tables: Iterable[pa.Table], out: PathLike, force: bool, footer: Foote
 def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> None:
     """Every position, or with `fold` every canonical one: its value, its moves' values, and the games that follow."""
     check_fits(start, "Without --out, `ttt enumerate` counts larger boards.")
-    graph = Graph(start, fold=fold)
-    graph.require(32, kept=1)
+    graph = DenseGraph(start, fold=fold)
+    graph.check_memory(32, kept=1)
     graph.threads = max(graph.threads - 1, 1)  # the writer needs a core
 
     def at_ends(depth: int) -> Array:
@@ -103,8 +105,8 @@ def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tup
 
     Returns what `odds_by_length` and `odds_by_opening` would, since the same two passes find both.
     """
-    graph = Graph(start, match, fold=False)
-    graph.require(24, kept=8)
+    graph = graph_for(start, match, whole=True)
+    graph.check_memory(24, kept=8)
     by_length, by_move = (np.zeros((rows, 3), graph.chances) for rows in (graph.places + 1, graph.places))
 
     def count_ends(flow: Flow) -> Flow:
@@ -129,13 +131,13 @@ def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tup
 
 
 def write_every_game(start: Position, out: PathLike, force: bool) -> None:
-    games = int(odds_by_length(Graph(start), [(ANY_MOVE, ANY_MOVE)], np.int64).sum())
+    games = int(odds_by_length(DenseGraph(start), [(ANY_MOVE, ANY_MOVE)], np.int64).sum())
     if games > MAX_LISTED_GAMES:
         raise TooLargeError(
             f"a table of games holds at most {MAX_LISTED_GAMES:,}, and this board has {games:,}. "
             "Use --table positions, or `ttt simulate random --out` for a sample."
         )
-    graph = Graph(start, fold=False)
+    graph = DenseGraph(start, fold=False)
 
     def below(moves: Array, slots: Array) -> Iterable[pa.Table]:
         """`moves[move, game]` have led to `slots`."""

@@ -1,6 +1,8 @@
 """A batch of positions at one depth, and the policy that gives the chance of each move in them."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from ttt_fast.game import EMPTY, O, Position, X, mask_of
 from ttt_fast.kernels.base.keys import ABSENT, HALF, Words, key_width, place_numbers
 from ttt_fast.kernels.base.pointers import Pointer, integers, zeros
+from ttt_fast.kernels.reach import find_outcomes
 from ttt_fast.kernels.referee import draw_cells, find_lines, open_lines_of, write_marks
 
 # What a pass carries: counts of games, chances as floats, or chances as Fractions.
@@ -108,7 +111,7 @@ class Positions:
         is_illegal = (places == ABSENT) | (((words | (words >> HALF)) >> (places % HALF)) & 1 == 1)
         return int(is_illegal.argmax()) if is_illegal.any() else None
 
-    def drawn_cells(self, weights: Array, draws: NDArray[np.float64]) -> Words:
+    def drawn_by_cell(self, weights: Array, draws: NDArray[np.float64]) -> Words:
         """[position]: an open cell, with chances in proportion to weights[position, cell].
 
         It is ABSENT where an open cell's weight is negative or not finite, or all are 0.
@@ -123,6 +126,21 @@ class Positions:
         keys = self.keys.copy()
         keys[np.arange(len(keys)), places // HALF] |= 1 << (places % HALF + self.mover * HALF)
         return Positions(self.start, self.depth + 1, keys)
+
+    def outcomes(self, hopeful: Collection[int]) -> NDArray[np.int8]:
+        """[position]: as `find_outcomes` gives it, for those sides."""
+        outcomes, lines = np.empty(len(self), np.int8), open_lines_of(self.start)
+        find_outcomes(lines, Pointer(self.keys), self.mover, self.move_count, mask_of(hopeful), outcomes)
+        return outcomes
+
+    def board_keys(self) -> Words:
+        """The keys that they would have if the start were the empty board."""
+        if not self.start.ply:
+            return self.keys
+        cells = self.start.game.cells
+        owners = np.pad(self._cells_as(X, O, EMPTY), ((0, 0), (0, -cells % HALF)), constant_values=EMPTY)
+        halves = owners.reshape(len(self), key_width(cells), 1, HALF) == np.array([[X], [O]])
+        return np.packbits(halves, bitorder="little").view(np.int64).reshape(len(self), key_width(cells))
 
     def made_line(self, places: Words) -> NDArray[np.bool_]:
         """[position]: whether the move that led here completed a line. In position i, it was on places[i]."""
@@ -140,6 +158,8 @@ class Policy(ABC):
     name: str
     symmetric = False  # whether turning or mirroring a position turns its moves in the same way
     calls_python = False  # whether it runs a user's code, and so must be asked from one thread
+    is_uniform = False  # whether it is known to give all open cells the same chance
+    most_asked: float = math.inf  # positions
 
     @abstractmethod
     def weights(self, positions: Positions, numbers: Numbers) -> Array:

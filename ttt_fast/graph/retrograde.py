@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.game import Position, X
-from ttt_fast.graph.passes import Graph, check_fits
+from ttt_fast.graph.dense import DenseGraph, check_fits
 from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.layers.layout import Solved
@@ -29,9 +29,9 @@ def is_lost(scores: Array, side: int) -> Array:
     return scores < 0 if side == X else scores > 0
 
 
-def solve(graph: Graph) -> list[NDArray[np.int8]]:
+def solve(graph: DenseGraph) -> list[NDArray[np.int8]]:
     """[depth][slot]: each position's score."""
-    graph.require(0, kept=2)
+    graph.check_memory(0, kept=2)
     steps = graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
     by_depth = {step.depth: layer for step, _, layer in steps}
     return [by_depth[depth] for depth in range(graph.places + 1)]
@@ -41,7 +41,7 @@ def solve(graph: Graph) -> list[NDArray[np.int8]]:
 def solved_from(start: Position) -> Solved:
     """What the rules `optimal` and `perfect` read."""
     check_fits(start, "`optimal` and `perfect` need that work; the other rules run on any board.")
-    graph = Graph(start)
+    graph = DenseGraph(start)
     return Solved(
         layout=graph.layout,
         scores=Pointer(np.concatenate(solve(graph))),

@@ -21,6 +21,7 @@ class OpenLines(NamedTuple):
     places: int
     width: int  # of a key, in words
     outcomes: Pointer  # [side]: how the game ends when it completes one
+    first_lines: Pointer  # [side]: X's lines are numbered before O's. One more number follows.
     through: Lists  # by side and then by place: the lines that need the place
     needs: Lists  # by line: pairs of a word's number and the bits of that word that the line needs
 
@@ -42,6 +43,7 @@ def open_lines_of(start: Position) -> OpenLines:
         places=places,
         width=key_width(places),
         outcomes=integers(start.game.line_outcomes),
+        first_lines=integers([0, len(start.open_lines(X)), len(needs)]),
         through=new_lists(through),
         needs=new_lists(needs),
     )
@@ -125,7 +127,8 @@ CLEAR, MOVE, WAIT = range(3)
 
 
 @inline
-def _swapped(word: int) -> int:
+def swapped(word: int) -> int:
+    """A word of a key, with the sides changed."""
     return (word << HALF) | shift_down(word, HALF)
 
 
@@ -152,7 +155,7 @@ def make_moves(
             key |= bit * (moves & ~loses)
             wins = moves & has_line[key & LOW_HALF]
             results[game], is_over[game] = wins - loses, wins | loses | (moves & (count_bits(key) == lines.places))
-            keys[game] = (_swapped(key) * moves) | (key * (orders[game] == WAIT))
+            keys[game] = (swapped(key) * moves) | (key * (orders[game] == WAIT))
         return
     for game in range(games):
         key, cell, loses, wins, marks = keys + game * lines.width, cells[game], False, False, 0
@@ -161,7 +164,7 @@ def make_moves(
             key[cell // HALF] |= (not loses) << (cell % HALF)
             wins = not loses and completes_line(lines, key, 0, cell)
             for word in range(lines.width):
-                key[word], marks = _swapped(key[word]), marks + count_bits(key[word])
+                key[word], marks = swapped(key[word]), marks + count_bits(key[word])
         elif orders[game] == CLEAR:
             for word in range(lines.width):
                 key[word] = 0

@@ -144,7 +144,7 @@ def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]
     """[position]: an open cell, with chances in proportion to weights[move, position]."""
     by_cell = np.zeros((len(positions), positions.start.game.cells))
     by_cell[positions.grids().reshape(by_cell.shape) == 0] = weights.T.ravel()
-    return positions.drawn_cells(by_cell, draws)
+    return positions.drawn_by_cell(by_cell, draws)
 
 
 def after_openings(player: Player, start: Position, plies: int) -> Player:
@@ -157,7 +157,8 @@ class _AfterOpenings(PolicyPlayer):
     def __init__(self, player: Player, start: Position, plies: int) -> None:
         self.name, self.symmetric = player.name, player.symmetric
         self._player, self._start, self._plies = player, start, plies
-        self.calls_python = bool(player.policy and player.policy.calls_python)
+        if policy := player.policy:
+            self.calls_python, self.is_uniform = policy.calls_python, policy.is_uniform
 
     @property
     def policy(self) -> Policy | None:

@@ -20,7 +20,7 @@ from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, Player, PolicyPlayer, drawn_cells
 from ttt_fast.rules.program import Program, compile_rules
-from ttt_fast.rules.syntax import Item, is_symmetric, samples
+from ttt_fast.rules.syntax import Item, RuleList, Use, is_symmetric, samples
 from ttt_fast.runtime.threads import stoppable
 
 _LIMB_BITS = 32
@@ -33,6 +33,7 @@ class RulePlayer(PolicyPlayer):
         self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
         self._compiled = Compiled.from_rules(rules, start)
         self._samples = samples(rules)
+        self.is_uniform = isinstance(rules, RuleList) and rules.items[:1] == (Use("random"),)
 
     @property
     def policy(self) -> Policy | None:

@@ -1,42 +1,44 @@
 """Turns players into tables, by finding every position that they can meet in a match and what they play there."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 
 import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game import Game, Position
+from ttt_fast.graph.estimate import Estimator
 from ttt_fast.graph.positions import Array, Match, Positions
-from ttt_fast.kernels.base.keys import KeyIndex, place_numbers
+from ttt_fast.kernels.base.keys import KeyIndex
 from ttt_fast.kernels.planes.evaluator import runs_on_planes
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.kernels.referee import draws_for
-from ttt_fast.players.player import Compiled, MustBeAskedError, Player, drawn_cells
+from ttt_fast.players.player import Compiled, MustBeAskedError, Player
 
-MAX_ASKED = 1_000_000
+MAX_ASKED = 1_000_000  # for a table
 MAX_LAYER = 10_000_000
 FEW_PLACES = 12  # from which there are under 150,000 positions
 _MOVES_AT_ONCE = 1 << 18
-_PROBES = 64
-_FEWEST_WITNESSES = 4  # no one probe, however unlikely its path, may settle the question
 
 
 class TooManyPositionsError(MustBeAskedError, TooLargeError):
-    reason = f"it can meet more than the {MAX_ASKED:,} positions that a bot is asked about"
+    reason = "it can meet more positions than a bot is asked about"
 
 
-def check_room(name: str, game: Game, positions: int) -> None:
-    if positions > MAX_ASKED:
+def check_room(name: str, game: Game, positions: int, most: float) -> None:
+    if positions > most:
         raise TooManyPositionsError(
-            f"the bot {name} can meet more than {MAX_ASKED:,} positions on {game.size}, which is the most that a bot "
-            "is asked. Use `ttt simulate`, which asks it as the games go, or --from a later position."
+            f"the bot {name} can meet more than {most:,} positions on {game.size}, which is the most that it is asked "
+            "about for this. Use `ttt simulate`, which asks it as the games go, or --from a later position."
         )
 
 
 def is_far_too_large(start: Position, match: Match, sides: list[int]) -> bool:
     """Whether a quick estimate says that `sides` have the move in far more positions than a bot is asked about."""
-    return bool(sides) and len(start.open_cells) > FEW_PLACES and _seems_to_exceed(3 * MAX_ASKED, start, match, sides)
+    if not sides or len(start.open_cells) <= FEW_PLACES:
+        return False
+    layers = enumerate(Estimator(start, match, hopeful=()).layers(), start.mover)
+    return any(total > 3 * MAX_ASKED for total in accumulate(size for ply, size in layers if ply % 2 in sides))
 
 
 def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -> list[Compiled] | None:
@@ -72,7 +74,7 @@ def _tables(start: Position, match: Match, sides: list[int]) -> dict[int, MoveTa
 
     def check(mover: int, count: int) -> None:
         if mover in sides:
-            check_room(match[mover].name, start.game, met + count)
+            check_room(match[mover].name, start.game, met + count, MAX_ASKED)
         elif count > MAX_LAYER:
             raise TooManyPositionsError(
                 f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board."
@@ -108,43 +110,3 @@ def _meetings(start: Position, match: Match, check: Callable[[int, int], None]) 
                 check(1 - layer.mover, len(following) if layer.move_count > 1 else 0)
             layer = Positions(start, layer.depth + 1, following.keys)
             advance(1)
-
-
-def _seems_to_exceed(limit: int, start: Position, match: Match, sides: Collection[int]) -> bool:
-    """Whether `sides` have the move in more than `limit` positions, by a few probe games (after Knuth, 1975).
-
-    A probe takes each move that the mover might play with equal chance. If it reaches a position with chance p, that
-    position stands for 1/p of its layer, and the mean over the probes is an unbiased estimate of the layer.
-    The answer is the same in every run.
-    """
-    probes, total = np.arange(_PROBES), 0.0
-    positions, stands_for = Positions.at(start, len(probes)), np.ones(_PROBES)
-    while len(probes) and positions.move_count:
-        if positions.mover in sides and stands_for.sum() > _PROBES * limit / 100:  # smaller layers hardly count
-            stands_for = 1 / _chances_of_reaching(positions, match)
-            total += stands_for.clip(max=limit * _PROBES / _FEWEST_WITNESSES).sum() / _PROBES
-            if total > limit:
-                return True
-        possible = match[positions.mover].weights(positions, np.int64)
-        places = place_numbers(start)[drawn_cells(positions, possible, draws_for(0, positions.depth, probes))]
-        positions = positions.after(places)
-        goes_on = ~positions.made_line(places)
-        # This counts only the probe's own order of moves, so it is too high until it is computed again above.
-        probes, positions, stands_for = probes[goes_on], positions[goes_on], (stands_for * possible.sum(0))[goes_on]
-    return False
-
-
-def _chances_of_reaching(targets: Positions, match: Match) -> Array:
-    """[target]: the chance that a probe gets there, by any order of moves."""
-    start, marks = targets.start, targets.owners()
-    bound_for = np.arange(len(targets))
-    chances: Array = np.ones(len(targets))
-    layer = Positions.at(start, len(bound_for))
-    while layer.depth < targets.depth:
-        possible, open_places = match[layer.mover].weights(layer, np.int64), layer.open_places()
-        moves, at = np.nonzero((possible != 0) & (marks[bound_for, open_places] == layer.mover))
-        children = layer[at].after(open_places[moves, at])
-        rows, merged = np.unique(np.column_stack([bound_for[at], children.keys]), axis=0, return_inverse=True)
-        chances = np.bincount(merged.ravel(), (chances / possible.sum(0))[at])
-        bound_for, layer = rows[:, 0], Positions(start, children.depth, np.ascontiguousarray(rows[:, 1:]))
-    return chances

@@ -8,8 +8,8 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.game import Position
+from ttt_fast.graph.dense import DenseGraph, by_edge, flattened
 from ttt_fast.graph.odds import against_anyone
-from ttt_fast.graph.passes import Graph, by_edge, flattened
 from ttt_fast.graph.positions import Array, Policy
 from ttt_fast.kernels import sieve
 from ttt_fast.kernels.base.keys import Words
@@ -41,7 +41,7 @@ class Found(NamedTuple):
 
 def _nodes_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[Nodes, Words]:
     """The game graph as the kernels take it, still without the terms' offers; and the key of each node."""
-    graph = Graph(start, fold=False)
+    graph = DenseGraph(start, fold=False)
     steps, first_node, first_edge, targets = flattened(graph)
     chances = [np.zeros(step.children.shape) for step in steps]
     for side in sides:

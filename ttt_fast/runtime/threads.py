@@ -89,12 +89,17 @@ class StoppedError(Exception):
 
 @contextmanager
 def stopping_when(is_time: Callable[[], bool]) -> Iterator[None]:
-    """Once `is_time()` holds, `stoppable` raises StoppedError in this block, and in any copy of its context."""
+    """Once `is_time()` holds, `check_stop` and `stoppable` raise StoppedError in this context and its copies."""
     token = _reasons.set((*_reasons.get(), is_time))
     try:
         yield
     finally:
         _reasons.reset(token)
+
+
+def check_stop() -> None:
+    if any(is_time() for is_time in _reasons.get()):
+        raise StoppedError
 
 
 def stoppable(call: "Callable[[Pointer], Done]") -> Done:
@@ -116,8 +121,7 @@ def stoppable(call: "Callable[[Pointer], Done]") -> Done:
         # A daemon, so that a bot which loops for ever cannot keep the process alive after Ctrl-C.
         Thread(target=copy_context().run, args=[run], daemon=True).start()
         while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
-            if any(is_time() for is_time in _reasons.get()):
-                raise StoppedError
+            check_stop()
         return future.result()
     finally:
         flag.array[0] = 1

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game import Game, Position, mask_of, new_game
-from ttt_fast.graph.passes import Graph
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import HALF
@@ -86,8 +86,8 @@ def _solved(game: Game, boards: Array) -> Array:
 
 
 @lru_cache(2)
-def _graph_of(game: Game) -> Graph:
-    return Graph(Position(game))
+def _graph_of(game: Game) -> DenseGraph:
+    return DenseGraph(Position(game))
 
 
 def _from_graph(game: Game, boards: Array) -> Array:
@@ -101,7 +101,7 @@ def _from_graph(game: Game, boards: Array) -> Array:
     found = np.full(boards.shape, np.nan, np.float32)
     for cell, marks in enumerate(boards):
         at = np.flatnonzero(marks == 0)
-        slots = graph.slots(keys[at] | (1 << (cell + movers[at] * HALF)))
+        slots = graph.slots_of_keys(keys[at] | (1 << (cell + movers[at] * HALF)))
         scores = solved.scores.array[solved.first_slot.array[depths[at] + 1] + slots]
         found[cell, at] = np.sign(scores) * (1 - 2 * movers[at])
     return found

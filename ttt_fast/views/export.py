@@ -12,8 +12,8 @@ from ttt_fast.analysis.auditing.proof import prove
 from ttt_fast.analysis.goals import priorities
 from ttt_fast.errors import TooLargeError, check_choice
 from ttt_fast.game import Assumes, O, Position, Size, X
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.odds import best_replies
-from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Policy
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
@@ -87,7 +87,7 @@ def _html_page(start: Position, policy: Policy) -> str:
         "lines": start.game.lines,
         "moves": _shared_rows(_moves_by_board(start, policy)),
         "odds": _shared_rows(_odds_by_board(start, policy)),
-        "losses": {mark: different_losses(start.game, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},
+        "losses": {mark: different_losses(start, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},
         "lossCounts": {mark: [side.losing_games, side.losing_classes] for mark, side in audits.items()},
     }
     name, data_text = escape(one_line(policy.name)), json.dumps(data, separators=(",", ":"))
@@ -109,7 +109,7 @@ def _shared_rows(table: dict[str, Figures]) -> tuple[dict[str, int], list[Figure
 def _moves_by_board(start: Position, policy: Policy) -> dict[str, Figures]:
     """For every position where the game goes on, as a flat board: the chance of each cell."""
     table: dict[str, Figures] = {}
-    for step in Graph(start, fold=False).every_step():
+    for step in DenseGraph(start, fold=False).every_step():
         positions = step.positions
         if len(positions):
             chances = np.zeros((start.game.cells, len(positions)))
@@ -120,7 +120,7 @@ def _moves_by_board(start: Position, policy: Policy) -> dict[str, Figures]:
 
 def _odds_by_board(start: Position, policy: Policy) -> dict[str, Figures]:
     """For every position that an opponent's move can make: the odds if the opponent goes on with the best replies."""
-    graph = Graph(start, [policy], fold=False)
+    graph = DenseGraph(start, [policy], fold=False)
     table: dict[str, Figures] = {}
     for side in (X, O):
         for step, _, layer in best_replies(graph, side, policy, priorities("score", side)):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING
 
-from ttt_fast.game import Cells, Game
+from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import cell_name
 
 if TYPE_CHECKING:
@@ -84,12 +84,15 @@ def matchup(result: Simulation | Exact) -> str:
     title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {result.size}, k={result.k}"
     if getattr(result, "openings", None):
         title += f", with {counted(getattr(result, 'openings', 0), 'random move')} first"
-    marks = result.board.count("X") + result.board.count("O")
+    return title + from_board(result.board)
+
+
+def from_board(board: str) -> str:
+    """The end of a title."""
+    marks = board.count("X") + board.count("O")
     if not marks:
-        return title
-    if len(result.board) > LONGEST_NAMED:
-        return f"{title}, after {counted(marks, 'move')}"
-    return f"{title}, from {result.board}"
+        return ""
+    return f", after {counted(marks, 'move')}" if len(board) > LONGEST_NAMED else f", from {board}"
 
 
 def method_in_words(result: Best) -> str:
@@ -165,21 +168,24 @@ def finding(name: str, side: SideAudit, is_black_box: bool | None) -> str:
     if side.unbeatable:
         return f"As {name.upper()} it is unbeatable: no game that it can play ends in a loss."
     if side.unbeatable is None:
-        return f"As {name.upper()} a hunt found no loss. That does not prove it unbeatable."
+        played = counted(side.games or 0, "game")
+        return f"As {name.upper()} a hunt found no loss in {played}. That does not prove it unbeatable."
     games = f"{counted(side.losing_games, 'game')} ({side.losing_classes:,} up to symmetry)"
-    return f"As {name.upper()} it can be beaten{', in' if side.complete else ': a hunt found'} {games}."
+    if side.complete:
+        return f"As {name.upper()} it can be beaten, in {games}."
+    return f"As {name.upper()} it can be beaten: a hunt found {games} that it loses, by playing {side.games:,}."
 
 
 def why_lost(side: SideAudit, fatal: int | None) -> str:
     """Empty if that is not known."""
     if fatal is not None:
         return f"move {fatal + 1} is fatal"
-    return "the game is lost from the start" if side.complete else ""
+    return "the game is lost from the start" if side.complete and side.fatal_moves else ""
 
 
-def different_losses(game: Game, side: SideAudit) -> list[tuple[Cells, int | None]]:
+def different_losses(start: Position, side: SideAudit) -> list[tuple[Cells, int | None]]:
     """The examples and their fatal moves, without those that are images of an earlier one."""
     classes: dict[Cells, tuple[Cells, int | None]] = {}
-    for moves, fatal in zip(side.examples, side.fatal_moves, strict=True):
-        classes.setdefault(min(tuple(image[cell] for cell in moves) for image in game.symmetries), (moves, fatal))
+    for moves, fatal in zip_longest(side.examples, side.fatal_moves or ()):
+        classes.setdefault(min(tuple(image[cell] for cell in moves) for image in start.symmetries), (moves, fatal))
     return list(classes.values())

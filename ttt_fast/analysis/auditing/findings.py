@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ttt_fast.analysis.results import Result, Rows, optional, plain
-from ttt_fast.game import SIDES, Cells
+from ttt_fast.game import SIDES, Cells, Position
+from ttt_fast.notation.boards import Setting
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,15 @@ class Mistake:
 class SideAudit(Result):
     complete: bool = True  # False after a hunt, whose counts are only of what it found
     unbeatable: bool | None  # None if a hunt found no loss
+    games: int | None = optional()  # that a hunt played
     losing_games: int
     losing_classes: int
     worst_case_loss: float | None  # None after a hunt
     worst_case_fraction: Fraction | None = optional()
     examples: tuple[Cells, ...]
     # In each example, the index of the move that lost. None if the start was lost, or if a hunt cannot tell.
-    fatal_moves: tuple[int | None, ...]
-    mistake_count: int
+    fatal_moves: tuple[int | None, ...] | None  # None if a proof could not afford perfect values
+    mistake_count: int | None  # likewise
     mistakes: tuple[Mistake, ...]
 
 
@@ -35,6 +37,7 @@ class Audit(Result):
     size: str
     k: int
     first: str
+    board: str | None = optional()  # the start, unless it is empty
     complete: bool = True
     why_incomplete: str | None = optional()
     black_box: bool | None = optional()  # True for a bot, which is known only by its answers
@@ -49,3 +52,7 @@ class Audit(Result):
 def sides_of(result: Audit) -> dict[str, SideAudit]:
     """Those that were audited."""
     return {name: side for name, side in zip(SIDES, (result.x, result.o), strict=True) if side}
+
+
+def start_of(result: Audit) -> Position:
+    return Setting(result.size, result.k, result.first).position(result.board)

@@ -1,80 +1,112 @@
 """Hunts for games that a strategy loses, by playing it against several opponents. Finding none proves nothing."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import cycle
+from dataclasses import dataclass
 
 import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
 from ttt_fast.analysis.auditing.proof import fatal_moves, new_mistake
-from ttt_fast.game import NO_MOVE, Cells, O, Position, X, win_for
-from ttt_fast.graph.passes import Graph
+from ttt_fast.game import NO_MOVE, Cells, Position, X, win_for
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.graph.retrograde import solve
+from ttt_fast.kernels.base.keys import place_numbers
 from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
-from ttt_fast.runtime.threads import StoppedError, stopping_when
-from ttt_fast.simulation.loops import AskingLoop
+from ttt_fast.runtime.machine import thread_count
+from ttt_fast.runtime.threads import StoppedError, check_stop, on_threads, stopping_when
+from ttt_fast.simulation.loops import AskingLoop, power_of_two_within, split
 from ttt_fast.simulation.run import Run, new_run
 from ttt_fast.stopwatch import Stopwatch
 
-# From the strongest, which finds a loss if any of them can, to the wildest, which reaches the most positions.
-_HUNTERS = ("strong", "lt=1: random, strong", "forcing-8, 30%: random, potential", "minimax-4", "forcing-2")
+# From the strongest, which find a loss if any of them can, to the wildest, which reach the most positions.
+_HUNTERS = (
+    "strong",
+    "lt<3: random, tuned",
+    "lt<3: random, potential",
+    "forcing-8, 30%: random, potential",
+    "forcing-2",
+)
 _MOST_LOSSES = 100_000  # for each side
 _SECONDS_A_TURN, _MOST_GAMES_A_TURN = 0.05, 1 << 13
-_MOST_SOLVED_CELLS = 16  # a larger board takes too long to solve, so its fatal moves stay unknown
+_SHARE_FOR_ALL = 0.2  # of the time, which the hunters share equally however they do
+_MOST_SOLVED_PLACES = 16  # more take too long to solve, so the fatal moves stay unknown
 
 
 def hunt(start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float) -> list[SideAudit]:
-    losses: dict[int, set[Cells]] = {side: set() for side in sides}
-    with Stopwatch() as stopwatch, progress.timed_task("Hunting", seconds) as show:
+    with Stopwatch(seconds) as clock, progress.timed_task("Hunting", seconds) as show:
         # A bot is not tabulated: that would use up the time, and would hide what it samples only rarely.
-        stream = None if player.compiled else AskingLoop.stream
-        chases = [
-            (side, _chase(new_run(start, x, o, seed, stream), side, stopwatch))
-            for seed, hunter in enumerate(players_of(start, *_HUNTERS))
-            for side, x, o in ((X, player, hunter), (O, hunter, player))
-            if side in sides
-        ]
-        with suppress(StoppedError), stopping_when(lambda: stopwatch.seconds() > seconds):
-            for side, chase in cycle(chases):
-                if len(losses[side]) < _MOST_LOSSES:
-                    losses[side].update(next(chase))
-                elapsed = stopwatch.seconds()
-                show(elapsed)
-                if elapsed > seconds or min(map(len, losses.values())) >= _MOST_LOSSES:
-                    break
-    return [_findings(start, side, losses[side], limit) for side in sides]
+        stream, hunters = None if player.compiled else AskingLoop.stream, players_of(start, *_HUNTERS)
+        hunts = [_Hunt(start, player, side, hunters, stream, clock) for side in sides]
+        with suppress(StoppedError), stopping_when(clock.is_over):
+            while going_on := [each for each in hunts if len(each.losses) < _MOST_LOSSES]:
+                min(going_on, key=lambda each: each.seconds).take_turn()
+                show(clock.seconds())
+                check_stop()
+    return [_findings(start, each.side, each.losses, each.games, limit) for each in hunts]
 
 
-def _chase(run: Run, side: int, stopwatch: Stopwatch) -> Iterator[list[Cells]]:
-    """The losses of each turn. A turn has more games than the last, until it takes long enough."""
-    games = range(run.loop.grain)
-    while True:
-        began = stopwatch.seconds()
-        _, played = run.record(games)
-        lost = played.moves.T[played.outcomes == win_for(1 - side)]
-        lengths = (lost != NO_MOVE).sum(1)
-        is_quick = stopwatch.seconds() - began < _SECONDS_A_TURN / 2
-        yield [tuple(moves[:length].tolist()) for moves, length in zip(lost, lengths, strict=True)]
-        games = range(games.stop, games.stop + min(len(games) * (2 if is_quick else 1), _MOST_GAMES_A_TURN))
+@dataclass
+class _Chase:
+    """The games against one hunter."""
+
+    run: Run
+    next_games: range
+    seconds: float = 0
+    found_a_second: float = math.inf  # new losses, in its last turn
 
 
-def _findings(start: Position, side: int, found: set[Cells], limit: int) -> SideAudit:
+class _Hunt:
+    """Of one side. Most of the time goes to the hunter that last found new losses most quickly."""
+
+    def __init__(
+        self, start: Position, player: Player, side: int, hunters: list[Player], stream: str | None, clock: Stopwatch
+    ) -> None:
+        matches = [(player, hunter) if side == X else (hunter, player) for hunter in hunters]
+        runs = [new_run(start, x, o, seed, stream) for seed, (x, o) in enumerate(matches)]
+        self._chases, self._clock = [_Chase(run, range(run.loop.grain)) for run in runs], clock
+        self.side, self.losses, self.games, self.seconds = side, set[Cells](), 0, 0.0
+
+    def take_turn(self) -> None:
+        """A turn has more games than the hunter's last, until it takes long enough."""
+        neglected = min(self._chases, key=lambda chase: chase.seconds)
+        leader = max(self._chases, key=lambda chase: (chase.found_a_second, -chase.seconds))
+        chase = neglected if neglected.seconds < _SHARE_FOR_ALL * self.seconds / len(self._chases) else leader
+        began, known, games, loop = self._clock.seconds(), len(self.losses), chase.next_games, chase.run.loop
+        threads = 1 if loop.calls_python else thread_count()
+        tasks = split(games, max(power_of_two_within(len(games) // threads), loop.grain))
+        for _, played in on_threads(threads, chase.run.record, tasks):
+            lost = played.moves.T[played.outcomes == win_for(1 - self.side)]
+            lengths = (lost != NO_MOVE).sum(1)
+            self.losses.update(tuple(moves[:length].tolist()) for moves, length in zip(lost, lengths, strict=True))
+            self.games += len(played.outcomes)
+        taken = max(self._clock.seconds() - began, 1e-6)
+        chase.seconds, self.seconds = chase.seconds + taken, self.seconds + taken
+        chase.found_a_second = (len(self.losses) - known) / taken
+        # Each move of a batch costs a call or two however few its games are, so a turn of a bot's may be longer.
+        is_quick = taken < (self._clock.allowed / 40 if loop.calls_python else _SECONDS_A_TURN / 2)
+        count = min(len(games) * (2 if is_quick else 1), _MOST_GAMES_A_TURN)
+        chase.next_games = range(games.stop, games.stop + count)
+
+
+def _findings(start: Position, side: int, found: set[Cells], games: int, limit: int) -> SideAudit:
     losses = sorted(found, key=lambda moves: (len(moves), moves))
     moves = np.full((len(losses), len(losses[-1]) if losses else 1), NO_MOVE, np.int16)
     for row, loss in zip(moves, losses, strict=True):
         row[: len(loss)] = loss
-    images = np.array([(*image, NO_MOVE) for image in start.game.symmetries], np.int16).take(moves, 1)
+    images = np.array([(*image, NO_MOVE) for image in start.symmetries], np.int16).take(moves, 1)
     canonical = np.sort(images.view(f"S{2 * moves.shape[1]}"), 0)[0]
-    can_solve = losses and start.game.cells <= _MOST_SOLVED_CELLS
+    can_solve = losses and len(start.open_cells) <= _MOST_SOLVED_PLACES
     fatal, mistakes = _mistakes(start, side, moves) if can_solve else ({}, [])
     return SideAudit(
         complete=False,
         unbeatable=False if losses else None,
+        games=games,
         losing_games=len(losses),
         losing_classes=len(np.unique(canonical)),
         worst_case_loss=None,
@@ -87,7 +119,7 @@ def _findings(start: Position, side: int, found: set[Cells], limit: int) -> Side
 
 def _mistakes(start: Position, side: int, moves: Array) -> tuple[dict[int, int], list[Mistake]]:
     """From moves[game, move]: the last move of each game that threw it away, and the positions where any did."""
-    graph = Graph(start)
+    graph = DenseGraph(start)
     scores, fatal_at, mistakes = solve(graph), {}, []
     games, here = np.arange(len(moves)), Positions.at(start, len(moves))
     for depth in range(moves.shape[1] - 1):
@@ -103,5 +135,5 @@ def _mistakes(start: Position, side: int, moves: Array) -> tuple[dict[int, int],
             for same in by_position.values():
                 position, identity = here.position(same[0]), graph.symmetries[0]
                 mistakes.append(new_mistake(position, fatal[:, same[0]], played[:, same].any(1), identity))
-        here = here.after(cells)
+        here = here.after(place_numbers(start)[cells])
     return fatal_at, mistakes

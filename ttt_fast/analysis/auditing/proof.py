@@ -13,25 +13,35 @@ from ttt_fast import progress
 from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
 from ttt_fast.analysis.results import as_chance
 from ttt_fast.game import Cells, Position, win_for
+from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
 from ttt_fast.graph.passes import Flow, Graph, Step, values_at
 from ttt_fast.graph.positions import ANY_MOVE, Array, Policy, Positions
+from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.graph.retrograde import is_lost, solve
 from ttt_fast.runtime.threads import on_threads
+from ttt_fast.stopwatch import Stopwatch
 
-_NEVER = 127  # as the length of a loss
 _PLACES_FOR_SIDES_TOGETHER = range(13, 18)
 
 
 def prove(start: Position, policy: Policy, sides: Sequence[int], limit: int) -> list[SideAudit]:
-    graph = Graph(start, [policy])
-    graph.require(16 if policy.symmetric else 32, kept=4)  # more for counting classes, which is then sparse
+    """With perfect values, which name the mistakes. It takes only few open cells."""
+    graph = DenseGraph(start, [policy])
+    graph.check_memory(16 if policy.symmetric else 32, kept=4)  # more for counting classes, which is then sparse
     scores = solve(graph)
     # Much of an audit runs on one thread, so the sides go together where that takes little memory.
     together = min(len(sides), graph.threads) if graph.places in _PLACES_FOR_SIDES_TOGETHER else 1
     graph.threads //= together
     return list(on_threads(together, lambda side: _Auditor(graph, policy, side, scores, limit).audit(), sides))
+
+
+def prove_where_reached(start: Position, policy: Policy, side: int, limit: int, clock: Stopwatch) -> SideAudit:
+    """It goes no further once the opponent can make no line, since nothing that follows can be a loss."""
+    hopeful = [each for each, outcome in enumerate(start.game.line_outcomes) if outcome == win_for(1 - side)]
+    graph = ReachableGraph(start, against_anyone(policy, side), hopeful, clock)
+    return _Auditor(graph, policy, side, None, limit).audit()
 
 
 def fatal_moves(scores: list[Array], positions: Positions, children: Array) -> Array:
@@ -48,9 +58,11 @@ def new_mistake(position: Position, is_fatal: Array, is_played: Array, symmetry:
 
 
 class _Auditor:
-    def __init__(self, graph: Graph, policy: Policy, side: int, scores: list[Array], limit: int) -> None:
+    def __init__(self, graph: Graph, policy: Policy, side: int, scores: list[Array] | None, limit: int) -> None:
+        """`scores` are those of a DenseGraph, if there are any."""
         self.graph, self.policy, self.side, self.scores, self.limit = graph, policy, side, scores, limit
         self.loss = win_for(1 - side)
+        self.never = np.int8(127) if graph.places < 127 else np.int16(32767)  # as the length of a loss
         self.losing_games = self.mistake_count = 0
         self.mistakes: list[Mistake] = []
 
@@ -59,7 +71,8 @@ class _Auditor:
         reached = self.graph.reached(map(self._note, self.graph.forward([match], np.int64)))
         worst, shortest = self._work_back(reached) if self.losing_games else (0, [])
         examples = list(islice(self._losses(shortest), self.limit if self.losing_games else 0))
-        can_lose = [lengths != _NEVER for lengths in shortest]
+        can_lose = [lengths != self.never for lengths in shortest]
+        knows_mistakes = self.scores is not None or not self.losing_games
         return SideAudit(
             unbeatable=not self.losing_games,
             losing_games=self.losing_games,
@@ -67,8 +80,8 @@ class _Auditor:
             worst_case_loss=max(as_chance(worst), math.ulp(0) if self.losing_games else 0.0),
             worst_case_fraction=Fraction(worst) if self.graph.chances is np.object_ else None,
             examples=tuple(moves for moves, _ in examples),
-            fatal_moves=tuple(fatal for _, fatal in examples),
-            mistake_count=self.mistake_count,
+            fatal_moves=tuple(fatal for _, fatal in examples) if knows_mistakes else None,
+            mistake_count=self.mistake_count if knows_mistakes else None,
             mistakes=tuple(self.mistakes[: self.limit]),
         )
 
@@ -76,7 +89,8 @@ class _Auditor:
         """Counts the losses and the mistakes of one step."""
         step = flow.step
         self.losing_games += int(flow.ended[0, self.loss])
-        if step.positions.mover == self.side and len(step.slots):
+        if self.scores and step.positions.mover == self.side and len(step.slots):
+            assert isinstance(self.graph, DenseGraph)
             fatal, played = fatal_moves(self.scores, step.positions, step.children), flow.weights[self.policy] != 0
             wrong = np.flatnonzero((fatal & played).any(0))
             self.mistake_count += int(self.graph.count_images(step.positions[wrong]).sum())
@@ -88,7 +102,7 @@ class _Auditor:
 
     def _work_back(self, reached: list[Array]) -> tuple[Any, list[Array]]:
         """The worst-case chance of a loss, and the length of the shortest loss through each slot."""
-        numbers, shortest = self.graph.chances, [np.full(size, _NEVER, np.int8) for size in self.graph.sizes]
+        numbers, shortest = self.graph.chances, [np.full(size, self.never) for size in self.graph.sizes]
 
         def choose(step: Step, chances: Array) -> Array:
             lengths = values_at(step.children, shortest[step.depth + 1])
@@ -96,7 +110,7 @@ class _Auditor:
                 shortest[step.depth][step.slots] = lengths.min(0)
                 return chances.max(0)
             weights = self.policy.weights(step.positions, numbers)
-            shortest[step.depth][step.slots] = np.maximum(lengths, (weights == 0) * np.int8(_NEVER)).min(0)
+            shortest[step.depth][step.slots] = np.maximum(lengths, (weights == 0) * self.never).min(0)
             return expectation(weights, chances)
 
         for step, _, layer in self.graph.backward(lambda depth: np.eye(3, dtype=numbers)[self.loss], choose, reached):
@@ -118,8 +132,8 @@ class _Auditor:
                 children, places, is_own = self.graph.children(here), here.open_places(), here.mover == self.side
                 playable = (self.policy if is_own else ANY_MOVE).weights(here, np.int64)[:, 0]
                 lengths = shortest[here.depth + 1][children[:, 0]]
-                is_fatal = fatal_moves(self.scores, here, children)[:, 0] & is_own
-                for move in np.flatnonzero(playable & (lengths != _NEVER)):
+                is_fatal = fatal_moves(self.scores, here, children)[:, 0] if self.scores and is_own else None
+                for move in np.flatnonzero(playable & (lengths != self.never)):
                     longer = (*moves, start.open_cells[places[move, 0]])
-                    last_fatal = here.depth if is_fatal[move] else fatal
+                    last_fatal = here.depth if is_fatal is not None and is_fatal[move] else fatal
                     heapq.heappush(queue, (int(lengths[move]), longer, last_fatal, here.after(places[move])))

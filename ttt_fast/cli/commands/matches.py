@@ -76,6 +76,7 @@ def compare(
     k: opt.K = None,
     first: opt.First = None,
     sample: opt.Sample = False,
+    exact: opt.Exact = False,
     n: Annotated[str, Option("-n", metavar="COUNT", help="The most games to play, on both sides together.")] = "1M",
     tolerance: Annotated[float, Option(help="Stop once the margin, from -1 to 1, is known to within this.")] = 0.005,
     openings: opt.Openings = 0,
@@ -90,7 +91,7 @@ def compare(
     """Say whether A or B is better: exactly, or by playing until it is sure."""
     question = partial(
         ttt_fast.compare, a, b, size=size, k=k, first=first, sample=sample, n=n, tolerance=tolerance,
-        openings=openings, seed=seed, threads=threads, cluster=cluster, out=out, force=force,
+        openings=openings, seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact,
     )  # fmt: skip
     answer(question, comparison_text, json, plot, force)
 
@@ -103,6 +104,7 @@ def tournament(
     k: opt.K = None,
     first: opt.First = None,
     sample: opt.Sample = False,
+    exact: opt.Exact = False,
     n: opt.GamesAMatch = "100k",
     openings: opt.Openings = 0,
     seed: opt.Seed = None,
@@ -118,6 +120,7 @@ def tournament(
     question = partial(
         ttt_fast.tournament, *strategies, names=names, against=against, size=size, k=k, first=first, sample=sample,
         n=n, openings=openings, seed=seed, stream=stream, threads=threads, cluster=cluster, out=out, force=force,
+        exact=exact,
     )  # fmt: skip
     answer(question, tournament_text, json, plot, force)
 
@@ -135,6 +138,7 @@ def sweep(
     k: Annotated[str | None, Option("-k", metavar="VALUES", help="Marks in a row to win, such as 4 or 3,4,5.")] = None,
     first: opt.First = None,
     sample: opt.Sample = False,
+    exact: opt.Exact = False,
     n: opt.GamesAMatch = "100k",
     seed: opt.Seed = None,
     threads: opt.Threads = None,
@@ -147,6 +151,6 @@ def sweep(
     """Play one match for each value of a setting, or on each board."""
     question = partial(
         ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, first=first, sample=sample, n=n, seed=seed,
-        threads=threads, cluster=cluster, out=out, force=force,
+        threads=threads, cluster=cluster, out=out, force=force, exact=exact,
     )  # fmt: skip
     answer(question, sweep_text, json, plot, force)

@@ -18,10 +18,15 @@ def audit(
     strategy: opt.OneStrategy,
     check: Annotated[bool, Option("--check", help="Exit with status 3 if it can lose, or 4 if not proved.")] = False,
     side: Annotated[str, Option(metavar="x|o|both", help="The side that it plays.")] = "both",
-    seconds: Annotated[float, Option(help="How long to hunt for losses, where there can be no proof.")] = 10,
+    seconds: Annotated[
+        float | None,
+        Option(help="For a proof on more than 20 open cells (120 a side), and else a hunt for losses (10)."),
+    ] = None,
     limit: Annotated[int, Option(help="The most examples and mistakes to list, for each side.")] = 20,
     size: opt.Size = None,
     k: opt.K = None,
+    start: opt.Start = None,
+    moves: opt.Moves = None,
     first: opt.First = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
@@ -29,8 +34,9 @@ def audit(
 ) -> None:
     """Prove a strategy unbeatable, or show how to beat it."""
     question = partial(
-        ttt_fast.audit, strategy, size=size, k=k, first=first, limit=limit, side=side.lower(), seconds=seconds
-    )
+        ttt_fast.audit, strategy, size=size, k=k, first=first, start=start, moves=moves, limit=limit,
+        side=side.lower(), seconds=seconds,
+    )  # fmt: skip
     result = answer(question, audit_text, json, plot, force)
     if check and any(each and each.losing_games for each in (result.x, result.o)):
         raise Exit(CAN_LOSE)

@@ -5,7 +5,7 @@ A key is a row of 64-bit words. The cells that are open at the start are numbere
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ Words = NDArray[np.int64]
 HALF = 32
 LOW_HALF = 2**HALF - 1
 ABSENT = -1
+_MOVED_AT_ONCE = 1 << 18
 
 
 def key_width(places: int) -> int:
@@ -117,9 +118,17 @@ class KeyIndex:
             self._count, more = _number(self.table, self._count, add, Pointer(keys[done:]), numbers[done:])
             if (done := done + more) == len(keys):
                 return numbers
-            held = self.keys
-            self.table, self._count = self._empty_table(self.table.width, len(held)), 0
-            self.add(held)
+            self.make_room(len(self))
+
+    @property
+    def room(self) -> int:
+        return len(self.table.keys.array)
+
+    def make_room(self, more_than: int) -> None:
+        held = self.keys
+        self.table, self._count = self._empty_table(self.table.width, more_than), 0
+        for first in range(0, len(held), _MOVED_AT_ONCE):
+            self.add(held[first : first + _MOVED_AT_ONCE])
 
     @staticmethod
     def _empty_table(width: int, room: int) -> HashTable:
@@ -133,8 +142,9 @@ class KeyIndex:
 class KeyCounter:
     """Adds up counts by key, as a dict of counters would, but an array of keys at a time."""
 
-    def __init__(self, width: int, columns: int = 1) -> None:
-        self.index, self._totals = KeyIndex(width), np.zeros((0, columns), np.int64)
+    def __init__(self, width: int, columns: int = 1, numbers: type[np.generic] = np.int64) -> None:
+        self.index = KeyIndex(width)
+        self._totals: NDArray[Any] = np.zeros((0, columns), numbers)
 
     @property
     def totals(self) -> Words:
@@ -144,7 +154,7 @@ class KeyCounter:
     def add(self, keys: Words, counts: Words | int = 1, columns: Words | int = 0) -> None:
         numbers, (room, width) = self.index.add(keys), self._totals.shape
         if len(self.index) > room:
-            self._totals = np.concatenate([self._totals, np.zeros((len(self.index), width), np.int64)])
+            self._totals = np.concatenate([self._totals, np.zeros((len(self.index), width), self._totals.dtype)])
         np.add.at(self._totals.reshape(-1), numbers * width + columns, counts)
 
 

@@ -13,7 +13,7 @@ from ttt_fast.players.bots.bot import as_chances, as_fractions, fault_of
 def drawn_from(name: str, positions: Positions, given: Array, draws: NDArray[np.float64]) -> Words:
     if given.ndim == 1:
         return given
-    cells = positions.drawn_cells(given, draws)
+    cells = positions.drawn_by_cell(given, draws)
     _refuse(name, positions, cells == ABSENT)
     return cells
 

@@ -20,6 +20,7 @@ from ttt_fast.players.bots.finding import function_name
 from ttt_fast.players.bots.home import Home, blaming, describe
 from ttt_fast.players.bots.sampling import SamplingCheck, noting_entropy, private_generators, trial, watch
 from ttt_fast.players.tabulation import FEW_PLACES
+from ttt_fast.runtime.threads import check_stop
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _MARK = "_ttt_fast_batch"
@@ -154,6 +155,7 @@ class BatchBot(Bot):
 
     def _ask(self, positions: Positions) -> Array:
         """[position]: legal cells. Or [position, cell]: weights as floats, not yet checked."""
+        check_stop()
         grids, cells = positions.grids(), positions.start.game.cells
         boards = f"boards of shape {grids.shape}"
         with blaming(lambda error: InputError(f"the bot {self.name} raised {describe(error)} on {boards}")):

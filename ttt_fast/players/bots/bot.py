@@ -46,10 +46,11 @@ class Bot(PolicyPlayer):
 
     @property
     def assumption(self) -> str:
-        return (
-            "the bot's answer depends on the board alone. It gave the same one each time, "
-            f"and every position was asked at least {self._check.fewest_asks} times"
-        )
+        return f"the bot's answer depends on the board alone. It gave the same one each time, and {self._repeats}"
+
+    @property
+    def _repeats(self) -> str:
+        return f"every position was asked at least {self._check.fewest_asks} times"
 
     @staticmethod
     def _seeded_by(draws: NDArray[np.float64]) -> AbstractContextManager[None]:

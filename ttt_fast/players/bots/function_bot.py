@@ -10,24 +10,28 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, chain, islice
+from time import monotonic
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.game import Cells, Position
+from ttt_fast.game import Cells, Game, Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
-from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width
 from ttt_fast.players.bots.board import Board, board_type
 from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
 from ttt_fast.players.bots.home import Home, describe
-from ttt_fast.players.tabulation import check_room
+from ttt_fast.players.tabulation import MAX_ASKED, check_room
+from ttt_fast.runtime.threads import check_stop
 
 Weights = tuple[Any, ...]
 Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal
 Answer = int | Choices  # one cell alone is a bare number, which is much quicker to make
 _ASKED_AT_ONCE = 4096
+_ONE_IN = 16  # of the positions after the first MAX_ASKED is asked again
+_SECONDS_BETWEEN_LOOKS = 0.02  # at whether the work is still wanted
 _MOST_LISTED = 100_000  # cells in one answer, with its repeats
 _WANTED = (
     "It must return a cell number, a list of them, "
@@ -42,16 +46,24 @@ class BotError(Exception):
 class FunctionBot(Bot):
     """It serves one game and one first mover, so a board alone says whose turn it is."""
 
+    most_asked = 10_000_000
+
     def __init__(self, name: str, function: Callable[[Board], Any], home: Home | None = None) -> None:
         super().__init__(name, function, home)
-        self._answers: dict[bytes, Answer] = {}
-        self._shared: dict[Answer, Answer] = {}  # equal answers are kept once
+        self._memory: _Memory | None = None
+        self._is_spot_checked = False
+
+    @property
+    def _repeats(self) -> str:
+        if self._is_spot_checked:
+            return f"one position in {_ONE_IN} or more was asked again"
+        return super()._repeats
 
     def tabulates(self, start: Position) -> bool:
         return True
 
     def must_prove_again(self) -> bool:
-        self._answers.clear()
+        self._memory = None
         return super().must_prove_again()
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
@@ -62,36 +74,39 @@ class FunctionBot(Bot):
         return np.array(answers)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        boards = positions.boards().tolist()
-        new = {board: at for at, board in enumerate(boards) if board not in self._answers}
-        if new:
-            check_room(self.name, positions.start.game, len(self._answers) + len(new))
-            self._learn(positions[np.array(list(new.values()))])
-        choices = [_spelled_out(self._answers[board]) for board in boards]
+        memory = self._memory = self._memory or _Memory(positions.start.game)
+        new = memory.new_among(positions)
+        if len(new):
+            check_room(self.name, positions.start.game, len(memory.boards) + len(new), self.most_asked)
+            self._learn(new, memory)
+        answers, answer_at = memory.recall(positions)
+        choices = list(map(_spelled_out, answers))
         convert, kind = (as_fractions, np.object_) if numbers is np.object_ else (_as_floats, np.float64)
-        at = np.arange(len(boards)).repeat([len(cells) for cells, _ in choices])
+        at = np.arange(len(choices)).repeat([len(cells) for cells, _ in choices])
         played = np.fromiter(chain.from_iterable(cells for cells, _ in choices), np.int64)
         given = chain.from_iterable(convert(weights or (1,) * len(cells)) for cells, weights in choices)
-        by_cell = np.zeros((positions.start.game.cells, len(boards)), kind)
+        by_cell = np.zeros((positions.start.game.cells, len(choices)), kind)
         by_cell[played, at] = np.fromiter(given, kind)
-        return as_chances(np.ascontiguousarray(np.take_along_axis(by_cell, positions.open_cells(), 0)), numbers)
+        return np.ascontiguousarray(as_chances(by_cell, numbers)[positions.open_cells(), answer_at])
 
-    def _learn(self, positions: Positions) -> None:
+    def _learn(self, positions: Positions, memory: "_Memory") -> None:
         with progress.task(f"Asking {self.name}", len(positions)) as advance, self._home.running():
             for first in range(0, len(positions), _ASKED_AT_ONCE):
                 some = positions[first : first + _ASKED_AT_ONCE]
-                answers = self._check.steady(self._ask, self._ask_again, some)
-                shared = (self._shared.setdefault(answer, answer) for answer in answers)
-                self._answers.update(zip(some.boards().tolist(), shared, strict=True))
+                memory.add(some, self._check.steady(self._ask, self._ask_again, some))
+                self._is_spot_checked |= len(memory.boards) > MAX_ASKED
                 advance(len(some))
 
     def _ask(self, positions: Positions) -> list[Answer]:
         """Each is known to be legal."""
         game, function, answers = positions.start.game, self._function, list[Answer]()
-        cells = game.cells
+        cells, next_look = game.cells, 0.0
         texts = np.full((len(positions), cells + 1), ord(" "), np.uint8)
         texts[:, :-1] = positions.boards()[:, None].view(np.uint8)
         for board in map(board_type(game, positions.mover), texts.tobytes().decode().split()):
+            if monotonic() > next_look:
+                check_stop()
+                next_look = monotonic() + _SECONDS_BETWEEN_LOOKS
             try:
                 given = function(board)
                 if type(given) is int and 0 <= given < cells and board[given] == ".":  # by far the most common
@@ -109,8 +124,10 @@ class FunctionBot(Bot):
         return answers
 
     def _ask_again(self, positions: Positions, before: list[Answer]) -> int | None:
-        answers = self._ask(positions)
-        return None if answers == before else next(at for at, answer in enumerate(answers) if answer != before[at])
+        answers = self._ask(positions[: len(positions) // _ONE_IN + 1] if self._is_spot_checked else positions)
+        if answers == before[: len(answers)]:
+            return None
+        return next(at for at, answer in enumerate(answers) if answer != before[at])
 
     def _legal(self, positions: Positions, at: int, board: Board, given: Any) -> Answer:
         try:
@@ -124,6 +141,38 @@ class FunctionBot(Bot):
                 advice = "That cell is taken" + _advice_after_illegal_move(self._function, given, board)
                 raise self._fault(positions, at, f"played {cell}", advice)
         return answer
+
+
+class _Memory:
+    """A bot's answers so far. Equal answers are kept once."""
+
+    def __init__(self, game: Game) -> None:
+        self.boards = KeyIndex(key_width(game.cells))
+        self._number_at = np.zeros(0, np.int32)  # [board]: its answer's
+        self._answers: list[Answer] = []
+        self._numbers: dict[Answer, int] = {}
+
+    def new_among(self, positions: Positions) -> Positions:
+        """Each once."""
+        new = positions[self.boards.find(positions.board_keys()) == ABSENT]
+        different = KeyIndex(new.keys.shape[1], len(new))
+        different.add(new.keys)
+        return Positions(new.start, new.depth, different.keys)
+
+    def add(self, positions: Positions, answers: list[Answer]) -> None:
+        for answer in dict.fromkeys(answers):
+            if answer not in self._numbers:
+                self._numbers[answer] = len(self._answers)
+                self._answers.append(answer)
+        boards = self.boards.add(positions.board_keys())
+        if len(self.boards) > len(self._number_at):
+            self._number_at = np.resize(self._number_at, self.boards.room)
+        self._number_at[boards] = list(map(self._numbers.__getitem__, answers))
+
+    def recall(self, positions: Positions) -> tuple[list[Answer], Words]:
+        """Their different answers, and which is each position's."""
+        numbers, at = np.unique(self._number_at[self.boards.find(positions.board_keys())], return_inverse=True)
+        return [self._answers[number] for number in numbers.tolist()], at
 
 
 def _listed(given: Any) -> Any:

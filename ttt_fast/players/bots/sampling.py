@@ -14,8 +14,8 @@ import numpy as np
 
 from ttt_fast import stopwatch
 from ttt_fast.errors import warn
+from ttt_fast.graph.dense import fits_densely
 from ttt_fast.graph.positions import Positions
-from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.players.player import SamplesError
 
 Answers = TypeVar("Answers")
@@ -137,8 +137,8 @@ class SamplingCheck:
 
     def steady(self, ask: Ask[Answers], ask_again: AskAgain[Answers], positions: Positions) -> Answers:
         """The answers, once the bot has repeated them: at least once, and many times where that is cheap."""
-        # A board too large for exact work is asked about only to make a table, which is seldom possible there.
-        most = self._most_rounds if len(positions.start.open_cells) <= MAX_GRAPH_PLACES else 2
+        # On a larger board, most asks only show that a table would be too large.
+        most = self._most_rounds if self._is_for_proof or fits_densely(positions.start) else 2
         with seeded(0):
             has_drawn = watch(self._private)
             answers = ask(positions)

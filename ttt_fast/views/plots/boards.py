@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ttt_fast.analysis.auditing.findings import Audit, sides_of
+from ttt_fast.analysis.auditing.findings import Audit, sides_of, start_of
 from ttt_fast.analysis.best import RatedMove, SolvedMove
 from ttt_fast.analysis.results import Group
-from ttt_fast.game import SIDES, Cells, Game, new_game
+from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.plots.figures import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings
@@ -70,10 +70,10 @@ def _ranked_bars(axes: Axes, ratings: CellRatings, moves: Sequence[Move]) -> Non
 
 
 def draw_losses(result: Audit) -> Figure:
-    game = new_game(result.size, result.k, SIDES.index(result.first))
-    sides = sides_of(result)
+    start, sides = start_of(result), sides_of(result)
+    game = start.game
     most = _MOST_LOSSES if game.columns <= 8 else 2
-    losses = [different_losses(game, side)[:most] for side in sides.values()]
+    losses = [different_losses(start, side)[:most] for side in sides.values()]
     heights = [12 / most if games else 0.5 for games in losses]
     figure = new_figure(f"Where {one_line(result.strategy)} loses on {game}", 10, sum(heights) + 0.5)
     panels = figure.subfigures(len(sides), 1, squeeze=False, height_ratios=heights)[:, 0]
@@ -83,7 +83,7 @@ def draw_losses(result: Audit) -> Figure:
         for number, (moves, fatal) in enumerate(games, 1):
             axes = panel.add_subplot(1, most, number, title=why_lost(side, fatal) or f"{len(moves)} moves")
             axes.title.set_fontsize(10)
-            _game(axes, game, moves, fatal, 300 / most / max(game.rows, game.columns))
+            _game(axes, start, moves, fatal, 300 / most / max(game.rows, game.columns))
     return figure
 
 
@@ -137,11 +137,15 @@ def _heat_map(axes: Axes, ratings: CellRatings, rows: int, columns: int, inches:
             axes.text(column + 0.46, row - 0.46, sign, ha="right", va="top", color=ink, size=min(18 * inches, 16))
 
 
-def _game(axes: Axes, game: Game, moves: Cells, fatal: int | None, size: float) -> None:
+def _game(axes: Axes, start: Position, moves: Cells, fatal: int | None, size: float) -> None:
+    game = start.game
     _blank_board(axes, game.rows, game.columns)
+    for cell, mark in enumerate(start.flat):
+        if mark != ".":
+            _mark(axes, *divmod(cell, game.columns), mark, size)
     for number, cell in enumerate(moves):
         row, column = divmod(cell, game.columns)
         if number == fatal:
             _outline(axes, row, column, "#f0e442")
-        _mark(axes, row, column, "XO"[(game.first + number) % 2], size)
+        _mark(axes, row, column, "XO"[(start.mover + number) % 2], size)
         axes.text(column + 0.42, row + 0.42, str(number + 1), ha="right", va="bottom", fontsize=min(0.5 * size, 10))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of
+from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of, start_of
 from ttt_fast.analysis.goals import IN_WORDS
 from ttt_fast.analysis.results import is_long
 from ttt_fast.errors import printable
 from ttt_fast.game import Cells, Position
-from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.text.layout import Lines, grid, side_by_side, table, table_of_columns
 from ttt_fast.views.wording import (
@@ -19,6 +18,7 @@ from ttt_fast.views.wording import (
     counted,
     different_losses,
     finding,
+    from_board,
     in_100,
     one_line,
     percent,
@@ -35,11 +35,13 @@ _MOST_DRAWN = 3
 
 
 def audit_text(result: Audit) -> Lines:
-    start = Setting(result.size, result.k, result.first).position()
+    start = start_of(result)
     caveat = ": this audit holds for the bot as it answered" if result.black_box else ""
-    yield f"{one_line(result.strategy)} on {result.size}, k={result.k}{caveat}"
+    yield f"{one_line(result.strategy)} on {result.size}, k={result.k}{from_board(str(start))}{caveat}"
     if result.why_incomplete:
-        yield f"Nothing can be proved of it, since {result.why_incomplete}."
+        unproved = [name.upper() for name, side in sides_of(result).items() if not side.complete]
+        which = f" as {unproved[0]}" if len(unproved) < len(sides_of(result)) else ""
+        yield f"Nothing can be proved of it{which}, since {result.why_incomplete}."
     if result.assumes:
         yield f"This assumes that {result.assumes}."
     for name, side in sides_of(result).items():
@@ -53,7 +55,7 @@ def _losses(start: Position, side: SideAudit) -> Lines:
         fraction = "" if worst in (None, 1) or is_long(worst) else f" ({worst})"
         yield f"An opponent who knows it and plays only to win does so {how_often}{fraction}."
     is_small = start.game.cells <= MOST_UNLETTERED_CELLS
-    for moves, fatal in different_losses(start.game, side)[: _MOST_DRAWN if is_small else 1]:
+    for moves, fatal in different_losses(start, side)[: _MOST_DRAWN if is_small else 1]:
         heading = f"A loss in {len(moves)} moves"
         why = why_lost(side, fatal)
         if why:
@@ -62,7 +64,7 @@ def _losses(start: Position, side: SideAudit) -> Lines:
             heading += ", marked !"
         yield from ["", heading]
         yield from _replay(start, moves, fatal) if is_small else _numbered(start, moves)
-    if side.mistakes:
+    if side.mistakes and side.mistake_count:
         more = "; --limit lists more" if side.mistake_count > len(side.mistakes) else ""
         yield from ["", f"It can throw the game away in {counted(side.mistake_count, 'position')}{more}."]
         yield from table(
