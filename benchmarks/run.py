@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [SECTION ...]
 
-All of it takes about 35 minutes, 6 GB of memory and 6 GB of temporary files. Run nothing else meanwhile.
+All of it takes about 45 minutes, 6 GB of memory and 6 GB of temporary files. Run nothing else meanwhile.
 """
 
 import contextlib
@@ -26,6 +26,7 @@ import looking_ahead
 import own_players
 import peers
 import playing
+import reaching
 import sizes
 import verdicts
 
@@ -44,6 +45,7 @@ SECTIONS = {
     "training": ("Training, on one core", COMPARED, own_players.training),
     "verdicts": ("Verdicts, on all cores", ("what", "found"), verdicts.rows),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),
+    "reaching": ("Only the positions that are reached, on all cores", COMPARED, reaching.rows),
     "files": ("Parquet", COMPARED, files.rows),
     "layouts": ("Reading a million games from another program", ("layout", *layouts.FORMATS), layouts.rows),
     "cluster": ("A cluster", COMPARED, cluster.rows),
