@@ -51,8 +51,8 @@ def wait_until(condition, seconds=120):
         time.sleep(0.01)
 
 
-def read_position(board=None, size=None, k=None, first=None, moves=None, marks=None):
-    return Setting(size, k, first, marks).position(board, moves)
+def read_position(board=None, size=None, k=None, first=None, moves=None, marks=None, variant=None):
+    return Setting(size, k, first, variant, marks).position(board, moves)
 
 
 def footer(path):

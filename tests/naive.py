@@ -36,18 +36,26 @@ class State:
     k: int = 3
     board: str = "." * 9
     me: str = "X"
+    variant: str | None = None
 
     @staticmethod
-    def empty(rows=3, columns=3, k=3, first="X"):
-        return State(rows, columns, k, "." * (rows * columns), first)
+    def empty(rows=3, columns=3, k=3, first="X", variant=None):
+        return State(rows, columns, k, "." * (rows * columns), first, variant)
 
     @property
     def you(self):
         return "O" if self.me == "X" else "X"
 
     @property
-    def open(self):
+    def empties(self):
         return [cell for cell, mark in enumerate(self.board) if mark == "."]
+
+    @property
+    def open(self):
+        """Those that may be played."""
+        if self.variant != "gravity":
+            return self.empties
+        return [cell for cell in self.empties if self.board[cell + self.columns :][:1] != "."]
 
     @property
     def lines(self):
@@ -61,21 +69,23 @@ class State:
     def options(self):
         """The arguments that ask the product about this game."""
         first = self.me if self.board.count("X") == self.board.count("O") else self.you
-        return {"size": (self.rows, self.columns), "k": self.k, "first": first.lower()}
+        variant = {"variant": self.variant} if self.variant else {}
+        return {"size": (self.rows, self.columns), "k": self.k, "first": first.lower(), **variant}
 
     def through(self, cell):
         return lines_at(self.rows, self.columns, self.k, cell)
 
     def play(self, cell):
         assert self.board[cell] == "."
-        return State(self.rows, self.columns, self.k, self.board[:cell] + self.me + self.board[cell + 1 :], self.you)
+        board = self.board[:cell] + self.me + self.board[cell + 1 :]
+        return State(self.rows, self.columns, self.k, board, self.you, self.variant)
 
 
 @cache
 def result(state):
     for line in state.lines:
         if state.board[line[0]] != "." and len({state.board[cell] for cell in line}) == 1:
-            return state.board[line[0]].lower()
+            return "xo"[(state.board[line[0]] == "O") != (state.variant == "misere")]
     return None if state.open else "draw"
 
 
@@ -92,7 +102,7 @@ def random_state(empty, marks, chance):
     state = empty
     for _ in range(marks):
         quiet = [cell for cell in state.open if not completes(state, state.me, cell)]
-        if not quiet or len(state.open) == 1:
+        if not quiet or len(state.empties) == 1:
             break
         state = state.play(chance.choice(quiet))
     return state
@@ -134,7 +144,7 @@ def verdict(state, cell):
     """(1, 0 or -1 for the mover; plies)"""
     after = state.play(cell)
     if result(after):
-        return int(result(after) != "draw"), 1
+        return {state.me.lower(): 1, "draw": 0}.get(result(after), -1), 1
     value, plies = max((verdict(after, reply) for reply in after.open), key=standing)
     return -value, plies + 1
 
@@ -147,7 +157,7 @@ def standing(found):
 def seen_ahead(state, cell, depth):
     """As `verdict`, where all that is not a win or a loss within `depth` moves is (0, 0)."""
     if completes(state, state.me, cell):
-        return 1, 1
+        return -1 if state.variant == "misere" else 1, 1
     after = state.play(cell)
     if depth == 1 or not after.open:
         return 0, 0
@@ -159,9 +169,11 @@ def seen_ahead(state, cell, depth):
 def wins_by_threats(state, cell, own_moves):
     if completes(state, state.me, cell):
         return True
-    if own_moves == 1 or not new_threats(state, state.me, cell):
+    if own_moves == 1 or (not state.variant and not new_threats(state, state.me, cell)):
         return False
     after = state.play(cell)
+    if not any(completes(after, state.me, reply) for reply in after.open):
+        return False
     if any(completes(after, after.me, reply) for reply in after.open):
         return False
     block, *others = (reply for reply in after.open if completes(after, state.me, reply))
@@ -245,7 +257,7 @@ def rule(name, state, given):
         return [c for line in state.lines for c in line if c in given and completes(state, mark, c, [line])][:1]
 
     def block_fork():
-        theirs = forks(state, state.you, state.open)
+        theirs = forks(state, state.you, state.empties)
         return [c for c in given if theirs and blocks_fork(state, c, theirs)]
 
     def forcing():
@@ -328,7 +340,7 @@ def offers(item, state):
 def gate_chance(gate, state):
     if isinstance(gate, Chance):
         return Fraction(gate.percent) / 100
-    move = 1 + (len(state.board) - len(state.open) if gate.counter == "gt" else state.board.count(state.me))
+    move = 1 + (len(state.board) - len(state.empties) if gate.counter == "gt" else state.board.count(state.me))
     signs = {"=": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}[gate.comparison]
     return int((move > gate.number) - (move < gate.number) in signs)
 

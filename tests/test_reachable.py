@@ -1,5 +1,6 @@
 """Exact work on only the positions that are reached."""
 
+import random
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -185,6 +186,18 @@ def test_a_proof_that_will_not_fit_becomes_a_hunt(monkeypatch):
     assert found.o.games > 0
     monkeypatch.setattr(FunctionBot, "most_asked", 1000)
     assert "more than 1,000" in ttt_fast.audit(pairing, size="5x5", side="o", seconds=1).why_incomplete
+
+
+def test_a_start_that_is_already_a_dead_draw():
+    options = {"start": "XO......./XO......./OX.......", "k": 9}
+    assert [group.rates.draw for group in ttt_fast.exact("first", by="opening", **options).groups] == [1]
+    assert {move.rates.draw for move in ttt_fast.best(options["start"], k=9, against="first").moves} == {1}
+
+
+def test_a_bot_that_seldom_samples_is_found_out():
+    chance = random.Random(1)
+    with pytest.raises(ttt_fast.InputError, match="samples"):
+        ttt_fast.exact(lambda board: board.open[chance.random() < 0.05], "last", size="5x5", k=4)
 
 
 def test_the_estimate_is_near_the_truth():

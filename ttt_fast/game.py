@@ -1,13 +1,12 @@
 """The game, and a position in it. Cells are numbered row by row from 0. Standard library only.
 
 `Game` alone says what the lines and the symmetries are, which moves are legal, and what a completed line means.
-An engine copies those facts into structures of its own, and names any that it takes for granted to `Game.require`.
+An engine copies those facts into structures of its own.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from functools import cache
 
 from ttt_fast.errors import InputError, check_choice, check_range, quoted
@@ -22,16 +21,10 @@ X_WINS, DRAW, O_WINS = range(3)
 NO_MOVE = -1  # in a record of games: the game was already over
 TIE = 1e-13  # odds that differ by less are equal but for rounding
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # as steps down and to the right, in scan order
+STANDARD, GRAVITY, MISERE = "standard", "gravity", "misere"
 
 Cells = tuple[int, ...]
 Size = str | tuple[int, int]
-
-
-class Assumes(Enum):
-    """What an engine may take for granted."""
-
-    ANY_OPEN_CELL = "any open cell may be played"
-    LINES_WIN = "whoever completes a line wins"
 
 
 @dataclass(frozen=True)
@@ -40,9 +33,10 @@ class Game:
     columns: int
     k: int
     first: int = X
+    variant: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.size}, k={self.k}"
+        return f"{self.size}, {rules_text(self.k, self.variant)}"
 
     @property
     def cells(self) -> int:
@@ -52,24 +46,36 @@ class Game:
     def size(self) -> str:
         return f"{self.rows}x{self.columns}"
 
+    @property
+    def has_gravity(self) -> bool:
+        """Then a cell may be played only once the cell below it is taken."""
+        return self.variant == GRAVITY
+
     def legal_moves(self, open_cells: Sequence[int]) -> Sequence[int]:
         """Those of a position's open cells that may be played."""
-        return open_cells
+        if not self.has_gravity:
+            return open_cells
+        return sorted({cell % self.columns: cell for cell in open_cells}.values())
+
+    @property
+    def line_worth(self) -> int:
+        """To whoever completes a line: 1 for a win, or -1 for a loss."""
+        return -1 if self.variant == MISERE else 1
 
     @property
     def line_outcomes(self) -> tuple[int, int]:
         """How the game ends when X completes a line, and when O does."""
-        return X_WINS, O_WINS
+        return (X_WINS, O_WINS) if self.line_worth > 0 else (O_WINS, X_WINS)
 
-    def require(self, engine: str, *assumptions: Assumes) -> None:
-        """Refuses an engine that would answer for some other game."""
-        holds = {
-            Assumes.ANY_OPEN_CELL: len(self.legal_moves(range(self.cells))) == self.cells,
-            Assumes.LINES_WIN: self.line_outcomes == (X_WINS, O_WINS),
-        }
-        for assumption in assumptions:
-            if not holds[assumption]:
-                raise InputError(f"{engine} takes only games in which {assumption.value}")
+    @property
+    def marks_never_harm(self) -> bool:
+        """Whether one more mark is always as good as none. Search by threats rests on that."""
+        return not self.has_gravity and self.line_worth > 0
+
+    @property
+    def is_connect_four(self) -> bool:
+        """On any board that fits in a word with a spare row, as its own solver needs."""
+        return self.has_gravity and self.k == 4 and self.cells + self.columns < 64 and self.rows <= 16
 
     @lazy
     def tracks(self) -> tuple[list[Cells], ...]:
@@ -108,10 +114,9 @@ class Game:
     def symmetries(self) -> tuple[Cells, ...]:
         """Each rotation or reflection of the board, as the cell that each cell goes to. The identity is first."""
         rows, columns = range(self.rows), range(self.columns)
-        mirrors = [
-            [(r, c) for r in down for c in across] for down in (rows, rows[::-1]) for across in (columns, columns[::-1])
-        ]
-        if self.rows == self.columns:
+        downs = [rows] if self.has_gravity else [rows, rows[::-1]]
+        mirrors = [[(r, c) for r in down for c in across] for down in downs for across in (columns, columns[::-1])]
+        if self.rows == self.columns and not self.has_gravity:
             mirrors += [[(c, r) for r, c in mirror] for mirror in mirrors]
         return tuple(tuple(r * self.columns + c for r, c in mirror) for mirror in mirrors)
 
@@ -128,12 +133,28 @@ class Game:
 _shared_game = cache(Game)  # so that a million boards of one game find its lines once
 
 
-def new_game(size: Size | None = None, k: int | None = None, first: int = X) -> Game:
-    rows, columns = read_size(size) if size is not None else (3, 3)
+def new_game(size: Size | None = None, k: int | None = None, first: int = X, variant: str | None = None) -> Game:
+    variant = read_variant(variant)
+    rows, columns = read_size(usual_size(variant) if size is None else size)
     if k is None:
-        k = min(rows, columns, 5)
+        k = min(max(rows, columns), 4) if variant == GRAVITY else min(rows, columns, 5)
     check_range(f"k on a {rows}x{columns} board", k, 2, max(rows, columns))
-    return _shared_game(rows, columns, int(k), first)
+    return _shared_game(rows, columns, int(k), first, variant)
+
+
+def read_variant(variant: str | None) -> str | None:
+    """None for the standard game."""
+    name = STANDARD if variant is None else str(variant).strip().lower().replace("\u00e8", "e")
+    check_choice("the variant", name, (STANDARD, GRAVITY, MISERE))
+    return None if name == STANDARD else name
+
+
+def usual_size(variant: str | None) -> str:
+    return "6x7" if read_variant(variant) == GRAVITY else "3x3"
+
+
+def rules_text(k: int, variant: str | None) -> str:
+    return f"k={k}, {variant}" if variant else f"k={k}"
 
 
 def read_size(size: Size) -> tuple[int, int]:
@@ -200,7 +221,9 @@ class Position:
         if not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell}: cells are numbered 0 to {self.game.cells - 1}")
         if cell not in self.legal_moves:
-            raise InputError(f"cell {cell} {'may not be played' if cell in self.open_cells else 'is already taken'}")
+            raise InputError(
+                f"cell {cell} {'has an open cell below it' if cell in self.open_cells else 'is already taken'}"
+            )
         x, o = self.marks
         return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o))
 

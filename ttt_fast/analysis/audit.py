@@ -27,6 +27,7 @@ def audit(
     *,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
@@ -40,7 +41,7 @@ def audit(
     result is not `complete`. With at most 20 open cells, a proof has no limit on time. Otherwise it has by default 120
     seconds for each side, and a hunt 10. The lists of examples and mistakes stop at `limit`.
     """
-    position, sides = Setting(size, k, first).position(start, moves), read_sides(side)
+    position, sides = Setting(size, k, first, variant).position(start, moves), read_sides(side)
     check_goes_on(position)
     check_range("the limit", limit, 0, MAX_LIMIT)
     if seconds is not None:
@@ -58,6 +59,7 @@ def audit(
         strategy=player.name,
         size=position.game.size,
         k=position.game.k,
+        variant=position.game.variant,
         first=SIDES[position.game.first],
         board=str(position) if position.ply else None,
         complete=not why_incomplete,
@@ -100,7 +102,7 @@ def _prove_each(
             with Stopwatch(seconds_a_side) as clock, stopping_when(clock.is_over):
                 found[side] = prove_where_reached(start, policy, side, limit, clock)
         except StoppedError:
-            why_not = f"a proof would take more than {seconds_a_side:.3g} seconds"
+            why_not = f"a proof does not fit in the {seconds_a_side:.3g} seconds that it may take"
         except TooLargeError as error:
             why_not = getattr(error, "reason", "a proof needs more memory than is free")
     return found, why_not

@@ -76,6 +76,7 @@ Ranking = tuple[tuple[int, ...], Sequence[SolvedMove | RatedMove]]
 class Best(Result):
     size: str
     k: int
+    variant: str | None = optional()
     board: str
     turn: str | None
     result: str | None
@@ -100,6 +101,7 @@ def best(
     moves: Moves | None = None,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     play: "Strategy | None" = None,
     against: "Strategy | None" = None,
@@ -117,7 +119,7 @@ def best(
     `one_based` says that the numbers in `games`, or else in `moves`, count from 1. `marks` are the numbers that mean
     X, O and empty. `columns` gives the names of the columns in `games`, as in {"game": "ID", "move": "Square"}.
     """
-    setting, dialect = Setting(size, k, first), read_dialect(one_based, marks, columns)
+    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
     adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=moves is not None)
     return adviser.advise(adviser.position(board, moves))
 
@@ -179,6 +181,7 @@ class Adviser:
         return Best(
             size=position.game.size,
             k=position.game.k,
+            variant=position.game.variant,
             board=str(position),
             turn=None if position.result else position.turn,
             result=position.result,
@@ -263,7 +266,8 @@ class Adviser:
         else:
             graph = graph_for(position, against_anyone(policy, 1 - position.mover))
             found = at_start(best_replies(graph, position.mover, policy, priorities(self.goal, position.mover)))
-        odds = dict(zip(position.open_cells, found.tolist(), strict=True))
+        by_cell = dict(zip(position.open_cells, found.tolist(), strict=True))
+        odds = {cell: by_cell[cell] for cell in position.legal_moves}
         moves = [RatedMove(cell, chances_of(each), fractions_of(each)) for cell, each in odds.items()]
         return self._ranked(position, odds, moves)
 

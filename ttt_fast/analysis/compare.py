@@ -36,6 +36,7 @@ class Comparison(Result):
     b: str
     size: str
     k: int
+    variant: str | None = optional()
     method: str
     better: str | None  # "a" or "b"; None if they are equal, or if it is not known
     margin: float  # a's wins minus losses, over both sides
@@ -58,6 +59,7 @@ def compare(
     *,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     sample: bool = False,
     exact: bool = False,
@@ -76,7 +78,10 @@ def compare(
     Each game begins with `openings` random moves. `out` is a .parquet file for the two matches.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
-    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster, never=exact)
+    start, sampler = (
+        Setting(size, k, first, variant).position(),
+        Sampler(sample, n, seed, threads, cluster, never=exact),
+    )
     if sampler.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):
@@ -92,6 +97,7 @@ def compare(
             b=names[1],
             size=start.game.size,
             k=start.game.k,
+            variant=start.game.variant,
             method=outcomes.method,
             better="a" if low > 0 else "b" if high < 0 else None,
             margin=margin,

@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ttt_fast.analysis.results import Odds, Result, Rows, plain
-from ttt_fast.errors import InputError, check_choice, check_seconds
-from ttt_fast.game import Size, check_goes_on
-from ttt_fast.graph.census import census
+from ttt_fast.analysis.results import Odds, Result, Rows, optional, plain
+from ttt_fast.errors import InputError, check_choice, check_range, check_seconds
+from ttt_fast.game import Position, Size, check_goes_on
+from ttt_fast.graph.census import Counted, census, has_census
+from ttt_fast.graph.walked_census import walked_census
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.solving.perfect_play import winner
@@ -15,6 +16,7 @@ from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 TABLES = ("positions", "classes", "games")
+_MOST_PLIES_TO_WALK = 7
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,15 @@ class Layer:
 class Enumeration(Result):
     size: str
     k: int
+    variant: str | None = optional()
     board: str
     turn: str
     positions: int
     classes: int
     terminal: int
     counts: Odds[int]
-    winner: str | None  # None if the search did not settle it in time
+    plies: int | None = optional()  # where the count stopped, if before the end
+    winner: str | None  # None if the search did not settle it in time, or the count stopped early
     layers: tuple[Layer, ...]
     seconds: float
 
@@ -50,6 +54,7 @@ def enumerate(
     *,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
     first: str | None = None,
@@ -57,18 +62,26 @@ def enumerate(
     table: str = "positions",
     force: bool = False,
     seconds: float = 60,
+    plies: int | None = None,
 ) -> Enumeration:
     """Counts every position and game that can follow a start with at most 30 open cells, and solves it.
 
     With more than 20 open cells, the search for the winner gives up after `seconds`. With at most 20, `out` is a
     .parquet file for the table of "positions", of "classes" (each position once up to symmetry) or of "games".
+    Under gravity, or to stop after `plies` moves, it takes any board whose positions fit in memory.
     """
-    position = Setting(size, k, first).position(start, moves)
+    position = Setting(size, k, first, variant).position(start, moves)
     check_choice("table", table, TABLES)
     if table != "positions" and out is None:
         raise InputError("--table says what --out holds, so it needs --out FILE.parquet")
     check_seconds(seconds)
     check_goes_on(position)
+    places = len(position.open_cells)
+    if plies is not None:
+        check_range("the number of plies", plies, 0, position.game.cells)
+        if out is not None:
+            raise InputError("--out writes the whole game, so it cannot go with --plies")
+    depth = places if plies is None else min(int(plies), places)
     with Stopwatch() as stopwatch:
         if out is not None:
             from ttt_fast.graph import outcome_tables  # imports pyarrow
@@ -77,18 +90,29 @@ def enumerate(
                 outcome_tables.write_every_game(position, out, force)
             else:
                 outcome_tables.write_values(position, out, force, fold=table == "classes")
-        counted = census(position)
-        found = winner(position, math.inf if len(position.open_cells) <= MAX_GRAPH_PLACES else seconds)
+        if depth < places:
+            counted, found = _first_layers(position, depth), None
+        else:
+            counted = walked_census(position, depth) if position.game.has_gravity else census(position)
+            found = winner(position, math.inf if places <= MAX_GRAPH_PLACES else seconds)
     return Enumeration(
         size=position.game.size,
         k=position.game.k,
+        variant=position.game.variant,
         board=str(position),
         turn=position.turn,
         positions=sum(each.positions for each in counted),
         classes=sum(each.classes for each in counted),
         terminal=sum(each.terminal for each in counted),
         counts=Odds(*map(sum, zip(*(each.games for each in counted), strict=True))),
+        plies=depth if depth < places else None,
         winner=found,
         layers=tuple(Layer(each.depth, each.positions, each.classes, Odds(*each.games)) for each in counted),
         seconds=stopwatch.seconds(),
     )
+
+
+def _first_layers(start: Position, depth: int) -> list[Counted]:
+    """The census costs the same for any depth, and a walk costs little for a small one."""
+    is_deep = has_census(start) and depth > _MOST_PLIES_TO_WALK
+    return census(start)[: depth + 1] if is_deep else walked_census(start, depth)

@@ -31,6 +31,7 @@ class Exact(Result):
     o: str
     size: str
     k: int
+    variant: str | None = optional()
     board: str
     turn: str
     seconds: float
@@ -50,6 +51,7 @@ def exact(
     *,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
     first: str | None = None,
@@ -61,7 +63,7 @@ def exact(
 
     `by` is "opening" or "length". `out` is a .parquet file for every position that the match can reach.
     """
-    position = Setting(size, k, first).position(start, moves)
+    position = Setting(size, k, first, variant).position(start, moves)
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
@@ -93,6 +95,7 @@ def exact(
         o=o_policy.name,
         size=position.game.size,
         k=position.game.k,
+        variant=position.game.variant,
         board=str(position),
         turn=position.turn,
         seconds=stopwatch.seconds(),

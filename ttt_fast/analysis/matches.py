@@ -19,7 +19,7 @@ from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odd
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import MustBeAskedError, Player
-from ttt_fast.players.tabulation import is_far_too_large
+from ttt_fast.players.tabulation import MAX_ASKED, seems_to_meet_more
 from ttt_fast.simulation.run import handful_in, new_run, tally_runs
 from ttt_fast.storage.paths import PathLike
 
@@ -108,7 +108,9 @@ def _asks_too_much(start: Position, players: Sequence[Player], pairs: Words) -> 
     policies = {number: players[number].required_policy() for number in np.unique(pairs).tolist()}
     slow = [at for at, policy in policies.items() if policy.calls_python and (is_large or players[at].tabulates(start))]
     return any(
-        is_far_too_large(start, (policies[x], policies[o]), [side for side, at in enumerate((x, o)) if at in slow])
+        seems_to_meet_more(
+            start, (policies[x], policies[o]), [side for side, at in enumerate((x, o)) if at in slow], MAX_ASKED
+        )
         for x, o in pairs[np.isin(pairs, slow).any(1)].tolist()
     )
 

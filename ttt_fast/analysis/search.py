@@ -57,6 +57,7 @@ class Searched:
 class Search(Result):
     size: str
     k: int
+    variant: str | None = optional()
     method: str
     against: str | None = optional()
     goal: str | None = optional()
@@ -90,6 +91,7 @@ def search(
     goal: str = "score",
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     seconds: float = 60,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -103,7 +105,7 @@ def search(
     On a larger board, or against a player that samples, it plays games for `seconds` and gives the strongest it found.
     `max_size` is 4 by default, and 8 when it plays. `rules` narrows the vocabulary: rule names, "not", "gt" and "lt".
     """
-    start, sampler = Setting(size, k).position(), Sampler(False, 1, seed, threads, cluster)
+    start, sampler = Setting(size, k, None, variant).position(), Sampler(False, 1, seed, threads, cluster)
     if start.game.size != "3x3" and against is None:
         raise TooLargeError(
             f"the search for unbeatable lists takes 3x3 only. On {start.game.size}, give --against STRATEGY."
@@ -133,9 +135,8 @@ def search(
 
 
 def _vocabulary(rules: str | Sequence[str] | None, game: Game) -> tuple[str, ...]:
-    misfits = {name for name, rule in RULES.items() if rule.only_3x3 and game.size != "3x3"}
     if rules is None:
-        left_out = misfits | {name for name, rule in RULES.items() if rule.needs_solution}
+        left_out = {name for name, rule in RULES.items() if rule.needs_solution or rule.misfit(game)}
         return tuple(word for word in VOCABULARY if word not in left_out)
     given = {
         known_name(word.strip(), (*VOCABULARY, *LOOK_AHEAD.keys() - {"score"}))
@@ -143,8 +144,9 @@ def _vocabulary(rules: str | Sequence[str] | None, game: Game) -> tuple[str, ...
         if word.strip()
     }
     looking_ahead = sorted(given.difference(VOCABULARY))
-    if given & misfits:
-        raise InputError(f"{min(given & misfits)!r} uses the magic square, so it is for 3x3 only, not {game.size}")
+    for word in sorted(given - {"not", *COUNTERS}):
+        if misfit := rule_of(word).misfit(game):
+            raise InputError(misfit)
     if not given & RULES.keys() and not looking_ahead:
         raise InputError("--rules needs at least one rule's name, such as win")
     return tuple(word for word in (*RULES, *looking_ahead, "not", *COUNTERS) if word in given)
@@ -165,6 +167,7 @@ def _cover(space: Space, opponent: Policy, goal: str | None) -> Search:
     return Search(
         size=space.start.game.size,
         k=space.start.game.k,
+        variant=space.start.game.variant,
         method="exact",
         against=opponent.name if goal else None,
         goal=goal,
@@ -180,6 +183,7 @@ def _evolve(space: Space, opponent: Player, goal: str, seconds: float, sampler: 
     return Search(
         size=space.start.game.size,
         k=space.start.game.k,
+        variant=space.start.game.variant,
         method="simulation",
         against=opponent.name,
         goal=goal,

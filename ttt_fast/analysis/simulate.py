@@ -40,6 +40,7 @@ class Simulation(Result):
     o: str
     size: str
     k: int
+    variant: str | None = optional()
     board: str
     turn: str
     games: int
@@ -68,6 +69,7 @@ def simulate(
     n: Count = 1_000_000,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
     first: str | None = None,
@@ -88,7 +90,7 @@ def simulate(
     different game once. The same seed gives the same games on any threads or cluster.
     `stream` is the one in a file's footer, to play that file's games again. Each begins with `openings` random moves.
     """
-    position, games = Setting(size, k, first).position(start, moves), read_count(n)
+    position, games = Setting(size, k, first, variant).position(start, moves), read_count(n)
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
@@ -133,6 +135,7 @@ def simulate(
         o=o_player.name,
         size=position.game.size,
         k=position.game.k,
+        variant=position.game.variant,
         board=str(position),
         turn=position.turn,
         games=games,

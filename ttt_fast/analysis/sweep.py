@@ -22,7 +22,7 @@ from ttt_fast.analysis.templates import (
     settings_in,
 )
 from ttt_fast.errors import InputError, TooLargeError, warn
-from ttt_fast.game import Position, read_size
+from ttt_fast.game import Position, read_size, usual_size
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
@@ -55,6 +55,7 @@ class Sweep(Result):
     x: str
     o: str
     names: tuple[str, ...]  # of the settings
+    variant: str | None = optional()
     games: int | None = optional()  # in each sampled match
     seed: int | None = optional()
     seconds: float
@@ -72,6 +73,7 @@ def sweep(
     set: Settings = (),
     size: Any = None,
     k: Any = None,
+    variant: str | None = None,
     first: str | None = None,
     sample: bool = False,
     exact: bool = False,
@@ -94,7 +96,7 @@ def sweep(
         name: read_values(values, any(each.takes(name) and each.fills_as_typed for each in templates))
         for name, values in given.items()
     }
-    starts, sampler = _starts(size, k, first), Sampler(sample, n, seed, threads, cluster, never=exact)
+    starts, sampler = _starts(size, k, first, variant), Sampler(sample, n, seed, threads, cluster, never=exact)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:
@@ -114,6 +116,7 @@ def sweep(
             x=distinct_names([templates[0].name])[0],
             o=distinct_names([templates[1].name])[0],
             names=tuple(settings),
+            variant=starts[0].game.variant,
             games=sampler.games if is_sampled else None,
             seed=sampler.seed if is_sampled else None,
             seconds=stopwatch.seconds(),
@@ -123,7 +126,7 @@ def sweep(
     return result
 
 
-def _starts(size: Any, k: Any, first: str | None) -> list[Position]:
+def _starts(size: Any, k: Any, first: str | None, variant: str | None) -> list[Position]:
     """A k that is too long for some of the sizes is left out there."""
     if isinstance(size, list | tuple) and len(size) == 2 and all(isinstance(side, int) for side in size):
         if isinstance(size, list):
@@ -131,13 +134,13 @@ def _starts(size: Any, k: Any, first: str | None) -> list[Position]:
                 f'size={size} could be one board or two: write "{size[0]}x{size[1]}", or "{size[0]},{size[1]}"'
             )
         size = [size]
-    given: list[Any] = size if isinstance(size, list) else _values_in("3" if size is None else size)
+    given: list[Any] = size if isinstance(size, list) else _values_in(usual_size(variant) if size is None else size)
     sizes = list(map(read_size, given))
     wanted: list[tuple[Any, Any]] = list(product(sizes, [None] if k is None else _values_in(k)))
     too_long = [(size, k) for size, k in wanted if isinstance(k, int) and max(size) < k <= max(map(max, sizes))]
     for (rows, columns), k in too_long:
         warn(f"k={k} does not fit on {rows}x{columns}, and is left out there")
-    return [Setting(size, k, first).position() for size, k in wanted if (size, k) not in too_long]
+    return [Setting(size, k, first, variant).position() for size, k in wanted if (size, k) not in too_long]
 
 
 def _values_in(given: Any) -> list[Value]:

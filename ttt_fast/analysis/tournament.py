@@ -28,6 +28,7 @@ Entrants = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
 class Tournament(Result):
     size: str
     k: int
+    variant: str | None = optional()
     method: str
     games: int | None = optional()  # in each match
     seed: int | None = optional()
@@ -50,6 +51,7 @@ def tournament(
     *strategies: Entrants,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     sample: bool = False,
     exact: bool = False,
@@ -72,7 +74,10 @@ def tournament(
     """
     entrants, given_names = _listed(strategies[0] if len(strategies) == 1 else strategies, names)
     opponents, opponent_names = _listed(() if against is None else against)
-    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster, stream, never=exact)
+    start, sampler = (
+        Setting(size, k, first, variant).position(),
+        Sampler(sample, n, seed, threads, cluster, stream, never=exact),
+    )
     if not entrants:
         raise InputError("a tournament needs one strategy or more")
     if (count := max(len(entrants), len(opponents))) > MAX_STRATEGIES:
@@ -98,6 +103,7 @@ def tournament(
         result = Tournament(
             size=start.game.size,
             k=start.game.k,
+            variant=start.game.variant,
             method=outcomes.method,
             games=None if is_exact else sampler.games,
             seed=None if is_exact else sampler.seed,

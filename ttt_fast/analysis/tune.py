@@ -56,6 +56,7 @@ class Tuning(Result):
     method: str
     size: str
     k: int
+    variant: str | None = optional()
     openings: int | None = optional()
     seed: int
     seconds: float
@@ -76,6 +77,7 @@ def tune(
     against: Strategy | Sequence[Strategy] = (),
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     openings: int = 0,
     seconds: float | None = None,
@@ -94,7 +96,7 @@ def tune(
     It stops after about `seconds`, by default 60, or after `rounds`, which with `seed` repeats a run exactly.
     The score is exact where that is cheap, and else from up to `n` fresh games. `out` is a file for the rounds.
     """
-    start, sampler = Setting(size, k, first).position(), Sampler(sample, n, seed, threads, cluster)
+    start, sampler = Setting(size, k, first, variant).position(), Sampler(sample, n, seed, threads, cluster)
     ranges = _ranges(set)
     template = Template(strategy, ranges)
     check_all_used(ranges, [template])
@@ -130,6 +132,7 @@ def tune(
             method="exact" if trials.is_exact else "simulation",
             size=start.game.size,
             k=start.game.k,
+            variant=start.game.variant,
             openings=int(openings) or None,
             seed=sampler.seed,
             seconds=stopwatch.seconds(),

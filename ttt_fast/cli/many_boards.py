@@ -40,7 +40,7 @@ def answer_boards(adviser: Adviser, path: str, as_moves: bool, json: bool) -> No
 
     file = local_path(path)
     with take_stdout() as stdout:
-        for number, board, turn in read_move_lists(file) if as_moves else read_boards(file, adviser.setting):
+        for number, board, turn in (read_move_lists if as_moves else read_boards)(file, adviser.setting):
             fields, words = reply(board, turn)
             lines += 1
             if "error" in fields:

@@ -11,10 +11,15 @@ OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X'
 OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {STRATEGY}.")]
 Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 26x26.")]
 K = Annotated[int | None, Option("-k", help="Marks in a row to win; by default the shorter side, at most 5.")]
+Variant = Annotated[
+    str | None,
+    Option("--variant", metavar="gravity|misere", help="Marks fall, as in Connect Four (6x7, k=4); or a line loses."),
+]
 First = Annotated[str | None, Option("--first", metavar="x|o", help="Who started, where the board cannot say.")]
 Start = Annotated[str | None, Option("--from", metavar="BOARD", help="Start from this board, such as X../.O./...")]
 Moves = Annotated[
-    str | None, Option("--moves", metavar="MOVES", help='The moves so far, such as "4 0 8" or "b2 a1 c3".')
+    str | None,
+    Option("--moves", metavar="MOVES", help='The moves so far, such as "4 0 8" or "b2 a1 c3"; under gravity, 4453.'),
 ]
 By = Annotated[str | None, Option("--by", metavar="opening|length", help="Split by the first move or the length.")]
 Goal = Annotated[

@@ -8,13 +8,12 @@ from ttt_fast.analysis.best import best
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game import SIDES, Position, check_goes_on
 from ttt_fast.graph.positions import Positions
-from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, play_move, read_move
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, dropped, play_move, read_move
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.views.text.layout import grid
 from ttt_fast.views.text.positions import verdict
 from ttt_fast.views.wording import cell_list, one_line
 
-_HELP = "Type a move, such as 4 or b2, or hint, undo or quit."
 _HINT_SECONDS = 2
 
 
@@ -25,14 +24,13 @@ def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int |
     chance = random.Random(seed)
     position = start
     earlier: list[Position] = []  # where it was your turn
-    print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_HELP}")
+    print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_help(start)}")
     while True:
         if not position.result and position.turn != side:
             (cell,) = player.choose(Positions.of(start, position), np.array([chance.random()])).tolist()
-            print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position))}.")
+            print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position), start.game.variant)}.")
             position = position.play(cell)
-        numbered = position.legal_moves if start.game.cells <= MOST_UNLETTERED_CELLS else ()
-        print("", *grid(str(position), {cell: str(cell) for cell in numbered}), "", sep="\n")
+        print("", *grid(str(position), _labels(position)), "", sep="\n")
         if position.result:
             print({side: "You win.", "draw": "A draw."}.get(position.result, "You lose."))
         following = _your_turn(position, earlier)
@@ -40,6 +38,25 @@ def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int |
             print("Goodbye.")
             return
         position = following
+
+
+def _help(position: Position) -> str:
+    move = "a column, such as 2 or b" if position.game.has_gravity else "a move, such as 4 or b2"
+    return f"Type {move}, or hint, undo or quit."
+
+
+def _labels(position: Position) -> dict[int, str]:
+    """What to type for each legal move, where there is room."""
+    if position.game.has_gravity:
+        return {cell: str(cell % position.game.columns + 1) for cell in position.legal_moves}
+    return {cell: str(cell) for cell in position.legal_moves if position.game.cells <= MOST_UNLETTERED_CELLS}
+
+
+def _after(position: Position, typed: str) -> Position:
+    moves = dropped(position, typed) if position.game.has_gravity else [typed]
+    if len(moves) != 1:
+        raise InputError("that is not one move")
+    return play_move(position, read_move(moves[0]))
 
 
 def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
@@ -59,10 +76,10 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
         elif typed in ("h", "hint"):
             print(_hint(position))
         elif typed in ("", "?", "help"):
-            print(_HELP)
+            print(_help(position))
         else:
             try:
-                following = play_move(position, read_move(typed))
+                following = _after(position, typed)
             except InputError as error:
                 print(f"Sorry, {error}.")
             else:
@@ -71,5 +88,6 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
 
 
 def _hint(position: Position) -> str:
-    result = best(str(position), k=position.game.k, first=SIDES[position.game.first], seconds=_HINT_SECONDS)
+    game = position.game
+    result = best(str(position), k=game.k, variant=game.variant, first=SIDES[game.first], seconds=_HINT_SECONDS)
     return f"Hint{', by perfect play' if result.best else ''}. {verdict(result)}"

@@ -17,7 +17,7 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
-from ttt_fast.game import DRAW, Assumes, Cells, Position, mask_of
+from ttt_fast.game import DRAW, Cells, Position, mask_of
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.subsets import NO_LINE, Bytes, find_last_moves, sum_rows, sum_strip
@@ -38,15 +38,18 @@ class Counted(NamedTuple):
     games: list[int]  # that end here, by outcome
 
 
+def has_census(start: Position) -> bool:
+    return not start.game.has_gravity and len(start.open_cells) <= MAX_CENSUS_PLACES
+
+
 def census(start: Position) -> list[Counted]:
-    """For each depth that some game reaches."""
+    """For each depth that some game reaches. Under gravity, marks cannot come in any order: see walked_census.py."""
     places = len(start.open_cells)
     if places > MAX_CENSUS_PLACES:
         raise TooLargeError(
             f"a census takes at most {MAX_CENSUS_PLACES} open cells, and this {start.game.size} board has {places}. "
-            "Use `ttt simulate random` to sample it, or --from a board with fewer open cells."
+            "Give --plies, or --from a board with fewer open cells, or use `ttt simulate random` to sample it."
         )
-    start.game.require("the census", Assumes.ANY_OPEN_CELL)
     require_memory(7 << places, f"a census of {places} open cells", "Use --from a board with fewer open cells.")
     lines = [tuple(start.open_lines(side)) for side in (start.mover, 1 - start.mover)]
     tables = {each: _last_moves(each, places) for each in set(lines)}

@@ -20,10 +20,16 @@ from ttt_fast.lazy import lazy
 
 # Slots in a step. A small step reuses the last one's memory, and threads need a large one to be worth waking.
 _SMALL_STEP, _LARGE_STEP, _SMALLEST_LAYER_FOR_THREADS = 1 << 14, 1 << 17, 1 << 19
+_MOST_WITH_GRAVITY = 16  # places
 
 
 def fits_densely(start: Position) -> bool:
     return len(start.open_cells) <= MAX_GRAPH_PLACES
+
+
+def is_best_dense(start: Position) -> bool:
+    """For one match. Under gravity, nearly all the slots are of boards with a hanging mark."""
+    return fits_densely(start) and not (start.game.has_gravity and len(start.open_cells) > _MOST_WITH_GRAVITY)
 
 
 def check_fits(start: Position, instead: str = USE_SIMULATE) -> None:
@@ -53,7 +59,7 @@ class DenseGraph(Graph):
         steps.survey(self.layout, self._has_line[last_mover], line_outcome, depth, slots, keys, outcomes)
         return outcomes, Positions(self.start, depth, keys[:, None])
 
-    def children(self, positions: Positions) -> NDArray[np.int32]:
+    def _children(self, positions: Positions) -> NDArray[np.int32]:
         children = np.empty((positions.move_count, len(positions)), np.int32)
         keys, scratch = Pointer(positions.keys), zeros(steps.TABLES + len(positions), np.int32)
         steps.find_children(self.layout, positions.depth, len(positions), keys, scratch, Pointer(children))

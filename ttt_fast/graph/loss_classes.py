@@ -103,4 +103,4 @@ def _playable_moves(
             turned = Positions(here.start, here.depth, images[at, symmetry])
             played = policy.weights(turned, np.int64).astype(np.uint8)
             by_place[group.inverses[symmetry][turned.open_places()], at] |= played << symmetry
-    return np.take_along_axis(by_place, places, 0) if policy else np.broadcast_to(still, places.shape)
+    return np.take_along_axis(by_place, places, 0) if policy else still * here.playable()

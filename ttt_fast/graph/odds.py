@@ -10,8 +10,8 @@ import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.game import DRAW, OUTCOMES, TIE, Position, X
-from ttt_fast.graph.census import MAX_CENSUS_PLACES, census
-from ttt_fast.graph.dense import DenseGraph, by_edge, fits_densely, flattened
+from ttt_fast.graph.census import census, has_census
+from ttt_fast.graph.dense import DenseGraph, by_edge, fits_densely, flattened, is_best_dense
 from ttt_fast.graph.passes import Graph, Step
 from ttt_fast.graph.positions import ANY_MOVE, LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.graph.reachable import graph_for
@@ -42,7 +42,7 @@ def odds_of_match(start: Position, match: Match) -> Array:
 
 def _is_for_census(start: Position, match: Match) -> bool:
     is_random = all(policy.is_uniform for policy in match)
-    return is_random and not fits_densely(start) and len(start.open_cells) <= MAX_CENSUS_PLACES
+    return is_random and not fits_densely(start) and has_census(start)
 
 
 def _random_odds(start: Position) -> Array:
@@ -58,7 +58,7 @@ def _random_odds(start: Position) -> Array:
 
 def odds_of_matches(start: Position, matches: Sequence[Match]) -> Array:
     """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
-    if not fits_densely(start):
+    if not is_best_dense(start):
         return _odds_of_each(start, matches)
     odds, whole = np.zeros((len(matches), 3)), DenseGraph(start, [policy for match in matches for policy in match])
     # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.

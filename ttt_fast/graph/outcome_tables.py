@@ -23,7 +23,7 @@ from ttt_fast.storage.paths import PathLike
 
 MAX_LISTED_GAMES = 10**9
 _ROWS_A_GROUP = 1 << 18
-_TAKEN = 2  # as a move's value
+_UNPLAYABLE = 2  # as a move's value
 
 
 def _naming(positions: Positions, over: bool) -> dict[str, pa.Array]:
@@ -65,16 +65,21 @@ def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> Non
         return np.column_stack([np.eye(3, dtype=np.int64), end_scores(depth)])
 
     def choose(step: Step, values: Array) -> Array:
-        totals = values.sum(0)
+        totals = (values * step.positions.playable()[..., None] if start.game.has_gravity else values).sum(0)
         totals[:, 3] = best_score(step.positions.mover, values[..., 3])
         return totals
 
     def rows(positions: Positions, values: Array, scores: Array) -> pa.Table:
         """scores[move, position] are those of its moves, and there are none if the game is over."""
         own, cells = values[:, 3].astype(np.int8), start.open_cells
-        by_place = np.full((graph.places, len(own)), _TAKEN, np.int8)
+        by_place = np.full((graph.places, len(own)), _UNPLAYABLE, np.int8)
         best, ends = zeros(scores.size, np.int8), np.zeros(len(own) + 1, np.int32)
-        judge_moves(positions.keys[:, 0], scores * np.int8(1 - 2 * positions.mover), by_place, best, Pointer(ends[1:]))
+        for_mover = scores * np.int8(1 - 2 * positions.mover)
+        if start.game.has_gravity and len(scores):
+            for_mover[~positions.playable()] = -127
+        judge_moves(positions.keys[:, 0], for_mover, by_place, best, Pointer(ends[1:]))
+        if start.game.has_gravity:
+            by_place[~positions.playable_cells()[:, cells].T] = _UNPLAYABLE
         best_cells = cell_column(start.game.cells, np.array(cells, np.int16)[best.array[: ends[-1]]])
         plies = np.where(own == 0, graph.places, HORIZON - abs(own)) - positions.depth
         columns = _naming(positions, over=not len(scores))
@@ -86,7 +91,7 @@ def write_values(start: Position, out: PathLike, force: bool, fold: bool) -> Non
         if fold:
             columns["count"] = column(graph.count_images(positions))
         for cell, each in zip(cells, by_place, strict=True):
-            columns[f"value{cell}"] = column(each, each != _TAKEN)
+            columns[f"value{cell}"] = column(each, each != _UNPLAYABLE)
         return pa.table(columns)
 
     def tables() -> Iterable[pa.Table]:
@@ -106,6 +111,7 @@ def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tup
     Returns what `odds_by_length` and `odds_by_opening` would, since the same two passes find both.
     """
     graph = graph_for(start, match, whole=True)
+    graph.advice = f"Without --out it needs much less. {graph.advice}"
     graph.check_memory(24, kept=8)
     by_length, by_move = (np.zeros((rows, 3), graph.chances) for rows in (graph.places + 1, graph.places))
 
@@ -154,7 +160,8 @@ def write_every_game(start: Position, out: PathLike, force: bool) -> None:
             longer = np.vstack(
                 [moves[:, some].repeat(positions.move_count, 1), positions[some].open_cells().T.reshape(-1)]
             )
-            yield from below(longer.astype(np.int16), graph.children(positions[some]).T.reshape(-1))
+            legal, children = positions[some].playable().T.reshape(-1), graph.children(positions[some]).T.reshape(-1)
+            yield from below(longer[:, legal].astype(np.int16), children[legal])
 
     with progress.task("Writing every game", games) as advance:
         tables = below(np.zeros((0, 1), np.int16), np.zeros(1, np.int64))

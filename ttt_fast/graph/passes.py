@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.game import Assumes, Position, check_goes_on
+from ttt_fast.game import Position, check_goes_on
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer
@@ -25,7 +25,7 @@ from ttt_fast.runtime.threads import Done, on_threads
 
 MAX_FRACTION_PLACES = 9
 _PARTS_A_LAYER = 1_000_000  # of the progress
-USE_SIMULATE = "Use `ttt simulate` to sample it, or --from a board with fewer open cells."
+USE_SIMULATE = "Sample it, with `ttt simulate` or without --exact, or start from a board with fewer open cells."
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,10 @@ class Graph(ABC):
     """
 
     sizes: list[int]  # [depth]: its slots
+    advice = USE_SIMULATE  # ends a refusal
 
     def __init__(self, start: Position, policies: Sequence[Policy], fold: bool) -> None:
         check_goes_on(start)
-        start.game.require("exact work", Assumes.ANY_OPEN_CELL)
         self.start, self.places = start, len(start.open_cells)
         is_folded = fold and all(policy.symmetric for policy in policies)
         self.symmetries = start.symmetries if is_folded else start.symmetries[:1]
@@ -93,9 +93,19 @@ class Graph(ABC):
     def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
         """The outcome, or GOES_ON, and the position in each slot."""
 
-    @abstractmethod
     def children(self, positions: Positions) -> NDArray[np.int32]:
-        """[move, position]: slots in the next layer."""
+        """[move, position]: slots in the next layer.
+
+        A cell that is not playable gets the slot of the last open cell, which always is. So a maximum needs no mask.
+        """
+        children = self._children(positions)
+        if self.start.game.has_gravity and children.size:
+            np.copyto(children, children[-1].copy(), where=~positions.playable())
+        return children
+
+    @abstractmethod
+    def _children(self, positions: Positions) -> NDArray[np.int32]:
+        """Of every open cell."""
 
     @abstractmethod
     def slots(self, positions: Positions) -> Words:
@@ -128,7 +138,7 @@ class Graph(ABC):
 
         The pass needs `passing` bytes for each slot of two neighbouring layers, and `kept` bytes for every slot.
         """
-        require_memory(passing * self.widest_pair + kept * sum(self.sizes), self._work, USE_SIMULATE)
+        require_memory(passing * self.widest_pair + kept * sum(self.sizes), self._work, self.advice)
 
     def _each_step(
         self, depth: int, reached: Array | None, work: Callable[[Step], Done], advance: progress.Advance

@@ -69,6 +69,20 @@ class Positions:
         """[move, position]: the cells of `open_places`."""
         return np.array(self.start.open_cells)[self.open_places()]
 
+    def playable(self) -> NDArray[np.bool_]:
+        """[move, position]: whether that open cell may be played."""
+        if not self.start.game.has_gravity:
+            return np.broadcast_to(True, (self.move_count, len(self)))
+        is_open = self._cells_as(0, 0, 1).view(np.bool_)
+        return self.playable_cells()[is_open].reshape(len(self), self.move_count).T
+
+    def playable_cells(self) -> NDArray[np.bool_]:
+        """[position, cell]"""
+        found, columns = self._cells_as(0, 0, 1).view(np.bool_), self.start.game.columns
+        if self.start.game.has_gravity:
+            found[:, :-columns] &= ~found[:, columns:]
+        return found
+
     def boards(self, row_end: str = "") -> NDArray[np.bytes_]:
         """Each board as text, with `row_end` between its rows."""
         game, letters = self.start.game, self._cells_as(*b"XO.")
@@ -103,19 +117,23 @@ class Positions:
         return cells
 
     def first_illegal(self, cells: Array) -> int | None:
-        """The first position i in which cells[i] is not an open cell."""
+        """The first position i in which cells[i] may not be played."""
         place_of = place_numbers(self.start)
         is_cell = (cells >= 0) & (cells < len(place_of))
         places = np.where(is_cell, place_of.take(cells.astype(np.int64), mode="clip"), ABSENT)
         words = self.keys[np.arange(len(self)), places // HALF]
         is_illegal = (places == ABSENT) | (((words | (words >> HALF)) >> (places % HALF)) & 1 == 1)
+        if self.start.game.has_gravity:
+            is_illegal |= ~self.playable_cells()[np.arange(len(self)), np.where(is_cell, cells, 0).astype(np.int64)]
         return int(is_illegal.argmax()) if is_illegal.any() else None
 
     def drawn_by_cell(self, weights: Array, draws: NDArray[np.float64]) -> Words:
-        """[position]: an open cell, with chances in proportion to weights[position, cell].
+        """[position]: a legal move, with chances in proportion to weights[position, cell].
 
-        It is ABSENT where an open cell's weight is negative or not finite, or all are 0.
+        It is ABSENT where a legal move's weight is negative or not finite, or all are 0.
         """
+        if self.start.game.has_gravity:
+            weights = np.where(self.playable_cells(), weights, 0)
         cell_at, places = integers(self.start.open_cells), len(self.start.open_cells)
         keys, so_far, cells = Pointer(self.keys), zeros(places, np.float64), zeros(len(self) + places)
         draw_cells(len(self), places, keys, cell_at, weights.shape[1], Pointer(weights), Pointer(draws), so_far, cells)
@@ -163,18 +181,20 @@ class Policy(ABC):
 
     @abstractmethod
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        """[move, position]: the chance of each open cell, lowest cell first. No game here is over.
+        """[move, position]: the chance of each open cell, lowest cell first; 0 if it is not playable.
 
-        If `numbers` is np.int64, a weight is instead 1 for a move that may be played, and 0 for the others.
+        No game here is over. If `numbers` is np.int64, a weight is instead 1 for a move that has any chance.
         """
 
 
 class AnyMove(Policy):
-    """Gives every move a weight of 1: for counting games, and for finding all that an opponent could reach."""
+    """Gives every legal move a weight of 1: for counting games, and for finding all that an opponent could reach."""
 
     name, symmetric = "any move", True
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        if positions.start.game.has_gravity:
+            return np.ascontiguousarray(positions.playable(), np.int64).astype(numbers, copy=False)
         return np.broadcast_to(np.ones(1, numbers), (positions.move_count, len(positions)))
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import stopwatch
-from ttt_fast.errors import TooLargeError
+from ttt_fast.errors import TooLargeError, quoted
 from ttt_fast.game import O, Position, X
-from ttt_fast.graph.dense import DenseGraph, fits_densely
+from ttt_fast.graph.dense import DenseGraph, is_best_dense
 from ttt_fast.graph.estimate import Estimator
-from ttt_fast.graph.passes import USE_SIMULATE, Flow, Graph, NextLayer, Step
+from ttt_fast.graph.passes import Flow, Graph, NextLayer, Step
 from ttt_fast.graph.positions import Array, Match, Numbers, Positions
 from ttt_fast.kernels.base.keys import KeyIndex, Words, key_width
 from ttt_fast.kernels.reach import Edges, edges_from, images_of, turns_of
@@ -41,15 +41,20 @@ class UnreachableError(TooLargeError):
 
 
 class ReachableGraph(Graph):
-    """`hopeful` are the sides whose lines matter. With none, it holds every position to the real end, unfolded.
+    """`hopeful` are the sides whose lines matter. With none, it holds every position to the real end.
 
     Work is refused as soon as it seems to need more memory than is free, or far more time than `clock` allows.
     """
 
     def __init__(
-        self, start: Position, match: Match, hopeful: Collection[int] = (X, O), clock: Stopwatch | None = None
+        self,
+        start: Position,
+        match: Match,
+        hopeful: Collection[int] = (X, O),
+        clock: Stopwatch | None = None,
+        fold: bool = True,
     ) -> None:
-        super().__init__(start, match, fold=bool(hopeful))
+        super().__init__(start, match, fold)
         self._match, self._hopeful, self._clock = match, hopeful, clock
         self._turns, self.width = turns_of(start, len(self.symmetries)), key_width(self.places)
         self._keys, self._indexes = {0: Positions.at(start).keys}, dict[int, KeyIndex]()  # by depth
@@ -61,9 +66,10 @@ class ReachableGraph(Graph):
     def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
         check_stop()
         positions = Positions(self.start, depth, self._keys[depth].take(slots, 0))
-        return positions.outcomes(self._hopeful), positions
+        outcomes = positions.outcomes(self._hopeful if depth else ())  # the start's moves get values in any case
+        return outcomes, positions
 
-    def children(self, positions: Positions) -> NDArray[np.int32]:
+    def _children(self, positions: Positions) -> NDArray[np.int32]:
         """A move that the match never plays leads to slot 0, whatever is there."""
         children = np.zeros((positions.move_count, len(positions)), np.int32)
         if len(positions):
@@ -77,6 +83,11 @@ class ReachableGraph(Graph):
     def slots(self, positions: Positions) -> Words:
         images, least = images_of(self._turns, positions.keys)
         return self._index(positions.depth).find(images[np.arange(len(least)), least])
+
+    def count_images(self, positions: Positions) -> Words:
+        """[position]: how many positions it stands for."""
+        images, _ = images_of(self._turns, positions.keys)
+        return self._turns.order // (images == images[:, :1]).all(2).sum(1)
 
     def edges(self, positions: Positions, weights: Array) -> Edges:
         return edges_from(self.start, self._turns, positions.mover, positions.keys, weights != 0, bool(self._hopeful))
@@ -144,7 +155,7 @@ class ReachableGraph(Graph):
         if self._clock:
             spent, allowed = self._clock.seconds(), self._clock.allowed
             if spent > allowed / 10 and spent * sum(self._estimate) > _DOUBT_OF_TIME * allowed * self._asked:
-                raise self._refusal(f"would take more than {allowed:.3g} seconds")
+                raise self._refusal(f"does not fit in the {allowed:.3g} seconds that it may take")
 
     def check_room(self, positions: int, has_long_counts: bool) -> None:
         """Before the layer that is being found grows to hold that many."""
@@ -161,7 +172,8 @@ class ReachableGraph(Graph):
         if sum(self._estimate) > sum(found):
             about = float(f"{sum(self._estimate):.2g}")
             expected = f"By an estimate, there are {about:,.0f} in {len(self._estimate) - 1} moves. "
-        error = UnreachableError(f"{self._work} {what}. {so_far}{expected}{USE_SIMULATE}")
+        names = " against ".join(quoted(policy.name, 30) for policy in self._match)
+        error = UnreachableError(f"{self._work}, for {names}, {what}. {so_far}{expected}{self.advice}")
         error.reason = f"a proof {what}"
         return error
 
@@ -201,7 +213,7 @@ class _FoundLayer(NextLayer):
 
 
 def graph_for(start: Position, match: Match, whole: bool = False) -> Graph:
-    """The dense graph wherever there can be one. `whole` asks for every position to the real end, with no folding."""
-    if fits_densely(start):
+    """The dense graph wherever that is quicker. `whole` asks for every position to the real end, with no folding."""
+    if is_best_dense(start):
         return DenseGraph(start, match, fold=not whole)
-    return ReachableGraph(start, match, hopeful=() if whole else (X, O))
+    return ReachableGraph(start, match, hopeful=() if whole else (X, O), fold=not whole)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.game import Position, X
 from ttt_fast.graph.dense import DenseGraph, check_fits
-from ttt_fast.graph.positions import Array
+from ttt_fast.graph.positions import ANY_MOVE, Array
 from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.layers.layout import Solved
 
@@ -32,9 +32,10 @@ def is_lost(scores: Array, side: int) -> Array:
 def solve(graph: DenseGraph) -> list[NDArray[np.int8]]:
     """[depth][slot]: each position's score."""
     graph.check_memory(0, kept=2)
-    steps = graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores))
+    reached = graph.reached_by((ANY_MOVE, ANY_MOVE)) if graph.start.game.has_gravity else None  # few slots are
+    steps = graph.backward(end_scores, lambda step, scores: best_score(step.positions.mover, scores), reached)
     by_depth = {step.depth: layer for step, _, layer in steps}
-    return [by_depth[depth] for depth in range(graph.places + 1)]
+    return [by_depth.get(depth, np.zeros(size, np.int8)) for depth, size in enumerate(graph.sizes)]
 
 
 @lru_cache(2)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import DRAW, NO_MOVE, Assumes, O, Position, X, cells_of
+from ttt_fast.game import DRAW, NO_MOVE, O, Position, X, cells_of
 from ttt_fast.kernels.base.jit import inline, kernel
 from ttt_fast.kernels.base.keys import ABSENT, HALF, LOW_HALF, Words, key_width, key_words, place_numbers, used_in
 from ttt_fast.kernels.base.pointers import Lists, Pointer, integers, new_lists, span, store_word, struct
@@ -21,6 +21,8 @@ class OpenLines(NamedTuple):
     places: int
     width: int  # of a key, in words
     outcomes: Pointer  # [side]: how the game ends when it completes one
+    line_worth: int
+    below: Pointer  # [place]: the place that must be taken first, or ABSENT
     first_lines: Pointer  # [side]: X's lines are numbered before O's. One more number follows.
     through: Lists  # by side and then by place: the lines that need the place
     needs: Lists  # by line: pairs of a word's number and the bits of that word that the line needs
@@ -28,8 +30,8 @@ class OpenLines(NamedTuple):
 
 @lru_cache(8)
 def open_lines_of(start: Position) -> OpenLines:
-    start.game.require("the referee", Assumes.ANY_OPEN_CELL)
-    places = len(start.open_cells)
+    game, places = start.game, len(start.open_cells)
+    below = np.append(place_numbers(start)[game.columns :], [ABSENT] * game.columns)[list(start.open_cells)]
     through: list[list[int]] = [[] for _ in range(2 * places)]
     needs: list[list[int]] = []
     for side in (X, O):
@@ -42,7 +44,9 @@ def open_lines_of(start: Position) -> OpenLines:
     return OpenLines(
         places=places,
         width=key_width(places),
-        outcomes=integers(start.game.line_outcomes),
+        outcomes=integers(game.line_outcomes),
+        line_worth=game.line_worth,
+        below=integers(below if game.has_gravity else [ABSENT] * places),
         first_lines=integers([0, len(start.open_lines(X)), len(needs)]),
         through=new_lists(through),
         needs=new_lists(needs),
@@ -89,6 +93,11 @@ def replayed(start: Position, moves: NDArray[np.int16]) -> NDArray[np.int16]:
     return outcomes
 
 
+@inline
+def _is_used(key: Pointer, place: int) -> bool:
+    return (used_in(key[place // HALF]) >> (place % HALF)) & 1 == 1
+
+
 @kernel
 def _replay(
     lines: OpenLines,
@@ -111,7 +120,8 @@ def _replay(
                 outcome = IMPOSSIBLE
                 break
             word, bit = divmod(place_of[cell], HALF)
-            if (used_in(key[word]) >> bit) & 1:
+            below = lines.below[place_of[cell]]
+            if _is_used(key, place_of[cell]) or (below != ABSENT and not _is_used(key, below)):
                 outcome = IMPOSSIBLE
                 break
             key[word] |= 1 << (bit + mover * HALF)
@@ -153,22 +163,23 @@ def make_moves(
             key, moves, bit = keys[game], orders[game] == MOVE, 1 << (cells[game] & (HALF - 1))
             loses = moves & (used_in(key) & bit != 0)
             key |= bit * (moves & ~loses)
-            wins = moves & has_line[key & LOW_HALF]
-            results[game], is_over[game] = wins - loses, wins | loses | (moves & (count_bits(key) == lines.places))
+            made = moves & has_line[key & LOW_HALF]
+            results[game] = made * lines.line_worth - loses
+            is_over[game] = made | loses | (moves & (count_bits(key) == lines.places))
             keys[game] = (swapped(key) * moves) | (key * (orders[game] == WAIT))
         return
     for game in range(games):
-        key, cell, loses, wins, marks = keys + game * lines.width, cells[game], False, False, 0
+        key, cell, loses, made, marks = keys + game * lines.width, cells[game], False, False, 0
         if orders[game] == MOVE:
-            loses = (used_in(key[cell // HALF]) >> (cell % HALF)) & 1 == 1
+            loses = _is_used(key, cell)
             key[cell // HALF] |= (not loses) << (cell % HALF)
-            wins = not loses and completes_line(lines, key, 0, cell)
+            made = not loses and completes_line(lines, key, 0, cell)
             for word in range(lines.width):
                 key[word], marks = swapped(key[word]), marks + count_bits(key[word])
         elif orders[game] == CLEAR:
             for word in range(lines.width):
                 key[word] = 0
-        results[game], is_over[game] = wins - loses, wins or loses or marks == lines.places
+        results[game], is_over[game] = made * lines.line_worth - loses, made or loses or marks == lines.places
 
 
 # [eight bits]: a word whose byte i is all ones if bit i is set.

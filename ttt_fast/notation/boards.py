@@ -7,6 +7,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import repeat
 from operator import and_
@@ -14,9 +15,26 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, check_choice, quoted, warn
-from ttt_fast.game import MAX_SIDE, MIN_SIDE, SIDES, Game, O, Position, Size, X, mask_of, new_game, read_size
+from ttt_fast.game import (
+    GRAVITY,
+    MAX_SIDE,
+    MIN_SIDE,
+    SIDES,
+    STANDARD,
+    Game,
+    O,
+    Position,
+    Size,
+    X,
+    cells_of,
+    mask_of,
+    new_game,
+    read_size,
+    read_variant,
+    usual_size,
+)
 from ttt_fast.notation.marks import Marks, flat_board, plain_mark
-from ttt_fast.notation.moves import play_moves
+from ttt_fast.notation.moves import letter_name, play_moves
 
 MAX_BOARD_TEXT = 20_000
 _DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
@@ -47,25 +65,26 @@ class Setting(NamedTuple):
     size: Size | None = None
     k: int | None = None
     first: str | None = None
+    variant: str | None = None
     marks: Marks | None = None
     one_based: bool = False  # whether the numbers in `moves` count from 1
     warn: Callable[[str], None] = warn
 
     @classmethod
     def of(cls, game: Game) -> "Setting":
-        return cls(game.size, game.k, SIDES[game.first])
+        return cls(game.size, game.k, SIDES[game.first], game.variant or STANDARD)
 
     def position(self, board: BoardLike | None = None, moves: Moves | None = None) -> Position:
         """The position on `board`, or after `moves`, or the empty board."""
         if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
         if board is None:
-            empty = Position(new_game(self.size, self.k, self._starter(X)))
+            empty = Position(new_game(self.size, self.k, self._starter(X), self.variant))
             return empty if moves is None else play_moves(empty, moves, self.one_based)
         shape, flat, coding, warning = self.cells(board)
         x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
         starter = self._starter(O if o.bit_count() > x.bit_count() else X)
-        position = Position(new_game(shape, self.k, starter), (x, o))
+        position = Position(new_game(shape, self.k, starter, self.variant), (x, o))
         if fault := _fault(position):
             read_as = f" (read as {coding})" if coding else ""
             raise InputError(f"the board {position}{read_as} is impossible: {fault}")
@@ -76,6 +95,9 @@ class Setting(NamedTuple):
     def cells(self, board: BoardLike) -> Cells:
         if hasattr(board, "tolist"):
             board = board.tolist()
+        if self.size is None and read_variant(self.variant) == GRAVITY:
+            with suppress(InputError):  # 42 cells in one row say no size of their own
+                return _read_cells(board, usual_size(GRAVITY), self.marks)
         try:
             return _read_cells(board, self.size, self.marks)
         except InputError as error:
@@ -99,14 +121,18 @@ def _fault(position: Position) -> str | None:
         return f"X has {x} marks and O has {o}, so {starter if lead > 0 else other} moved twice"
     if lead < 0:
         return f"{other} has more marks, so {starter} cannot have started"
+    taken, columns = position.marks[X] | position.marks[O], position.game.columns
+    covered = (taken << columns) & ((1 << position.game.cells) - 1) if position.game.has_gravity else 0
+    if below := covered & ~taken:
+        return f"the mark on {letter_name(next(cells_of(below)) - columns, columns)} hangs: the last row is the bottom"
     made, too_early = position.whole_lines(1 - position.mover), position.whole_lines(position.mover)
     mover, last = "XO"[position.mover], "OX"[position.mover]
     if made and too_early:
         return "both X and O have a line"
     if too_early:
         hint = f" (if {other} started, say --first {other.lower()})" if lead == 0 else ""
-        return f"{last} moved after {mover} had won{hint}"
-    if made and not reduce(and_, made):
+        return f"{last} moved after {mover} had made a line{hint}"
+    if made and not reduce(and_, made) & ~covered:
         return f"no single move makes all of {last}'s lines, so the game was over before"
     return None
 

@@ -1,7 +1,7 @@
 """How a move is written: as a cell number, as `h8`, or as a row and a column. One reader serves every place."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import Game, Position
 
 MOST_UNLETTERED_CELLS = 16
+_MOST_ONE_DIGIT_COLUMNS = 9
 RESULTS = ("1-0", "0-1", "1/2-1/2", "\u00bd-\u00bd", "0.5-0.5", "*")  # with which a record may end
 
 # One move.
@@ -178,13 +179,46 @@ def play_move(position: Position, move: Move, one_based: bool = False) -> Positi
     return position.play(move.cell(position.game, one_based))
 
 
+def dropped(start: Position, text: str) -> list[str]:
+    """`move_texts` under gravity. Each column, as a number from 1 or a letter, becomes the cell that its mark falls to.
+
+    A list in brackets holds cell numbers, as it does in Python and JSON.
+    """
+    game, text = start.game, text.strip().lower()
+    can_run_together = text.isalpha() or (text.isdigit() and game.columns <= _MOST_ONE_DIGIT_COLUMNS)
+    moves = list(text) if can_run_together else move_texts(text)
+    if text.startswith("["):
+        return moves
+    open_rows = [start.flat[column :: game.columns].count(".") for column in range(game.columns)]
+    for at, move in enumerate(moves):
+        try:
+            if not re.fullmatch(f"{_NUMBER}|[a-z]", move):
+                open_rows[read_move(move).cell(game) % game.columns] -= 1
+                continue
+            column = int(move) - 1 if move.isdigit() else ascii_lowercase.index(move)
+            if not 0 <= column < game.columns:
+                columns = f"1 to {game.columns}, or a to {ascii_lowercase[game.columns - 1]}"
+                raise InputError(f"there is no column {move}: they are {columns}. Cell numbers go in [brackets]")
+            if open_rows[column] <= 0:
+                raise InputError(f"column {move} is full")
+        except InputError as error:
+            raise InputError(f"move {at + 1}: {error}") from None
+        moves[at] = f"{ascii_lowercase[column]}{open_rows[column]}"
+        open_rows[column] -= 1
+    return moves
+
+
 def _fit_as_pairs(numbers: list[int], game: Game, one_based: bool) -> bool:
     return max(numbers[::2]) < game.rows + one_based and max(numbers[1::2]) < game.columns + one_based
 
 
-def play_moves(start: Position, moves: str | Iterable[Any], one_based: bool = False) -> Position:
+def play_moves(start: Position, moves: str | Sequence[Any], one_based: bool = False) -> Position:
     """The position after `moves`: text, or a sequence."""
-    if isinstance(moves, str):
+    if start.game.has_gravity and not isinstance(moves, str) and all(isinstance(each, str) for each in moves):
+        moves = " ".join(moves)
+    if isinstance(moves, str) and start.game.has_gravity:
+        moves = dropped(start, moves)
+    elif isinstance(moves, str):
         text, moves = moves.strip(), move_texts(moves)
         if _SPACED_PAIRS.fullmatch(text) and _fit_as_pairs(list(map(int, moves)), start.game, one_based):
             moves = list(map(",".join, zip(moves[::2], moves[1::2], strict=True)))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.dialect import read_dialect
-from ttt_fast.players.player import Compiled, PolicyPlayer
+from ttt_fast.players.player import Compiled, PolicyPlayer, evenly
 from ttt_fast.recorded.collection import RecordedGames, open_games
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
@@ -91,11 +90,7 @@ class Book(PolicyPlayer):
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         offered = self._is_best[self._entries_at(positions)]
-        offered |= ~offered.any(0)
-        if numbers is np.int64:
-            return offered.astype(np.int64)
-        shares = np.array([Fraction(1, max(offers, 1)) for offers in range(positions.move_count + 1)], numbers)
-        return np.where(offered, shares[offered.sum(0)], 0)
+        return evenly(offered | (~offered.any(0) & positions.playable()), numbers)
 
     @lazy
     def compiled(self) -> Compiled:

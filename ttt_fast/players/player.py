@@ -73,7 +73,7 @@ class Compiled(NamedTuple):
     @classmethod
     def from_rules(cls, rules: Item, start: Position, bot: CompiledBot | None = None) -> "Compiled":
         """If a rule needs perfect play, the games that follow `start` are solved here."""
-        solved = solved_from(start) if any(rule.needs_solution for rule in rules_in(rules)) else None
+        solved = solved_from(start) if any(rule.reads_solution(start.game) for rule in rules_in(rules)) else None
         if bot:
             identity = f"{rules}, bot {bot.digest}".removeprefix(", ")
             return cls(compile_before_bot(rules, start.game), identity, rules=rules, solved=solved, bot=bot)
@@ -184,5 +184,12 @@ class _AfterOpenings(PolicyPlayer):
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         if positions.depth >= self._plies:
             return self._player.required_policy().weights(positions, numbers)
-        chance = 1 if numbers is np.int64 else Fraction(1, positions.move_count)
-        return np.full((positions.move_count, len(positions)), chance, numbers)
+        return evenly(positions.playable(), numbers)
+
+
+def evenly(offered: Array, numbers: Numbers) -> Array:
+    """What `Policy.weights` returns, if each of offered[move, position] has the same chance."""
+    if numbers is np.int64:
+        return np.ascontiguousarray(offered, np.int64)
+    shares = np.array([Fraction(1, max(offers, 1)) for offers in range(len(offered) + 1)], numbers)
+    return np.ascontiguousarray(np.where(offered, shares[offered.sum(0)], 0))

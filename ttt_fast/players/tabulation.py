@@ -33,12 +33,12 @@ def check_room(name: str, game: Game, positions: int, most: float) -> None:
         )
 
 
-def is_far_too_large(start: Position, match: Match, sides: list[int]) -> bool:
-    """Whether a quick estimate says that `sides` have the move in far more positions than a bot is asked about."""
+def seems_to_meet_more(start: Position, match: Match, sides: list[int], most: int) -> bool:
+    """Whether a quick estimate says that `sides` have the move in more positions than that."""
     if not sides or len(start.open_cells) <= FEW_PLACES:
         return False
     layers = enumerate(Estimator(start, match, hopeful=()).layers(), start.mover)
-    return any(total > 3 * MAX_ASKED for total in accumulate(size for ply, size in layers if ply % 2 in sides))
+    return any(total > most for total in accumulate(size for ply, size in layers if ply % 2 in sides))
 
 
 def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -> list[Compiled] | None:
@@ -57,7 +57,7 @@ def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -
     match = x.required_policy(), o.required_policy()
     sides = [side for side, player in enumerate((x, o)) if not player.compiled]
     try:
-        if not insist and is_far_too_large(start, match, sides):
+        if not insist and seems_to_meet_more(start, match, sides, 3 * MAX_ASKED):
             return None
         tables = _tables(start, match, sides)
     except MustBeAskedError:

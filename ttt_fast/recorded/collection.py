@@ -33,7 +33,7 @@ def _start_of(table: Table) -> Position | None:
     if not footer:
         return None
     try:
-        return Setting(k=footer["board"]["k"], first=footer["first"]).position(footer["start"])
+        return Setting(None, footer["board"]["k"], footer["first"], footer.get("variant")).position(footer["start"])
     except (InputError, KeyError, TypeError):
         raise damaged_footer(table.path) from None
 
@@ -48,7 +48,9 @@ def position_among(known: Position | None, setting: Setting, board: BoardLike | 
     """Reads a board. What `setting` leaves unsaid is taken from `known`, where some recorded games began."""
     if known:
         k = known.game.k if setting.k is None else setting.k
-        setting = setting._replace(size=setting.size or known.game.size, k=k)
+        setting = setting._replace(
+            size=setting.size or known.game.size, k=k, variant=setting.variant or known.game.variant
+        )
         with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
             return setting._replace(first=setting.first or SIDES[known.game.first]).position(board)
     return setting.position(board)

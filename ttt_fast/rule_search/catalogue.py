@@ -38,7 +38,7 @@ class Catalogue:
         self._game, self._keys, self.plies = start.game, keys, plies
         self._rules = [name for name in vocabulary if name not in ("not", *COUNTERS)]
         self._negates = "not" in vocabulary
-        needs_solution = any(rule_of(name).needs_solution for name in self._rules)
+        needs_solution = any(rule_of(name).reads_solution(start.game) for name in self._rules)
         self._finder = RuleOffers(start, solved_from(start) if needs_solution else None)
         self._matters = ((plies >> np.bitwise_count(keys[:, 0]).astype(np.int64)) & 1).astype(np.uint16)
         self.gates = _gates(plies, [name for name in vocabulary if name in COUNTERS])

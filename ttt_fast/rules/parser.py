@@ -144,8 +144,8 @@ class _Parser:
             self.fail(token, f"'{name}' is a whole strategy, and only a rule takes (...)")
         use = parse(NAMED[name].rules, Game(3, 3, 3)) if name in NAMED else Use(name, inner, score)
         for rule in rules_in(use) if name in NAMED else [rule_of(name)]:
-            if rule.only_3x3 and self.game.size != "3x3":
-                self.fail(token, f"'{rule.name}' uses the magic square, so it is for 3x3 only, not {self.game.size}")
+            if misfit := rule.misfit(self.game):
+                self.fail(token, misfit)
             self.count_chances(token, int(rule.tosses_coin))
         return use
 

@@ -24,7 +24,7 @@ from ttt_fast.rules.vocabulary import Op, rule_of
 
 NO_COIN = -1
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
-LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS)
+LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS, Op.SOLVE)
 
 
 class Instruction(NamedTuple):
@@ -33,7 +33,7 @@ class Instruction(NamedTuple):
     nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
     coin: int = NO_COIN  # which of the program's chances it tosses
     # Where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies. A rule that has a
-    # number in its name: that number. SCORE: the number of its weights.
+    # number in its name: that number. SCORE: the number of its weights. SOLVE: 1 if sooner wins are better.
     data: int = 0
 
 
@@ -90,7 +90,10 @@ class Program:
         if rule.op == Op.SCORE:
             data = (len(self.weights),)
             self.weights.append(score.weights(self.game.k) if score else potential_weights(self.game.k))
-        self.instructions.append(Instruction(rule.op, level, nested, coin, self._store(data)))
+        op = rule.op
+        if rule.needs_solution and not rule.reads_solution(self.game):
+            op, data = Op.SOLVE, (int(rule.op == Op.PERFECT),)
+        self.instructions.append(Instruction(op, level, nested, coin, self._store(data)))
 
     def _nest(self, inner: Item, level: int, gate: Condition | Chance | None = None) -> None:
         coin = self._coin(Fraction(gate.percent) / 100) if isinstance(gate, Chance) else NO_COIN

@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 from ttt_fast.game import Game, mask_of
 
 Tiers = list[Sequence[int]]
+_MOST_CELLS_TO_SOLVE_FIRST = 16
 MAGIC_SQUARE = (2, 7, 6, 9, 5, 1, 4, 3, 8)
 ODD_CELLS = mask_of(cell for cell, number in enumerate(MAGIC_SQUARE) if number % 2)
 
@@ -35,6 +36,7 @@ class Op(IntEnum):
     FORCING = auto()
     MINIMAX = auto()
     MCTS = auto()
+    SOLVE = auto()  # `optimal` or `perfect` by search, in Connect Four
     # The rest belong to no rule: they are `not`, the start of an inner list, a table's look-up and a bot's move.
     NOT = auto()
     NEST = auto()
@@ -55,10 +57,23 @@ class Rule:
     tosses_coin: bool = False
     only_3x3: bool = False
     needs_solution: bool = False
+    needs_winning_lines: bool = False
     samples: bool = False  # whether its offer is random, with no exact odds
     # A rule such as minimax-D has a number in its name. These are the letter that stands for it, and its limit.
     letter: str = ""
     most: int = 0
+
+    def misfit(self, game: Game) -> str | None:
+        """Why it has no sense in the game, if it has none."""
+        if self.only_3x3 and game.size != "3x3":
+            return f"'{self.name}' uses the magic square, so it is for 3x3 only, not {game.size}"
+        if self.needs_winning_lines and game.line_worth < 0:
+            return f"'{self.name}' wins by threats, and in {game.variant} a line is no threat. Try minimax or mcts"
+        return None
+
+    def reads_solution(self, game: Game) -> bool:
+        """Whether the game must be solved for it beforehand. In Connect Four it can search at each move instead."""
+        return self.needs_solution and not (game.is_connect_four and game.cells > _MOST_CELLS_TO_SOLVE_FIRST)
 
     @property
     def pattern(self) -> str:
@@ -130,7 +145,14 @@ LOOK_AHEAD = {
     for rule in (
         Rule("potential", "those whose free lines weigh most, for both sides together", Op.SCORE),
         Rule("score", "those with the highest score, by your weights for lines, shapes and cells", Op.SCORE),
-        Rule("forcing", "those that begin the shortest win by threats, in N moves", Op.FORCING, letter="N", most=32),
+        Rule(
+            "forcing",
+            "those that begin the shortest win by threats, in N moves",
+            Op.FORCING,
+            letter="N",
+            most=32,
+            needs_winning_lines=True,
+        ),
         Rule("minimax", "those that win soonest or lose latest, seeing D moves", Op.MINIMAX, letter="D", most=64),
         Rule("mcts", "the one most visited by UCT in N playouts", Op.MCTS, samples=True, letter="N", most=1_000_000),
     )

@@ -211,6 +211,8 @@ def _effort(start: Position, program: Program) -> int:
         return 8 * len(program.weights) + 16 * program.has_bot
     places = len(start.open_cells)
     depth = min(program.highest_number(Op.MINIMAX), places // 2)
+    if any(each.op == Op.SOLVE for each in program.instructions):
+        depth = min(places // 3, 9)
     return places + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2
 
 

@@ -5,6 +5,7 @@ from itertools import cycle
 
 from ttt_fast import progress
 from ttt_fast.game import Position
+from ttt_fast.kernels.lookahead.alpha_beta import ask_by_ply, search_every_move_on
 from ttt_fast.kernels.lookahead.line_sums import potentials
 from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
@@ -38,23 +39,25 @@ class Solver:
 
     def __init__(self, position: Position) -> None:
         self._position, cells = position, position.open_cells
+        self._places = len(cells)
         table = new_transpositions(min(len(cells) + 4, _MOST_TABLE_BITS))
         self._searches = [new_search(position, table) for _ in range(3)]
         for search in self._searches:
             prepare(search, position.ply, potentials(position.game.k))
-        potential = self._searches[0].promise.array
-        by_potential = sorted(cells, key=lambda cell: -potential[cell])
+        potential, worth = self._searches[0].promise.array, position.game.line_worth
+        by_potential = sorted(position.legal_moves, key=lambda cell: -worth * potential[cell])
         self._like = {cell: position.mirror_images(cell)[0] for cell in by_potential}
         lines = set(position.open_lines(position.mover))
+        at_once = Verdict("win" if worth > 0 else "loss", 1)
         self._verdicts = {
-            cell: Verdict("win", 1) if (1 << cells.index(cell)) in lines else _UNSETTLED for cell in self._like.values()
+            cell: at_once if (1 << cells.index(cell)) in lines else _UNSETTLED for cell in self._like.values()
         }
 
     def solve(self, seconds: float, is_enough: Enough | None = None) -> dict[int, Verdict]:
-        """For each open cell, in order of falling potential."""
+        """For each legal move, the most promising first."""
         first, second, third = self._searches
         turns = [self._deepen(first), self._threaten(second), self._go_to_the_end(third)]
-        is_large = len(self._like) > _FEW_PLACES
+        is_large = self._places > _FEW_PLACES
         turns.append(turns[1 if is_large else 2])  # half the time goes to the one that is likeliest to settle a move
         ends = seconds
         with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
@@ -72,12 +75,12 @@ class Solver:
         return {cell: self._verdicts[like] for cell, like in self._like.items()}
 
     def _deepen(self, search: ProofSearch) -> Iterator[None]:
-        for plies in range(2, len(self._like) + 1):
+        for plies in range(2, self._places + 1):
             yield from self._sweep(search, Verdict("win" if plies % 2 else "loss", plies), (plies + 1) // 2, ANY_ORDER)
 
     def _threaten(self, search: ProofSearch) -> Iterator[None]:
         """The quieter the moves, the more a search costs, and so the shorter are the wins that it looks for."""
-        for depth in range(3, len(self._like) // 2 + 4):
+        for depth in range(3, self._places // 2 + 4):
             for order, moves in ((1, 4 * depth), (2, depth), (3, depth - 3)):
                 if moves > order + 1:
                     yield from self._sweep(search, Verdict("win", None), moves, order)
@@ -93,7 +96,7 @@ class Solver:
                     self._verdicts[cell] = verdict
 
     def _go_to_the_end(self, search: ProofSearch) -> Iterator[None]:
-        places = len(self._like)
+        places = self._places
         for cell in self._verdicts:
             for verdict in (Verdict("loss", None), Verdict("win", None)):
                 if (yield from self._forces(search, cell, verdict, places, ANY_ORDER)):
@@ -112,6 +115,34 @@ class Solver:
         yield
         while _adds_to(self._verdicts.get(cell, _UNSETTLED), verdict):
             if (answer := search_on(search, _NODES_A_CALL)) != OPEN:
+                return bool(answer != NO)
+            yield
+        return False
+
+
+class VariantSolver(Solver):
+    """Where a mark can harm its owner, no pass and no search by threats is sound. So every move is tried."""
+
+    def _deepen(self, search: ProofSearch) -> Iterator[None]:
+        for plies in range(2, self._places + 1):
+            verdict = Verdict("win" if (plies % 2 == 1) == (self._position.game.line_worth > 0) else "loss", plies)
+            for cell in self._verdicts:
+                if (yield from self._forces(search, cell, verdict, plies, ANY_ORDER)):
+                    self._verdicts[cell] = verdict
+
+    def _threaten(self, search: ProofSearch) -> Iterator[None]:
+        return iter(())
+
+    def _forces(
+        self, search: ProofSearch, cell: int, verdict: Verdict, moves: int, order: int
+    ) -> Generator[None, None, bool]:
+        """`moves` counts those of both sides."""
+        position = self._position
+        if _adds_to(self._verdicts[cell], verdict):
+            attacker = position.mover if verdict.value == "win" else 1 - position.mover
+            ask_by_ply(search, position.ply, cell, attacker, position.ply + moves, order)
+        while _adds_to(self._verdicts[cell], verdict):
+            if (answer := search_every_move_on(search, _NODES_A_CALL)) != OPEN:
                 return bool(answer != NO)
             yield
         return False

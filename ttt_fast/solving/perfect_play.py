@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from ttt_fast.game import SIDES, Assumes, Position
+from ttt_fast.game import SIDES, Position
 
 MAX_NEGAMAX_PLACES = 9
 
@@ -20,8 +20,7 @@ Enough = Callable[[Iterable[Verdict]], bool]  # whether a search may stop, with 
 
 
 def negamax(position: Position) -> dict[int, Verdict]:
-    """In plain Python, for positions so small that importing numba would take longer than the search."""
-    position.game.require("negamax", Assumes.ANY_OPEN_CELL, Assumes.LINES_WIN)
+    """In plain Python, for standard games so small that importing numba would take longer than the search."""
     places = len(position.open_cells)
     sides = position.open_lines(position.mover), position.open_lines(1 - position.mover)
     everywhere, horizon = (1 << places) - 1, places + 1
@@ -48,11 +47,14 @@ def negamax(position: Position) -> dict[int, Verdict]:
 
 def perfect_play(position: Position, seconds: float, is_enough: Enough | None = None) -> dict[int, Verdict]:
     """Where some moves are left unsettled, the most promising comes first."""
-    if len(position.open_cells) <= MAX_NEGAMAX_PLACES:
+    game = position.game
+    if game.marks_never_harm and len(position.open_cells) <= MAX_NEGAMAX_PLACES:
         return negamax(position)
-    from ttt_fast.solving.deepening import Solver
+    from ttt_fast.solving.connect_four import FourSolver
+    from ttt_fast.solving.deepening import Solver, VariantSolver
 
-    return Solver(position).solve(seconds, is_enough)
+    solver = Solver if game.marks_never_harm else FourSolver if game.is_connect_four else VariantSolver
+    return solver(position).solve(seconds, is_enough)
 
 
 def winner(position: Position, seconds: float) -> str | None:

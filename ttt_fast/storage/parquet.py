@@ -17,7 +17,7 @@ from ttt_fast.game import NO_MOVE, SIDES, Position
 from ttt_fast.storage.paths import PathLike, is_file_name
 from ttt_fast.storage.staging import staged_file
 
-FORMAT = 1
+FORMAT, STANDARD_FORMAT = 2, 1  # only a variant's files have the newer, so that older releases refuse just those
 KEY = b"ttt_fast"
 OPTIONS = {"compression": "zstd", "compression_level": 1, "write_page_checksum": True, "store_schema": False}
 
@@ -26,8 +26,16 @@ Write = Callable[[pa.Table], None]
 
 
 def new_footer(table: str, start: Position) -> Footer:
-    board = {"rows": start.game.rows, "columns": start.game.columns, "k": start.game.k}
-    return {"format": FORMAT, "table": table, "board": board, "start": str(start), "first": SIDES[start.game.first]}
+    game = start.game
+    board = {"rows": game.rows, "columns": game.columns, "k": game.k}
+    footer = {
+        "format": STANDARD_FORMAT,
+        "table": table,
+        "board": board,
+        "start": str(start),
+        "first": SIDES[game.first],
+    }
+    return footer | {"format": FORMAT, "variant": game.variant} if game.variant else footer
 
 
 @contextmanager
@@ -132,6 +140,8 @@ def read_footer(path: PathLike, metadata: pq.FileMetaData) -> Footer | None:
         raise InputError(
             f"{path} has format version {footer['format']}, and this release reads up to {FORMAT}: upgrade ttt-fast"
         )
+    if (footer["format"] == FORMAT) != ("variant" in footer):
+        raise damaged_footer(path)
     if not all(isinstance(footer.get(key, 0), int) for key in ("games", "run_games", "first_game")):
         raise damaged_footer(path)
     return dict(footer)

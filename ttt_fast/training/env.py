@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ttt_fast.errors import InputError, TooLargeError, check_range
-from ttt_fast.game import Assumes, Size, X, read_sides
+from ttt_fast.game import Size, X, read_sides
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, key_width
@@ -52,6 +52,7 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
     With no `opponent` you play both sides, and always see the board as the side to move does. With one, you play
     `side`: "x", "o", or "both" for a fair coin in each game, and a step includes the opponent's reply.
     The reward is 1, 0 or -1 for the side that you moved, and a move on a taken cell loses.
+    Under gravity an action is a column, from 0.
     The step after a game's end ignores its action, and begins a new game. `num_envs` is Gymnasium's name for `n`.
     """
 
@@ -68,16 +69,17 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         seed: int | None = None,
         *,
         num_envs: int | None = None,
+        variant: str | None = None,
     ) -> None:
-        self._start = Setting(size, k).position()
+        self._start = Setting(size, k, None, variant).position()
         self._sides = read_sides(side)
         game = self._start.game
-        game.require("Env", Assumes.LINES_WIN)
         self.num_envs = n = _number_of_games(n, num_envs, game.cells)
         self.single_observation_space = spaces.Box(-1, 1, (game.rows, game.columns), np.int8)
-        self.single_action_space = _Cell(game.cells)
+        self._actions = game.columns if game.has_gravity else game.cells
+        self.single_action_space = _Cell(self._actions)
         self.observation_space = batch_space(self.single_observation_space, n)
-        self.action_space = _CellInEachGame(np.full(n, game.cells))
+        self.action_space = _CellInEachGame(np.full(n, self._actions))
         self._our_sampler = self.action_space.np_random
         self._lines = open_lines_of(self._start)
         self._has_line = Pointer(line_table(self._start, X)) if game.cells <= MOST_TABLED_PLACES else None
@@ -136,18 +138,22 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
             self._our_sampler = self.action_space.np_random
 
     def _cells(self, actions: ArrayLike, moving: Mask) -> Words:
-        given, count = np.asarray(actions), self._start.game.cells
+        given, count, game = np.asarray(actions), self._actions, self._start.game
+        kind = "column" if game.has_gravity else "cell"
         if given.shape != moving.shape or given.dtype.kind not in "iu":
             raise InputError(
-                f"step takes whole cell numbers of shape {moving.shape}, not {given.dtype} of shape {given.shape}"
+                f"step takes whole {kind} numbers of shape {moving.shape}, not {given.dtype} of shape {given.shape}"
             )
         cells = np.asarray(given, np.int64)
         unsigned = cells.view(np.uint64)  # so that one quick pass finds the negative ones too
         if unsigned.max() >= count:
             wrong = np.flatnonzero((unsigned >= count) & moving)
             if len(wrong):
-                game = wrong[0]
-                raise InputError(f"the action of game {game} is {given[game]}, and cells are numbered 0 to {count - 1}")
+                at = wrong[0]
+                raise InputError(f"the action of game {at} is {given[at]}, and {kind}s are numbered 0 to {count - 1}")
+        if game.has_gravity:  # a full column gives its top cell, which is taken
+            open_rows = (self._boards()[np.arange(len(cells)), :, cells % count] == 0).sum(1)
+            return np.asarray((open_rows - 1).clip(0) * count + cells)
         return cells
 
     def _opened_by_opponent(self, new_games: Mask) -> Mask:
@@ -172,9 +178,12 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
             cells[asked] = opponent.choose(positions, self.np_random.random(len(asked)))
         return self._carry_out(np.where(games, MOVE, WAIT).astype(np.int8), cells)
 
+    def _boards(self) -> Array:
+        return Positions(self._start, 0, self._keys.array).grids()  # at depth 0 the mover is X
+
     def _observed(self) -> tuple[Array, Info]:
-        boards = Positions(self._start, 0, self._keys.array).grids()  # at depth 0 the mover is X
-        is_open = boards.reshape(self.num_envs, -1) == 0
+        boards = self._boards()
+        is_open = boards.reshape(self.num_envs, -1)[:, : self._actions] == 0  # a column is open if its top cell is
         return boards, {"action_mask": is_open, "_action_mask": np.ones(self.num_envs, np.bool_)}
 
 
@@ -182,9 +191,15 @@ class SingleEnv(gymnasium.Env[Array, Any]):
     """One game of `Env`, for libraries such as Stable-Baselines3. After its end, call `reset`."""
 
     def __init__(
-        self, size: Size | None = None, k: int | None = None, opponent: Strategy | None = None, side: str = "x"
+        self,
+        size: Size | None = None,
+        k: int | None = None,
+        opponent: Strategy | None = None,
+        side: str = "x",
+        *,
+        variant: str | None = None,
     ) -> None:
-        self._env = Env(1, size, k, opponent, side)
+        self._env = Env(1, size, k, opponent, side, variant=variant)
         self.observation_space = self._env.single_observation_space
         self.action_space = self._env.single_action_space
         self._goes_on = False
@@ -204,7 +219,7 @@ class SingleEnv(gymnasium.Env[Array, Any]):
         return boards[0], float(rewards[0]), bool(is_over[0]), False, {"action_mask": info["action_mask"][0]}
 
     def action_masks(self) -> Mask:
-        """[cell]: whether it is open. MaskablePPO calls this."""
+        """[action]: whether it is legal. MaskablePPO calls this."""
         _, info = self._env._observed()
         return info["action_mask"][0]
 

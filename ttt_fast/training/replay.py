@@ -23,6 +23,7 @@ def replay(
     *,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
@@ -35,7 +36,9 @@ def replay(
     `one_based`, `marks` and `columns` say what the file's numbers and names mean, as in `best`.
     """
     check_range("the batch size", batch_size, 1, MAX_BATCH)
-    return _batches(open_games(path, Setting(size, k, first), read_dialect(one_based, marks, columns)), batch_size)
+    return _batches(
+        open_games(path, Setting(size, k, first, variant), read_dialect(one_based, marks, columns)), batch_size
+    )
 
 
 def _batches(games: RecordedGames, batch_size: int) -> Iterator[Rows]:

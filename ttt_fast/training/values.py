@@ -23,18 +23,18 @@ _WORTH = {"win": 1, "draw": 0, "loss": -1}
 _seconds_searched: dict[Game, float] = defaultdict(float)  # as estimated, in all calls so far
 
 
-def values(boards: ArrayLike, k: int | None = None) -> NDArray[np.float32]:
-    """[n, cells]: each move's value for the mover, as 1, 0 or -1; NaN for a taken cell or a finished game.
+def values(boards: ArrayLike, k: int | None = None, *, variant: str | None = None) -> NDArray[np.float32]:
+    """[n, cells]: each move's value for the mover, as 1, 0 or -1; NaN where there is no such move.
 
     `boards` is [n, rows, columns]: 1 for the mover's marks, -1 for the other's and 0 for open cells.
-    A board may have at most 20 open cells.
+    A board may have at most 20 open cells, except in Connect Four.
     """
     given = np.asarray(boards)
     if given.ndim != 3 or given.dtype.kind not in "iuf":
         raise InputError(
             f"boards must be numbers of shape (n, rows, columns), not {given.dtype} of shape {given.shape}"
         )
-    game = new_game((given.shape[1], given.shape[2]), k)
+    game = new_game((given.shape[1], given.shape[2]), k, variant=variant)
     flat = given.reshape(len(given), game.cells)
     found = np.full(flat.shape, np.nan, np.float32)
     with progress.task("Solving", len(flat)) as advance:
@@ -64,8 +64,11 @@ def _going_on(game: Game, boards: Array, first: int) -> Array:
         goes_on & (behind != 0) & (behind != 1),
         "is impossible: 1 stands for the mover, who has as many marks as the other side, or one fewer",
     )
+    if game.has_gravity:
+        hangs = ~is_open[: -game.columns] & is_open[game.columns :]
+        refuse(hangs.any(0), "has a mark that hangs: the last row is the bottom")
     refuse(
-        goes_on & (is_open.sum(0) > MAX_GRAPH_PLACES),
+        goes_on & (is_open.sum(0) > MAX_GRAPH_PLACES) & (not game.is_connect_four),
         f"has more than {MAX_GRAPH_PLACES} open cells, which is the most that is solved. "
         "`best` proves what it can on any board",
         TooLargeError,
@@ -99,8 +102,10 @@ def _from_graph(game: Game, boards: Array) -> Array:
     mine, theirs = bits @ (boards == 1), bits @ (boards == -1)
     keys = (mine << (movers * HALF)) | (theirs << ((1 - movers) * HALF))
     found = np.full(boards.shape, np.nan, np.float32)
-    for cell, marks in enumerate(boards):
-        at = np.flatnonzero(marks == 0)
+    playable = boards == 0
+    if game.has_gravity:
+        playable[: -game.columns] &= ~playable[game.columns :]
+    for cell, at in enumerate(map(np.flatnonzero, playable)):
         slots = graph.slots_of_keys(keys[at] | (1 << (cell + movers[at] * HALF)))
         scores = solved.scores.array[solved.first_slot.array[depths[at] + 1] + slots]
         found[cell, at] = np.sign(scores) * (1 - 2 * movers[at])
@@ -113,7 +118,7 @@ def _by_search(game: Game, boards: Array) -> Array:
     found = np.full(different.shape, np.nan, np.float32)
     for number, board in enumerate(different.T):
         mine, theirs = (mask_of(np.flatnonzero(board == mark).tolist()) for mark in (1, -1))
-        position = Position(new_game(game.size, game.k, first=int(np.count_nonzero(board)) % 2), (mine, theirs))
+        position = Position(new_game(game.size, game.k, int(np.count_nonzero(board)) % 2, game.variant), (mine, theirs))
         for cell, verdict in perfect_play(position, math.inf, _all_have_values).items():
             assert verdict.value
             found[cell, number] = _WORTH[verdict.value]

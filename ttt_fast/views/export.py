@@ -11,7 +11,7 @@ import numpy as np
 from ttt_fast.analysis.auditing.proof import prove
 from ttt_fast.analysis.goals import priorities
 from ttt_fast.errors import TooLargeError, check_choice
-from ttt_fast.game import Assumes, O, Position, Size, X
+from ttt_fast.game import STANDARD, O, Position, Size, X
 from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.odds import best_replies
 from ttt_fast.graph.positions import Policy
@@ -36,11 +36,12 @@ def export(
     out: PathLike,
     size: Size | None = None,
     k: int | None = None,
+    variant: str | None = None,
     first: str | None = None,
     force: bool = False,
 ) -> Path:
     """Writes a strategy to `out` as one "html" page or one "c" header, on a board of at most 12 cells."""
-    start = Setting(size, k, first).position()
+    start = Setting(size, k, first, variant).position()
     check_choice("--to", to, ("c", "html"))
     if start.game.cells > _MAX_CELLS:
         raise TooLargeError(
@@ -64,6 +65,7 @@ def _c_header(start: Position, policy: Policy) -> str:
         "rows": start.game.rows,
         "columns": start.game.columns,
         "k": start.game.k,
+        "variant": start.game.variant or STANDARD,
         "first": "XO"[start.game.first],
         "count": len(entries),
         "positions": "\n".join("    " + "".join(pairs[i : i + 8]) for i in range(0, len(pairs), 8)),
@@ -78,12 +80,13 @@ def _c_string(text: str) -> str:
 
 
 def _html_page(start: Position, policy: Policy) -> str:
-    start.game.require("the page", Assumes.LINES_WIN)
     audits = dict(zip("XO", prove(start, policy, (X, O), _LOSSES_READ), strict=True))
     data = {
         "columns": start.game.columns,
         "cells": start.game.cells,
         "first": "XO"[start.game.first],
+        "gravity": start.game.has_gravity,
+        "lineWins": start.game.line_worth > 0,
         "lines": start.game.lines,
         "moves": _shared_rows(_moves_by_board(start, policy)),
         "odds": _shared_rows(_odds_by_board(start, policy)),
@@ -91,7 +94,9 @@ def _html_page(start: Position, policy: Policy) -> str:
         "lossCounts": {mark: [side.losing_games, side.losing_classes] for mark, side in audits.items()},
     }
     name, data_text = escape(one_line(policy.name)), json.dumps(data, separators=(",", ":"))
-    return _filled("page.html", {"strategy": name, "size": start.game.size, "k": start.game.k, "data": data_text})
+    rules = f"{start.game.size}, {start.game.k} in a row{'' if start.game.line_worth > 0 else ' loses'}"
+    rules += ", with marks that fall" if start.game.has_gravity else ""
+    return _filled("page.html", {"strategy": name, "rules": rules, "data": data_text})
 
 
 def _filled(template: str, values: dict[str, object]) -> str:

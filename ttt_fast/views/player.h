@@ -9,6 +9,7 @@
 #define TTT_COLUMNS @columns@
 #define TTT_CELLS (TTT_ROWS * TTT_COLUMNS)
 #define TTT_K @k@
+#define TTT_VARIANT "@variant@"
 #define TTT_FIRST '@first@'
 
 /* Each position's board as a number in base 3, ascending, and its row of ttt_chances. */

@@ -42,7 +42,7 @@ def opening_ratings(result: "Simulation | Exact", goal: str, pooled: bool = Fals
     pools = []
     if pooled:
         first = result.turn if result.board.count("X") == result.board.count("O") else None  # or else the marks say
-        start = Setting(k=result.k, first=first).position(result.board)
+        start = Setting(k=result.k, first=first, variant=result.variant).position(result.board)
         pools = sorted({start.mirror_images(cell) for cell in range(start.game.cells)})
     ratings = _rated(result.board, result.turn, result.groups or (), goal, pools)
     if ratings.close:

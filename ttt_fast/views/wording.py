@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ttt_fast.game import Cells, Position
+from ttt_fast.game import GRAVITY, Cells, Position, rules_text
 from ttt_fast.notation.moves import cell_name
 
 if TYPE_CHECKING:
@@ -30,6 +30,11 @@ _LONGEST_SHARED = 12  # characters that all the names have, and that a short nam
 _MOST_LEADERS = 4
 
 
+def game_text(result: Any) -> str:
+    """Of a result with a size, a k and a variant."""
+    return f"{result.size}, {rules_text(result.k, result.variant)}"
+
+
 def one_line(text: str) -> str:
     """Users' text, with nothing in it that a terminal would obey."""
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
@@ -39,8 +44,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def cell_list(cells: Iterable[int], board: str) -> str:
-    """`board` is any board of the game, in rows."""
+def cell_list(cells: Iterable[int], board: str, variant: str | None = None) -> str:
+    """`board` is any board of the game, in rows. Under gravity it gives each cell's column, as that is typed."""
+    if variant == GRAVITY:
+        return ", ".join(f"column {cell % board.index('/') + 1} (cell {cell})" for cell in cells)
     return ", ".join(cell_name(cell, board.count("/") + 1, board.index("/")) for cell in cells)
 
 
@@ -81,7 +88,7 @@ def short_names(names: Iterable[str], width: int = 60) -> dict[str, str]:
 
 
 def matchup(result: Simulation | Exact) -> str:
-    title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {result.size}, k={result.k}"
+    title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {game_text(result)}"
     if getattr(result, "openings", None):
         title += f", with {counted(getattr(result, 'openings', 0), 'random move')} first"
     return title + from_board(result.board)
@@ -109,7 +116,7 @@ def conditions(result: Tournament | Comparison | Tuning, per: str = "") -> str:
     """`per` follows the number of games."""
     how = "exact" if result.games is None else f"{counted(result.games, 'game')}{per}, seed {result.seed}"
     openings = f", after {counted(result.openings, 'random move')}" if result.openings else ""
-    return f"{result.size}, k={result.k}{openings}: {how}"
+    return f"{game_text(result)}{openings}: {how}"
 
 
 def cannot_be_told_apart(a: Standing, b: Standing) -> bool:
@@ -156,6 +163,8 @@ def sweep_title(result: Sweep) -> str:
         title += f" on {result.rows[0].size}"
     if "k" not in swept(result):
         title += f", k={result.rows[0].k}"
+    if result.variant:
+        title += f", {result.variant}"
     if not result.games:
         return f"{title}: exact"
     exact = "" if all(row.counts for row in result.rows) else "exact, or else "
@@ -167,6 +176,8 @@ def finding(name: str, side: SideAudit, is_black_box: bool | None) -> str:
         return f"As {name.upper()} it is unbeatable as it answered: with those answers, no game ends in a loss."
     if side.unbeatable:
         return f"As {name.upper()} it is unbeatable: no game that it can play ends in a loss."
+    if side.games == 0:
+        return f"As {name.upper()} a hunt finished no game in its time. --seconds gives it more."
     if side.unbeatable is None:
         played = counted(side.games or 0, "game")
         return f"As {name.upper()} a hunt found no loss in {played}. That does not prove it unbeatable."

@@ -36,6 +36,7 @@ class Audit(Result):
     strategy: str
     size: str
     k: int
+    variant: str | None = optional()
     first: str
     board: str | None = optional()  # the start, unless it is empty
     complete: bool = True
@@ -55,4 +56,4 @@ def sides_of(result: Audit) -> dict[str, SideAudit]:
 
 
 def start_of(result: Audit) -> Position:
-    return Setting(result.size, result.k, result.first).position(result.board)
+    return Setting(result.size, result.k, result.first, result.variant).position(result.board)

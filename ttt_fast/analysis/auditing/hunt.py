@@ -32,6 +32,13 @@ _HUNTERS = (
     "forcing-8, 30%: random, potential",
     "forcing-2",
 )
+_HUNTERS_WHERE_LINES_LOSE = (
+    "minimax-4",
+    "mcts-200(not(win))",
+    "lowest(not(win))",
+    "nearest(not(win)), not(win)",
+    "not(win)",
+)
 _MOST_LOSSES = 100_000  # for each side
 _SECONDS_A_TURN, _MOST_GAMES_A_TURN = 0.05, 1 << 13
 _SHARE_FOR_ALL = 0.2  # of the time, which the hunters share equally however they do
@@ -40,8 +47,9 @@ _MOST_SOLVED_PLACES = 16  # more take too long to solve, so the fatal moves stay
 
 def hunt(start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float) -> list[SideAudit]:
     with Stopwatch(seconds) as clock, progress.timed_task("Hunting", seconds) as show:
+        texts = _HUNTERS if start.game.line_worth > 0 else _HUNTERS_WHERE_LINES_LOSE
         # A bot is not tabulated: that would use up the time, and would hide what it samples only rarely.
-        stream, hunters = None if player.compiled else AskingLoop.stream, players_of(start, *_HUNTERS)
+        stream, hunters = None if player.compiled else AskingLoop.stream, players_of(start, *texts)
         hunts = [_Hunt(start, player, side, hunters, stream, clock) for side in sides]
         with suppress(StoppedError), stopping_when(clock.is_over):
             while going_on := [each for each in hunts if len(each.losses) < _MOST_LOSSES]:
@@ -122,8 +130,8 @@ def _mistakes(start: Position, side: int, moves: Array) -> tuple[dict[int, int],
     graph = DenseGraph(start)
     scores, fatal_at, mistakes = solve(graph), {}, []
     games, here = np.arange(len(moves)), Positions.at(start, len(moves))
-    for depth in range(moves.shape[1] - 1):
-        goes_on = moves[games, depth + 1] != NO_MOVE
+    for depth in range(moves.shape[1]):
+        goes_on = moves[games, depth] != NO_MOVE
         games, here = games[goes_on], here[goes_on]
         cells = moves[games, depth].astype(np.int64)
         if here.mover == side:

@@ -53,7 +53,8 @@ def fatal_moves(scores: list[Array], positions: Positions, children: Array) -> A
 def new_mistake(position: Position, is_fatal: Array, is_played: Array, symmetry: Cells) -> Mistake:
     """From is_fatal[move] and is_played[move], as that symmetry turns it."""
     cells = np.take(symmetry, position.open_cells)
-    plays, safe = np.sort(cells[is_fatal & is_played]), np.sort(cells[~is_fatal])
+    is_legal = np.isin(position.open_cells, position.legal_moves)
+    plays, safe = np.sort(cells[is_fatal & is_played]), np.sort(cells[~is_fatal & is_legal])
     return Mistake(str(position.image(symmetry)), tuple(plays.tolist()), tuple(safe.tolist()))
 
 

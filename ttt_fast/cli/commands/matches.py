@@ -19,6 +19,7 @@ def simulate(
     n: opt.Games = "1M",
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
@@ -39,8 +40,8 @@ def simulate(
     """Play many games, move by move."""
     check_choice("the goal", goal, PAYOFFS)
     question = partial(
-        ttt_fast.simulate, x, o, n=n, size=size, k=k, start=start, moves=moves, first=first, seed=seed, stream=stream,
-        by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
+        ttt_fast.simulate, x, o, n=n, size=size, k=k, variant=variant, start=start, moves=moves, first=first, seed=seed,
+        stream=stream, by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
         openings=openings,
     )  # fmt: skip
     answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
@@ -51,6 +52,7 @@ def exact(
     o: opt.OStrategy = None,
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
@@ -64,7 +66,18 @@ def exact(
     """Compute the odds of two strategies, with no sampling."""
     check_choice("the goal", goal, PAYOFFS)
     question = partial(
-        ttt_fast.exact, x, o, size=size, k=k, start=start, moves=moves, first=first, by=by, out=out, force=force
+        ttt_fast.exact,
+        x,
+        o,
+        size=size,
+        k=k,
+        variant=variant,
+        start=start,
+        moves=moves,
+        first=first,
+        by=by,
+        out=out,
+        force=force,
     )
     answer(question, partial(exact_text, goal=goal), json, plot, force, goal)
 
@@ -74,6 +87,7 @@ def compare(
     b: Annotated[str, Argument(metavar="B", help="Another.")],
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
@@ -90,7 +104,7 @@ def compare(
 ) -> None:
     """Say whether A or B is better: exactly, or by playing until it is sure."""
     question = partial(
-        ttt_fast.compare, a, b, size=size, k=k, first=first, sample=sample, n=n, tolerance=tolerance,
+        ttt_fast.compare, a, b, size=size, k=k, variant=variant, first=first, sample=sample, n=n, tolerance=tolerance,
         openings=openings, seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact,
     )  # fmt: skip
     answer(question, comparison_text, json, plot, force)
@@ -102,6 +116,7 @@ def tournament(
     against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Play only this; may be repeated.")] = None,
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
@@ -118,9 +133,9 @@ def tournament(
 ) -> None:
     """Play every ordered pair, and rate them: exactly, or by -n games a pair."""
     question = partial(
-        ttt_fast.tournament, *strategies, names=names, against=against, size=size, k=k, first=first, sample=sample,
-        n=n, openings=openings, seed=seed, stream=stream, threads=threads, cluster=cluster, out=out, force=force,
-        exact=exact,
+        ttt_fast.tournament, *strategies, names=names, against=against, size=size, k=k, variant=variant, first=first,
+        sample=sample, n=n, openings=openings, seed=seed, stream=stream, threads=threads, cluster=cluster, out=out,
+        force=force, exact=exact,
     )  # fmt: skip
     answer(question, tournament_text, json, plot, force)
 
@@ -136,6 +151,7 @@ def sweep(
     ] = None,
     size: Annotated[str | None, Option(metavar="SIZES", help="One board or several, such as 4x4,4x5 or 3:9.")] = None,
     k: Annotated[str | None, Option("-k", metavar="VALUES", help="Marks in a row to win, such as 4 or 3,4,5.")] = None,
+    variant: opt.Variant = None,
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
@@ -150,7 +166,7 @@ def sweep(
 ) -> None:
     """Play one match for each value of a setting, or on each board."""
     question = partial(
-        ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, first=first, sample=sample, n=n, seed=seed,
-        threads=threads, cluster=cluster, out=out, force=force, exact=exact,
+        ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, variant=variant, first=first, sample=sample, n=n,
+        seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact,
     )  # fmt: skip
     answer(question, sweep_text, json, plot, force)

@@ -18,18 +18,23 @@ from ttt_fast.views.text.positions import best_text, enumeration_text
 def enumerate(
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
     out: opt.OutFile = None,
     table: Annotated[str, Option(metavar="positions|classes|games", help="What --out holds.")] = "positions",
     seconds: Annotated[float, Option(help="How long to search for the winner, with over 20 open cells.")] = 60,
+    plies: Annotated[int | None, Option(metavar="N", help="Count only the first N moves, on any board.")] = None,
     force: opt.Force = False,
     json: opt.Json = False,
 ) -> None:
     """Count every position and game, and solve the board."""
-    question = partial(ttt_fast.enumerate, size=size, k=k, start=start, first=first, out=out, table=table, force=force)
-    answer(partial(question, moves=moves, seconds=seconds), enumeration_text, json)
+    question = partial(
+        ttt_fast.enumerate, size=size, k=k, variant=variant, start=start, moves=moves, first=first, out=out,
+        table=table, force=force, seconds=seconds, plies=plies,
+    )  # fmt: skip
+    answer(question, enumeration_text, json)
 
 
 def best(
@@ -53,6 +58,7 @@ def best(
     seconds: Annotated[float, Option(help="How long perfect play may search a board.")] = 10,
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     first: opt.First = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
@@ -61,7 +67,7 @@ def best(
     """Rank every legal move: by perfect play, unless told another way."""
     if as_moves and boards is None:
         raise InputError("--as-moves says what the lines of --boards hold, so it needs --boards FILE")
-    setting, dialect = Setting(size, k, first), read_dialect(one_based, marks, columns)
+    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
     has_moves = as_moves or moves is not None
     adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves, many=boards is not None)
     if boards is None:

@@ -25,6 +25,7 @@ def audit(
     limit: Annotated[int, Option(help="The most examples and mistakes to list, for each side.")] = 20,
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
@@ -34,7 +35,7 @@ def audit(
 ) -> None:
     """Prove a strategy unbeatable, or show how to beat it."""
     question = partial(
-        ttt_fast.audit, strategy, size=size, k=k, first=first, start=start, moves=moves, limit=limit,
+        ttt_fast.audit, strategy, size=size, k=k, variant=variant, first=first, start=start, moves=moves, limit=limit,
         side=side.lower(), seconds=seconds,
     )  # fmt: skip
     result = answer(question, audit_text, json, plot, force)
@@ -53,6 +54,7 @@ def search(
     goal: opt.Goal = "score",
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     seconds: Annotated[float, Option(help="How long to play games, where it cannot be exact.")] = 60,
     seed: Annotated[
         int | None, Option(help="For those games. How far the search gets still depends on the clock.")
@@ -67,7 +69,8 @@ def search(
     """Find the smallest rule lists that never lose on 3x3, or strong ones on any board."""
     question = partial(
         ttt_fast.search, rules=rules, max_size=max_size, item_size=item_size, side=side.lower(), against=against,
-        goal=goal, size=size, k=k, seconds=seconds, seed=seed, threads=threads, cluster=cluster, out=out, force=force,
+        goal=goal, size=size, k=k, variant=variant, seconds=seconds, seed=seed, threads=threads, cluster=cluster,
+        out=out, force=force,
     )  # fmt: skip
     answer(question, search_text, json, plot, force)
 
@@ -85,6 +88,7 @@ def tune(
     against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="An opponent; may be repeated.")] = None,
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     first: opt.First = None,
     openings: opt.Openings = 0,
     seconds: Annotated[float | None, Option(help="How long to take; 60 unless --rounds is given.")] = None,
@@ -101,8 +105,8 @@ def tune(
 ) -> None:
     """Search for the weights, or a bot's arguments, that do best against opponents."""
     question = partial(
-        ttt_fast.tune, strategy, set=settings or (), against=against or (), size=size, k=k, first=first,
-        openings=openings, seconds=seconds, rounds=rounds, sample=sample, n=n, seed=seed, threads=threads,
+        ttt_fast.tune, strategy, set=settings or (), against=against or (), size=size, k=k, variant=variant,
+        first=first, openings=openings, seconds=seconds, rounds=rounds, sample=sample, n=n, seed=seed, threads=threads,
         cluster=cluster, out=out, force=force,
     )  # fmt: skip
     answer(question, tuning_text, json, plot, force)
@@ -114,10 +118,14 @@ def strategies(json: opt.Json = False) -> None:
 
 
 def play(
-    strategy: opt.OneStrategy = "expert",
+    strategy: Annotated[
+        str | None,
+        Argument(metavar="[STRATEGY]", help="Your opponent: expert, or in a variant minimax-6."),
+    ] = None,
     side: Annotated[str, Option(metavar="x|o", help="Your side.")] = "x",
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
@@ -126,7 +134,9 @@ def play(
     """Play against a strategy in the terminal."""
     from ttt_fast.cli.terminal_game import play_in_terminal
 
-    play_in_terminal(strategy, side.lower(), Setting(size, k, first).position(start, moves), seed)
+    position = Setting(size, k, first, variant).position(start, moves)
+    usual = "minimax-6" if position.game.variant else "expert"
+    play_in_terminal(usual if strategy is None else strategy, side.lower(), position, seed)
 
 
 def export(
@@ -135,8 +145,12 @@ def export(
     out: Annotated[str, Option(metavar="FILE", help="The file to write.")],
     size: opt.Size = None,
     k: opt.K = None,
+    variant: opt.Variant = None,
     first: opt.First = None,
     force: opt.Force = False,
 ) -> None:
     """Write a strategy as a stand-alone player, on up to 12 cells."""
-    tell(f"Wrote {ttt_fast.export(strategy, to=to.lower(), out=out, size=size, k=k, first=first, force=force)}")
+    written = ttt_fast.export(
+        strategy, to=to.lower(), out=out, size=size, k=k, variant=variant, first=first, force=force
+    )
+    tell(f"Wrote {written}")

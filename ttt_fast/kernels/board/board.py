@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import EMPTY, Assumes, Game, O, Position, X, cells_of, mask_of
+from ttt_fast.game import EMPTY, Game, O, Position, X, cells_of, mask_of
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, integers, load_word, struct, zeros
 from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
-from ttt_fast.kernels.board.cell_sets import as_cell_set, cells_scoring, flip_cell, set_words
+from ttt_fast.kernels.board.cell_sets import as_cell_set, cells_scoring, count_cells, flip_cell, nth_cell, set_words
+from ttt_fast.kernels.board.dice import Dice, draw_below
 
 DIRECTIONS = 4
 THREATS, PAIRS = 0, 2  # the logs are numbered THREATS + side and PAIRS + side
@@ -35,6 +36,8 @@ class Board(NamedTuple):
     words: int  # in a set of cells
     slots: int
     first: int  # the side that moves on the empty board
+    has_gravity: bool
+    line_worth: int
     line_outcomes: Pointer  # [side]
     no_marks: int  # the count of a line that has none. A slot that is no line counts from 0, and is always lower.
     first_slots: Pointer  # [cell, direction]: the first of the k slots that hold the cell
@@ -48,7 +51,7 @@ class Board(NamedTuple):
     state_bytes: int
     state: Pointer
     start_state: Pointer
-    open: Pointer  # a set of cells
+    open: Pointer  # a set of cells: the open ones that may be played
     log_ends: Pointer  # [log]: how many entries it has
     owners: Pointer  # [cell]: X, O or EMPTY
     counts: Pointer  # [side, slot]
@@ -78,10 +81,9 @@ def new_board(start: Position, most_lacking: int) -> Board:
     It logs the lines that lack up to `most_lacking` marks: 0, 1 or 2. The fewer those are, the quicker is a move.
     """
     game, no_marks = start.game, 128 - max(start.game.k - most_lacking, 1)
-    game.require("incremental play", Assumes.ANY_OPEN_CELL)
     first_slots, line_cells, is_line = slots_of(game)
     parts: list[NDArray[Any]] = [
-        np.array(as_cell_set(range(game.cells), game.cells), np.int64),
+        np.array(as_cell_set(game.legal_moves(range(game.cells)), game.cells), np.int64),
         np.zeros(PAIRS + 2, np.int64),
         np.full(game.cells, EMPTY, np.int8),  # it is read 64 at a time, which may run on into the counts
         np.tile(np.where(is_line, no_marks, 0).astype(np.uint8), 2),
@@ -98,6 +100,8 @@ def new_board(start: Position, most_lacking: int) -> Board:
         words=set_words(game.cells),
         slots=len(is_line),
         first=game.first,
+        has_gravity=game.has_gravity,
+        line_worth=game.line_worth,
         line_outcomes=integers(game.line_outcomes),
         no_marks=no_marks,
         first_slots=Pointer(first_slots),
@@ -221,9 +225,17 @@ def update_open(board: Board) -> None:
 
 
 @inline
+def flip_open(board: Board, cell: int) -> None:
+    """Updates `board.open` for a move, or for taking it back. The moves may come in any order."""
+    flip_cell(board.open, cell)
+    if board.has_gravity and cell >= board.columns:
+        flip_cell(board.open, cell - board.columns)
+
+
+@inline
 def make(board: Board, cell: int, ply: int) -> bool:
     """Makes the move that follows `ply` others. Returns whether it completes a line."""
-    flip_cell(board.open, cell)
+    flip_open(board, cell)
     return mark(board, cell, ply, mover_at(board, ply)) and log_lines(board, cell, ply)
 
 
@@ -235,7 +247,7 @@ def take_back(board: Board, ply: int) -> None:
         counts = board.counts + side * board.slots + 8 * word
         _add_to_lines(counts, board.first_slots + DIRECTIONS * cell, -board.ones[word])
     board.owners[cell] = EMPTY
-    flip_cell(board.open, cell)
+    flip_open(board, cell)
     for log in (THREATS + side, PAIRS + side):
         while board.log_ends[log] and entry_at(board, log, board.log_ends[log] - 1)[PLY] == ply:
             board.log_ends[log] -= 1
@@ -263,3 +275,10 @@ def set_up(board: Board, start_ply: int) -> None:
 @inline
 def go_back_to_start(board: Board) -> None:
     copy_items(board.start_state, board.state, board.state_bytes)
+
+
+@inline
+def draw_cell(board: Board, cells: Pointer, dice: Dice) -> tuple[Dice, int]:
+    """One of a set of cells, each with the same chance."""
+    dice, rank = draw_below(dice, count_cells(cells, board.words))
+    return dice, nth_cell(cells, board.words, rank)

@@ -10,11 +10,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ttt_fast.game import EMPTY, Game
+from ttt_fast.game import Game
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store_word, struct, zeros
 from ttt_fast.kernels.base.words import EACH_BYTE, shift_down, wrapping_multiply
 from ttt_fast.kernels.board.board import Board
+from ttt_fast.kernels.board.cell_sets import has_cell
 from ttt_fast.kernels.board.dice import Dice, draw_below
 
 # What a bot's entry returns in place of a cell.
@@ -121,8 +122,10 @@ def bot_move(board: Board, call: BotCall, mover: int, seed: int, dice: Dice) -> 
     _fill_grid(board, mover, call.grid)
     call.answer[0] = cell = _enter(call.entry, call, seed)
     if cell == GAVE_WEIGHTS:
+        for each in range(board.cells * board.has_gravity):
+            call.weights[each] = call.weights[each] if has_cell(board.open, each) else 0
         return _drawn_by_weight(board, call, dice)
-    if not 0 <= cell < board.cells or board.owners[cell] != EMPTY:
+    if not 0 <= cell < board.cells or not has_cell(board.open, cell):
         raise BadAnswerError
     return dice, cell
 

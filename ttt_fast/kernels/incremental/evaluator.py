@@ -24,7 +24,8 @@ from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_near
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.lookahead.depth_rules import Foresight, find_minimax, find_quickest_wins
 from ttt_fast.kernels.lookahead.uct import find_most_visited
-from ttt_fast.rules.program import NO_COIN, Instruction
+from ttt_fast.kernels.lookahead.variant_rules import find_best_drops, find_by_every_move
+from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN, Instruction
 from ttt_fast.rules.vocabulary import ODD_CELLS, Op
 
 _FIELDS = len(Instruction._fields)
@@ -57,7 +58,7 @@ def _offer_tiers(board: Board, data: Pointer, spent: Pointer, given: Pointer, ne
     for tier in range(spent[0], data[0]):
         if intersect(data + 1 + tier * board.words, given, board.words, out):
             return True
-        if not nested:
+        if not nested and not board.has_gravity:
             spent[0] = tier + 1
     return False
 
@@ -138,14 +139,19 @@ def offer_highest(
     mover = mover_at(board, ply)
     scorer = notes.scorers[2 * player.data[player.instructions[index * _FIELDS + 4]] + mover]
     seed = _next_seed(notes) if scorer.samples else 0
-    return find_highest(board, scorer, notes.cursors + OWN_CURSORS + 2 * index + mover, ply, seed, nested, given, out)
+    read = notes.cursors + OWN_CURSORS + 2 * index + mover
+    return find_highest(board, scorer, read, ply, seed, nested | board.has_gravity, given, out)
 
 
 @inline
 def _look_ahead(
     board: Board, notes: Notes, foresight: Foresight, op: int, number: int, ply: int, given: Pointer, out: Pointer
 ) -> None:
-    if op == Op.FORCING:
+    if op == Op.SOLVE:
+        find_best_drops(foresight, board, ply, number, given, out)
+    elif op != Op.MCTS and not foresight.marks_never_harm:
+        find_by_every_move(foresight, board, ply, op, number, given, out)
+    elif op == Op.FORCING:
         find_quickest_wins(foresight, board, ply, number, 1, given, out)
     elif op == Op.MINIMAX:
         find_minimax(foresight, board, ply, number, given, out)
@@ -193,7 +199,7 @@ def evaluate(
                 goes_on = cursor[0] < data[0]
             elif op == Op.SCORE:
                 found, goes_on = offer_highest(board, notes, player, index, ply, nested, given, offers), True
-            elif foresight is not None and op in (Op.FORCING, Op.MINIMAX, Op.MCTS):
+            elif foresight is not None and op in LOOK_AHEAD_OPS:
                 _look_ahead(board, notes, foresight, op, data[0], ply, given, offers)
                 found, goes_on = intersect(offers, given, board.words, offers), True
             else:

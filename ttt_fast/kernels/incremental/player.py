@@ -109,7 +109,8 @@ def new_board_player(program: Program) -> BoardPlayer:
         elif instruction.op in (Op.SCORE, *LOOK_AHEAD_OPS):
             data.append(program.data[instruction.data])
     first, second, *_ = [int(each.op) for each in instructions] + [0, 0]
-    wins_by = first if first in (Op.WIN, Op.SCAN_WIN) else 0
+    has_short_cuts = not program.game.has_gravity  # they take any open cell to be playable
+    wins_by = first if has_short_cuts and first in (Op.WIN, Op.SCAN_WIN) else 0
     end = [each.op for each in program.instructions[len(instructions) :][:1]]
     score_index, scores_from = _usual_score(program)
     return BoardPlayer(
@@ -122,7 +123,7 @@ def new_board_player(program: Program) -> BoardPlayer:
         chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
         wins_by=wins_by,
         blocks_by=second if wins_by and second in (Op.BLOCK, Op.SCAN_BLOCK) else 0,
-        deals_when_quiet=is_random_when_quiet(program) and not needs_pairs(program),
+        deals_when_quiet=has_short_cuts and is_random_when_quiet(program) and not needs_pairs(program),
         score_index=score_index,
         scores_from=scores_from,
     )

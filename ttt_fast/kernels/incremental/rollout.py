@@ -9,7 +9,9 @@ from ttt_fast.kernels.board.board import (
     ENTRY,
     THREATS,
     Board,
+    draw_cell,
     entry_at,
+    flip_open,
     go_back_to_start,
     log_lines,
     mark,
@@ -17,7 +19,6 @@ from ttt_fast.kernels.board.board import (
     set_up,
     update_open,
 )
-from ttt_fast.kernels.board.cell_sets import count_cells, flip_cell, nth_cell
 from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, new_dice, reset_deck
 from ttt_fast.kernels.incremental.bot_call import bot_move
 from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts, offer_highest, urgent_move
@@ -111,9 +112,9 @@ def _follow_rules(
         found = offer_highest(board, notes, player, player.score_index, ply, 0, board.open, notes.offers)
     else:
         found = player.length > 0 and evaluate(board, notes, solved, foresight, player, ply, alerts, tosses)
-    if found:
-        dice, rank = draw_below(dice, count_cells(notes.offers, board.words))
-        return nth_cell(notes.offers, board.words, rank), cards, dice
+    if found or (board.has_gravity and not player.ends_in_bot):
+        dice, cell = draw_cell(board, notes.offers if found else board.open, dice)
+        return cell, cards, dice
     if not player.ends_in_bot:
         return deal(deck, board.owners, cards, dice)
     mover, seed = mover_at(board, ply), 0
@@ -162,7 +163,7 @@ def _play_game(
                     board, notes, deck, solved, foresight, player, ply, alerts, cards, dice
                 )
             is_near = mark(board, cell, ply, mover)
-            flip_cell(board.open, cell)
+            flip_open(board, cell)
             if is_near and log_lines(board, cell, ply):
                 return ply + 1, board.line_outcomes[mover]
             ply += 1
@@ -197,7 +198,7 @@ def play_games(
         reset_deck(deck)
         begin_game(notes)
         dice = new_dice(seed, first + game)
-        if x.length or o.length or x.ends_in_bot or o.ends_in_bot:
+        if x.length or o.length or x.ends_in_bot or o.ends_in_bot or board.has_gravity:
             end, outcome = _play_game(board, notes, deck, solved, foresight, (x, o), dice)
         else:
             end, outcome = _play_at_random(board, deck, dice)

@@ -1,14 +1,16 @@
 """The rules `forcing-N` and `minimax-D`. Each asks the proof search about the given cells, at ever greater depths."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from ttt_fast.game import Position
+from ttt_fast.game import Position, new_game
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells
+from ttt_fast.kernels.lookahead.connect_four import FEWEST_TABLE_BITS, FourSearch, new_four_search
 from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
     NO,
@@ -34,31 +36,41 @@ class Foresight(NamedTuple):
 
     search: ProofSearch
     tree: Tree
+    four: FourSearch  # unused unless a rule solves Connect Four
+    marks_never_harm: bool
     stop: Pointer  # [1]: once another thread sets it, every rule returns at once, with offers that mean nothing
     useful: Pointer  # scratch: sets of cells
     losing: Pointer
 
 
+@cache
+def _idle_four_search() -> FourSearch:
+    return new_four_search(new_game(), 0)
+
+
 def new_foresight(start: Position, programs: Sequence[Program], stop: Pointer) -> Foresight:
     depth, playouts = (max(program.highest_number(op) for program in programs) for op in (Op.MINIMAX, Op.MCTS))
     search = new_search(start, new_transpositions(min(len(start.open_cells) + 5, 20 if depth > 6 else 14)))
+    solves = any(each.op == Op.SOLVE for program in programs for each in program.instructions)
     return Foresight(
         search=search,
         tree=new_tree(start, playouts),
+        four=new_four_search(start.game, FEWEST_TABLE_BITS) if solves else _idle_four_search(),
+        marks_never_harm=start.game.marks_never_harm,
         stop=stop,
         useful=zeros(search.board.words),
         losing=zeros(search.board.words),
     )
 
 
-_NODES_BETWEEN_LOOKS = 1000  # at the stop flag
+NODES_BETWEEN_LOOKS = 1000  # at the stop flag
 
 
 @routine
 def _wins(foresight: Foresight, ply: int, attacker: int, moves: int, order: int) -> bool:
     begin(foresight.search, ply, attacker, moves, order)
     while not foresight.stop[0]:
-        answer = search_further(foresight.search, _NODES_BETWEEN_LOOKS)
+        answer = search_further(foresight.search, NODES_BETWEEN_LOOKS)
         if answer != OPEN:
             return answer != NO
     return False
@@ -86,7 +98,7 @@ def _sift(foresight: Foresight, ply: int, attacker: int, moves: int, order: int,
 
 
 @inline
-def _load(foresight: Foresight, board: Board, ply: int) -> None:
+def load_position(foresight: Foresight, board: Board, ply: int) -> None:
     search = foresight.search
     copy_position(board, search.board)
     zero_items(search.position_hash, 2)
@@ -99,7 +111,7 @@ def find_quickest_wins(
     foresight: Foresight, board: Board, ply: int, most_moves: int, order: int, given: Pointer, out: Pointer
 ) -> bool:
     """Sets `out` to the given cells that force a win soonest, within `most_moves`. Returns whether there are any."""
-    _load(foresight, board, ply)
+    load_position(foresight, board, ply)
     mover = mover_at(board, ply)
     if _wins(foresight, ply, mover, most_moves, order):
         for moves in range(1, most_moves + 1):

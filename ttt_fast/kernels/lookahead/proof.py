@@ -5,7 +5,8 @@ order 1 if the defender passed, and so on (Thomsen's lambda search). At ANY_ORDE
 only then is a no a proof as well.
 
 All the pruning rests on one fact: an extra mark never harms its owner. So a move is never worse than a pass, and a
-move that is on no line which either side can finish in time is the same as a pass.
+move that is on no line which either side can finish in time is the same as a pass. The variants lack that, and use
+alpha_beta.py.
 
 The search has a stack of its own instead of recursing, so it can pause and let Python look at the clock.
 """
@@ -14,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game import NO_MOVE, Assumes, Position
+from ttt_fast.game import NO_MOVE, Position
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store_word, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
@@ -53,14 +54,14 @@ class ProofSearch(NamedTuple):
     frames: Pointer  # [depth, _FRAME]
     untried: Pointer  # [depth]: a set of cells
     promise: Pointer  # [depth, cell]: for move ordering, the higher the sooner
+    preference: Pointer  # [cell]: the same for alpha_beta.py, in every position
     partners: Pointer  # scratch: [cell]
     scratch: Pointer  # a set of cells
 
 
 def new_search(start: Position, table: Transpositions) -> ProofSearch:
-    start.game.require("the search for proofs", Assumes.LINES_WIN)
     board, k = new_board(start, most_lacking=2), start.game.k
-    depths = len(start.open_cells) + 2
+    depths, lines = len(start.open_cells) + 2, np.array([*map(len, start.game.lines_through)], np.int16)
     return ProofSearch(
         board=board,
         table=table,
@@ -70,6 +71,7 @@ def new_search(start: Position, table: Transpositions) -> ProofSearch:
         frames=zeros(depths * _FRAME),
         untried=zeros(depths * board.words),
         promise=Pointer(np.empty(depths * board.cells + WORD_BITS, np.int64)),
+        preference=Pointer(np.pad(lines if start.game.line_worth > 0 else lines.max() - lines, (0, WORD_BITS)) + 1),
         partners=zeros(board.cells, np.int16),
         scratch=zeros(board.words),
     )

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.game import Assumes, Position
+from ttt_fast.game import Position
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
-from ttt_fast.kernels.board.board import Board, go_back_to_start, mark, mover_at, new_board
-from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, has_cell, nth_cell
-from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below, new_deck
+from ttt_fast.kernels.board.board import Board, draw_cell, flip_open, go_back_to_start, mark, mover_at, new_board
+from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, has_cell
+from ttt_fast.kernels.board.dice import Deck, Dice, deal, new_deck
 
 EXPLORATION = 0.7
 _NODE = 8  # numbers for each node. The root is node 0, which is also the end of a list of children.
@@ -25,7 +25,7 @@ _MEAN, _DOUBT = 6, 7  # these two are floats: the total over the visits, and 1 o
 
 @struct
 class Tree(NamedTuple):
-    board: Board  # logs nothing, so `mark` tells of a win
+    board: Board  # logs nothing, so `mark` tells of a whole line
     empty_state: Pointer
     deck: Deck
     bonuses: Pointer  # [visits of a parent]
@@ -42,7 +42,6 @@ def _bonuses(playouts: int) -> Pointer:
 
 
 def new_tree(start: Position, playouts: int) -> Tree:
-    start.game.require("mcts", Assumes.LINES_WIN)
     board, nodes = new_board(start, most_lacking=0), np.empty((playouts + 1) * _NODE, np.int32)
     return Tree(
         board=board,
@@ -84,16 +83,15 @@ def _select(tree: Tree, node: int) -> int:
 
 
 @inline
-def _expand(tree: Tree, node: int, new: int, cells: Pointer, moves_left: int, dice: Dice) -> Dice:
+def _expand(tree: Tree, node: int, new: int, cells: Pointer, dice: Dice) -> Dice:
     """Gives the node the child `new`, for a random one of `cells` that it has not tried."""
     nodes, words, child = tree.nodes, tree.board.words, tree.nodes[node + _FIRST_CHILD]
     copy_items(cells, tree.untried, words)
     while child:
         flip_cell(tree.untried, nodes[child + _CELL])
         child = nodes[child + _NEXT_SIBLING]
-    dice, rank = draw_below(dice, nodes[node + _UNTRIED] + 0)
     zero_items(nodes + new, _NODE)
-    nodes[new + _CELL], nodes[new + _UNTRIED] = nth_cell(tree.untried, words, rank), moves_left
+    dice, nodes[new + _CELL] = draw_cell(tree.board, tree.untried, dice)
     nodes[new + _NEXT_SIBLING], nodes[node + _FIRST_CHILD] = nodes[node + _FIRST_CHILD], new
     nodes[node + _UNTRIED] -= 1
     return dice
@@ -103,28 +101,35 @@ def _expand(tree: Tree, node: int, new: int, cells: Pointer, moves_left: int, di
 def _playout(tree: Tree, root_ply: int, given: Pointer, new: int, dice: Dice) -> Dice:
     board, nodes, cards = tree.board, tree.nodes, tree.board.cells - root_ply
     go_back_to_start(board)
-    ply, node, won = root_ply, 0, False
-    while not won and ply < board.cells and node != new:
+    ply, node, made_line = root_ply, 0, False
+    while not made_line and ply < board.cells and node != new:
         if nodes[node + _UNTRIED]:
-            dice = _expand(tree, node, new, board.open if node else given, board.cells - ply - 1, dice)
+            dice = _expand(tree, node, new, board.open if node else given, dice)
             node = new
         else:
             node = _select(tree, node)
         tree.path[ply], cell = node, nodes[node + _CELL] + 0
-        flip_cell(board.open, cell)
-        won = mark(board, cell, ply, mover_at(board, ply))
+        flip_open(board, cell)
+        made_line = mark(board, cell, ply, mover_at(board, ply))
         ply += 1
     leaf_ply = ply
+    if node == new:
+        nodes[new + _UNTRIED] = count_cells(board.open, board.words)
     copy_items(tree.deck.in_order, tree.deck.cards, cards)
-    while not won and ply < board.cells:
-        cell, cards, dice = deal(tree.deck, board.owners, cards, dice)
-        won = mark(board, cell, ply, mover_at(board, ply))
+    while not made_line and ply < board.cells:
+        if board.has_gravity:
+            dice, cell = draw_cell(board, board.open, dice)
+            flip_open(board, cell)
+        else:
+            cell, cards, dice = deal(tree.deck, board.owners, cards, dice)
+        made_line = mark(board, cell, ply, mover_at(board, ply))
         ply += 1
     nodes[_VISITS] += 1
+    worth = made_line * board.line_worth  # to the side that moved last
     for at in range(root_ply, leaf_ply):
         node = tree.path[at]
         visits = nodes[node + _VISITS] = nodes[node + _VISITS] + 1
-        total = nodes[node + _TOTAL] = nodes[node + _TOTAL] + won * (2 * ((ply - at) & 1) - 1)
+        total = nodes[node + _TOTAL] = nodes[node + _TOTAL] + worth * (2 * ((ply - at) & 1) - 1)
         share = np.float32(1) / np.float32(visits)
         tree.floats[node + _MEAN], tree.floats[node + _DOUBT] = np.float32(total) * share, math.sqrt(share)
     return dice

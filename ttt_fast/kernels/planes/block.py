@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from ttt_fast.game import MAX_SIDE, Assumes, Game, Position, cells_of
+from ttt_fast.game import MAX_SIDE, Game, Position, cells_of
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import HALF, key_width
 from ttt_fast.kernels.base.pointers import Lists, Pointer, integers, new_lists, span, struct
@@ -31,6 +31,7 @@ class Geometry(NamedTuple):
     cells: int
     columns: int
     k: int
+    has_gravity: bool
     line_count: int
     lines: Pointer  # [line, k]
     line_outcomes: Pointer  # [side]
@@ -78,11 +79,11 @@ def _pairs_of(game: Game) -> Pairs:
 @lru_cache(8)
 def geometry_of(start: Position) -> Geometry:
     game = start.game
-    game.require("bit-sliced play", Assumes.ANY_OPEN_CELL)
     return Geometry(
         cells=game.cells,
         columns=game.columns,
         k=game.k,
+        has_gravity=game.has_gravity,
         line_count=len(game.lines),
         lines=integers(game.lines),
         line_outcomes=integers(game.line_outcomes),
@@ -104,6 +105,7 @@ MAX_DIGITS = (MAX_SIDE**2).bit_length()  # of a cell's number, or of a count of 
 class Block(NamedTuple):
     marks: Pointer  # [side, cell]
     open: Pointer  # [cell]
+    playable: Pointer  # [cell]: the same planes, unless there is gravity
     almost: Pointer  # [side, line]: the line lacks at most one mark
     threats: Pointer  # [side, cell]: the cell is on such a line, so a mark there would complete it
     offers: Pointer  # [level, cell]
@@ -142,7 +144,7 @@ def new_block(geometry: Geometry) -> Block:
         by_pair=2 * geometry.pairs.total,
         squares=64 * (key_width(geometry.places) + 1),
     )
-    return Block(**planes)
+    return Block(**planes, playable=new_planes(own=cells)["own"] if geometry.has_gravity else planes["open"])
 
 
 @routine
@@ -157,6 +159,9 @@ def set_start(geometry: Geometry, block: Block) -> None:
 def find_open(geometry: Geometry, block: Block) -> None:
     for cell in range(geometry.cells):
         block.open[cell] = ~(block.marks[cell] | block.marks[geometry.cells + cell])
+    for cell in range(geometry.cells * geometry.has_gravity):
+        below = cell + geometry.columns
+        block.playable[cell] = block.open[cell] & ~block.open[below] if below < geometry.cells else block.open[cell]
 
 
 @inline

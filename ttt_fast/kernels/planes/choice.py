@@ -5,7 +5,7 @@ offer of that rank. The counts are bit-sliced binary counters. Their two low dig
 overflow only once in four cells, so the higher digits, which are in memory, are updated once for every four cells.
 """
 
-from ttt_fast.kernels.base.jit import inline
+from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import bit_length
 from ttt_fast.kernels.planes.block import MAX_DIGITS, Block
@@ -72,13 +72,41 @@ def _keep_ranked(offers: Pointer, cells: int, digits: int, rank: Pointer) -> Non
 
 
 @inline
+def _keep_one(block: Block, offers: Pointer, count: int, most_offered: int, live: Plane) -> None:
+    top, rank, in_use = block.digits, block.digits + MAX_DIGITS, block.digits + 2 * MAX_DIGITS
+    digits = bit_length(most_offered - 1)
+    _count_less_one(offers, count, digits, top)
+    _draw_up_to(top, digits, live, block.stream, rank, in_use)
+    _keep_ranked(offers, count, digits, rank)
+
+
+@routine
+def drop_uniformly(block: Block, cells: int, columns: int, live: Plane, mover: int) -> Plane:
+    """`play_uniformly` under gravity. A column has at most one offer, so it draws among the columns."""
+    chosen = block.by_cell
+    for column in range(columns):
+        offered = no_games()
+        for cell in range(column, cells, columns):
+            offered |= block.offers[cell]
+        chosen[column] = offered
+    _keep_one(block, chosen, columns, columns, live)
+    marks, threats, made_line = block.marks + mover * cells, block.threats + mover * cells, no_games()
+    for column in range(columns):
+        is_chosen, move_below = chosen[column], no_games()
+        for cell in range(cells - columns + column, -1, -columns):
+            move = block.playable[cell] & is_chosen
+            block.offers[cell] = no_games()
+            block.open[cell] ^= move
+            block.playable[cell] ^= move | move_below
+            marks[cell] |= move
+            made_line, move_below = made_line | (move & threats[cell]), move
+    return made_line
+
+
+@inline
 def play_uniformly(block: Block, cells: int, open_cells: int, live: Plane, mover: int) -> Plane:
     """Makes the move and clears the offers. Returns the games in which it has completed a line."""
-    top, rank, in_use = block.digits, block.digits + MAX_DIGITS, block.digits + 2 * MAX_DIGITS
-    digits = bit_length(open_cells - 1)
-    _count_less_one(block.offers, cells, digits, top)
-    _draw_up_to(top, digits, live, block.stream, rank, in_use)
-    _keep_ranked(block.offers, cells, digits, rank)
+    _keep_one(block, block.offers, cells, open_cells, live)
     marks, threats, made_line = block.marks + mover * cells, block.threats + mover * cells, no_games()
     for cell in range(cells):
         move = block.offers[cell]

@@ -144,7 +144,7 @@ def evaluate(geometry: Geometry, block: Block, solved: Solved, player: PlanePlay
             continue
         if not any_game(waiting):
             continue
-        given = offers + cells if nested else block.open
+        given = offers + cells if nested else block.playable
         if op == Op.TIERS:
             waiting = _offer_tiers(data, given, waiting, offers)
         elif op in (Op.WIN, Op.BLOCK, Op.SCAN_WIN, Op.SCAN_BLOCK):
@@ -160,5 +160,5 @@ def evaluate(geometry: Geometry, block: Block, solved: Solved, player: PlanePlay
             waiting = _offer(cells, look_up(geometry, block, player.lookup, waiting), given, waiting, offers)
         else:
             wanted = _find_wanted(geometry, block, solved, op, coin, ply, mover, given)
-            waiting = _offer(cells, wanted, block.open if op == Op.NOT else given, waiting, offers)
+            waiting = _offer(cells, wanted, block.playable if op == Op.NOT else given, waiting, offers)
         block.waiting[level] = waiting

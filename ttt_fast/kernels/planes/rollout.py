@@ -7,7 +7,7 @@ from ttt_fast.kernels.base.results import Results
 from ttt_fast.kernels.base.words import bit_length
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.block import Block, Geometry, find_open, set_start, update_threats
-from ttt_fast.kernels.planes.choice import play_uniformly
+from ttt_fast.kernels.planes.choice import drop_uniformly, play_uniformly
 from ttt_fast.kernels.planes.evaluator import PlanePlayer, evaluate
 from ttt_fast.kernels.planes.plane import (
     BLOCK,
@@ -117,7 +117,10 @@ def _play_block(
                 block.coins[coin] = toss(block.stream, player.chances[2 * coin], player.chances[2 * coin + 1])
             block.waiting[0] = live
             evaluate(geometry, block, solved, player, ply, mover)
-            made_line = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
+            if geometry.has_gravity:
+                made_line = drop_uniformly(block, geometry.cells, geometry.columns, live, mover)
+            else:
+                made_line = play_uniformly(block, geometry.cells, geometry.places - depth, live, mover)
         if results.stride:
             _record_move(geometry, block, results, depth, at)
         if results.count_openings and depth == 0:

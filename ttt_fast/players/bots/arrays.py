@@ -24,6 +24,8 @@ def open_weights(name: str, positions: Positions, given: Array) -> Array:
     if given.ndim == 1:
         return np.ascontiguousarray(cells == given, np.float32)
     weights = np.ascontiguousarray(np.take_along_axis(given.T, cells, 0))
+    if positions.start.game.has_gravity:
+        weights[~positions.playable()] = 0
     _refuse(name, positions, ~(np.isfinite(weights) & (weights >= 0)).all(0) | ~weights.any(0))
     return weights
 
@@ -46,8 +48,8 @@ def parts_of(positions: Positions) -> list[Positions]:
 
 def bad_weights(name: str, position: Position) -> InputError:
     advice = (
-        "The weights of open cells must be finite, not negative, and not all 0. "
-        "Give scores a softmax, or an argmax over the open cells"
+        "The weights of playable cells must be finite, not negative, and not all 0. "
+        "Give scores a softmax, or an argmax over those cells"
     )
     return fault_of(name, position, "gave weights that are no chances", advice)
 

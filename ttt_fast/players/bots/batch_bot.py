@@ -15,7 +15,7 @@ from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.lazy import lazy
 from ttt_fast.players.bots.arrays import drawn_from, open_weights, parts_of, policy_weights
-from ttt_fast.players.bots.bot import Bot
+from ttt_fast.players.bots.bot import Bot, why_illegal
 from ttt_fast.players.bots.finding import function_name
 from ttt_fast.players.bots.home import Home, blaming, describe
 from ttt_fast.players.bots.sampling import SamplingCheck, noting_entropy, private_generators, trial, watch
@@ -37,6 +37,7 @@ def batch(function: Function) -> Function:
 
     It gets an int8 array [n, rows, columns]: 1 for the mover's marks, -1 for the other's and 0 for open cells.
     It returns [n] cells, or [n, cells] weights of 0 or more, in which taken cells are ignored.
+    Under gravity the weights may be [n, columns].
     """
     if not callable(function):
         raise InputError(f"batch takes a function, not {function!r:.60}")
@@ -156,14 +157,18 @@ class BatchBot(Bot):
     def _ask(self, positions: Positions) -> Array:
         """[position]: legal cells. Or [position, cell]: weights as floats, not yet checked."""
         check_stop()
-        grids, cells = positions.grids(), positions.start.game.cells
+        grids, game = positions.grids(), positions.start.game
+        cells = game.cells
         boards = f"boards of shape {grids.shape}"
         with blaming(lambda error: InputError(f"the bot {self.name} raised {describe(error)} on {boards}")):
             given = self._function(grids)
             found = _as_array(given)
         shape = found.shape
-        if len(grids) == 1 and shape in ((), (cells,), grids.shape[1:]):  # it was squeezed
+        by_column = (len(grids), game.columns) if game.has_gravity else None
+        if len(grids) == 1 and (shape in ((), (cells,), grids.shape[1:]) or (1, *shape) == by_column):  # squeezed
             found = found[None]
+        if found.shape == by_column:
+            found = np.tile(found, game.rows)
         if found.shape in ((len(grids), cells), grids.shape) and found.dtype.kind in "biuf":
             floats = np.float32 if found.dtype == np.float32 else np.float64
             return np.ascontiguousarray(found, floats).reshape(-1, cells)
@@ -172,11 +177,12 @@ class BatchBot(Bot):
             raise InputError(
                 f"the bot {self.name} returned {what} for {boards}. It must return whole cell "
                 f"numbers of shape ({len(grids)},), or weights of shape ({len(grids)}, {cells})"
+                + (f" or {by_column}" if by_column else "")
             )
         found = found.ravel()
         at = positions.first_illegal(found)
         if at is not None:
-            raise self._fault(positions, at, f"played {found[at]}", "That is not an open cell")
+            raise self._fault(positions, at, f"played {found[at]}", why_illegal(positions.position(at), int(found[at])))
         return found.astype(np.int64)
 
 

@@ -14,6 +14,7 @@ class Board(str):
     turn: ClassVar[str]  # "X" or "O"
     size: ClassVar[tuple[int, int]]  # rows, columns
     k: ClassVar[int]
+    variant: ClassVar[str | None]
     _game: ClassVar[Game]
 
     @property
@@ -33,6 +34,16 @@ class Board(str):
             raise IndexError(f"a {rows}x{columns} board has no row {row}, column {column}: both count from 0")
         return operator.index(row) * columns + operator.index(column)
 
+    def drop(self, column: int) -> int:
+        """The lowest open cell of that column, which counts from 0: where a mark falls under gravity."""
+        rows, columns = self.size
+        if not 0 <= column < columns:
+            raise IndexError(f"a {rows}x{columns} board has no column {column}: they count from 0")
+        row = self[column::columns].rfind(".")
+        if row < 0:
+            raise ValueError(f"column {column} is full")
+        return self.cell(row, column)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A bot may pickle its boards, and whoever reads them needs only the text."""
         return str, (str(self),)
@@ -46,5 +57,11 @@ class Board(str):
 @cache
 def board_type(game: Game, mover: int) -> type[Board]:
     """What many boards share is kept in a subclass, so that making one costs no more than making a string."""
-    shared = {"turn": "XO"[mover], "size": (game.rows, game.columns), "k": game.k, "_game": game}
+    shared = {
+        "turn": "XO"[mover],
+        "size": (game.rows, game.columns),
+        "k": game.k,
+        "variant": game.variant,
+        "_game": game,
+    }
     return type("Board", (Board,), {"__slots__": (), **shared})

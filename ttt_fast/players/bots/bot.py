@@ -66,6 +66,15 @@ def fault_of(name: str, position: Position, what: str, advice: str = "") -> Inpu
     return InputError(f"the bot {name} {what} on the board {board}. {advice}".strip())
 
 
+def why_illegal(position: Position, cell: int) -> str:
+    if not 0 <= cell < position.game.cells:
+        return f"Cells are numbered 0 to {position.game.cells - 1}"
+    if cell in position.open_cells:
+        legal = ", ".join(map(str, position.legal_moves))
+        return f"A move is a cell's number, not a column's, and under gravity only these can be played: {legal}"
+    return "That cell is taken"
+
+
 def as_chances(weights: Array, numbers: Numbers) -> Array:
     """What `Policy.weights` returns, from weights[move, position] in any proportion."""
     if numbers is np.int64:

@@ -21,7 +21,7 @@ from ttt_fast.game import Cells, Game, Position
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width
 from ttt_fast.players.bots.board import Board, board_type
-from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
+from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions, why_illegal
 from ttt_fast.players.bots.home import Home, describe
 from ttt_fast.players.tabulation import MAX_ASKED, check_room
 from ttt_fast.runtime.threads import check_stop
@@ -100,8 +100,8 @@ class FunctionBot(Bot):
     def _ask(self, positions: Positions) -> list[Answer]:
         """Each is known to be legal."""
         game, function, answers = positions.start.game, self._function, list[Answer]()
-        cells, next_look = game.cells, 0.0
-        texts = np.full((len(positions), cells + 1), ord(" "), np.uint8)
+        cells, next_look = 0 if game.has_gravity else game.cells, 0.0  # any open one below this is legal
+        texts = np.full((len(positions), game.cells + 1), ord(" "), np.uint8)
         texts[:, :-1] = positions.boards()[:, None].view(np.uint8)
         for board in map(board_type(game, positions.mover), texts.tobytes().decode().split()):
             if monotonic() > next_look:
@@ -135,10 +135,10 @@ class FunctionBot(Bot):
         except (TypeError, ValueError, ArithmeticError):
             raise self._fault(positions, at, f"returned {reprlib.repr(given)}", _WANTED) from None
         for cell in _spelled_out(answer)[0]:
-            if not 0 <= cell < len(board):
-                raise self._fault(positions, at, f"played {cell}", f"Cells are numbered 0 to {len(board) - 1}")
-            if board[cell] != ".":
-                advice = "That cell is taken" + _advice_after_illegal_move(self._function, given, board)
+            is_open = 0 <= cell < len(board) and board[cell] == "."
+            if not is_open or (positions.start.game.has_gravity and cell != board.drop(cell % board.size[1])):
+                advice = why_illegal(positions.position(at), cell)
+                advice += _advice_after_illegal_move(self._function, given, board)
                 raise self._fault(positions, at, f"played {cell}", advice)
         return answer
 

@@ -29,7 +29,7 @@ from ttt_fast.kernels.incremental.bot_call import (
     new_bot_call,
 )
 from ttt_fast.players.bots.arrays import bad_weights, drawn_from, open_weights, parts_of, policy_weights
-from ttt_fast.players.bots.bot import fault_of
+from ttt_fast.players.bots.bot import fault_of, why_illegal
 from ttt_fast.players.bots.entry import WANTED, Arguments, Entry, compile_entry
 from ttt_fast.players.bots.finding import AfterBoard
 from ttt_fast.players.bots.freezing import Freezer, renewed
@@ -129,8 +129,7 @@ class JitFunction:
         elif answer == GAVE_PAIR_OFF_BOARD:
             what, advice = "returned a row and a column that are off the board", "Both count from 0"
         else:
-            what = f"played {answer}"
-            advice = "That cell is taken" if 0 <= answer < game.cells else f"Cells are numbered 0 to {game.cells - 1}"
+            what, advice = f"played {answer}", why_illegal(position, answer)
         return fault_of(self.name, position, what, advice)
 
 

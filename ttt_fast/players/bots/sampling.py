@@ -14,7 +14,6 @@ import numpy as np
 
 from ttt_fast import stopwatch
 from ttt_fast.errors import warn
-from ttt_fast.graph.dense import fits_densely
 from ttt_fast.graph.positions import Positions
 from ttt_fast.players.player import SamplesError
 
@@ -137,15 +136,13 @@ class SamplingCheck:
 
     def steady(self, ask: Ask[Answers], ask_again: AskAgain[Answers], positions: Positions) -> Answers:
         """The answers, once the bot has repeated them: at least once, and many times where that is cheap."""
-        # On a larger board, most asks only show that a table would be too large.
-        most = self._most_rounds if self._is_for_proof or fits_densely(positions.start) else 2
         with seeded(0):
             has_drawn = watch(self._private)
             answers = ask(positions)
             began, asks = stopwatch.now(), 1
             ends = began + min(self._seconds_a_batch, self._seconds_left)
             with noting_entropy() as entropy:  # not during the first ask, whose imports may need some
-                while asks == 1 or (asks < most and stopwatch.now() < ends):
+                while asks == 1 or (asks < self._most_rounds and stopwatch.now() < ends):
                     self._refuse_change(positions, ask_again(positions, answers))
                     asks += 1
             self._seconds_left -= stopwatch.now() - began

@@ -91,7 +91,8 @@ def _cell_columns(path: Path, rows: list[Row], setting: Setting) -> Table | None
         return sum(map(bool, row)) < len(row) / 2 and not all(map(is_cell, row))
 
     def cells_among(columns: int) -> int:
-        return new_game(setting.size).cells if setting.size else math.isqrt(columns) ** 2
+        game = new_game(setting.size, variant=setting.variant)
+        return game.cells if setting.size or game.has_gravity else math.isqrt(columns) ** 2
 
     wide = [number for number, row in enumerate(rows) if len(row) >= _FEWEST_CELLS and any(row)]
     while wide[1:] and is_title(rows[wide[0]]):

@@ -13,7 +13,7 @@ from ttt_fast.errors import InputError
 from ttt_fast.game import new_game
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
-from ttt_fast.notation.moves import move_texts, read_move
+from ttt_fast.notation.moves import dropped, move_texts, read_move
 from ttt_fast.storage.boards.columns import Row, counts_up, find_table, is_board, turn_reader
 from ttt_fast.storage.paths import FENCE, STDIN, open_text
 
@@ -51,11 +51,12 @@ def read_boards(path: Path, setting: Setting) -> Iterator[Line]:
             yield line
 
 
-def read_move_lists(path: Path) -> Iterator[Line]:
+def read_move_lists(path: Path, setting: Setting) -> Iterator[Line]:
     """From a file that gives each board as the moves that reach it."""
+    empty = setting.position()
 
     def read(text: str) -> object:
-        return [read_move(move) for move in move_texts(text)]
+        return [read_move(move) for move in (dropped(empty, text) if empty.game.has_gravity else move_texts(text))]
 
     lines = map(_unquoted, _lines(path))
     sample = list(islice(lines, 1))
@@ -78,7 +79,7 @@ def _lines(path: Path, blank_board: str | None = None) -> Iterator[Numbered]:
 
 def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None) -> Iterator[Line]:
     """`numbers` is shown the boards that had to be read before the first could be given."""
-    lines = _lines(path, " " * new_game(setting.size).cells)
+    lines = _lines(path, " " * new_game(setting.size, variant=setting.variant).cells)
     sample = list(islice(lines, 1))
     first = sample[0][1] if sample else ""
     # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.

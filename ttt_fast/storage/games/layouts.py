@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game import NO_MOVE, Game
-from ttt_fast.notation.moves import move_texts
+from ttt_fast.game import NO_MOVE, Game, Position
+from ttt_fast.notation.moves import dropped, move_texts
 from ttt_fast.storage.games.table import Chunk, Table, Values, listed, roles_of_a_move
 from ttt_fast.storage.games.values import SAYS_MOVER, UNSTATED, Array, Meanings, Where, as_array, plies_in, said_by
 from ttt_fast.storage.parquet import integers_in
@@ -99,6 +99,8 @@ def _as_list(value: Any, game: Game) -> list[Any]:
             return list(json.loads(text) if text[2:3] == '"' else ast.literal_eval(text))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             raise InputError(f"{quoted(text)} is not a JSON or Python list") from None
+    if game.has_gravity:
+        return dropped(Position(game), text)
     return list(text) if text.isdigit() and game.cells <= _MOST_CELLS_FOR_DIGITS else move_texts(text)
 
 

@@ -25,6 +25,7 @@ from ttt_fast.views.wording import (
     OUTCOME_NAMES,
     comparison_verdict,
     conditions,
+    game_text,
     one_line,
     short_names,
     sweep_title,
@@ -112,7 +113,7 @@ def draw_search(result: Search) -> Figure:
     title = "The smallest unbeatable lists"
     if result.goal:
         title = f"The strongest lists {'found ' if result.games else ''}against {one_line(result.against or '')}"
-    figure = new_figure(f"{title} on {result.size}, k={result.k}", 9, 2 + 0.5 * len(found))
+    figure = new_figure(f"{title} on {game_text(result)}", 9, 2 + 0.5 * len(found))
     axes = figure.subplots()
     if result.goal:
         measure = f"{IN_WORDS[result.goal]}, in 100 {'fresh games' if result.games else 'games'}"

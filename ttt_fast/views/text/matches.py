@@ -95,9 +95,9 @@ def _groups(result: Simulation | Exact, goal: str, pooled: bool = False) -> Line
         return
     ratings = opening_ratings(result, goal, pooled)
     if ratings.best:
-        leaders = f"Best: {cell_list(ratings.best, result.board)}"
+        leaders = f"Best: {cell_list(ratings.best, result.board, result.variant)}"
     elif len(ratings.close) <= _MOST_OPENINGS_NAMED:
-        leaders = f"Too close to call: {cell_list(ratings.close, result.board)}"
+        leaders = f"Too close to call: {cell_list(ratings.close, result.board, result.variant)}"
     else:
         leaders = f"Too close to call: {len(ratings.close)} cells, marked ~"
     ranked = sorted(result.groups, key=lambda group: -round(ratings.worths[group.cell or 0], 12))

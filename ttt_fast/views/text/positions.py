@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
+from ttt_fast.game import rules_text
 from ttt_fast.views.ratings import move_ratings
 from ttt_fast.views.text.layout import Lines, grid, rates_table, ratings_grid, table
-from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, method_in_words
+from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, counted, game_text, method_in_words
 
 if TYPE_CHECKING:
     from ttt_fast.analysis.enumerate import Enumeration
@@ -19,7 +20,8 @@ def best_text(result: Best) -> Lines:
         return
     ratings = move_ratings(result)
     board = result.board if len(result.board) <= LONGEST_NAMED else result.size
-    yield f"{(result.turn or '').upper()} to move on {board}, k={result.k}, by {method_in_words(result)}"
+    rules = rules_text(result.k, result.variant)
+    yield f"{(result.turn or '').upper()} to move on {board}, {rules}, by {method_in_words(result)}"
     yield from [f"Ranked by {ratings.ranked_by}. {verdict(result)}", "", *ratings_grid(ratings)]
     unsettled = sum(isinstance(move, SolvedMove) and not move.value for move in result.moves)
     if unsettled:
@@ -38,8 +40,10 @@ def verdict(result: Best) -> str:
     if not result.best:
         others_lose = list(move_ratings(result).worths.values()).count(-1) == len(result.moves) - len(result.suggested)
         proved = "Every other move is proved to lose" if others_lose else "This is advice, not proof"
-        return f"No move is proved best. Suggested: {cell_list(result.suggested, result.board)}. {proved}"
-    best = f"Best: {cell_list(result.best, result.board)}"
+        return (
+            f"No move is proved best. Suggested: {cell_list(result.suggested, result.board, result.variant)}. {proved}"
+        )
+    best = f"Best: {cell_list(result.best, result.board, result.variant)}"
     if result.method != "perfect" or result.goal == "safe":  # the best moves need not share one value
         return best
     top = next(move.cell for move in result.moves if move.cell in result.best)
@@ -48,10 +52,12 @@ def verdict(result: Best) -> str:
 
 
 def enumeration_text(result: Enumeration) -> Lines:
-    yield f"{result.size}, k={result.k}" + (f", from {result.board}" if result.board.strip("./") else "")
+    yield game_text(result) + (f", from {result.board}" if result.board.strip("./") else "")
     yield f"{result.positions:,} positions, {result.classes:,} up to symmetry; the game is over in {result.terminal:,}"
     yield "{:,} games: X wins {:,}, {:,} are drawn, O wins {:,}".format(sum(result.counts), *result.counts)
-    if result.winner:
+    if result.plies is not None:
+        yield f"Those are only of the first {counted(result.plies, 'move')}."
+    elif result.winner:
         yield f"Under perfect play {'it is a draw' if result.winner == 'draw' else result.winner.upper() + ' wins'}."
     else:
         yield "Who wins under perfect play was not settled in time; --seconds gives the search more."

@@ -19,6 +19,7 @@ from ttt_fast.views.wording import (
     different_losses,
     finding,
     from_board,
+    game_text,
     in_100,
     one_line,
     percent,
@@ -37,7 +38,7 @@ _MOST_DRAWN = 3
 def audit_text(result: Audit) -> Lines:
     start = start_of(result)
     caveat = ": this audit holds for the bot as it answered" if result.black_box else ""
-    yield f"{one_line(result.strategy)} on {result.size}, k={result.k}{from_board(str(start))}{caveat}"
+    yield f"{one_line(result.strategy)} on {game_text(result)}{from_board(str(start))}{caveat}"
     if result.why_incomplete:
         unproved = [name.upper() for name, side in sides_of(result).items() if not side.complete]
         which = f" as {unproved[0]}" if len(unproved) < len(sides_of(result)) else ""
@@ -76,7 +77,9 @@ def _losses(start: Position, side: SideAudit) -> Lines:
 def _numbered(start: Position, moves: Cells) -> list[str]:
     """The last position, with each mark's place in the order of moves."""
     labels = {cell: f"{'XO'[(start.mover + number) % 2]}{number + 1}" for number, cell in enumerate(moves)}
-    return [*grid(str(start), labels), f"The moves: {cell_list(moves, str(start))}"]
+    columns = " ".join(str(cell % start.game.columns + 1) for cell in moves)
+    listed = f"The columns: {columns}" if start.game.has_gravity else f"The moves: {cell_list(moves, str(start))}"
+    return [*grid(str(start), labels), listed]
 
 
 def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
@@ -122,7 +125,7 @@ def search_text(result: Search) -> Lines:
 def _evolved(result: Search, sides: str) -> Lines:
     searched = result.searched
     yield f"The strongest list found against {one_line(result.against or '')} is: {result.strategies[0].rules}"
-    yield f"On {result.size}, k={result.k}, {sides}, by {IN_WORDS[result.goal or '']}; seed {result.seed}"
+    yield f"On {game_text(result)}, {sides}, by {IN_WORDS[result.goal or '']}; seed {result.seed}"
     rows = ([in_100(each.score or 0), span(each.interval or ()), each.size, each.rules] for each in result.strategies)
     yield from ["", *table(["in 100 games", "95% interval", "size", "rules"], rows), ""]
     yield f"The order is the search's. Each score is from {result.games:,} fresh games, which had no part in it."
