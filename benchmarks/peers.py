@@ -47,12 +47,14 @@ def open_spiel_returns() -> float:
     return timed(partial(pyspiel.expected_returns, game.new_initial_state(), policies, -1, True))
 
 
-def pgx_at(batch: int) -> Callable[[], float]:
+def pgx_at(name: str, batch: int) -> Callable[[], float]:
     """Whole games in one jitted call, which never makes the observations."""
     import jax
     import pgx
 
-    game = pgx.make("tic_tac_toe")
+    game = pgx.make(name)
+
+    moves = game.observation_shape[0] * game.observation_shape[1]
 
     def move(state: Any, key: Any) -> Any:
         so_far = state.legal_action_mask.cumsum(1)
@@ -63,9 +65,9 @@ def pgx_at(batch: int) -> Callable[[], float]:
     @jax.jit
     def play(key: Any) -> Any:
         start = jax.vmap(game.init)(jax.random.split(key, batch))
-        return jax.lax.scan(move, start, jax.random.split(key, 9))[1]
+        return jax.lax.scan(move, start, jax.random.split(key, moves))[1]
 
-    keys = list(jax.random.split(jax.random.PRNGKey(1), max(200_000 // batch, 1)))
+    keys = list(jax.random.split(jax.random.PRNGKey(1), max(1_800_000 // moves // batch, 1)))
     return lambda: batch * len(keys) / timed(lambda: [play(key).block_until_ready() for key in keys])
 
 
@@ -79,7 +81,7 @@ def rows() -> Iterator[Row]:
     spiel = f"OpenSpiel {version('open_spiel')}"
     ours, theirs = rates_in_turn(5, on_3x3, partial(open_spiel, "tic_tac_toe", 200_000))
     yield faster("`random`, 3x3", ours, spiel, theirs)
-    ours, theirs, batch = output(sys.executable, __file__)
+    ours, theirs, batch = output(sys.executable, __file__, "tic_tac_toe")
     yield faster("`random`, 3x3", ours, f"Pgx {version('pgx')}, best batch {batch:,.0f}", theirs)
     ours, theirs = rates_in_turn(
         5, partial(speed, "random", 1_000_000, size="8x8"), partial(open_spiel, "mnk(m=8,n=8,k=5)", 500)
@@ -92,5 +94,7 @@ def rows() -> Iterator[Row]:
 if __name__ == "__main__":  # JAX takes every core that it sees, so it runs in a process that sees one
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     batches = [256, 1024, 4096, 16384, 65536]
-    own, *rates = rates_in_turn(5, partial(speed, "random", 40_000_000), *map(pgx_at, batches))
+    games, options = (4_000_000, {"variant": "gravity"}) if sys.argv[1] == "connect_four" else (40_000_000, {})
+    theirs = [pgx_at(sys.argv[1], batch) for batch in batches]
+    own, *rates = rates_in_turn(5, partial(speed, "random", games, **options), *theirs)
     print(own, *max(zip(rates, batches, strict=True)))

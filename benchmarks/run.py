@@ -19,6 +19,7 @@ from unittest import mock
 import cluster
 import commands
 import computing
+import connect_four
 import files
 import heuristics
 import layouts
@@ -36,6 +37,7 @@ SECTIONS = {
     "crossover": ("Where the two game loops cross", COMPARED, sizes.crossover),
     "playing": ("Playing, on one thread and 3x3 unless it says otherwise", COMPARED, playing.rows),
     "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
+    "connect-four": ("Connect Four, on one core", COMPARED, connect_four.rows),
     "heuristics": ("Your own heuristic, on one thread", COMPARED, heuristics.rows),
     "tuning": ("Tuning", ("player", "against", "wins minus losses"), heuristics.strengths),
     "look-ahead": ("Looking ahead, on one thread", COMPARED, looking_ahead.speeds),

@@ -69,6 +69,18 @@ def first_move() -> Fields:
     return {"first_move": table(["k", *sizes], rows), "games_a_board": f"{GAMES_A_BOARD:,}"}
 
 
+def connect_four() -> Fields:
+    games = 100_000_000
+    result = ttt_fast.simulate("win, block", variant="gravity", n=games, seed=1, by="opening")
+    keep("connect-four", result, picture=True)
+    rows = (
+        [each.cell % 7 + 1, *(f"{rate:.2%}" for rate in each.rates), f"{100 * (each.rates.x - each.rates.o):+.1f}"]
+        for each in result.groups
+    )
+    header = ["first column", "X wins", "draws", "O wins", "X's wins minus losses"]
+    return {"connect_four": table(header, rows), "games_of_four": f"{games:,}"}
+
+
 def census() -> Fields:
     boards = [
         ttt_fast.enumerate(size=size, k=k)

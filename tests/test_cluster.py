@@ -96,6 +96,12 @@ def test_scores_compiled_bots_and_tuning(client):
     assert tune(cluster=address).rounds == tune().rounds
 
 
+@pytest.mark.parametrize("variant", ["gravity", "misere"])
+def test_a_variant(client, variant):
+    play = partial(ttt_fast.simulate, "win, block", "minimax-2", variant=variant, n=2000, seed=1)
+    assert play(cluster=client.scheduler.address).counts == play().counts
+
+
 def test_comparisons_sweeps_and_searches(client):
     address = client.scheduler.address
     compare = partial(ttt_fast.compare, "win", "5%: random, win", size="5x5", seed=1)

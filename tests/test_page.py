@@ -173,3 +173,16 @@ def test_a_button_with_nothing_to_do_looks_disabled(visit):
     assert dimmed() == ["Back"]
     replay(page, 9)
     assert dimmed() == ["Next move"]
+
+
+def test_only_playable_cells_can_be_played_under_gravity(visit):
+    page = visit("last", size="3x4", k=3, variant="gravity")
+    page.click("#odds")
+    play(page, 0, 8, 4, 0)
+    assert (board(page), page.inner_text("#status")) == ("X...X...X.OO", "You win.")
+
+
+def test_a_line_loses_in_misere(visit):
+    page = visit("last", variant="misere")
+    play(page, 0, 1, 2)
+    assert page.inner_text("#status") == "You lose."

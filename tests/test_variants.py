@@ -177,6 +177,7 @@ def test_what_pons_solver_gives(moves, columns):
     [
         ("3x4", None, 356_232),
         ("4x4", 161_029, None),
+        pytest.param("5x5", 69_763_700, None, marks=pytest.mark.slow),
         pytest.param("4x5", 3_945_711, 152_505_051_772, marks=pytest.mark.slow),
     ],
 )
