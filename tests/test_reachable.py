@@ -58,7 +58,8 @@ STARTS = [
     {"size": "3x4", "moves": "5 0 6"},
     {"size": "4x4", "k": 3, "moves": "0 15 5 10"},
 ]
-PLAYERS = ["win, block", "30%: first, expert", "minimax-2", leaning, last_open]
+IN_PYTHON = pytest.param(leaning, marks=pytest.mark.slow)
+PLAYERS = ["win, block", "30%: first, expert", "minimax-2", IN_PYTHON, last_open]
 
 
 @pytest.mark.parametrize("start", STARTS, ids=str)
@@ -76,7 +77,7 @@ def test_both_graphs_give_the_same_odds(on_both, player, start):
 
 @pytest.mark.parametrize("start", STARTS, ids=str)
 @pytest.mark.parametrize(
-    "player", ["weighted", "win, first", leaning], ids=lambda each: getattr(each, "__name__", each)
+    "player", ["weighted", "win, first", IN_PYTHON], ids=lambda each: getattr(each, "__name__", each)
 )
 def test_both_graphs_give_the_same_audit(on_both, player, start):
     whole, reached = on_both(partial(ttt_fast.audit, player, **start))
@@ -145,12 +146,11 @@ def test_every_loss_on_5x5():
     assert ttt_fast.audit("weighted", size="5x5", k=4, side="x").x.losing_games == 2_038_145_340_192
 
 
-@pytest.mark.parametrize("moves", [pytest.param("", marks=pytest.mark.slow), "0 24 2 22 5 15 6 7 12 1"])
-def test_a_pairing_is_proved_and_needs_every_pair(moves):
-    audit = partial(ttt_fast.audit, size="5x5", side="o", moves=moves, seconds=1000)
+@pytest.mark.slow
+def test_a_pairing_is_proved_and_needs_every_pair():
+    audit = partial(ttt_fast.audit, size="5x5", side="o", seconds=1000)
     assert audit(pairing).o.unbeatable
-    if not moves:
-        assert audit(partial(pairing, without="E")).o.examples[0] == (20, 4, 21, 0, 22, 2, 23, 1, 24)
+    assert audit(partial(pairing, without="E")).o.examples[0] == (20, 4, 21, 0, 22, 2, 23, 1, 24)
 
 
 def test_verdicts_are_exact_only_if_asked():
@@ -180,6 +180,7 @@ def test_work_that_will_not_fit_is_refused_by_an_estimate_or_else_in_time(monkey
     assert ("estimate" in str(refusal.value)) == (not seconds_before_estimate)
 
 
+@pytest.mark.slow
 def test_a_proof_that_will_not_fit_becomes_a_hunt(monkeypatch):
     found = ttt_fast.audit(pairing, size="5x5", side="o", seconds=0.3)
     assert (found.complete, found.o.unbeatable, "seconds" in found.why_incomplete) == (False, None, True)

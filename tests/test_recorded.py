@@ -171,8 +171,8 @@ def test_format_version_1_opens_and_its_seed_gives_the_same_games():
 
 
 def test_a_later_format_is_refused():
-    pq.write_table(pq.read_table(VERSION_1).replace_schema_metadata({"ttt_fast": '{"format": 2}'}), "later.parquet")
-    with pytest.raises(InputError, match="format version 2"):
+    pq.write_table(pq.read_table(VERSION_1).replace_schema_metadata({"ttt_fast": '{"format": 3}'}), "later.parquet")
+    with pytest.raises(InputError, match="format version 3"):
         replies("later.parquet")
 
 

@@ -276,7 +276,9 @@ def test_typed_moves(moves):
         ({"moves": [3]}, "cell 3 has an open cell below it"),
         ({"board": "..../.X../O..."}, "the mark on b2 hangs"),
         ({"board": "X" + "." * 41}, "the mark on a1 hangs"),
-        ({"board": "...../OOOX./XXXXO", "k": 4}, "had made a line|over before"),
+        ({"board": "...../OOOX./XXXXO", "k": 4}, "had won|over before"),
+        ({"board": "X.../X.../O.../O..."}, "no game that X starts stacks"),
+        ({"moves": 4453}, "must be text or a list"),
         ({"variant": "renju"}, "must be one of standard, gravity, misere"),
         ({"variant": "misere", "play": "strong"}, "'forcing' wins by threats"),
     ],
@@ -284,6 +286,11 @@ def test_typed_moves(moves):
 def test_refusals(options, cause):
     with pytest.raises(InputError, match=cause):
         ttt_fast.best(**GRAVITY | options)
+
+
+def test_the_stacks_can_say_who_started():
+    assert read_position("..../.X../.O..", **GRAVITY).turn == "o"
+    assert read_position("..../..../XO..", **GRAVITY).turn == "x"
 
 
 def by_columns(boards):
@@ -315,7 +322,7 @@ def test_bots_get_only_the_playable_cells(kind, stream):
 )
 def test_a_bot_that_ignores_gravity_is_stopped(bot):
     for question in (ttt_fast.simulate, ttt_fast.exact):
-        with pytest.raises(InputError, match=r"played 3 .* only these can be played: 8, 9, 10, 11"):
+        with pytest.raises(InputError, match=r"played 3 .* only these cells can be played: 8, 9, 10, 11"):
             question(bot, **FALLING.options)
 
 
@@ -354,7 +361,7 @@ def test_files_keep_their_variant():
     ):
         with pytest.raises(InputError, match=r"holds games of 3x3, k=3.* and the question is about"):
             question()
-    with pytest.raises(InputError, match=r"variant|format"):
+    with pytest.raises(InputError, match="variant is 'misere' there"):
         ttt_fast.simulate(n=2000, out="games", resume=True)
     assert ttt_fast.simulate(n=2000, out="games", variant="misere", resume=True).counts == found.counts
 
@@ -372,10 +379,19 @@ def test_other_programs_files():
     )
     assert {move.cell for move in ttt_fast.best(games="games.jsonl", **GRAVITY).moves if move.games} == {35, 38}
     Path("columns.jsonl").write_text(json.dumps({"moves": [3, 2, 3, 2, 3, 2, 3]}))
-    with pytest.raises(InputError, match="give columns as text"):
+    with pytest.raises(InputError, match="give each game as one text"):
         ttt_fast.best(games="columns.jsonl", **GRAVITY)
     lines = ttt("best", "--boards", "-", "--as-moves", "--variant", "gravity", input="51113212144162\n").stdout
     assert "column 2 (cell 15) (win in 25)" in lines
+
+
+def test_many_boards_are_read_as_the_recorded_games_say():
+    ttt_fast.simulate(n=100, out="games.parquet", **GRAVITY)
+    assert "X  Best" in ttt("best", "--games", "games.parquet", "--boards", "-", input="." * 42).stdout
+    assert "O  Best" in ttt("best", "--games", "games.parquet", "--boards", "-", "--as-moves", input="d\n").stdout
+    Path("game.sgf").write_text("(;SZ[7:6];B[af];W[bf];B[ae];W[be];B[ad];W[bd];B[ac])")
+    Path("game.jsonl").write_text(json.dumps({"moves": list("ab1212a")}))
+    assert ttt_fast.best(games="game.sgf", **GRAVITY).best == ttt_fast.best(games="game.jsonl", **GRAVITY).best == (35,)
 
 
 def test_play_by_columns():

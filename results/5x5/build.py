@@ -1,4 +1,4 @@
-"""Rebuilds README.md and named.parquet in this folder.
+"""Rebuilds README.md and named.parquet in this folder. It takes about half an hour.
 
 python results/5x5/build.py
 """

@@ -168,11 +168,13 @@ class Adviser:
 
             self._source = name_of(self._strategy)
         if games is not None:
-            from ttt_fast.recorded.collection import recorded_start
+            from ttt_fast.recorded.collection import recorded_start, setting_among
             from ttt_fast.storage.games.files import GameFiles
 
             self._source, self._files = str(games), GameFiles(games, dialect)
-            self._recorded_start = recorded_start(self._files)
+            self._recorded_start = recorded_start(self._files, setting.variant)
+            if self._recorded_start:
+                self.setting = setting_among(self._recorded_start, self.setting)
 
     def advise(self, position: Position) -> Best:
         self.open_source(position)

@@ -35,6 +35,7 @@ from ttt_fast.game import (
 )
 from ttt_fast.notation.marks import Marks, flat_board, plain_mark
 from ttt_fast.notation.moves import letter_name, play_moves
+from ttt_fast.notation.stacks import can_be_unstacked
 
 MAX_BOARD_TEXT = 20_000
 _DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
@@ -85,6 +86,9 @@ class Setting(NamedTuple):
         x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
         starter = self._starter(O if o.bit_count() > x.bit_count() else X)
         position = Position(new_game(shape, self.k, starter, self.variant), (x, o))
+        if self.first is None and x.bit_count() == o.bit_count() and position.game.has_gravity and _fault(position):
+            begun_by_o = Position(new_game(shape, self.k, O, self.variant), (x, o))
+            position = position if _fault(begun_by_o) else begun_by_o
         if fault := _fault(position):
             read_as = f" (read as {coding})" if coding else ""
             raise InputError(f"the board {position}{read_as} is impossible: {fault}")
@@ -125,13 +129,15 @@ def _fault(position: Position) -> str | None:
     covered = (taken << columns) & ((1 << position.game.cells) - 1) if position.game.has_gravity else 0
     if below := covered & ~taken:
         return f"the mark on {letter_name(next(cells_of(below)) - columns, columns)} hangs: the last row is the bottom"
+    if position.game.has_gravity and not can_be_unstacked(position):
+        return f"no game that {starter} starts stacks the marks like that"
     made, too_early = position.whole_lines(1 - position.mover), position.whole_lines(position.mover)
     mover, last = "XO"[position.mover], "OX"[position.mover]
     if made and too_early:
         return "both X and O have a line"
     if too_early:
         hint = f" (if {other} started, say --first {other.lower()})" if lead == 0 else ""
-        return f"{last} moved after {mover} had made a line{hint}"
+        return f"{last} moved after {mover} had {'won' if position.game.line_worth > 0 else 'lost'}{hint}"
     if made and not reduce(and_, made) & ~covered:
         return f"no single move makes all of {last}'s lines, so the game was over before"
     return None

@@ -1,7 +1,7 @@
 """How a move is written: as a cell number, as `h8`, or as a row and a column. One reader serves every place."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -184,7 +184,7 @@ def dropped(start: Position, text: str) -> list[str]:
 
     A list in brackets holds cell numbers, as it does in Python and JSON.
     """
-    game, text = start.game, text.strip().lower()
+    game, text = start.game, text.strip().strip("'\"").lower()
     can_run_together = text.isalpha() or (text.isdigit() and game.columns <= _MOST_ONE_DIGIT_COLUMNS)
     moves = list(text) if can_run_together else move_texts(text)
     if text.startswith("["):
@@ -214,6 +214,8 @@ def _fit_as_pairs(numbers: list[int], game: Game, one_based: bool) -> bool:
 
 def play_moves(start: Position, moves: str | Sequence[Any], one_based: bool = False) -> Position:
     """The position after `moves`: text, or a sequence."""
+    if not isinstance(moves, Iterable):
+        raise InputError(f"the moves must be text or a list, not {moves!r:.60}")
     if start.game.has_gravity and not isinstance(moves, str) and all(isinstance(each, str) for each in moves):
         moves = " ".join(moves)
     if isinstance(moves, str) and start.game.has_gravity:

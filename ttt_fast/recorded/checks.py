@@ -38,7 +38,9 @@ def fault_in(position: Position, moves: list[int], stated_outcome: int) -> str |
             position = position.play(cell)
         except InputError as error:
             is_column = position.game.has_gravity and cell <= position.game.columns and cell in position.open_cells
-            advice = ". These numbers are cells: give columns as text, as in 4453" if is_column else ""
+            advice = (
+                ". These numbers are cells: for columns, give each game as one text, such as 4453" if is_column else ""
+            )
             return f"move{number}: {error}{advice}"
     if not position.result:
         return f"it has a winner, but its moves stop at {position} before the game is over"

@@ -38,19 +38,21 @@ def _start_of(table: Table) -> Position | None:
         raise damaged_footer(table.path) from None
 
 
-def recorded_start(files: GameFiles) -> Position | None:
-    """Where the games began, if their file says."""
+def recorded_start(files: GameFiles, variant: str | None) -> Position | None:
+    """Where the games began, if their file says. One that gives only its size is taken to hold that variant."""
     table = files.tables[0]
-    return Position(new_game(table.size)) if table.size else _start_of(table)
+    return Position(new_game(table.size, variant=variant)) if table.size else _start_of(table)
+
+
+def setting_among(known: Position, setting: Setting) -> Setting:
+    """What `setting` leaves unsaid of the size and the rules is taken from `known`, where some recorded games began."""
+    k = known.game.k if setting.k is None else setting.k
+    return setting._replace(size=setting.size or known.game.size, k=k, variant=setting.variant or known.game.variant)
 
 
 def position_among(known: Position | None, setting: Setting, board: BoardLike | None) -> Position:
-    """Reads a board. What `setting` leaves unsaid is taken from `known`, where some recorded games began."""
     if known:
-        k = known.game.k if setting.k is None else setting.k
-        setting = setting._replace(
-            size=setting.size or known.game.size, k=k, variant=setting.variant or known.game.variant
-        )
+        setting = setting_among(known, setting)
         with suppress(InputError):  # if it cannot be, the board is read alone, and the games are then refused
             return setting._replace(first=setting.first or SIDES[known.game.first]).position(board)
     return setting.position(board)
@@ -59,7 +61,7 @@ def position_among(known: Position | None, setting: Setting, board: BoardLike | 
 def open_games(path: PathLike, setting: Setting, dialect: Dialect) -> "RecordedGames":
     """Any warnings about them go to the log."""
     files = GameFiles(path, dialect)
-    return RecordedGames(files, position_among(recorded_start(files), setting, None), warn)
+    return RecordedGames(files, position_among(recorded_start(files, setting.variant), setting, None), warn)
 
 
 class RecordedGames:

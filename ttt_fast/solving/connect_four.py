@@ -2,7 +2,7 @@
 
 from ttt_fast import progress
 from ttt_fast.game import Position, cells_of
-from ttt_fast.kernels.lookahead.connect_four import FEWEST_TABLE_BITS, ask_four, new_four_search, search_four_on
+from ttt_fast.kernels.lookahead.connect_four import ask_four, new_four_search, search_four_on
 from ttt_fast.kernels.lookahead.proof import OPEN
 from ttt_fast.solving.perfect_play import Enough, Verdict
 from ttt_fast.stopwatch import Stopwatch
@@ -15,7 +15,7 @@ class FourSolver:
     def __init__(self, position: Position) -> None:
         game, places = position.game, len(position.open_cells)
         self._position = position
-        self._search = new_four_search(game, min(max(places - 10, FEWEST_TABLE_BITS), _MOST_TABLE_BITS))
+        self._search = new_four_search(game, min(5 + places // 2, _MOST_TABLE_BITS))
         bits = self._search.bit_of.array.tolist()
         sides = position.mover, 1 - position.mover
         self._marks = [sum(bits[cell] for cell in cells_of(position.marks[side])) for side in sides]

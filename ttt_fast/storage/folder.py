@@ -112,9 +112,9 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
 
 def _check_same_run(folder: Path, footer: Footer) -> None:
     for theirs in runs_in(folder):
-        for key in run_of(footer):
-            if key not in ("x", "o") and theirs.get(key) != footer[key]:  # the same rules may go by another name
+        for key in ("variant", *run_of(footer)):
+            if key not in ("x", "o") and theirs.get(key) != footer.get(key):  # the same rules may go by another name
                 raise InputError(
                     f"cannot resume {folder}: it was written with other settings: "
-                    f"{_SETTINGS.get(key, key)} is {theirs.get(key)!r} there, and {footer[key]!r} here"
+                    f"{_SETTINGS.get(key, key)} is {theirs.get(key)!r} there, and {footer.get(key)!r} here"
                 )

@@ -10,16 +10,15 @@ from typing import NamedTuple
 from ttt_fast.game import Game, mask_of
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, integers, struct, zeros
-from ttt_fast.kernels.base.words import GOLDEN, count_bits, shift_down, wrapping_multiply
+from ttt_fast.kernels.base.words import GOLDEN, WORD_BITS, count_bits, shift_down, wrapping_multiply
 from ttt_fast.kernels.lookahead.proof import OPEN
 
 _FRAME = 64  # numbers for each position on the stack:
 _MINE, _TAKEN, _THEIR_WINS, _TARGET, _UNTRIED, _MOVES = range(6)
 _MOVE = 3  # numbers for each untried move, the likeliest last: its rank, its bit, and the cells at which it then wins
-# An entry is one word: the low bits of a hash that loses nothing, the moves left, and bounds on the score.
-# The hash's other bits choose a bucket of two entries. So no position is ever taken for another.
+# An entry is one word: 44 bits of a hash that loses nothing, the moves left, and bounds on the score. The bits before
+# those choose a bucket of two entries. No bit of the hash is left over, so positions are never confused.
 _BOUND_BITS, _DATA_BITS, _BEYOND = 7, 20, 63
-FEWEST_TABLE_BITS = _DATA_BITS
 
 
 @struct
@@ -32,6 +31,7 @@ class FourSearch(NamedTuple):
     upper: int  # the top row, and every second row below it
     in_order: Pointer  # [columns]: each one's bits, from the middle out
     bit_of: Pointer  # [cell]
+    multiplier: int  # takes each key to a different number, in as many bits at the top of the word
     table_bits: int
     table: Pointer
     plies: Pointer  # [2]: of the question, and of the top of the stack
@@ -39,9 +39,11 @@ class FourSearch(NamedTuple):
 
 
 def new_four_search(game: Game, table_bits: int) -> FourSearch:
-    """For a game that `is_connect_four`. The table has 16 << table_bits bytes."""
+    """For a game that `is_connect_four`. The table has at least 16 << table_bits bytes."""
     rows, columns, height = game.rows, game.columns, game.rows + 1
     bottom = mask_of(column * height for column in range(columns))
+    spare_bits = WORD_BITS - columns * height
+    table_bits = max(table_bits, _DATA_BITS - spare_bits)
     outwards = sorted(range(columns), key=lambda column: abs(2 * column + 1 - columns))
     return FourSearch(
         cells=game.cells,
@@ -52,6 +54,7 @@ def new_four_search(game: Game, table_bits: int) -> FourSearch:
         upper=bottom * mask_of(range(rows - 1, -1, -2)),
         in_order=integers([mask_of(range(rows)) << (column * height) for column in outwards]),
         bit_of=integers([1 << (cell % columns * height + rows - 1 - cell // columns) for cell in range(game.cells)]),
+        multiplier=((GOLDEN >> spare_bits) | 1) << spare_bits,
         table_bits=table_bits,
         table=zeros(2 << table_bits),
         plies=zeros(2),
@@ -91,8 +94,9 @@ def _has_line(search: FourSearch, marks: int) -> bool:
 @inline
 def _bucket(search: FourSearch, mine: int, taken: int) -> tuple[Pointer, int]:
     """And what an entry for this position holds above its data. The sum of the two sets tells positions apart."""
-    hashed = wrapping_multiply(mine + taken, GOLDEN)
-    return search.table + 2 * shift_down(hashed, 64 - search.table_bits), shift_down(hashed << _DATA_BITS, _DATA_BITS)
+    hashed = wrapping_multiply(mine + taken, search.multiplier)
+    bucket = search.table + 2 * shift_down(hashed, WORD_BITS - search.table_bits)
+    return bucket, shift_down(hashed << search.table_bits, _DATA_BITS)
 
 
 @inline

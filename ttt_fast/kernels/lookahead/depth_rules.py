@@ -10,7 +10,7 @@ from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_ite
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells
-from ttt_fast.kernels.lookahead.connect_four import FEWEST_TABLE_BITS, FourSearch, new_four_search
+from ttt_fast.kernels.lookahead.connect_four import FourSearch, new_four_search
 from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
     NO,
@@ -55,7 +55,7 @@ def new_foresight(start: Position, programs: Sequence[Program], stop: Pointer) -
     return Foresight(
         search=search,
         tree=new_tree(start, playouts),
-        four=new_four_search(start.game, FEWEST_TABLE_BITS) if solves else _idle_four_search(),
+        four=new_four_search(start.game, min(len(start.open_cells), 20)) if solves else _idle_four_search(),
         marks_never_harm=start.game.marks_never_harm,
         stop=stop,
         useful=zeros(search.board.words),

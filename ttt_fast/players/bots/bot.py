@@ -71,7 +71,7 @@ def why_illegal(position: Position, cell: int) -> str:
         return f"Cells are numbered 0 to {position.game.cells - 1}"
     if cell in position.open_cells:
         legal = ", ".join(map(str, position.legal_moves))
-        return f"A move is a cell's number, not a column's, and under gravity only these can be played: {legal}"
+        return f"Under gravity only these cells can be played: {legal}. A bot returns a cell's number, not a column's"
     return "That cell is taken"
 
 

@@ -21,7 +21,8 @@ def renewed(function: Any, names: dict[str, Any], closure: tuple[CellType, ...] 
     if isinstance(function, Dispatcher):
         options = {name: function.targetoptions[name] for name in _KEPT_OPTIONS if name in function.targetoptions}
         options["locals"] = dict(function.locals)
-        signatures = () if vars(function)["_can_compile"] else tuple(function.nopython_signatures)
+        is_declared = not function._can_compile  # type: ignore[attr-defined]
+        signatures = tuple(function.nopython_signatures) if is_declared else ()
         function = function.py_func
     copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__, closure)
     copy.__kwdefaults__, copy.__doc__ = function.__kwdefaults__, function.__doc__

@@ -14,6 +14,7 @@ import numpy as np
 
 from ttt_fast import stopwatch
 from ttt_fast.errors import warn
+from ttt_fast.graph.dense import fits_densely
 from ttt_fast.graph.positions import Positions
 from ttt_fast.players.player import SamplesError
 
@@ -22,6 +23,7 @@ Ask = Callable[[Positions], Answers]
 AskAgain = Callable[[Positions, Answers], int | None]  # gives a position whose answer is now another, if there is one
 
 _MOST_SUSPECTS, _ROUNDS_FOR_A_SUSPECT, _SECONDS_FOR_SUSPECTS = 64, 200, 1.0
+_ASKS_OF_A_SMALL_BATCH = 64
 _STATE_WORDS = 624  # of a Mersenne Twister, which both `random` and `numpy.random` are
 # With these words at the head of its state, its next draws are the lowest, or the highest, that it can give.
 EXTREMES = (0,) * 8, (0x12DD9BB3,) * 8
@@ -136,13 +138,16 @@ class SamplingCheck:
 
     def steady(self, ask: Ask[Answers], ask_again: AskAgain[Answers], positions: Positions) -> Answers:
         """The answers, once the bot has repeated them: at least once, and many times where that is cheap."""
+        most = self._most_rounds
+        if not self._is_for_proof and not fits_densely(positions.start):  # most asks only show that it is too large
+            most = min(max(_ASKS_OF_A_SMALL_BATCH // len(positions), 2), most)
         with seeded(0):
             has_drawn = watch(self._private)
             answers = ask(positions)
             began, asks = stopwatch.now(), 1
             ends = began + min(self._seconds_a_batch, self._seconds_left)
             with noting_entropy() as entropy:  # not during the first ask, whose imports may need some
-                while asks == 1 or (asks < self._most_rounds and stopwatch.now() < ends):
+                while asks == 1 or (asks < most and stopwatch.now() < ends):
                     self._refuse_change(positions, ask_again(positions, answers))
                     asks += 1
             self._seconds_left -= stopwatch.now() - began

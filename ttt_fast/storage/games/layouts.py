@@ -73,13 +73,13 @@ def _from_columns(fields: _Fields) -> Stated:
 def _from_lists(fields: _Fields) -> Stated:
     """A game is text, a list, or a list of objects with the columns of a move."""
     values, where, game = fields.by_role["moves"], fields.where(fields.roles["moves"]), fields.meanings.game
-    if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+    if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray) and not game.has_gravity:
         lengths, items = integers_in(values.value_lengths()).clip(0), values.flatten()
     else:
         lists: list[list[Any]] = []
         try:
             for each in values.to_pylist() if isinstance(values, pa.Array) else values:
-                lists.append(each if type(each) is list else _as_list(each, game))
+                lists.append(each if type(each) is list and not game.has_gravity else _as_list(each, game))
         except InputError as error:
             raise InputError(f"{where(len(lists))}: {error}") from None
         lengths, items = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
@@ -89,6 +89,10 @@ def _from_lists(fields: _Fields) -> Stated:
 
 
 def _as_list(value: Any, game: Game) -> list[Any]:
+    if isinstance(value, list):  # under gravity, where texts are columns
+        if not all(isinstance(move, str) for move in value):
+            return value
+        value = " ".join(value)
     if not isinstance(value, str):
         if value is None or value != value:  # null or NaN
             return []

@@ -25,7 +25,7 @@ from ttt_fast.views.plots.boards import draw_cells, draw_losses
 from ttt_fast.views.plots.figures import draw_lengths, draw_outcomes, in_our_style
 from ttt_fast.views.plots.scores import draw_comparison, draw_search, draw_sweep, draw_tournament, draw_tuning
 from ttt_fast.views.ratings import move_ratings, opening_ratings
-from ttt_fast.views.wording import ENDINGS, matchup, method_in_words
+from ttt_fast.views.wording import ENDINGS, game_text, matchup, method_in_words
 
 
 @overload
@@ -67,7 +67,7 @@ def _figure(result: Result, goal: str) -> Figure:
         case Best(result=str(ending)):
             return draw_cells(f"The game is over: {ENDINGS[ending]}", move_ratings(result), result.moves)
         case Best(turn=str(turn)):
-            title = f"{turn.upper()} to move, by {method_in_words(result)}"
+            title = f"{turn.upper()} to move on {game_text(result)}, by {method_in_words(result)}"
             return draw_cells(title, move_ratings(result), result.moves)
         case Audit():
             return draw_losses(result)

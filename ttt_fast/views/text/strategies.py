@@ -86,7 +86,8 @@ def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
     frames = []
     for number, cell in enumerate(moves):
         sign = "!" if number == fatal else " "
-        title = f"{'XO'[position.mover]} {cell}{sign}".rstrip()
+        typed = f"col {cell % position.game.columns + 1}" if position.game.has_gravity else cell
+        title = f"{'XO'[position.mover]} {typed}{sign}".rstrip()
         position = position.play(cell)
         marks = [mark + (sign if at == cell else " ") for at, mark in enumerate(position.flat)]
         columns = position.game.columns
@@ -100,6 +101,8 @@ def search_text(result: Search) -> Lines:
     if result.games:
         yield from _evolved(result, sides)
         return
+    if result.variant:
+        yield game_text(result)
     if result.against is not None:
         yield f"The strongest lists against {one_line(result.against)}, {sides}, by {IN_WORDS[result.goal or '']}"
         rows = ([f"{100 * (each.score or 0):+.4f}", each.size, each.rules] for each in result.strategies)
