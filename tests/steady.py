@@ -9,6 +9,7 @@ from ttt_fast import stopwatch
 from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.players.bots.batch_bot import BatchBot
 from ttt_fast.players.bots.function_bot import FunctionBot
+from ttt_fast.runtime.workers import Cluster
 from ttt_fast.simulation.loops import AskingLoop, BoardLoop, PlaneLoop
 from ttt_fast.solving import deepening
 
@@ -32,6 +33,7 @@ def make_steady(monkeypatch):
     charge(deepening, "search_on", lambda search, nodes: 2e-4)
     for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
+    charge(Cluster, "_ask", lambda self, *task: 0.01)
     charge(ReachableGraph, "survey", lambda self, depth, slots: 1e-4 + 1e-6 * len(slots))
     for bot in (FunctionBot, BatchBot):
         charge(bot, "_ask", lambda self, positions: 1e-4 + 1e-5 * len(positions))

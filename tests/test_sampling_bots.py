@@ -173,7 +173,7 @@ def test_on_a_large_board_a_bot_is_asked_as_the_games_go():
         return board.open[0]
 
     ttt_fast.simulate(greedy, "random", size="6x6", k=4, n=100, seed=1, out="g.parquet")
-    assert len(asked) < 20_000
+    assert len(asked) < 30_000  # for the estimate. A table would take over a million.
     for moves, winner in games_in("g.parquet"):
         state = naive.State.empty(6, 6, 4)
         for cell in moves:
