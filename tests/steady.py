@@ -11,7 +11,7 @@ from ttt_fast.players.bots.batch_bot import BatchBot
 from ttt_fast.players.bots.function_bot import FunctionBot
 from ttt_fast.runtime.workers import Cluster
 from ttt_fast.simulation.loops import AskingLoop, BoardLoop, PlaneLoop
-from ttt_fast.solving import deepening
+from ttt_fast.solving import connect_four, searcher, threats
 
 
 def make_steady(monkeypatch):
@@ -30,7 +30,10 @@ def make_steady(monkeypatch):
 
         monkeypatch.setattr(owner, name, charged)
 
-    charge(deepening, "search_on", lambda search, nodes: 2e-4)
+    for search in ("search_on", "search_every_move_on"):
+        charge(searcher, search, lambda search, nodes: 2e-4)
+    charge(threats, "prove", lambda *question: 5e-7 * question[-1])
+    charge(connect_four, "search_four_on", lambda search, nodes: 5e-8 * nodes)
     for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
     charge(Cluster, "_ask", lambda self, *task: 0.01)

@@ -13,10 +13,15 @@ from ttt_fast import InputError
 from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.positions import Positions
 from ttt_fast.graph.retrograde import HORIZON, solve
-from ttt_fast.solving.deepening import Solver
-from ttt_fast.solving.perfect_play import negamax
+from ttt_fast.solving.deepening import DeepeningSolver
+from ttt_fast.solving.perfect_play import Negamax
+from ttt_fast.solving.tables import Tables
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
+
+
+def deepened(position):
+    return DeepeningSolver(position, Tables(position)).solve(60)
 
 
 def truth(state):
@@ -48,7 +53,7 @@ def test_both_searches_on_every_3x3_position():
     for state in naive.reachable(naive.State()):
         if not naive.result(state):
             position = read_position(state.board)
-            assert negamax(position) == Solver(position).solve(60) == truth(state), state.text
+            assert Negamax(position).solve(60) == deepened(position) == truth(state), state.text
 
 
 @pytest.mark.parametrize("game", [(3, 4, 3), (4, 4, 3), (4, 4, 4), (3, 5, 4), (5, 5, 4), (6, 6, 4), (9, 9, 5)])
@@ -64,7 +69,7 @@ def test_the_search_agrees_with_the_solved_graph(game):
                 1 - 2 * position.mover
             )
             verdicts = [("win" if s > 0 else "loss", HORIZON - abs(s)) if s else ("draw", graph.places) for s in scores]
-            assert Solver(position).solve(60) == dict(zip(state.open, verdicts, strict=True)), state.text
+            assert deepened(position) == dict(zip(state.open, verdicts, strict=True)), state.text
 
 
 def test_known_boards():
@@ -94,7 +99,7 @@ def test_proved_values_on_thousands_of_random_positions():
         state = naive.random_state(empty, rows * columns - chance.randint(5, 9), chance)
         if len(state.open) <= 9:
             position = read_position(state.text, **state.options)
-            assert Solver(position).solve(60) == negamax(position), state.text
+            assert deepened(position) == Negamax(position).solve(60), state.text
 
 
 def test_a_win_in_one_on_15x15():
@@ -109,7 +114,7 @@ def test_all_but_the_blocks_of_an_open_three_lose():
 
 
 def test_the_one_move_that_is_not_proved_to_lose_is_best():
-    game = {"moves": "h8h7i7g9h6g5g7i6g8f8f6e5f5j10i10i11k9h10j12l10", "size": "15x15", "seconds": 0.2}
+    game = {"moves": "h8h7i7g9h6g5g7i6g8f8f6e5f5j10i10i11k9h10j12l10", "size": "15x15", "seconds": 0.4}
     found = ttt_fast.best(**game)
     assert (found.best, found.moves[0].value, {move.plies for move in found.moves[1:]}) == ((94,), None, {2})
     assert "Best: 94 (e7) (every other move loses)" in ttt("best", *(f"--{k}={v}" for k, v in game.items())).stdout

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.compare import compare
     from ttt_fast.analysis.enumerate import enumerate
     from ttt_fast.analysis.exact import exact
+    from ttt_fast.analysis.review import review
     from ttt_fast.analysis.search import search
     from ttt_fast.analysis.simulate import simulate
     from ttt_fast.analysis.strategies import strategies
@@ -43,6 +44,7 @@ __all__ = [
     "jit",
     "plot",
     "replay",
+    "review",
     "search",
     "simulate",
     "strategies",

@@ -215,6 +215,12 @@ class Position:
         """The lines that `side` has completed, as bitboards."""
         return [line for line in self.game.line_masks if not line & ~self.marks[side]]
 
+    @property
+    def cells_in_lines(self) -> Cells:
+        """Those of every completed line."""
+        lines = self.whole_lines(X) + self.whole_lines(O) if self.result else []
+        return tuple(sorted({cell for line in lines for cell in cells_of(line)}))
+
     def play(self, cell: int) -> "Position":
         if self.result:
             raise InputError(f"cell {cell} is played after the game is over")
@@ -250,6 +256,11 @@ class Position:
     def mirror_images(self, cell: int) -> Cells:
         """The cells that are just as good as this one here, itself among them. The lowest is first."""
         return tuple(sorted({symmetry[cell] for symmetry in self.symmetries}))
+
+    def turned(self, moves: Cells, first: int) -> Cells:
+        """The same moves from here, turned or reflected to begin with `first`: a mirror image of their own first."""
+        symmetry = next(each for each in self.symmetries if each[moves[0]] == first)
+        return tuple(symmetry[cell] for cell in moves)
 
 
 def win_for(side: int) -> int:

@@ -22,6 +22,16 @@ def task(title: str, total: int) -> AbstractContextManager[Advance]:
 
 
 @contextmanager
+def hidden() -> Iterator[None]:
+    """Tasks that begin inside are not shown."""
+    token = watcher.set(_unwatched)
+    try:
+        yield
+    finally:
+        watcher.reset(token)
+
+
+@contextmanager
 def timed_task(title: str, seconds: float) -> Iterator[Callable[[float], None]]:
     """For work that lasts a set time. Gives a function to call with the seconds spent so far."""
     shown = 0

@@ -3,7 +3,6 @@
 Perfect play on 3x3 needs only the standard library. The other methods import what they need when they are used.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -28,7 +27,7 @@ from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.notation.dialect import Columns, Dialect, read_dialect
 from ttt_fast.notation.moves import play_moves
-from ttt_fast.solving.perfect_play import perfect_play
+from ttt_fast.solving.perfect_play import solver_for
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from ttt_fast.storage.paths import PathLike
 
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
+_DECIDED = ("win", "loss")
 _MOST_SUGGESTED = 5
 
 
@@ -47,6 +47,7 @@ class SolvedMove:
     cell: int
     value: str | None  # for the mover; None if it is not settled
     plies: int | None  # to the end of the game, this move included
+    continuation: tuple[int, ...] | None = optional()  # of a win or a loss: this move, and the rest of a game
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Best(Result):
     board: str
     turn: str | None
     result: str | None
+    completed_line: tuple[int, ...] | None = optional()  # the cells of the line, or lines, that ended the game
     method: str
     source: str | None = optional()  # the strategy, or the path of the games
     goal: str
@@ -90,7 +92,7 @@ class Best(Result):
 
     def _rows(self) -> Rows:
         rows = [{**plain(move), "best": move.cell in self.best} for move in self.moves]
-        also = ("games", "counts", "intervals") if self.method == "games" else ()
+        also = ("games", "counts", "intervals") if self.method == "games" else ("continuation",)
         return Rows(_SolvedRow if self.method == "perfect" else _RatedRow, rows, also)
 
 
@@ -187,6 +189,7 @@ class Adviser:
             board=str(position),
             turn=None if position.result else position.turn,
             result=position.result,
+            completed_line=position.cells_in_lines or None,
             method=self.method,
             source=self._source,
             goal=self.goal,
@@ -274,12 +277,16 @@ class Adviser:
         return self._ranked(position, odds, moves)
 
     def _by_perfect_play(self, position: Position) -> Ranking:
-        moves = sorted(
-            (SolvedMove(cell, *verdict) for cell, verdict in perfect_play(position, self.seconds).items()),
-            key=lambda move: (_standing(move), move.cell if move.value else 0),
-        )
+        solver = solver_for(position)
+        verdicts = solver.solve(self.seconds)
+        moves = [
+            SolvedMove(cell, *verdicts[cell], solver.continuation(cell) if verdicts[cell].value in _DECIDED else None)
+            for cell in sorted(
+                verdicts, key=lambda cell: (verdicts[cell].standing, cell if verdicts[cell].value else 0)
+            )
+        ]
         good = [move.cell for move in moves if move.value in _GOOD_ENOUGH.get(self.goal, ())]
-        leading = [move.cell for move in moves if _standing(move) == _standing(moves[0])]
+        leading = [move.cell for move in moves if verdicts[move.cell].standing == verdicts[moves[0].cell].standing]
         # Unless a win is known, an unsettled move may be the best of all. It is, if only its mirror images do not lose.
         if not good and moves[0].value != "win" and any(move.value is None for move in moves):
             hopeful = tuple(sorted(move.cell for move in moves if move.value != "loss"))
@@ -290,9 +297,3 @@ class Adviser:
 def _advice(moves: Sequence[SolvedMove | RatedMove]) -> tuple[int, ...]:
     hopeful = [move.cell for move in moves if isinstance(move, SolvedMove) and move.value != "loss"]
     return tuple(hopeful[:_MOST_SUGGESTED])
-
-
-def _standing(move: SolvedMove) -> tuple[int, float]:
-    """Quick wins, slow wins, draws, unsettled moves, slow losses, quick losses. An unknown distance is the longest."""
-    plies = move.plies or math.inf
-    return {"win": (0, plies), "draw": (1, 0), None: (2, 0), "loss": (3, -plies)}[move.value]

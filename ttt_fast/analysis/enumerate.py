@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from ttt_fast.analysis.results import Odds, Result, Rows, optional, plain
 from ttt_fast.errors import InputError, check_choice, check_range, check_seconds
-from ttt_fast.game import Position, Size, check_goes_on
+from ttt_fast.game import SIDES, Position, Size, check_goes_on
 from ttt_fast.graph.census import Counted, census, has_census
 from ttt_fast.graph.walked_census import walked_census
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
-from ttt_fast.solving.perfect_play import winner
+from ttt_fast.solving.perfect_play import solver_for, value_of
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
@@ -94,7 +94,8 @@ def enumerate(
             counted, found = _first_layers(position, depth), None
         else:
             counted = walked_census(position, depth) if position.game.has_gravity else census(position)
-            found = winner(position, math.inf if places <= MAX_GRAPH_PLACES else seconds)
+            value = value_of(solver_for(position).solve(math.inf if places <= MAX_GRAPH_PLACES else seconds, value_of))
+            found = {"win": position.turn, "loss": SIDES[1 - position.mover]}.get(value or "", value)
     return Enumeration(
         size=position.game.size,
         k=position.game.k,

@@ -21,6 +21,11 @@ Moves = Annotated[
     str | None,
     Option("--moves", metavar="MOVES", help='The moves so far, such as "4 0 8" or "b2 a1 c3"; under gravity, 4453.'),
 ]
+OneBased = Annotated[bool, Option("--one-based", help="Numbers in --games, or else in moves, count from 1.")]
+Columns = Annotated[
+    str | None, Option("--columns", metavar="ROLE=NAME,...", help="The columns of --games, as in game=ID,move=Square.")
+]
+Marks = Annotated[str | None, Option("--marks", metavar="X,O,EMPTY", help="The numbers that mean those, as in 1,0,-1.")]
 By = Annotated[str | None, Option("--by", metavar="opening|length", help="Split by the first move or the length.")]
 Goal = Annotated[
     str,

@@ -66,12 +66,8 @@ class DenseGraph(Graph):
         return children
 
     def slots(self, positions: Positions) -> Words:
-        return self.slots_of_keys(np.ascontiguousarray(positions.keys[:, 0]))
-
-    def slots_of_keys(self, keys: Words) -> Words:
-        """They may be at any depths."""
-        slots = np.empty_like(keys)
-        steps.find_slots(self.layout, keys, slots)
+        slots = np.empty(len(positions), np.int64)
+        steps.find_slots(self.layout, np.ascontiguousarray(positions.keys[:, 0]), slots)
         return slots
 
     def count_images(self, positions: Positions) -> NDArray[np.int8]:

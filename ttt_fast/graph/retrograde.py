@@ -11,6 +11,7 @@ from ttt_fast.graph.dense import DenseGraph, check_fits
 from ttt_fast.graph.positions import ANY_MOVE, Array
 from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.layers.steps import find_slots
 
 # A game that X wins at depth d scores HORIZON - d, one that O wins d - HORIZON, and a draw 0.
 HORIZON = 64
@@ -49,3 +50,10 @@ def solved_from(start: Position) -> Solved:
         first_slot=integers([0, *accumulate(graph.sizes)]),
         cell_at=integers(start.open_cells),
     )
+
+
+def scores_at(start: Position, depths: int | Array, keys: Array) -> Array:
+    """The scores of positions that follow from `start`."""
+    solved, slots = solved_from(start), np.empty_like(keys)
+    find_slots(solved.layout, keys, slots)
+    return solved.scores.array[solved.first_slot.array[depths] + slots]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game import Game, Position
+from ttt_fast.game import Cells, Game, Position
 
 MOST_UNLETTERED_CELLS = 16
 _MOST_ONE_DIGIT_COLUMNS = 9
@@ -214,6 +215,15 @@ def _fit_as_pairs(numbers: list[int], game: Game, one_based: bool) -> bool:
 
 def play_moves(start: Position, moves: str | Sequence[Any], one_based: bool = False) -> Position:
     """The position after `moves`: text, or a sequence."""
+    return _positions(start, moves, one_based)[-1]
+
+
+def read_game(start: Position, moves: str | Sequence[Any], one_based: bool = False) -> Cells:
+    taken = [sum(position.marks) for position in _positions(start, moves, one_based)]
+    return tuple((after - before).bit_length() - 1 for before, after in pairwise(taken))
+
+
+def _positions(start: Position, moves: str | Sequence[Any], one_based: bool) -> list[Position]:
     if not isinstance(moves, Iterable):
         raise InputError(f"the moves must be text or a list, not {moves!r:.60}")
     if start.game.has_gravity and not isinstance(moves, str) and all(isinstance(each, str) for each in moves):
@@ -230,9 +240,11 @@ def play_moves(start: Position, moves: str | Sequence[Any], one_based: bool = Fa
                 f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "
                 f"and for rows and columns {quoted(pairs)}"
             )
+    positions = [start]
     for number, move in enumerate(moves, 1):
         try:
-            start = play_move(start, read_move(move.tolist() if hasattr(move, "tolist") else move), one_based)
+            written = read_move(move.tolist() if hasattr(move, "tolist") else move)
+            positions.append(play_move(positions[-1], written, one_based))
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
-    return start
+    return positions

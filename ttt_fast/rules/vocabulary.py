@@ -173,6 +173,10 @@ class Named:
     origin: str
 
 
+TUNED_SCORE = (
+    "score[mine0=10 mine1=251 mine2=870 mine3=-180 theirs1=-7 theirs2=160 theirs3=1450 "
+    ".X*..=170 .X.*.=240 .XX*.=810 .X*X.=700 .XX.*.=90 .O*..=-10 .OO*.=620 .O*O.=650 .OO.*.=20 .O.O*.=-70 .O*.O.=600]"
+)
 NAMED = {
     "intermediate": Named("scan-win, scan-block, random", "a 2010 blog experiment on the best opening"),
     "weighted": Named("win, block, highest", "Justin Rogers, 2004"),
@@ -184,9 +188,7 @@ NAMED = {
     ),
     "strong": Named("win, block, forcing-10, potential(minimax-5)", "this project"),
     "tuned": Named(
-        "win, block, forcing-10, score[mine0=10 mine1=251 mine2=870 mine3=-180 theirs1=-7 theirs2=160 theirs3=1450 "
-        ".X*..=170 .X.*.=240 .XX*.=810 .X*X.=700 .XX.*.=90 "
-        ".O*..=-10 .OO*.=620 .O*O.=650 .OO.*.=20 .O.O*.=-70 .O*.O.=600](minimax-6)",
+        f"win, block, forcing-10, {TUNED_SCORE}(minimax-6)",
         "this project, tuned against strong on 15x15",
     ),
 }

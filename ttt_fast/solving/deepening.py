@@ -1,151 +1,190 @@
-"""Perfect play on one large position, by iterative deepening within a time limit. All that it reports is proved."""
+"""Perfect play on one large position, within a time limit. All that it reports is proved."""
 
 from collections.abc import Generator, Iterator
+from functools import partial
 from itertools import cycle
 
 from ttt_fast import progress
-from ttt_fast.game import Position
-from ttt_fast.kernels.lookahead.alpha_beta import ask_by_ply, search_every_move_on
+from ttt_fast.game import Cells, Position
+from ttt_fast.kernels.incremental.scorer import new_scorer, score_cells
 from ttt_fast.kernels.lookahead.line_sums import potentials
-from ttt_fast.kernels.lookahead.proof import (
-    ANY_ORDER,
-    AS_IT_STANDS,
-    NO,
-    OPEN,
-    PASS,
-    ProofSearch,
-    ask,
-    new_search,
-    prepare,
-    search_on,
-)
-from ttt_fast.kernels.lookahead.transpositions import new_transpositions
-from ttt_fast.solving.perfect_play import Enough, Verdict
+from ttt_fast.lazy import lazy
+from ttt_fast.rules.parser import parse
+from ttt_fast.rules.syntax import Use
+from ttt_fast.rules.vocabulary import TUNED_SCORE
+from ttt_fast.solving.continuations import winning_game
+from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts
+from ttt_fast.solving.searcher import PASS, Searcher
+from ttt_fast.solving.tables import Tables
+from ttt_fast.solving.threats import Proof, Threats
 from ttt_fast.stopwatch import Stopwatch
 
-_NODES_A_CALL, _SECONDS_A_TURN = 2000, 0.01
-_MOST_TABLE_BITS = 22
+_SECONDS_A_TURN, _STEPS_A_CALL = 0.01, 2000
 # With more open cells than this, there is no hope of settling every move. So the search ends soon after it has a win.
 _FEW_PLACES, _SHARE_AFTER_A_WIN = 64, 0.05
-_UNSETTLED = Verdict(None, None)
+_PLACES_WORTH_SYMMETRY = 20
+_UNSETTLED, _WIN, _LOSS = Verdict(None, None), Verdict("win", None), Verdict("loss", None)
 
 
-class Solver:
-    """Three searches take turns, and share a transposition table.
+class DeepeningSolver:
+    """Three kinds of search take turns.
 
-    One tries only threats, and finds long wins and losses. One deepens a ply at a time, and finds how many plies the
-    quick ones take. One searches to the end, and finds draws.
+    One deepens a ply at a time, and finds how many plies the quick wins and losses take. One searches to the end, and
+    finds draws. One tries only threats, and finds long wins and losses; the variants must do without it.
     """
 
-    def __init__(self, position: Position) -> None:
-        self._position, cells = position, position.open_cells
-        self._places = len(cells)
-        table = new_transpositions(min(len(cells) + 4, _MOST_TABLE_BITS))
-        self._searches = [new_search(position, table) for _ in range(3)]
-        for search in self._searches:
-            prepare(search, position.ply, potentials(position.game.k))
-        potential, worth = self._searches[0].promise.array, position.game.line_worth
-        by_potential = sorted(position.legal_moves, key=lambda cell: -worth * potential[cell])
-        self._like = {cell: position.mirror_images(cell)[0] for cell in by_potential}
-        lines = set(position.open_lines(position.mover))
-        at_once = Verdict("win" if worth > 0 else "loss", 1)
+    def __init__(self, position: Position, tables: Tables) -> None:
+        self._position, self._tables, self._places = position, tables, len(position.open_cells)
+        self._searcher = Searcher(position, tables)
+        self._like = {cell: position.mirror_images(cell)[0] for cell in self._by_promise()}
+        at_once = Verdict("win" if position.game.line_worth > 0 else "loss", 1)
         self._verdicts = {
-            cell: at_once if (1 << cells.index(cell)) in lines else _UNSETTLED for cell in self._like.values()
+            cell: at_once if self._searcher.go_to((cell,)) else _UNSETTLED for cell in self._like.values()
         }
+        self._threat_lines: dict[int, Cells] = {}
+        deepen, to_the_end, wins, losses = self._deepen(), self._go_to_the_end(), *map(self._threaten, (_WIN, _LOSS))
+        # Most of the turns go to the search that is likeliest to settle a move.
+        if self._places > _FEW_PLACES:
+            self._turns = cycle([*[deepen, wins, losses, wins, wins] * 2, to_the_end])
+        else:
+            self._turns = cycle([deepen, *[to_the_end] * 3, deepen, *[to_the_end] * 4, wins, losses])
 
-    def solve(self, seconds: float, is_enough: Enough | None = None) -> dict[int, Verdict]:
-        """For each legal move, the most promising first."""
-        first, second, third = self._searches
-        turns = [self._deepen(first), self._threaten(second), self._go_to_the_end(third)]
-        is_large = self._places > _FEW_PLACES
-        turns.append(turns[1 if is_large else 2])  # half the time goes to the one that is likeliest to settle a move
+    def solve(self, seconds: float, is_enough: Enough | None = None) -> Verdicts:
         ends = seconds
         with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
-            for turn in cycle(turns):
-                turn_ends = stopwatch.seconds() + _SECONDS_A_TURN
-                for _ in turn:
+            while True:
+                turn_ends = stopwatch.seconds() + min(_SECONDS_A_TURN, seconds / 8)
+                for _ in next(self._turns):
                     if stopwatch.seconds() > turn_ends:
                         break
-                elapsed, verdicts = stopwatch.seconds(), self._verdicts.values()
+                elapsed, verdicts = (
+                    stopwatch.seconds(),
+                    {cell: self._verdicts[like] for cell, like in self._like.items()},
+                )
                 show(elapsed)
-                if is_large and any(verdict.value == "win" for verdict in verdicts):
+                if self._places > _FEW_PLACES and any(verdict.value == "win" for verdict in verdicts.values()):
                     ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))
-                if elapsed >= ends or all(verdict.plies for verdict in verdicts) or (is_enough and is_enough(verdicts)):
-                    break
-        return {cell: self._verdicts[like] for cell, like in self._like.items()}
+                if (
+                    elapsed >= ends
+                    or all(each.plies for each in verdicts.values())
+                    or (is_enough and is_enough(verdicts))
+                ):
+                    return verdicts
 
-    def _deepen(self, search: ProofSearch) -> Iterator[None]:
+    def continuation(self, cell: int) -> Cells:
+        like = self._like[cell]
+        verdict = self._verdicts[like]
+        if like in self._threat_lines and not verdict.plies:
+            return self._position.turned(self._threat_lines[like], cell)
+        wins = partial(self._searcher.wins, self._winner(verdict))
+        plies = verdict.plies or self._places - (self._verdict_at(self._places).value != verdict.value)
+        line = winning_game(wins, self._searcher.moves_after, like, verdict.value == "win", plies, bool(verdict.plies))
+        return self._position.turned(line, cell)
+
+    def _by_promise(self) -> list[int]:
+        """By the scores of `tuned` in the game that it was tuned for, and else by `potential`."""
+        position, search = self._position, self._searcher.search
+        game = position.game
+        self._searcher.go_to((), potentials(game.k))
+        scores = game.line_worth * search.promise.array[: game.cells]
+        if game.k == 5 and game.marks_never_harm and game.cells > _FEW_PLACES:
+            rule = parse(TUNED_SCORE, game).items[0]
+            assert isinstance(rule, Use)
+            assert rule.score
+            scorer = new_scorer(game, rule.score.weights(game.k))
+            score_cells(search.board, scorer, position.ply, search.scratch)
+            scores = scorer.scores.array
+        return sorted(position.legal_moves, key=lambda cell: -scores[cell])
+
+    def _winner(self, verdict: Verdict) -> int:
+        return self._position.mover if verdict.value == "win" else 1 - self._position.mover
+
+    def _verdict_at(self, plies: int) -> Verdict:
+        """Each ply can end the game for only one side."""
+        return Verdict("win" if (plies % 2 == 1) == (self._position.game.line_worth > 0) else "loss", plies)
+
+    def _deepen(self) -> Iterator[None]:
+        searcher = Searcher(self._position, self._tables)
         for plies in range(2, self._places + 1):
-            yield from self._sweep(search, Verdict("win" if plies % 2 else "loss", plies), (plies + 1) // 2, ANY_ORDER)
-
-    def _threaten(self, search: ProofSearch) -> Iterator[None]:
-        """The quieter the moves, the more a search costs, and so the shorter are the wins that it looks for."""
-        for depth in range(3, self._places // 2 + 4):
-            for order, moves in ((1, 4 * depth), (2, depth), (3, depth - 3)):
-                if moves > order + 1:
-                    yield from self._sweep(search, Verdict("win", None), moves, order)
-                    yield from self._sweep(search, Verdict("loss", None), moves, order)
-
-    def _sweep(self, search: ProofSearch, verdict: Verdict, moves: int, order: int) -> Iterator[None]:
-        """Gives the verdict to each move that earns it. If not even a pass loses, no move does."""
-        cells = [cell for cell, known in self._verdicts.items() if _adds_to(known, verdict)]
-        first = AS_IT_STANDS if verdict.value == "win" else PASS
-        if cells and (yield from self._forces(search, first, verdict, moves, order)):
+            verdict = self._verdict_at(plies)
+            cells = [cell for cell, known in self._verdicts.items() if _adds_to(known, verdict)]
+            # One question may answer for all the moves: if not even a pass loses, no move does.
+            for_all = PASS if verdict.value == "loss" else ()
+            if (
+                cells
+                and self._position.game.marks_never_harm
+                and not (yield from self._earns(searcher, for_all, verdict))
+            ):
+                continue
             for cell in cells:
-                if (yield from self._forces(search, cell, verdict, moves, order)):
+                if (yield from self._earns(searcher, (cell,), verdict)):
                     self._verdicts[cell] = verdict
 
-    def _go_to_the_end(self, search: ProofSearch) -> Iterator[None]:
-        places = self._places
+    def _go_to_the_end(self) -> Iterator[None]:
+        searcher = Searcher(self._position, self._tables)
         for cell in self._verdicts:
-            for verdict in (Verdict("loss", None), Verdict("win", None)):
-                if (yield from self._forces(search, cell, verdict, places, ANY_ORDER)):
+            for verdict in (_LOSS, _WIN):
+                if (yield from self._earns_in_the_end(searcher, cell, verdict)):
                     self._verdicts[cell] = verdict
             if self._verdicts[cell] == _UNSETTLED:
-                self._verdicts[cell] = Verdict("draw", places)
+                self._verdicts[cell] = Verdict("draw", self._places)
 
-    def _forces(
-        self, search: ProofSearch, cell: int, verdict: Verdict, moves: int, order: int
-    ) -> Generator[None, None, bool]:
-        """Whether `cell` has that value within the winner's `moves`. False if that is no longer worth knowing."""
-        position, wins = self._position, verdict.value == "win"
-        attacker = position.mover if wins else 1 - position.mover
-        moves_left = moves - 1 if wins and cell >= 0 else moves
-        ask(search, position.ply, cell, attacker, moves_left, order)
+    def _earns_in_the_end(self, searcher: Searcher, cell: int, verdict: Verdict) -> Generator[None, None, bool]:
+        """The kernels know nothing of symmetry, so mirror images among the replies are left out here."""
+        if self._verdicts[cell] != _UNSETTLED:
+            return False
+        after = self._position.play(cell)
+        if self._places <= _PLACES_WORTH_SYMMETRY or len(after.symmetries) == 1:
+            return (yield from self._earns(searcher, (cell,), verdict))
+        for reply in dict.fromkeys(after.mirror_images(each)[0] for each in searcher.moves_after((cell,))):
+            if (yield from self._earns(searcher, (cell, reply), verdict)) == (verdict == _LOSS):
+                return verdict == _LOSS
+        return verdict == _WIN
+
+    def _earns(self, searcher: Searcher, line: Cells, verdict: Verdict) -> Generator[None, None, bool]:
+        """Whether the mover has that verdict after `line`. False if that is no longer worth knowing."""
+        answer = searcher.begin(line, self._winner(verdict), verdict.plies or self._places)
         yield
-        while _adds_to(self._verdicts.get(cell, _UNSETTLED), verdict):
-            if (answer := search_on(search, _NODES_A_CALL)) != OPEN:
-                return bool(answer != NO)
+        while not line or line == PASS or _adds_to(self._verdicts[line[0]], verdict):
+            answer = searcher.go_on() if answer is None else answer
+            if answer is not None:
+                return answer
             yield
         return False
 
+    @lazy
+    def _threats(self) -> Threats:
+        return Threats(self._position, self._tables)
 
-class VariantSolver(Solver):
-    """Where a mark can harm its owner, no pass and no search by threats is sound. So every move is tried."""
-
-    def _deepen(self, search: ProofSearch) -> Iterator[None]:
-        for plies in range(2, self._places + 1):
-            verdict = Verdict("win" if (plies % 2 == 1) == (self._position.game.line_worth > 0) else "loss", plies)
-            for cell in self._verdicts:
-                if (yield from self._forces(search, cell, verdict, plies, ANY_ORDER)):
-                    self._verdicts[cell] = verdict
-
-    def _threaten(self, search: ProofSearch) -> Iterator[None]:
-        return iter(())
-
-    def _forces(
-        self, search: ProofSearch, cell: int, verdict: Verdict, moves: int, order: int
-    ) -> Generator[None, None, bool]:
-        """`moves` counts those of both sides."""
-        position = self._position
-        if _adds_to(self._verdicts[cell], verdict):
-            attacker = position.mover if verdict.value == "win" else 1 - position.mover
-            ask_by_ply(search, position.ply, cell, attacker, position.ply + moves, order)
-        while _adds_to(self._verdicts[cell], verdict):
-            if (answer := search_every_move_on(search, _NODES_A_CALL)) != OPEN:
-                return bool(answer != NO)
+    def _threaten(self, verdict: Verdict) -> Iterator[None]:
+        """First for any win, or for the loss that a pass would bring. Then for each move, the promising ones most."""
+        if not self._position.game.marks_never_harm:
+            return
+        first, winner = () if verdict == _WIN else PASS, self._winner(verdict)
+        while (proof := self._threats.work_on(first, winner, _STEPS_A_CALL)) is None:
             yield
-        return False
+        if not isinstance(proof, Proof):
+            return
+        if verdict == _WIN:
+            self._record(verdict, proof.line)
+        else:
+            for cell in self._like.keys() - proof.zone:
+                self._record(verdict, (cell, *proof.line))
+        given_up = set()
+        while cells := [cell for cell, known in self._verdicts.items() if known == _UNSETTLED and cell not in given_up]:
+            for rank, cell in enumerate(cells):
+                if self._verdicts[cell] == _UNSETTLED:
+                    proof = self._threats.work_on((cell,), winner, _STEPS_A_CALL * (8 if rank < 5 else 1) // 2)
+                    if isinstance(proof, Proof):
+                        self._record(verdict, (cell, *proof.line))
+                    elif proof is not None:
+                        given_up.add(cell)
+                yield
+
+    def _record(self, verdict: Verdict, line: Cells) -> None:
+        like = self._like[line[0]]
+        if self._verdicts[like] == _UNSETTLED:
+            self._verdicts[like], self._threat_lines[like] = verdict, self._position.turned(line, like)
 
 
 def _adds_to(known: Verdict, verdict: Verdict) -> bool:

@@ -2,8 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,15 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game import Game, Position, mask_of, new_game
-from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.positions import Array
-from ttt_fast.graph.retrograde import solved_from
+from ttt_fast.graph.retrograde import scores_at
 from ttt_fast.kernels.base.keys import HALF
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.solving.perfect_play import Verdict, perfect_play
+from ttt_fast.solving.perfect_play import WORTH, Verdicts, solver_for
 
 _BOARDS_AT_ONCE = 1 << 15
-_WORTH = {"win": 1, "draw": 0, "loss": -1}
 _seconds_searched: dict[Game, float] = defaultdict(float)  # as estimated, in all calls so far
 
 
@@ -88,14 +84,8 @@ def _solved(game: Game, boards: Array) -> Array:
     return _from_graph(game, boards)
 
 
-@lru_cache(2)
-def _graph_of(game: Game) -> DenseGraph:
-    return DenseGraph(Position(game))
-
-
 def _from_graph(game: Game, boards: Array) -> Array:
     """[cell, board]. The side that began is taken to be X."""
-    graph, solved = _graph_of(game), solved_from(Position(game))
     depths = (boards != 0).sum(0)
     movers = depths % 2
     bits = 1 << np.arange(game.cells)
@@ -106,8 +96,7 @@ def _from_graph(game: Game, boards: Array) -> Array:
     if game.has_gravity:
         playable[: -game.columns] &= ~playable[game.columns :]
     for cell, at in enumerate(map(np.flatnonzero, playable)):
-        slots = graph.slots_of_keys(keys[at] | (1 << (cell + movers[at] * HALF)))
-        scores = solved.scores.array[solved.first_slot.array[depths[at] + 1] + slots]
+        scores = scores_at(Position(game), depths[at] + 1, keys[at] | (1 << (cell + movers[at] * HALF)))
         found[cell, at] = np.sign(scores) * (1 - 2 * movers[at])
     return found
 
@@ -119,12 +108,12 @@ def _by_search(game: Game, boards: Array) -> Array:
     for number, board in enumerate(different.T):
         mine, theirs = (mask_of(np.flatnonzero(board == mark).tolist()) for mark in (1, -1))
         position = Position(new_game(game.size, game.k, int(np.count_nonzero(board)) % 2, game.variant), (mine, theirs))
-        for cell, verdict in perfect_play(position, math.inf, _all_have_values).items():
+        for cell, verdict in solver_for(position).solve(math.inf, _all_have_values).items():
             assert verdict.value
-            found[cell, number] = _WORTH[verdict.value]
+            found[cell, number] = WORTH[verdict.value]
     return found[:, same_as.ravel()]
 
 
-def _all_have_values(verdicts: Iterable[Verdict]) -> bool:
+def _all_have_values(verdicts: Verdicts) -> bool:
     """The search need not go on to find how many moves each takes."""
-    return all(verdict.value for verdict in verdicts)
+    return all(verdict.value for verdict in verdicts.values())

@@ -9,6 +9,7 @@ from ttt_fast.analysis.goals import IN_WORDS, leaders, variance, worth
 from ttt_fast.analysis.results import Z_95, Group
 from ttt_fast.game import SIDES, Cells
 from ttt_fast.notation.boards import Setting
+from ttt_fast.solving.perfect_play import WORTH
 from ttt_fast.views.wording import percent
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def move_ratings(result: Best) -> CellRatings:
     for move in result.moves:
         if isinstance(move, SolvedMove) and move.value:
             labels[move.cell] = f"{move.value} {move.plies}" if move.plies and move.value != "draw" else move.value
-            worths[move.cell] = {"win": 1, "draw": 0, "loss": -1}[move.value]
+            worths[move.cell] = WORTH[move.value]
     ranked_by = _PERFECT_GOALS.get(result.goal, "the quickest win, else a draw, else the slowest loss")
     measure = "the value, and both sides' moves to the end"
     return CellRatings(result.board, labels, worths, result.best, (), measure, ranked_by, advice)

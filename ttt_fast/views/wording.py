@@ -8,13 +8,14 @@ from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.game import GRAVITY, Cells, Position, rules_text
-from ttt_fast.notation.moves import cell_name
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, cell_name, letter_name
 
 if TYPE_CHECKING:
     from ttt_fast.analysis.auditing.findings import SideAudit
     from ttt_fast.analysis.best import Best
     from ttt_fast.analysis.compare import Comparison
     from ttt_fast.analysis.exact import Exact
+    from ttt_fast.analysis.review import PlyBlunders, Review, SideBlunders
     from ttt_fast.analysis.simulate import Simulation
     from ttt_fast.analysis.statistics.standings import Standing
     from ttt_fast.analysis.sweep import Sweep
@@ -49,6 +50,15 @@ def cell_list(cells: Iterable[int], board: str, variant: str | None = None) -> s
     if variant == GRAVITY:
         return ", ".join(f"column {cell % board.index('/') + 1} (cell {cell})" for cell in cells)
     return ", ".join(cell_name(cell, board.count("/") + 1, board.index("/")) for cell in cells)
+
+
+def typed_moves(cells: Iterable[int], board: str, variant: str | None) -> str:
+    """As --moves takes them."""
+    columns = board.index("/")
+    if variant == GRAVITY:
+        return " ".join(str(cell % columns + 1) for cell in cells)
+    is_lettered = len(board.replace("/", "")) > MOST_UNLETTERED_CELLS
+    return " ".join(letter_name(cell, columns) if is_lettered else str(cell) for cell in cells)
 
 
 def percent(rate: float, places: int = 2) -> str:
@@ -200,3 +210,40 @@ def different_losses(start: Position, side: SideAudit) -> list[tuple[Cells, int 
     for moves, fatal in zip_longest(side.examples, side.fatal_moves or ()):
         classes.setdefault(min(tuple(image[cell] for cell in moves) for image in start.symmetries), (moves, fatal))
     return list(classes.values())
+
+
+def board_before(result: Review, index: int) -> str:
+    """The board on which that move was played."""
+    marks, columns = list(result.board), result.board.index("/")
+    for move in result.moves[index:]:
+        marks[move.cell + move.cell // columns] = "."
+    return "".join(marks)
+
+
+def review_verdict(result: Review) -> str:
+    moves = result.moves
+    settled = len(moves)  # from this move on, every one is proved to change nothing
+    while settled and moves[settled - 1].blunder is False:
+        settled -= 1
+    if not settled:
+        return "No move was a blunder."
+    move = moves[settled - 1]
+    named = f"move {settled}, {move.player.upper()} at {cell_list([move.cell], result.board, result.variant)}"
+    if move.blunder:
+        return f"It was decided by {named}, which turned a {move.before} into a {move.after}."
+    proved = (
+        "No blunder is proved."
+        if result.decisive is None
+        else f"The last proved blunder is move {result.decisive + 1}."
+    )
+    if not move.after:
+        return proved
+    since = f"After {named}, it is a proved {move.after} for {move.player.upper()}"
+    return f"{proved} {since}; whether another move did better is not settled."
+
+
+def blunder_rate(counts: SideBlunders | PlyBlunders) -> str:
+    low, high = (
+        percent(count / max(counts.moves, 1)) for count in (counts.blunders, counts.blunders + counts.unsettled)
+    )
+    return f"{low} to {high}" if counts.unsettled else low

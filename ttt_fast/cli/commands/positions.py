@@ -47,13 +47,9 @@ def best(
     games: Annotated[
         str | None, Option(metavar="PATH", help="By recorded games: Parquet, CSV, SQLite, JSON, PGN, SGF or .psq.")
     ] = None,
-    one_based: Annotated[
-        bool, Option("--one-based", help="Numbers in --games, or else in moves, count from 1.")
-    ] = False,
-    columns: Annotated[
-        str | None, Option(metavar="ROLE=NAME,...", help="The columns of --games, as in game=ID,move=Square.")
-    ] = None,
-    marks: Annotated[str | None, Option(metavar="X,O,EMPTY", help="The numbers that mean those, as in 1,0,-1.")] = None,
+    one_based: opt.OneBased = False,
+    columns: opt.Columns = None,
+    marks: opt.Marks = None,
     goal: opt.Goal = "score",
     seconds: Annotated[float, Option(help="How long perfect play may search a board.")] = 10,
     size: opt.Size = None,
@@ -78,3 +74,29 @@ def best(
     from ttt_fast.cli.many_boards import answer_boards
 
     answer_boards(adviser, boards, as_moves, json)
+
+
+def review(
+    moves: Annotated[str | None, Option("--moves", metavar="MOVES", help='One game, such as "b2 a1 c3".')] = None,
+    games: Annotated[str | None, Option(metavar="PATH", help="Count the blunders in these recorded games.")] = None,
+    game: Annotated[int | None, Option(metavar="N", help="Judge only this one of --games, counting from 1.")] = None,
+    one_based: opt.OneBased = False,
+    columns: opt.Columns = None,
+    marks: opt.Marks = None,
+    seconds: Annotated[float, Option(help="How long the searches may take, in all.")] = 20,
+    size: opt.Size = None,
+    k: opt.K = None,
+    variant: opt.Variant = None,
+    first: opt.First = None,
+    plot: opt.Plot = None,
+    force: opt.Force = False,
+    json: opt.Json = False,
+) -> None:
+    """Find where a game was lost, or how often each side blunders in many."""
+    from ttt_fast.views.text.reviews import review_text
+
+    question = partial(
+        ttt_fast.review, moves, games=games, game=game, size=size, k=k, variant=variant, first=first, seconds=seconds,
+        one_based=one_based, marks=marks, columns=columns,
+    )  # fmt: skip
+    answer(question, review_text, json, plot, force)

@@ -8,6 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from ttt_fast.game import mask_of
 from ttt_fast.kernels.base.jit import inline
@@ -34,9 +35,13 @@ def set_words(cells: int) -> int:
     return -(-cells // WORD_BITS)
 
 
-def as_cell_set(members: Iterable[int], cells: int) -> list[int]:
-    mask = mask_of(members)
+def as_cell_set(chosen: Iterable[int], cells: int) -> list[int]:
+    mask = mask_of(chosen)
     return [signed((mask >> (word * WORD_BITS)) % 2**WORD_BITS) for word in range(set_words(cells))]
+
+
+def members(cells: NDArray[np.int64]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.unpackbits(cells.view(np.uint8), bitorder="little"))
 
 
 @inline
@@ -72,6 +77,15 @@ def count_cells(cells: Pointer, words: int) -> int:
     for word in range(words):
         count += count_bits(cells[word])
     return count
+
+
+@inline
+def first_cell(cells: Pointer) -> int:
+    """Of a set that is not empty."""
+    word = 0
+    while not cells[word]:
+        word += 1
+    return word * WORD_BITS + lowest_bit(cells[word])
 
 
 @inline

@@ -20,7 +20,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ttt_fast.game import Game
-from ttt_fast.kernels.base.jit import inline, routine, unrolled
+from ttt_fast.kernels.base.jit import inline, kernel, routine, unrolled
 from ttt_fast.kernels.base.keys import HALF, Words
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit, shift_down, spread
@@ -277,3 +277,10 @@ def find_highest(
     if scorer.samples:
         _sample(board, scorer, highest, seed, given, out)
     return bool(highest)
+
+
+@kernel
+def score_cells(board: Board, scorer: Scorer, ply: int, scratch: Pointer) -> None:
+    """Brings `scorer.scores` up to date for the mover."""
+    scratch[0] = 0
+    find_highest(board, scorer, scratch, ply, 0, 0, board.open, scratch + 1)

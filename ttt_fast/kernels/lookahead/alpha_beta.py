@@ -6,10 +6,9 @@ in proof.py.
 
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, zero_items
-from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
-from ttt_fast.kernels.board.board import CELL, THREATS, Board, entry_at, go_back_to_start, mover_at
-from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, intersect, keep_highest
-from ttt_fast.kernels.lookahead.proof import NO, OPEN, ProofSearch, pop, push
+from ttt_fast.kernels.board.board import CELL, THREATS, Board, entry_at, mover_at
+from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, first_cell, flip_cell, intersect, keep_highest
+from ttt_fast.kernels.lookahead.proof import ANY_ORDER, NO, OPEN, ProofSearch, pop, push
 from ttt_fast.kernels.lookahead.transpositions import recall, remember
 
 YES = 1
@@ -58,11 +57,9 @@ def _examine(search: ProofSearch, depth: int) -> int:
 
 @inline
 def _take_preferred(search: ProofSearch, depth: int) -> int:
-    untried, best, word = search.untried + depth * search.board.words, search.scratch, 0
-    keep_highest(search.preference, untried, search.board.words, best)
-    while not best[word]:
-        word += 1
-    cell = word * WORD_BITS + lowest_bit(best[word])
+    untried = search.untried + depth * search.board.words
+    keep_highest(search.preference, untried, search.board.words, search.scratch)
+    cell = first_cell(search.scratch)
     flip_cell(untried, cell)
     return cell
 
@@ -100,12 +97,8 @@ def begin_by_ply(search: ProofSearch, ply: int, attacker: int, end: int, order: 
 
 
 @kernel
-def ask_by_ply(search: ProofSearch, ply: int, cell: int, attacker: int, end: int, order: int) -> None:
-    """After the mover plays `cell`, which must not end the game."""
-    go_back_to_start(search.board)
-    zero_items(search.position_hash, 2)
-    push(search, cell, ply)
-    begin_by_ply(search, ply + 1, attacker, end, order)
+def ask_by_ply(search: ProofSearch, ply: int, attacker: int, end: int) -> None:
+    begin_by_ply(search, ply, attacker, end, ANY_ORDER)
 
 
 @kernel

@@ -19,12 +19,13 @@ from ttt_fast.kernels.lookahead.proof import (
     begin,
     copy_position,
     find_useful,
+    hash_position,
     new_search,
     pop,
     push,
     search_further,
 )
-from ttt_fast.kernels.lookahead.transpositions import hash_mark, new_transpositions
+from ttt_fast.kernels.lookahead.transpositions import new_transpositions
 from ttt_fast.kernels.lookahead.uct import Tree, new_tree
 from ttt_fast.rules.program import Program
 from ttt_fast.rules.vocabulary import Op
@@ -99,11 +100,8 @@ def _sift(foresight: Foresight, ply: int, attacker: int, moves: int, order: int,
 
 @inline
 def load_position(foresight: Foresight, board: Board, ply: int) -> None:
-    search = foresight.search
-    copy_position(board, search.board)
-    zero_items(search.position_hash, 2)
-    for earlier in range(ply):
-        hash_mark(search.table, search.position_hash, board.moves[earlier], mover_at(board, earlier))
+    copy_position(board, foresight.search.board)
+    hash_position(foresight.search, board.moves, ply)
 
 
 @routine

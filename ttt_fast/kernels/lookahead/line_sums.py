@@ -4,7 +4,7 @@ from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, integers, zero_items
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, marks_in
-from ttt_fast.kernels.board.cell_sets import cells_scoring
+from ttt_fast.kernels.board.cell_sets import add_cell, cells_scoring
 from ttt_fast.rules.score import potential_weights
 
 
@@ -15,7 +15,7 @@ def potentials(k: int) -> Pointer:
 
 
 @inline
-def _lines_in_reach(board: Board, side: int, reach: int, first_slot: int) -> int:
+def lines_in_reach(board: Board, side: int, reach: int, first_slot: int) -> int:
     """A bit for each of 64 slots that is a free line of the side's, and lacks no more than `reach` marks."""
     own, other = (board.counts + side * board.slots, board.counts + (1 - side) * board.slots)
     near = -(reach >= board.k)
@@ -34,8 +34,8 @@ def sum_lines(board: Board, side: int, weights: Pointer, reach: int, their_reach
     own_total = 0
     zero_items(scores, board.cells)
     for first_slot in range(0, DIRECTIONS * board.cells, WORD_BITS):
-        own = _lines_in_reach(board, side, reach, first_slot)
-        theirs = _lines_in_reach(board, 1 - side, their_reach, first_slot)
+        own = lines_in_reach(board, side, reach, first_slot)
+        theirs = lines_in_reach(board, 1 - side, their_reach, first_slot)
         left = own | theirs
         while left:
             bit = lowest_bit(left)
@@ -47,3 +47,17 @@ def sum_lines(board: Board, side: int, weights: Pointer, reach: int, their_reach
             for i in range(board.k):
                 scores[board.line_cells[line + i]] += weight
     return own_total
+
+
+@routine
+def add_cells_in_reach(board: Board, side: int, reach: int, cells: Pointer) -> None:
+    """Adds the open cells of the side's free lines that lack no more than `reach` marks. No taken cell stays."""
+    for first_slot in range(0, DIRECTIONS * board.cells, WORD_BITS):
+        left = lines_in_reach(board, side, reach, first_slot)
+        while left:
+            line = first_slot + lowest_bit(left)
+            left &= left - 1
+            for i in range(board.k):
+                add_cell(cells, board.line_cells[line + i], 1)
+    for word in range(board.words):
+        cells[word] &= board.open[word]

@@ -1,8 +1,7 @@
-"""Threat-space search: can the attacker force a line within so many moves of its own? A yes is always a proof.
+"""Can the attacker force a line within so many moves of its own? A yes is always a proof.
 
-The *order* says how quiet the attacker's moves may be. At order 1 each makes a threat. At order 2 each would win at
-order 1 if the defender passed, and so on (Thomsen's lambda search). At ANY_ORDER the attacker may play anything, and
-only then is a no a proof as well.
+At *order* 1 each of the attacker's moves makes a threat. At ANY_ORDER it may play anything, and then a no is a proof as
+well. threat_space.py has the orders between.
 
 All the pruning rests on one fact: an extra mark never harms its owner. So a move is never worse than a pass, and a
 move that is on no line which either side can finish in time is the same as a pass. The variants lack that, and use
@@ -18,12 +17,9 @@ import numpy as np
 from ttt_fast.game import NO_MOVE, Position
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store_word, struct, zero_items, zeros
-from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
+from ttt_fast.kernels.base.words import WORD_BITS
 from ttt_fast.kernels.board.board import (
-    CELL,
-    OTHER_CELL,
     PAIRS,
-    THREATS,
     Board,
     entry_at,
     go_back_to_start,
@@ -34,8 +30,19 @@ from ttt_fast.kernels.board.board import (
     set_up,
     take_back,
 )
-from ttt_fast.kernels.board.cell_sets import add_cell, cells_scoring, count_cells, flip_cell, has_cell, keep_highest
+from ttt_fast.kernels.board.cell_sets import (
+    add_cell,
+    cells_scoring,
+    count_cells,
+    first_cell,
+    flip_cell,
+    has_cell,
+    keep_highest,
+)
+from ttt_fast.kernels.board.threats import find_threats_and_forks, winning_cell
+from ttt_fast.kernels.lookahead.dominance import is_dominated
 from ttt_fast.kernels.lookahead.line_sums import sum_lines
+from ttt_fast.kernels.lookahead.pairing import PAIRING_WORDS, has_pairing
 from ttt_fast.kernels.lookahead.transpositions import Transpositions, hash_mark, recall, remember
 
 NO, OPEN = 0, -1  # any other answer is how many moves of its own the attacker needs, at most
@@ -56,7 +63,7 @@ class ProofSearch(NamedTuple):
     promise: Pointer  # [depth, cell]: for move ordering, the higher the sooner
     preference: Pointer  # [cell]: the same for alpha_beta.py, in every position
     partners: Pointer  # scratch: [cell]
-    scratch: Pointer  # a set of cells
+    scratch: Pointer  # a set of cells, or what `has_pairing` needs
 
 
 def new_search(start: Position, table: Transpositions) -> ProofSearch:
@@ -73,7 +80,7 @@ def new_search(start: Position, table: Transpositions) -> ProofSearch:
         promise=Pointer(np.empty(depths * board.cells + WORD_BITS, np.int64)),
         preference=Pointer(np.pad(lines if start.game.line_worth > 0 else lines.max() - lines, (0, WORD_BITS)) + 1),
         partners=zeros(board.cells, np.int16),
-        scratch=zeros(board.words),
+        scratch=zeros(max(board.words, PAIRING_WORDS)),
     )
 
 
@@ -130,29 +137,32 @@ def _examine(search: ProofSearch, depth: int) -> int:
     untried, forks = search.untried + depth * board.words, search.scratch
     if not moves:
         return NO
-    if _winning_cell(board, mover) != NO_MOVE:
+    if winning_cell(board, mover)[0] != NO_MOVE:
         return 1 if attacking else NO
-    forced = _winning_cell(board, 1 - mover)
-    if forced == SEVERAL:
+    forced, are_several = winning_cell(board, 1 - mover)
+    if are_several:
         return NO if attacking else 1
     if moves == 1 or (not attacking and order == 1 and forced == NO_MOVE):
         return NO
+    find_threats_and_forks(board, mover, search.partners, untried, forks)
+    if count_cells(forks, board.words) if forced == NO_MOVE else has_cell(forks, forced):
+        return 2 if attacking else NO
+    is_long = order == ANY_ORDER and moves > board.k  # every free line can still be finished
     if attacking:
-        _find_threats_and_forks(board, mover, search.partners, untried, forks)
-        if count_cells(forks, board.words) if forced == NO_MOVE else has_cell(forks, forced):
-            return 2
         has_threat_move = count_cells(untried, board.words) if forced == NO_MOVE else has_cell(untried, forced)
         if moves == 2 or (order == 1 and not has_threat_move):
             return NO
         enough, too_few = recall(search.table, search.position_hash, _question(search, frame))
         if not too_few < moves < enough:
             return enough if moves >= enough else NO
+        if is_long and board.words == 1 and has_pairing(board, mover, search.scratch):
+            return NO
     if forced != NO_MOVE:
         zero_items(untried, board.words)
         add_cell(untried, forced, 1)
-    elif order > 1:
-        if order == ANY_ORDER and moves > board.k:  # a probe would rule out no cell
-            return _list_moves(search, depth, moves)
+    elif is_long and not attacking:  # a pass would rule out no cell
+        return _list_moves(search, depth, moves)
+    elif order == ANY_ORDER:
         frame[_PROBING] = 1
     return OPEN
 
@@ -161,27 +171,33 @@ def _examine(search: ProofSearch, depth: int) -> int:
 def _list_moves(search: ProofSearch, depth: int, moves: int) -> int:
     """NO, or else OPEN with the moves that can matter to a win in that many."""
     board, frame = search.board, search.frames + depth * _FRAME
-    attacking, order = frame[_ATTACKING], frame[_ORDER]
+    attacking = frame[_ATTACKING]
     attacker = mover_at(board, frame[_PLY] + 1 - attacking)
-    reach, their_reach = (min(moves, order + 1), 0) if attacking and order != ANY_ORDER else (moves, moves - attacking)
-    weight = find_useful(search, depth, attacker, reach, their_reach, search.untried + depth * board.words)
+    weight = find_useful(search, depth, attacker, moves, moves - attacking, search.untried + depth * board.words)
     # Erdos and Selfridge: below this weight the defender can block every line.
-    is_blockable = order == ANY_ORDER and moves == frame[_MOVES] and weight << attacking < 1 << board.k
+    is_blockable = moves == frame[_MOVES] and weight << attacking < 1 << board.k
     return NO if is_blockable or not weight else OPEN
 
 
 @inline
-def _take_most_promising(search: ProofSearch, depth: int) -> int:
+def _most_promising(search: ProofSearch, depth: int) -> int:
     board, untried = search.board, search.untried + depth * search.board.words
-    best, word = untried, 0
-    if search.frames[depth * _FRAME + _ORDER] > 1:
-        best = search.scratch
-        keep_highest(search.promise + depth * board.cells, untried, board.words, best)
-    while not best[word]:
-        word += 1
-    cell = word * WORD_BITS + lowest_bit(best[word])
-    flip_cell(untried, cell)
-    return cell
+    if search.frames[depth * _FRAME + _ORDER] == 1:
+        return first_cell(untried)
+    keep_highest(search.promise + depth * board.cells, untried, board.words, search.scratch)
+    return first_cell(search.scratch)
+
+
+@inline
+def _has_more_to_try(search: ProofSearch, depth: int) -> bool:
+    """A move is dropped if one that dominates it has failed."""
+    board, untried = search.board, search.untried + depth * search.board.words
+    while count_cells(untried, board.words):
+        cell = _most_promising(search, depth)
+        if search.frames[depth * _FRAME + _ORDER] == 1 or not is_dominated(board, cell, untried):
+            return True
+        flip_cell(untried, cell)
+    return False
 
 
 @inline
@@ -190,12 +206,14 @@ def _descend(search: ProofSearch, depth: int) -> None:
     frame = search.frames + depth * _FRAME
     ply, moves, order, attacking = frame[_PLY], frame[_MOVES], frame[_ORDER], frame[_ATTACKING]
     if not frame[_PROBING]:
-        push(search, _take_most_promising(search, depth), ply)
+        cell = _most_promising(search, depth)
+        flip_cell(search.untried + depth * search.board.words, cell)
+        push(search, cell, ply)
         _set_frame(frame + _FRAME, ply + 1, moves - attacking, order, 1 - attacking)
     elif attacking:
         _set_frame(frame + _FRAME, ply, moves, 1, 1)
     else:
-        _set_frame(frame + _FRAME, ply + 1, moves, order - (order != ANY_ORDER), 1)
+        _set_frame(frame + _FRAME, ply + 1, moves, order, 1)
 
 
 @inline
@@ -211,9 +229,7 @@ def _resume(search: ProofSearch, depth: int, answer: int) -> int:
     elif was_probe:
         answer = _list_moves(search, depth, frame[_MOVES] if attacking else answer)
     else:
-        answer = (
-            OPEN if count_cells(search.untried + depth * search.board.words, search.board.words) else frame[_LONGEST]
-        )
+        answer = OPEN if _has_more_to_try(search, depth) else frame[_LONGEST]
     if attacking and answer != OPEN:
         remember(search.table, search.position_hash, _question(search, frame), answer or frame[_MOVES], answer != NO)
     return answer
@@ -236,9 +252,6 @@ def search_further(search: ProofSearch, nodes: int) -> int:
     return OPEN
 
 
-SEVERAL = -2
-
-
 @inline
 def copy_position(source: Board, target: Board) -> None:
     """The dead entries of the logs are left out. Both boards must log pairs."""
@@ -253,49 +266,37 @@ def copy_position(source: Board, target: Board) -> None:
 
 
 @inline
-def _winning_cell(board: Board, side: int) -> int:
-    """The one cell that would complete a line for `side`, or else NO_MOVE or SEVERAL."""
-    found = NO_MOVE
-    for index in range(board.log_ends[THREATS + side]):
-        entry = entry_at(board, THREATS + side, index)
-        if is_live(board, entry) and entry[CELL] != found:
-            found = entry[CELL] if found == NO_MOVE else SEVERAL
-    return found
-
-
-@inline
-def _find_threats_and_forks(board: Board, side: int, partners: Pointer, out: Pointer, forks: Pointer) -> None:
-    """Sets `out` to the cells that make a threat, and `forks` to those that make two with different winning cells."""
-    zero_items(out, board.words)
-    zero_items(forks, board.words)
-    for index in range(board.log_ends[PAIRS + side]):
-        entry = entry_at(board, PAIRS + side, index)
-        if is_live(board, entry):
-            for cell, partner in ((entry[CELL], entry[OTHER_CELL]), (entry[OTHER_CELL], entry[CELL])):
-                add_cell(forks, cell, has_cell(out, cell) & (partners[cell] != partner))
-                add_cell(out, cell, 1)
-                partners[cell] = partner
-
-
-AS_IT_STANDS, PASS = -1, -2  # in place of a cell
-
-
-@kernel
-def prepare(search: ProofSearch, ply: int, weights: Pointer) -> None:
-    """Sets up a new search's board, and leaves the sum of each cell's lines at the start of `search.promise`."""
-    board = search.board
-    set_up(board, ply)
-    sum_lines(board, mover_at(board, ply), weights, board.k, board.k, search.promise)
-
-
-@kernel
-def ask(search: ProofSearch, ply: int, cell: int, attacker: int, moves: int, order: int) -> None:
-    """Whether the attacker wins in `moves` more after the mover plays `cell`, which must not end the game."""
-    go_back_to_start(search.board)
+def hash_position(search: ProofSearch, moves: Pointer, ply: int) -> None:
     zero_items(search.position_hash, 2)
-    if cell >= 0:
-        push(search, cell, ply)
-    begin(search, ply + (cell != AS_IT_STANDS), attacker, moves, order)
+    for earlier in range(ply):
+        hash_mark(search.table, search.position_hash, moves[earlier], mover_at(search.board, earlier))
+
+
+@kernel
+def prepare(search: ProofSearch, ply: int) -> None:
+    """Sets up a new search's board."""
+    set_up(search.board, ply)
+
+
+@kernel
+def go_to(search: ProofSearch, start_ply: int, ply: int, weights: Pointer) -> bool:
+    """Makes the moves that `board.moves` has after the start. Returns whether the last one completes a line.
+
+    It leaves the sum of each cell's lines at the start of `search.promise`.
+    """
+    board, is_complete = search.board, False
+    go_back_to_start(board)
+    for each in range(start_ply, ply):
+        is_complete = make(board, board.moves[each], each)
+    hash_position(search, board.moves, ply)
+    sum_lines(board, mover_at(board, ply), weights, board.k, board.k, search.promise)
+    return is_complete
+
+
+@kernel
+def ask(search: ProofSearch, ply: int, attacker: int, end: int) -> None:
+    """Whether the attacker wins by the ply `end`."""
+    begin(search, ply, attacker, max(end - ply + (mover_at(search.board, ply) == attacker), 0) // 2, ANY_ORDER)
 
 
 @kernel

@@ -20,12 +20,12 @@ _CODES = Pointer(np.frombuffer(np.random.default_rng(0).bytes(MAX_SIDE**2 * 2 * 
 @struct
 class Transpositions(NamedTuple):
     codes: Pointer  # [cell, side, 2]
-    last_entry: int
+    last_bucket: int
     entries: Pointer
 
 
 def new_transpositions(bits: int) -> Transpositions:
-    return Transpositions(codes=_CODES, last_entry=2**bits - 1, entries=zeros(_ENTRY_WORDS << bits))
+    return Transpositions(codes=_CODES, last_bucket=2 ** (bits - 1) - 1, entries=zeros(_ENTRY_WORDS << bits))
 
 
 @inline
@@ -37,21 +37,28 @@ def hash_mark(table: Transpositions, position_hash: Pointer, cell: int, side: in
 
 
 @inline
-def _entry(table: Transpositions, position_hash: Pointer, question: int) -> tuple[Pointer, int]:
+def _bucket(table: Transpositions, position_hash: Pointer, question: int) -> tuple[Pointer, int]:
     word = position_hash[0] ^ mix(question)
-    return table.entries + (word & table.last_entry) * _ENTRY_WORDS, word
+    return table.entries + (word & table.last_bucket) * 2 * _ENTRY_WORDS, word
 
 
 @inline
 def recall(table: Transpositions, position_hash: Pointer, question: int) -> tuple[int, int]:
     """The fewest moves known to be enough for a win, and the most known not to be. `question` is above 0."""
-    entry, word = _entry(table, position_hash, question)
-    return (entry[2] >> 16, entry[2] & _NEVER) if entry[0] == word and entry[1] == position_hash[1] else (_NEVER, 0)
+    bucket, word = _bucket(table, position_hash, question)
+    for entry in (bucket, bucket + _ENTRY_WORDS):
+        if entry[0] == word and entry[1] == position_hash[1]:
+            return (entry[2] >> 16) & _NEVER, entry[2] & _NEVER
+    return _NEVER, 0
 
 
 @inline
 def remember(table: Transpositions, position_hash: Pointer, question: int, moves: int, are_enough: bool) -> None:
+    """A bucket's first entry keeps the position that was searched deepest, and its second the latest of the others."""
     enough, too_few = recall(table, position_hash, question)
-    entry, word = _entry(table, position_hash, question)
-    entry[0], entry[1] = word, position_hash[1]
-    entry[2] = (min(enough, moves) << 16) | too_few if are_enough else (enough << 16) | max(too_few, moves)
+    enough, too_few = (min(enough, moves), too_few) if are_enough else (enough, max(too_few, moves))
+    entry, word = _bucket(table, position_hash, question)
+    depth = too_few if enough == _NEVER else enough
+    if entry[0] != word and depth < entry[2] >> 32:
+        entry = entry + _ENTRY_WORDS
+    entry[0], entry[1], entry[2] = word, position_hash[1], (depth << 32) | (enough << 16) | too_few

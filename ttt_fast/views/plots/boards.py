@@ -26,12 +26,13 @@ _MOST_BARS, _MOST_LOSSES = 16, 4
 Move = Group | RatedMove | SolvedMove
 
 
-def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Move]) -> Figure:
+def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Move], line: Cells = ()) -> Figure:
     rows, columns = ratings.board.count("/") + 1, ratings.board.index("/")
     inches = max(4.2 / max(rows, columns), 0.55)  # a cell
     figure = new_figure(title, inches * columns + (6 if moves else 1), max(inches * rows, 3.5) + 1.5)
     if not moves:
         _heat_map(figure.subplots(), ratings, rows, columns, inches)
+        _light_up(figure.axes[0], line, columns)
         return figure
     left, right = figure.subplots(1, 2, width_ratios=[inches * columns, 5])
     _heat_map(left, ratings, rows, columns, inches)
@@ -83,7 +84,7 @@ def draw_losses(result: Audit) -> Figure:
         for number, (moves, fatal) in enumerate(games, 1):
             axes = panel.add_subplot(1, most, number, title=why_lost(side, fatal) or f"{len(moves)} moves")
             axes.title.set_fontsize(10)
-            _game(axes, start, moves, fatal, 300 / most / max(game.rows, game.columns))
+            draw_game(axes, start, moves, fatal, 300 / most / max(game.rows, game.columns))
     return figure
 
 
@@ -107,6 +108,11 @@ def _mark(axes: Axes, row: int, column: int, mark: str, size: float) -> None:
 def _outline(axes: Axes, row: int, column: int, fill: str) -> None:
     corner = column - 0.46, row - 0.46
     axes.add_patch(Rectangle(corner, 0.92, 0.92, facecolor=fill, edgecolor="black", linestyle="--"))
+
+
+def _light_up(axes: Axes, line: Cells, columns: int) -> None:
+    for cell in line:
+        axes.add_patch(Rectangle((cell % columns - 0.5, cell // columns - 0.5), 1, 1, facecolor="#b5e3d0", zorder=0.5))
 
 
 def _shade(ratings: CellRatings, cell: int) -> tuple[float, ...]:
@@ -137,12 +143,13 @@ def _heat_map(axes: Axes, ratings: CellRatings, rows: int, columns: int, inches:
             axes.text(column + 0.46, row - 0.46, sign, ha="right", va="top", color=ink, size=min(18 * inches, 16))
 
 
-def _game(axes: Axes, start: Position, moves: Cells, fatal: int | None, size: float) -> None:
+def draw_game(axes: Axes, start: Position, moves: Cells, fatal: int | None, size: float, line: Cells = ()) -> None:
     game = start.game
     _blank_board(axes, game.rows, game.columns)
     for cell, mark in enumerate(start.flat):
         if mark != ".":
             _mark(axes, *divmod(cell, game.columns), mark, size)
+    _light_up(axes, line, game.columns)
     for number, cell in enumerate(moves):
         row, column = divmod(cell, game.columns)
         if number == fatal:

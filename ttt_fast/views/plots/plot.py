@@ -13,6 +13,7 @@ from ttt_fast.analysis.compare import Comparison
 from ttt_fast.analysis.exact import Exact
 from ttt_fast.analysis.goals import PAYOFFS
 from ttt_fast.analysis.results import Result
+from ttt_fast.analysis.review import Blunders, Review
 from ttt_fast.analysis.search import Search
 from ttt_fast.analysis.simulate import Simulation
 from ttt_fast.analysis.sweep import Sweep
@@ -23,6 +24,7 @@ from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
 from ttt_fast.views.plots.figures import draw_lengths, draw_outcomes, in_our_style
+from ttt_fast.views.plots.reviews import draw_blunders, draw_review
 from ttt_fast.views.plots.scores import draw_comparison, draw_search, draw_sweep, draw_tournament, draw_tuning
 from ttt_fast.views.ratings import move_ratings, opening_ratings
 from ttt_fast.views.wording import ENDINGS, game_text, matchup, method_in_words
@@ -65,7 +67,9 @@ def _figure(result: Result, goal: str) -> Figure:
         case Exact():
             return _match(f"{matchup(result)}: exact", result, goal, pooled=False)
         case Best(result=str(ending)):
-            return draw_cells(f"The game is over: {ENDINGS[ending]}", move_ratings(result), result.moves)
+            return draw_cells(
+                f"The game is over: {ENDINGS[ending]}", move_ratings(result), (), result.completed_line or ()
+            )
         case Best(turn=str(turn)):
             title = f"{turn.upper()} to move on {game_text(result)}, by {method_in_words(result)}"
             return draw_cells(title, move_ratings(result), result.moves)
@@ -73,6 +77,10 @@ def _figure(result: Result, goal: str) -> Figure:
             return draw_losses(result)
         case Comparison():
             return draw_comparison(result)
+        case Review():
+            return draw_review(result)
+        case Blunders():
+            return draw_blunders(result)
         case Search():
             return draw_search(result)
         case Sweep():

@@ -56,6 +56,16 @@ def grid(board: str, labels: dict[int, str]) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
+def numbered_grid(
+    board: str, turn: str, moves: Sequence[int], line: Sequence[int] = (), first_number: int = 1
+) -> list[str]:
+    """Each move as its mark and its number. The cells of a completed `line` are in brackets."""
+    marks = "XO" if turn == "x" else "OX"
+    labels = {cell: f"{marks[index % 2]}{first_number + index}" for index, cell in enumerate(moves)}
+    flat = board.replace("/", "")
+    return grid(board, labels | {cell: f"[{labels.get(cell, flat[cell])}]" for cell in line})
+
+
 def ratings_grid(ratings: CellRatings) -> list[str]:
     signs = dict.fromkeys(ratings.close, "~") | dict.fromkeys(ratings.best, "*")
     labels = {cell: signs.get(cell, "") + label for cell, label in ratings.labels.items()}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
 from ttt_fast.game import rules_text
 from ttt_fast.views.ratings import move_ratings
-from ttt_fast.views.text.layout import Lines, grid, rates_table, ratings_grid, table
-from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, counted, game_text, method_in_words
+from ttt_fast.views.text.layout import Lines, numbered_grid, rates_table, ratings_grid, table
+from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, counted, game_text, method_in_words, typed_moves
 
 if TYPE_CHECKING:
     from ttt_fast.analysis.enumerate import Enumeration
@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 
 def best_text(result: Best) -> Lines:
     if result.result:
-        yield from [*grid(result.board, {}), "", f"The game is over: {ENDINGS[result.result]}."]
+        yield from [
+            *numbered_grid(result.board, "x", (), result.completed_line or ()),
+            "",
+            f"The game is over: {ENDINGS[result.result]}.",
+        ]
         return
     ratings = move_ratings(result)
     board = result.board if len(result.board) <= LONGEST_NAMED else result.size
@@ -26,6 +30,11 @@ def best_text(result: Best) -> Lines:
     unsettled = sum(isinstance(move, SolvedMove) and not move.value for move in result.moves)
     if unsettled:
         yield f"Unsettled: {unsettled} of {len(result.moves)} moves. More --seconds may settle some."
+    shown = next((move for move in result.moves if move.cell in result.best), None)
+    if isinstance(shown, SolvedMove) and shown.continuation:
+        moves = typed_moves(shown.continuation, result.board, result.variant)
+        yield from ["", f"How it {'wins' if shown.value == 'win' else 'loses'}: {moves}", ""]
+        yield from numbered_grid(result.board, result.turn or "", shown.continuation)
     rated = [move for move in result.moves if isinstance(move, RatedMove)]
     if rated:
         yield from ["", *rates_table(rated, result.board)]

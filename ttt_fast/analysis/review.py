@@ -1,0 +1,181 @@
+"""Judges the moves of one game, or counts the blunders in a file of them. Every verdict is a proof."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ttt_fast.analysis.results import Result, Rows, optional, plain
+from ttt_fast.analysis.reviewing.one_game import SettledGame, is_blunder
+from ttt_fast.errors import InputError, check_range, check_seconds
+from ttt_fast.game import SIDES, Cells, O, Position, Size, X
+from ttt_fast.interrupts import one_question
+from ttt_fast.notation.boards import Moves, Setting
+from ttt_fast.notation.dialect import Columns, read_dialect
+from ttt_fast.notation.moves import read_game
+from ttt_fast.solving.perfect_play import tables_from
+
+if TYPE_CHECKING:
+    from ttt_fast.recorded.collection import RecordedGames
+    from ttt_fast.storage.paths import PathLike
+
+_EXPLAINING = 0.1  # of the time
+
+
+@dataclass(frozen=True)
+class ReviewedMove:
+    cell: int
+    player: str
+    before: str | None  # the value for its player; None if it is not settled
+    after: str | None
+    blunder: bool | None
+    better: tuple[int, ...] | None = optional()
+    continuation: tuple[int, ...] | None = optional()  # from before the move: the win that it missed, or else its loss
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Review(Result):
+    size: str
+    k: int
+    variant: str | None = optional()
+    board: str  # after the last move
+    result: str | None
+    completed_line: tuple[int, ...] | None = optional()
+    decisive: int | None  # the index of the last proved blunder
+    moves: tuple[ReviewedMove, ...]
+
+    def _rows(self) -> Rows:
+        return Rows.of(ReviewedMove, self.moves, "better", "continuation")
+
+
+@dataclass(frozen=True)
+class PlyBlunders:
+    ply: int  # the marks on the board after the move
+    moves: int
+    blunders: int
+    unsettled: int
+
+
+@dataclass(frozen=True)
+class _PlyRow(PlyBlunders):
+    player: str
+
+
+@dataclass(frozen=True)
+class SideBlunders:
+    moves: int
+    blunders: int
+    unsettled: int
+    by_ply: tuple[PlyBlunders, ...]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Blunders(Result):
+    size: str
+    k: int
+    variant: str | None = optional()
+    source: str
+    method: str  # "exact" if the whole board was solved, and else "search"
+    games: int
+    x: SideBlunders
+    o: SideBlunders
+
+    def _rows(self) -> Rows:
+        rows = [{**plain(each), "player": side} for side in SIDES for each in getattr(self, side).by_ply]
+        return Rows(_PlyRow, sorted(rows, key=lambda row: row["ply"]))
+
+    def _summaries(self) -> dict[str, Any]:
+        sides = {"x": self.x, "o": self.o}
+        return {
+            name: {"moves": side.moves, "blunders": side.blunders, "unsettled": side.unsettled}
+            for name, side in sides.items()
+        }
+
+
+@one_question()
+def review(
+    moves: Moves | None = None,
+    *,
+    games: "PathLike | None" = None,
+    game: int | None = None,
+    size: Size | None = None,
+    k: int | None = None,
+    variant: str | None = None,
+    first: str | None = None,
+    seconds: float = 20,
+    one_based: bool = False,
+    marks: str | Sequence[Any] | None = None,
+    columns: Columns | None = None,
+) -> Review | Blunders:
+    """Judges each of the `moves` of one game. Or counts the blunders in the `games` of a file or folder.
+
+    With `game`, it judges only that one of the file's games, counting from 1. Searches last about `seconds` in all.
+    `one_based`, `marks` and `columns` are as in `best`.
+    """
+    check_seconds(seconds)
+    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
+    if moves is not None and games is None:
+        if (game, marks, columns) != (None, None, None):
+            raise InputError("--game, --marks and --columns are about a file, so they go with --games")
+        start = setting.position()
+        return _review(start, read_game(start, moves, one_based), seconds)
+    if moves is not None or games is None:
+        raise InputError("give the --moves of one game, or a file of --games, but not both")
+    from ttt_fast.analysis.reviewing.many_games import nth_game
+    from ttt_fast.recorded.collection import open_games
+
+    recorded = open_games(games, setting, dialect)
+    if game is None:
+        return _blunders(recorded, seconds)
+    check_range("the game's number", game, 1, 2**62)
+    return _review(recorded.start, nth_game(recorded, game), seconds)
+
+
+def _review(start: Position, cells: Cells, seconds: float) -> Review:
+    if not cells:
+        raise InputError("the game has no moves to review")
+    game = SettledGame(start, cells, tables_from(start))
+    game.settle((1 - _EXPLAINING) * seconds)
+    verdicts = [is_blunder(game.values[index], game.after(index)) for index in range(len(cells))]
+    blunders = [index for index, verdict in enumerate(verdicts) if verdict]
+    reasons = {index: game.explain(index, _EXPLAINING * seconds / len(blunders)) for index in reversed(blunders)}
+    last = game.positions[-1]
+    return Review(
+        size=start.game.size,
+        k=start.game.k,
+        variant=start.game.variant,
+        board=str(last),
+        result=last.result,
+        completed_line=last.cells_in_lines or None,
+        decisive=max(blunders, default=None),
+        moves=tuple(
+            ReviewedMove(
+                cell, game.positions[at].turn, game.values[at], game.after(at), verdicts[at], *reasons.get(at, ())
+            )
+            for at, cell in enumerate(cells)
+        ),
+    )
+
+
+def _blunders(games: "RecordedGames", seconds: float) -> Blunders:
+    from ttt_fast.analysis.reviewing.many_games import count_blunders
+
+    start, (counts, is_exact) = games.start, count_blunders(games, seconds)
+    by_ply = [PlyBlunders(ply, *row) for ply, row in enumerate(counts.tolist(), start.ply + 1) if row[0]]
+    if not by_ply:
+        raise InputError(f"{games.path} has no moves to review")
+
+    def of_side(side: int) -> SideBlunders:
+        own = tuple(by_ply[side != start.mover :: 2])
+        moves, blunders, unsettled = counts[int(side != start.mover) :: 2].sum(0).tolist()
+        return SideBlunders(moves, blunders, unsettled, own)
+
+    return Blunders(
+        size=start.game.size,
+        k=start.game.k,
+        variant=start.game.variant,
+        source=str(games.path),
+        method="exact" if is_exact else "search",
+        games=by_ply[0].moves,
+        x=of_side(X),
+        o=of_side(O),
+    )

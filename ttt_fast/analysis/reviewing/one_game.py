@@ -1,0 +1,97 @@
+"""Settles the positions of one game, from the last to the first."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ttt_fast import progress
+from ttt_fast.game import Cells, Position
+from ttt_fast.solving.perfect_play import OPPOSITE, WORTH, Solver, Verdict, Verdicts, solver_for, value_of
+from ttt_fast.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from ttt_fast.solving.tables import Tables
+
+_FIRST_LOOK = 0.1  # of the time, shared by all the positions
+_NEXT_TO_A_PROOF = 1 / 3  # of the time that is left, for a position whose successor is settled
+
+
+def is_blunder(before: str | None, after: str | None) -> bool | None:
+    """Whether a move made its player's value worse, or None if that is not proved either way."""
+    if before and after:
+        return WORTH[after] < WORTH[before]
+    return False if before == "loss" or after == "win" else None
+
+
+class SettledGame:
+    """Position i is the one before move i. Its value is for its mover, and is None until it is proved."""
+
+    def __init__(self, start: Position, moves: Cells, tables: "Callable[[], Tables]") -> None:
+        self.moves, self.positions, self._tables = moves, [start], tables
+        for cell in moves:
+            self.positions.append(self.positions[-1].play(cell))
+        last = self.positions[-1]
+        ending = {None: None, "draw": "draw", last.turn: "win"}.get(last.result, "loss")
+        self.values: list[str | None] = [*[None] * len(moves), ending]
+        self._solvers: dict[int, Solver] = {}
+        self._verdicts: dict[int, Verdicts] = {}
+
+    def after(self, index: int) -> str | None:
+        """The value of that move for its player."""
+        return OPPOSITE[self.values[index + 1]]
+
+    def settle(self, seconds: float) -> None:
+        """A quick look at each position, and then a longer one at those that are left."""
+        count = len(self.positions)
+        with Stopwatch(seconds) as clock, progress.timed_task("Reviewing", seconds) as show, progress.hidden():
+            for is_first_look in (True, False):
+                for index in reversed(range(count)):
+                    left = seconds - clock.seconds()
+                    share = _FIRST_LOOK * seconds / count if is_first_look else left / (index + 1)
+                    if index < len(self.moves) and self.after(index) and not is_first_look:
+                        share = max(share, _NEXT_TO_A_PROOF * left)
+                    self._settle_position(index, min(share, left))
+                    show(clock.seconds())
+
+    def explain(self, index: int, seconds: float) -> tuple[Cells, Cells]:
+        """Of a blunder: the moves that are proved to keep the value, best first; and a game that shows the difference.
+
+        That is the win which was missed, or else the loss which follows.
+        """
+        verdicts = self._verdicts[index] = self._solvers[index].solve(seconds)
+        better = [cell for cell in _ranked(verdicts) if verdicts[cell].value == self.values[index]]
+        return tuple(better), self._continuation(index, better[0] if self.values[index] == "win" else self.moves[index])
+
+    def _settle_position(self, index: int, seconds: float) -> None:
+        if not self.values[index] and index < len(self.moves) and self.after(index) == "win":
+            self.values[index] = "win"
+        if not self.values[index] and seconds > 0:
+            if index not in self._solvers:
+                self._solvers[index] = solver_for(self.positions[index], self._tables)
+            self._verdicts[index] = self._solvers[index].solve(seconds, partial(self._value, index))
+        if not self.values[index] and index in self._verdicts:
+            self.values[index] = self._value(index, self._verdicts[index])
+
+    def _value(self, index: int, verdicts: Verdicts) -> str | None:
+        return value_of(self._with_move_played(index, verdicts))
+
+    def _with_move_played(self, index: int, verdicts: Verdicts) -> Verdicts:
+        """The next position may have settled that move where this one's search has not."""
+        if index == len(self.moves) or verdicts[self.moves[index]].value:
+            return verdicts
+        return {**verdicts, self.moves[index]: Verdict(self.after(index), None)}
+
+    def _continuation(self, index: int, cell: int) -> Cells:
+        if index in self._verdicts and self._verdicts[index][cell].value:
+            return self._solvers[index].continuation(cell)
+        following = index + 1  # only the move that was played can be settled without a proof of its own
+        if self.positions[following].result:
+            return (cell,)
+        if following not in self._verdicts:
+            return (cell, *self._continuation(following, self.moves[following]))
+        best = _ranked(self._with_move_played(following, self._verdicts[following]))[0]
+        return (cell, *self._continuation(following, best))
+
+
+def _ranked(verdicts: Verdicts) -> Sequence[int]:
+    return sorted(verdicts, key=lambda cell: (verdicts[cell].standing, cell))
