@@ -1,4 +1,4 @@
-"""The rules that look ahead, and `best`. OpenSpiel comes with the extra `bench`."""
+"""The rules that look ahead. OpenSpiel comes with the extra `bench`."""
 
 import math
 from collections import Counter
@@ -6,17 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from harness import Row, faster, rates_in_turn, seconds, timed
+from harness import Row, faster, rates_in_turn, timed
 from playing import speed
 
 import ttt_fast
-
-# X wins by ten threats in a row, and by no fewer.
-TEN_THREATS = (
-    "112 98 84 113 114 99 97 100 115 130 85 70 86 101 102 87 116 117 "
-    "71 83 128 129 69 72 56 55 82 68 53 127 54 96 131 111 95 81"
-)
-OPEN_THREE = "112 97 113 98 114"
 
 
 def their_mcts(game: Any, playouts: int, exploration: float) -> Any:
@@ -94,18 +87,3 @@ def strengths() -> Iterator[Row]:
             for pair in (("strong", other), (other, "strong"))
         )
         yield Row("`strong`, 15x15", f"`{other}`", margin(as_x.x + as_o.o, as_x.o + as_o.x, 2 * games))
-
-
-def proved(what: str, limit: float, **position: Any) -> Row:
-    found = []
-    taken = timed(lambda: found.append(ttt_fast.best(**position, seconds=limit)))
-    values = Counter(move.value or "unsettled" for move in found[0].moves)
-    return Row(what, ", ".join(f"{value}: {count}" for value, count in values.items()), seconds(taken))
-
-
-def proofs() -> Iterator[Row]:
-    ttt_fast.best(size="4x4")
-    yield proved("15x15, a win by ten threats", 0.5, moves=TEN_THREATS, size="15x15")
-    yield proved("15x15, facing an open three", 0.5, moves=OPEN_THREE, size="15x15")
-    for size, k in (("5x5", 4), ("6x5", 4), ("7x4", 4), ("8x4", 4), ("9x4", 4), ("6x6", 5), ("7x6", 5), ("7x7", 5)):
-        yield proved(f"empty {size}, k={k}", 60, size=size, k=k)

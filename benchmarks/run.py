@@ -27,6 +27,7 @@ import looking_ahead
 import own_players
 import peers
 import playing
+import proving
 import reaching
 import sizes
 import verdicts
@@ -42,7 +43,7 @@ SECTIONS = {
     "tuning": ("Tuning", ("player", "against", "wins minus losses"), heuristics.strengths),
     "look-ahead": ("Looking ahead, on one thread", COMPARED, looking_ahead.speeds),
     "strength": ("Strength, over both sides", ("player", "against", "wins minus losses"), looking_ahead.strengths),
-    "best": ("What `best` proves", ("position", "proved", "time"), looking_ahead.proofs),
+    "best": ("What `best` and `review` prove", ("what", "proved", "time"), proving.rows),
     "players": ("Your own players, on one thread", COMPARED, own_players.players),
     "training": ("Training, on one core", COMPARED, own_players.training),
     "verdicts": ("Verdicts, on all cores", ("what", "found"), verdicts.rows),
