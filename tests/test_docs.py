@@ -29,7 +29,8 @@ def test_examples_and_links(page):
             assert doctest.OutputChecker().check_output(shown or "...", printed, doctest.ELLIPSIS), printed
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
     assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)).failed
-    assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
+    prose = re.sub("`[^`\n]*`", "", text)
+    assert [link for link in re.findall(r"\]\(([^)#]+)", prose) if not (page.parent / link).exists()] == []
 
 
 def test_the_manual_has_every_rule():

@@ -211,6 +211,15 @@ def test_after_a_move_that_is_proved_to_lose_the_win_is_proved_too():
         assert value_of(solver_for(position.play(cell)).solve(0.5, value_of)) == "win"
 
 
+def test_a_continuation_tries_the_likely_moves_first(monkeypatch):
+    """With k=3, an empty line weighs as much in the search as one with a mark."""
+    solver, asked, wins = solver_for(read_position(size="26x26", k=3, moves="m12")), [], Searcher.wins
+    solver.solve(60)
+    monkeypatch.setattr(Searcher, "wins", lambda *question: asked.append(question) or wins(*question))
+    assert len(solver.continuation(0)) == 4
+    assert len(asked) < 20
+
+
 def test_a_full_graph_is_replaced(monkeypatch):
     monkeypatch.setattr(tables, "_MOST_BITS", 6)
     position = read_position(moves=LONG_WINS[3], size="15x15")

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import naive
 import pytest
-from helpers import games_in, ttt, ttt_json
+from helpers import games_in, read_position, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, TooLargeError
 from ttt_fast.analysis.reviewing import many_games
+from ttt_fast.analysis.reviewing.one_game import SettledGame
+from ttt_fast.solving.perfect_play import tables_from
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
 GAMES = [(3, 3, 3, "X", None), (3, 3, 3, "O", "misere"), (3, 4, 3, "X", "gravity"), (3, 4, 4, "O", "gravity")]
@@ -81,6 +83,20 @@ def test_games_from_a_board_and_with_counts():
     assert ttt_fast.review(games="all.parquet", game=900).moves[0].player == "o"
 
 
+def test_games_that_stop_early_are_reviewed_too():
+    Path("a.csv").write_text("moves\n4 0 8\n4 1 0 8 6 3 2\n")
+    assert [move.cell for move in ttt_fast.review(games="a.csv", game=1).moves] == [4, 0, 8]
+    assert ttt_fast.review(games="a.csv").x.moves == 6
+    Path("b.sgf").write_text("(;GM[4]SZ[15]RE[B+R];B[hh];W[aa];B[ih])(;GM[4]SZ[15]RE[W+R];B[hh];W[ii])")
+    assert [move.cell for move in ttt_fast.review(games="b.sgf", game=2, seconds=0.05).moves] == [112, 128]
+
+
+def test_a_move_that_only_the_position_before_has_settled():
+    game = SettledGame(read_position(), (4, 1, 7), tables_from(read_position()))
+    game._search(1, 1)
+    assert (game.after(1), game.before(2), game.after(2)) == ("loss", "win", None)
+
+
 def test_what_is_not_settled_is_counted():
     ttt_fast.simulate("win, block", size="9x9", n=30, seed=1, out="games.parquet")
     found = ttt_fast.review(games="games.parquet", seconds=0.5)
@@ -124,13 +140,13 @@ def test_the_command_and_the_tables():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "give the --moves of one game"),
-        ({"moves": "4", "games": "games.csv"}, "not both"),
+        ({}, "give either"),
+        ({"moves": "4", "games": "games.csv"}, "give either"),
         ({"moves": ""}, "no moves"),
         ({"moves": "4 4"}, "move 2: cell 4 is already taken"),
         ({"moves": "4", "game": 1}, "go with --games"),
         ({"games": "games.csv", "game": 2}, "there is no game 2: games.csv has 1"),
-        ({"games": "games.csv", "game": 0}, "the game's number"),
+        ({"games": "games.csv", "game": 0}, "counted from 1"),
         ({"moves": "4", "seconds": 0}, "seconds"),
     ],
 )

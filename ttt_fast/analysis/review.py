@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.results import Result, Rows, optional, plain
 from ttt_fast.analysis.reviewing.one_game import SettledGame, is_blunder
-from ttt_fast.errors import InputError, check_range, check_seconds
+from ttt_fast.errors import InputError, check_seconds
 from ttt_fast.game import SIDES, Cells, O, Position, Size, X
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Moves, Setting
@@ -119,14 +120,15 @@ def review(
         start = setting.position()
         return _review(start, read_game(start, moves, one_based), seconds)
     if moves is not None or games is None:
-        raise InputError("give the --moves of one game, or a file of --games, but not both")
+        raise InputError("give either the --moves of one game, or a file of --games")
     from ttt_fast.analysis.reviewing.many_games import nth_game
     from ttt_fast.recorded.collection import open_games
 
-    recorded = open_games(games, setting, dialect)
+    recorded = open_games(games, setting, dialect, keeps_unfinished=True)
     if game is None:
         return _blunders(recorded, seconds)
-    check_range("the game's number", game, 1, 2**62)
+    if not isinstance(game, Integral):
+        raise InputError(f"the game's number must be a whole number, not {game!r:.60}")
     return _review(recorded.start, nth_game(recorded, game), seconds)
 
 
@@ -135,7 +137,7 @@ def _review(start: Position, cells: Cells, seconds: float) -> Review:
         raise InputError("the game has no moves to review")
     game = SettledGame(start, cells, tables_from(start))
     game.settle((1 - _EXPLAINING) * seconds)
-    verdicts = [is_blunder(game.values[index], game.after(index)) for index in range(len(cells))]
+    verdicts = [is_blunder(game.before(index), game.after(index)) for index in range(len(cells))]
     blunders = [index for index, verdict in enumerate(verdicts) if verdict]
     reasons = {index: game.explain(index, _EXPLAINING * seconds / len(blunders)) for index in reversed(blunders)}
     last = game.positions[-1]
@@ -149,7 +151,7 @@ def _review(start: Position, cells: Cells, seconds: float) -> Review:
         decisive=max(blunders, default=None),
         moves=tuple(
             ReviewedMove(
-                cell, game.positions[at].turn, game.values[at], game.after(at), verdicts[at], *reasons.get(at, ())
+                cell, game.positions[at].turn, game.before(at), game.after(at), verdicts[at], *reasons.get(at, ())
             )
             for at, cell in enumerate(cells)
         ),

@@ -58,18 +58,24 @@ def position_among(known: Position | None, setting: Setting, board: BoardLike | 
     return setting.position(board)
 
 
-def open_games(path: PathLike, setting: Setting, dialect: Dialect) -> "RecordedGames":
+def open_games(path: PathLike, setting: Setting, dialect: Dialect, keeps_unfinished: bool = False) -> "RecordedGames":
     """Any warnings about them go to the log."""
     files = GameFiles(path, dialect)
-    return RecordedGames(files, position_among(recorded_start(files, setting.variant), setting, None), warn)
+    return RecordedGames(
+        files, position_among(recorded_start(files, setting.variant), setting, None), warn, keeps_unfinished
+    )
 
 
 class RecordedGames:
-    def __init__(self, files: GameFiles, like: Position, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, files: GameFiles, like: Position, warn: Callable[[str], None], keeps_unfinished: bool = False
+    ) -> None:
         """A file without our footer is taken to hold games from the empty board, with the first mover of `like`.
 
-        Some warnings about such a file come only once it has been read through.
+        Some warnings about such a file come only once it has been read through. With `keeps_unfinished`, the games
+        that stop before the end are not left out, and their outcomes mean nothing.
         """
+        self._keeps_unfinished = keeps_unfinished
         game, path = like.game, files.path
         self.path, self.files, self._warn = path, files.files, cache(warn)
         self.start, *others = {_start_of(table) or Position(game): None for table in files.tables}
@@ -155,7 +161,7 @@ class RecordedGames:
             if self._foreign:
                 from ttt_fast.recorded.foreign import foreign_games  # imports numba, which our own files do not need
 
-                for games in foreign_games(self._foreign, start, self._warn):
+                for games in foreign_games(self._foreign, start, self._warn, self._keeps_unfinished):
                     yield worked_on([games])
 
         total = 0.0

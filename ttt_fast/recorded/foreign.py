@@ -17,15 +17,17 @@ from ttt_fast.storage.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, 
 _FROM_ONE = "if their numbers count from 1"
 
 
-def foreign_games(files: GameFiles, start: Position, warn: Callable[[str], None]) -> Iterator[Games]:
+def foreign_games(
+    files: GameFiles, start: Position, warn: Callable[[str], None], keeps_unfinished: bool
+) -> Iterator[Games]:
     """Numbers count from 0 unless the user says otherwise. If they might count from 1, the user is told."""
-    path, reading = files.path, _Reading(files, start, files.dialect.one_based)
+    path, reading = files.path, _Reading(files, start, files.dialect.one_based, keeps_unfinished)
 
     def unfinished_if_from_one() -> float:
         """Infinite if the games cannot be read so. A cell 0 shows that at once."""
         if files.dialect.one_based or not reading.meanings.has_numbers or any(table.footer for table in files.tables):
             return np.inf
-        other = _Reading(files, start, one_based=True)
+        other = _Reading(files, start, one_based=True, keeps_unfinished=keeps_unfinished)
         try:
             for _ in other.games():
                 pass
@@ -44,7 +46,7 @@ def foreign_games(files: GameFiles, start: Position, warn: Callable[[str], None]
         raise InputError(f"more of the games in {path} are whole {_FROM_ONE}: if they do, give --one-based")
     if from_one == unfinished:
         warn(f"{path} is read with numbers from 0. Its games also replay {_FROM_ONE}: if they do, give --one-based")
-    if unfinished:
+    if unfinished and not keeps_unfinished:
         warn(f"left out {_games(unfinished)} that {path} does not finish")
     if reading.others:
         warn(f"left out {_games(reading.others)} in {path} that {reading.other_starter}")
@@ -57,7 +59,8 @@ def _games(count: int) -> str:
 class _Reading:
     """One pass over the tables."""
 
-    def __init__(self, files: GameFiles, start: Position, one_based: bool) -> None:
+    def __init__(self, files: GameFiles, start: Position, one_based: bool, keeps_unfinished: bool) -> None:
+        self._keeps_unfinished = keeps_unfinished
         self._files, self._path, self._start = files, files.path, start
         self._tables = [table for table in files.tables if not table.ours]
         self.meanings = Meanings(start.game, files.dialect._replace(one_based=one_based))
@@ -70,12 +73,12 @@ class _Reading:
             yield from (self._checked(table, stated) for stated in stated_games(table, self.meanings))
         if not all(table.may_resign for table in self._tables):
             self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
-        elif self.unfinished and not self.whole:
+        elif self.unfinished and not self.whole and not self._keeps_unfinished:
             raise InputError(
                 f"no game in {self._path} is played to the end of {self._start.game}, and those that end early are "
                 "left out. For another game, give --size and -k"
             )
-        if not self.whole and len(self._tables) == len(self._files.tables):
+        if not self.whole and not self.unfinished and len(self._tables) == len(self._files.tables):
             but = f" but those that {self.other_starter}" if self.others else ""
             raise InputError(f"{self._path} holds no games{but}")
 
@@ -103,8 +106,8 @@ class _Reading:
                 f"{table.where(stated.rows[game])}: an impossible game of {self._start.game} "
                 f"that {'XO'[self._start.game.first]} starts: {fault}"
             )
-        kept = is_whole & is_asked_about
-        self.whole += int(kept.sum())
+        kept = is_asked_about & (is_whole | self._keeps_unfinished)
+        self.whole += int((is_asked_about & is_whole).sum())
         self.unfinished += int((is_asked_about & ~is_whole).sum())
         self.others += int((~is_asked_about).sum())
         chosen = slice(None) if kept.all() else kept

@@ -20,6 +20,7 @@ def winning_game(
     The winner takes the quickest win that a glance can find, and the loser holds out as long as a glance shows it can.
     """
     line: Cells = (cell,)
+    # The most plies that are known not to be enough. Only every second ply can end the game for the winner.
     too_few = plies - 2 if is_exact else plies % 2 - 2
     while True:
         while too_few + 2 < plies and (answer := wins(line, too_few + 2, _GLANCE)) is not None:

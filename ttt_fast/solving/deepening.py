@@ -16,7 +16,7 @@ from ttt_fast.solving.continuations import winning_game
 from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts
 from ttt_fast.solving.searcher import PASS, Searcher
 from ttt_fast.solving.tables import Tables
-from ttt_fast.solving.threats import Proof, Threats
+from ttt_fast.solving.threats import Threats
 from ttt_fast.stopwatch import Stopwatch
 
 _SECONDS_A_TURN, _STEPS_A_CALL = 0.01, 2000
@@ -42,6 +42,7 @@ class DeepeningSolver:
             cell: at_once if self._searcher.go_to((cell,)) else _UNSETTLED for cell in self._like.values()
         }
         self._threat_lines: dict[int, Cells] = {}
+        self._lines: dict[tuple[int, Verdict], Cells] = {}  # for mirror images to share
         deepen, to_the_end, wins, losses = self._deepen(), self._go_to_the_end(), *map(self._threaten, (_WIN, _LOSS))
         # Most of the turns go to the search that is likeliest to settle a move.
         if self._places > _FEW_PLACES:
@@ -74,12 +75,17 @@ class DeepeningSolver:
     def continuation(self, cell: int) -> Cells:
         like = self._like[cell]
         verdict = self._verdicts[like]
-        if like in self._threat_lines and not verdict.plies:
-            return self._position.turned(self._threat_lines[like], cell)
-        wins = partial(self._searcher.wins, self._winner(verdict))
-        plies = verdict.plies or self._places - (self._verdict_at(self._places).value != verdict.value)
-        line = winning_game(wins, self._searcher.moves_after, like, verdict.value == "win", plies, bool(verdict.plies))
-        return self._position.turned(line, cell)
+        if (like, verdict) not in self._lines:
+            self._lines[like, verdict] = self._find_line(like, verdict)
+        return self._position.turned(self._lines[like, verdict], cell)
+
+    def _find_line(self, cell: int, verdict: Verdict) -> Cells:
+        if cell in self._threat_lines and not verdict.plies:
+            return self._threat_lines[cell]
+        # The winner wins by the last ply that can end the game in its favour.
+        last = self._places if self._verdict_at(self._places).value == verdict.value else self._places - 1
+        wins, moves_after = partial(self._searcher.wins, self._winner(verdict)), self._searcher.moves_after
+        return winning_game(wins, moves_after, cell, verdict.value == "win", verdict.plies or last, bool(verdict.plies))
 
     def _by_promise(self) -> list[int]:
         """By the scores of `tuned` in the game that it was tuned for, and else by `potential`."""
@@ -163,19 +169,19 @@ class DeepeningSolver:
         first, winner = () if verdict == _WIN else PASS, self._winner(verdict)
         while (proof := self._threats.work_on(first, winner, _STEPS_A_CALL)) is None:
             yield
-        if not isinstance(proof, Proof):
+        if not proof:
             return
         if verdict == _WIN:
             self._record(verdict, proof.line)
         else:
-            for cell in self._like.keys() - proof.zone:
+            for cell in self._like.keys() - proof.zone:  # a move that wins at once has its verdict already
                 self._record(verdict, (cell, *proof.line))
         given_up = set()
         while cells := [cell for cell, known in self._verdicts.items() if known == _UNSETTLED and cell not in given_up]:
             for rank, cell in enumerate(cells):
                 if self._verdicts[cell] == _UNSETTLED:
                     proof = self._threats.work_on((cell,), winner, _STEPS_A_CALL * (8 if rank < 5 else 1) // 2)
-                    if isinstance(proof, Proof):
+                    if proof:
                         self._record(verdict, (cell, *proof.line))
                     elif proof is not None:
                         given_up.add(cell)

@@ -5,11 +5,12 @@ import numpy as np
 from ttt_fast.game import Cells, Position
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.board.cell_sets import members
+from ttt_fast.kernels.lookahead import threat_graph
 from ttt_fast.kernels.lookahead.alpha_beta import ask_by_ply, search_every_move_on
 from ttt_fast.kernels.lookahead.proof import NO, OPEN, ask, go_to, new_search, prepare, search_on
 from ttt_fast.solving.tables import Tables
 
-PASS: Cells = (-1,)  # as a line
+PASS: Cells = (threat_graph.PASS,)  # as a line
 NODES_A_CALL = 2000
 
 
@@ -20,6 +21,10 @@ class Searcher:
         self._position, self._ply = position, position.ply
         self.search = new_search(position, tables.transpositions)
         prepare(self.search, self._ply)
+        # The search's own order, but with wins and blocks first, and with ties going to the lines that have more marks.
+        weights = (self.search.weights.array.reshape(2, -1) << 12) + np.arange(position.game.k)
+        weights[:, -1] <<= 12
+        self._move_order = Pointer(weights)
 
     @property
     def position_hash(self) -> int:
@@ -32,8 +37,8 @@ class Searcher:
         return bool(go_to(self.search, self._ply, self._ply + len(marks), weights or self.search.weights))
 
     def moves_after(self, line: Cells) -> list[int]:
-        """In the order in which the search tries them, so that its table has the answers about the first few."""
-        self.go_to(line)
+        """Nearly in the order in which the search tries them, so that its table has the answers about the first few."""
+        self.go_to(line, self._move_order)
         cells = members(self.search.board.open.array)
         scores = self.search.promise if self._position.game.marks_never_harm else self.search.preference
         return list(cells[np.argsort(-scores.array[cells], kind="stable")].tolist())

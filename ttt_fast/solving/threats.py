@@ -1,6 +1,6 @@
 """Asks the threat-space search about one position, and reads its proofs."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ttt_fast.game import Cells, Position
 from ttt_fast.kernels.base.pointers import zeros
@@ -15,7 +15,7 @@ _ORDER = 3  # a higher one finds little more, and costs far more
 
 class Proof(NamedTuple):
     line: Cells  # its main line, to the end of the game
-    zone: frozenset[int]  # it holds even if the defender is given one more mark, outside these cells
+    zone: frozenset[int]  # it holds if the defender gets one more mark, outside these, that completes no line
 
 
 class Threats:
@@ -25,7 +25,7 @@ class Threats:
         self._searcher.go_to(())
         self._start_hash = self._searcher.position_hash
 
-    def work_on(self, line: Cells, attacker: int, steps: int) -> Proof | bool | None:
+    def work_on(self, line: Cells, attacker: int, steps: int) -> Proof | Literal[False] | None:
         """A proof that the attacker wins after `line`; or False if there is none to find; or None if more steps might.
 
         The line has at most one move, or is a pass.

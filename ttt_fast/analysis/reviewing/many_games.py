@@ -35,13 +35,15 @@ def count_blunders(games: RecordedGames, seconds: float) -> tuple[NDArray[np.int
 
 
 def nth_game(games: RecordedGames, number: int) -> Cells:
-    """Counting from 1. A row with a count is one game."""
-    skip = number - 1
+    """Counting from 1. A row with a count is one game. The whole file is read, for its warnings and its faults."""
+    found, passed = None, 0
     for moves, _ in _batches(games):
-        if skip < moves.shape[1]:
-            return _cells(moves[:, skip])
-        skip -= moves.shape[1]
-    raise InputError(f"there is no game {number:,}: {games.path} has {number - 1 - skip:,}")
+        if passed < number <= passed + moves.shape[1]:
+            found = _cells(moves[:, number - 1 - passed])
+        passed += moves.shape[1]
+    if found is None:
+        raise InputError(f"there is no game {number:,}: {games.path} has {passed:,}, which are counted from 1")
+    return found
 
 
 def _batches(games: RecordedGames) -> Iterator[Batch]:
@@ -89,7 +91,7 @@ def _by_search(games: RecordedGames, seconds: float) -> NDArray[np.int64]:
             game = SettledGame(start, cells, tables)
             game.settle(min(max(left / (len(different) - done), _LEAST_SECONDS_A_GAME), left))
             for depth in range(len(cells)):
-                verdict = is_blunder(game.values[depth], game.after(depth))
+                verdict = is_blunder(game.before(depth), game.after(depth))
                 found[depth, BLUNDERS] += count * (verdict is True)
                 found[depth, UNSETTLED] -= count * (verdict is not None)
             show(clock.seconds())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ttt_fast import progress
 from ttt_fast.game import Cells, Position
-from ttt_fast.solving.perfect_play import OPPOSITE, WORTH, Solver, Verdict, Verdicts, solver_for, value_of
+from ttt_fast.solving.perfect_play import OPPOSITE, WORTH, Enough, Solver, Verdict, Verdicts, solver_for, value_of
 from ttt_fast.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
@@ -32,13 +32,18 @@ class SettledGame:
             self.positions.append(self.positions[-1].play(cell))
         last = self.positions[-1]
         ending = {None: None, "draw": "draw", last.turn: "win"}.get(last.result, "loss")
-        self.values: list[str | None] = [*[None] * len(moves), ending]
+        self._values: list[str | None] = [*[None] * len(moves), ending]
         self._solvers: dict[int, Solver] = {}
         self._verdicts: dict[int, Verdicts] = {}
 
+    def before(self, index: int) -> str | None:
+        """The position's value, by its own search or by that of the position before it."""
+        earlier = self._verdicts[index - 1][self.moves[index - 1]].value if index - 1 in self._verdicts else None
+        return self._values[index] or (OPPOSITE[earlier] if earlier != "draw" else None)
+
     def after(self, index: int) -> str | None:
         """The value of that move for its player."""
-        return OPPOSITE[self.values[index + 1]]
+        return "loss" if self.before(index) == "loss" else OPPOSITE[self.before(index + 1)]
 
     def settle(self, seconds: float) -> None:
         """A quick look at each position, and then a longer one at those that are left."""
@@ -58,19 +63,26 @@ class SettledGame:
 
         That is the win which was missed, or else the loss which follows.
         """
-        verdicts = self._verdicts[index] = self._solvers[index].solve(seconds)
-        better = [cell for cell in _ranked(verdicts) if verdicts[cell].value == self.values[index]]
-        return tuple(better), self._continuation(index, better[0] if self.values[index] == "win" else self.moves[index])
+        value, verdicts = self.before(index), self._search(index, seconds)
+        better = tuple(cell for cell in _ranked(verdicts) if verdicts[cell].value == value)
+        if not better:  # only the position before has the proof
+            line = self._continuation(index - 1, self.moves[index - 1])[1:]
+            return line[:1], line
+        return better, self._continuation(index, better[0] if value == "win" else self.moves[index])
+
+    def _search(self, index: int, seconds: float, is_enough: Enough | None = None) -> Verdicts:
+        if index not in self._solvers:
+            self._solvers[index] = solver_for(self.positions[index], self._tables)
+        self._verdicts[index] = self._solvers[index].solve(seconds, is_enough)
+        return self._verdicts[index]
 
     def _settle_position(self, index: int, seconds: float) -> None:
-        if not self.values[index] and index < len(self.moves) and self.after(index) == "win":
-            self.values[index] = "win"
-        if not self.values[index] and seconds > 0:
-            if index not in self._solvers:
-                self._solvers[index] = solver_for(self.positions[index], self._tables)
-            self._verdicts[index] = self._solvers[index].solve(seconds, partial(self._value, index))
-        if not self.values[index] and index in self._verdicts:
-            self.values[index] = self._value(index, self._verdicts[index])
+        if self._values[index]:
+            return
+        if index < len(self.moves) and self._values[index + 1] == "loss":
+            self._values[index] = "win"
+        elif seconds > 0:
+            self._values[index] = self._value(index, self._search(index, seconds, partial(self._value, index)))
 
     def _value(self, index: int, verdicts: Verdicts) -> str | None:
         return value_of(self._with_move_played(index, verdicts))
@@ -79,7 +91,7 @@ class SettledGame:
         """The next position may have settled that move where this one's search has not."""
         if index == len(self.moves) or verdicts[self.moves[index]].value:
             return verdicts
-        return {**verdicts, self.moves[index]: Verdict(self.after(index), None)}
+        return {**verdicts, self.moves[index]: Verdict(OPPOSITE[self._values[index + 1]], None)}
 
     def _continuation(self, index: int, cell: int) -> Cells:
         if index in self._verdicts and self._verdicts[index][cell].value:

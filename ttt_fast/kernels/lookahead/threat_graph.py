@@ -19,7 +19,8 @@ from ttt_fast.kernels.board.cell_sets import set_words
 NEVER = 1 << 30  # the work that it takes to show what is false
 _NODE = 13  # numbers for each node. From ZONE to NEXT they describe the attacker's win. The last four are a hash.
 TO_SUCCEED, TO_FAIL, EDGES, COUNT, KIND, ZONE, PLIES, MOVE, NEXT, _HASH = range(10)
-PLAIN, QUIET, FORCED = range(3)  # kinds: the defender faces a threat of order 2 or more; the attacker must block
+# Kinds of node. QUIET: the defender would lose by passing, but not to threats alone. FORCED: the attacker must block.
+PLAIN, QUIET, FORCED = range(3)
 _EDGE = 3  # numbers for each edge:
 CELL, COST, CHILD = range(_EDGE)
 LOWER_ORDER, PASS = -1, -2  # in place of a cell. A pass's cost is the order of the search that follows it.
@@ -38,7 +39,7 @@ class ThreatGraph(NamedTuple):
     numbers: Pointer
     zone_words: int
     zones: Pointer
-    hints: Pointer  # the move that won in a like position: most of its hash, and then the cell
+    hints: Pointer  # the move that won in a position of some likeness: most of that number, and then the cell
     weights: Pointer
 
 

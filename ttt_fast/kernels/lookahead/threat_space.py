@@ -5,8 +5,9 @@ order 2 each would win at order 1 if the defender passed, and so on. Leaving out
 a win, so any guess may do that. A move of the defender's is left out only if it fails to block a threat, or if it lies
 outside the zone (zones.py) of a proof. Like proof.py, this rests on the fact that a mark never harms its owner.
 
-The search goes where the least work seems to be left. It first tries the move that won in the position most like this
-one: the same but for the defender's own threats, their blocks, and its answers to quiet moves (Kawano's simulation).
+The search goes where the least work seems to be left. It first tries the move that has won in a position of the same
+*likeness* (Kawano's simulation). That is a hash which leaves out the moves that are likely to be beside the point: the
+defender's own threats, their blocks, and its answers to quiet moves.
 """
 
 from ttt_fast.game import NO_MOVE
@@ -60,6 +61,11 @@ _QUIET_DEFENCES = 600  # the work that is guessed to follow a pass, for each ord
 
 
 @inline
+def _parent(frame: Pointer) -> Pointer:
+    return frame + -FRAME
+
+
+@inline
 def _share_a_line(board: Board, cell: int, other: int) -> bool:
     down, right = abs(cell // board.columns - other // board.columns), abs(cell % board.columns - other % board.columns)
     return max(down, right) < board.k and (down == right or not down or not right)
@@ -67,11 +73,14 @@ def _share_a_line(board: Board, cell: int, other: int) -> bool:
 
 @routine
 def _add_moves(search: ProofSearch, graph: ThreatGraph, node: Pointer, frame: Pointer, scale: int) -> None:
-    """An edge for each cell in `search.untried`, but for quiet moves that score under a quarter of the best."""
+    """An edge for each cell in `search.untried`, but for the attacker's quiet moves that score far below the best."""
     board, cells, scores, attacking = search.board, search.untried, search.promise, frame[_ATTACKING]
     sum_lines(board, mover_at(board, frame[_PLY] + 1 - attacking), graph.weights, 4, 3, scores)
-    lowest = keep_highest(scores, cells, board.words, search.scratch) // 4 if scale == _QUIET_COST else 0
-    hint, last = (hint_for(graph, frame[_LIKENESS]), frame[_CAME_BY - FRAME]) if attacking else (NO_MOVE, NO_MOVE)
+    lowest, hint, last = 0, NO_MOVE, NO_MOVE
+    if attacking:
+        hint, last = hint_for(graph, frame[_LIKENESS]), _parent(frame)[_CAME_BY]
+        if frame[_ORDER] > 2:
+            lowest = keep_highest(scores, cells, board.words, search.scratch) // 4
     for word in range(board.words):
         left = cells[word]
         while left:
@@ -147,7 +156,7 @@ def _take_into_proof(board: Board, graph: ThreatGraph, node: Pointer, edge: Poin
 def _drop_defence(search: ProofSearch, graph: ThreatGraph, node: Pointer, frame: Pointer, edge: Pointer) -> None:
     """The attacker wins after this edge. So it does after any move outside that proof's zone, even with both made."""
     board, later = search.board, zone_of(graph, graph.numbers + edge[CHILD])
-    if not node[ZONE]:
+    if not node[ZONE]:  # this is its first edge to be dropped
         add_counter_threats(board, zone_of(graph, node), mover_at(board, frame[_PLY]))
     if edge[CELL] == PASS:
         node[KIND], node[COUNT] = QUIET if edge[COST] > 1 else PLAIN, 0
@@ -201,24 +210,28 @@ def _choose(graph: ThreatGraph, node: Pointer, frame: Pointer) -> Pointer:
     least, second, to_fail, best, its_part = NEVER, NEVER, 0, graph.numbers, 0
     for number in range(node[COUNT]):
         edge = edge_of(graph, node, number)
-        child, same_mover = graph.numbers + edge[CHILD], edge[CELL] == LOWER_ORDER
-        work, part = child[TO_FAIL - same_mover] + edge[COST], child[TO_SUCCEED + same_mover]
+        child = graph.numbers + edge[CHILD]
+        work, part = child[TO_FAIL] + edge[COST], child[TO_SUCCEED]
+        if edge[CELL] == LOWER_ORDER:
+            work, part = child[TO_SUCCEED], child[TO_FAIL]
         to_fail += part + (edge[CELL] == PASS) * (edge[COST] - 1) * _QUIET_DEFENCES
         if work < least:
             least, second, best, its_part = work, least, edge, part
         else:
             second = min(second, work)
     node[TO_SUCCEED], node[TO_FAIL] = min(least, NEVER // 2), min(to_fail, NEVER // 2)
-    after, cell, same_mover = frame + FRAME, best[CELL], best[CELL] == LOWER_ORDER
     # It stays until the work is half as much again as the next best's, so that it does not keep changing its mind.
-    after[_FAIL_LIMIT - same_mover] = min(frame[_SUCCEED_LIMIT], second + second // 2 + 1) - best[COST]
-    after[_SUCCEED_LIMIT + same_mover] = frame[_FAIL_LIMIT] - node[TO_FAIL] + its_part
-    after[_PLY], after[_ATTACKING], after[_CAME_BY] = (
-        frame[_PLY] + 1 - same_mover,
-        frame[_ATTACKING] == same_mover,
-        cell,
-    )
-    after[_ORDER] = best[COST] if cell == PASS else frame[_ORDER] - same_mover
+    work_limit = min(frame[_SUCCEED_LIMIT], second + second // 2 + 1) - best[COST]
+    part_limit = frame[_FAIL_LIMIT] - node[TO_FAIL] + its_part
+    after = frame + FRAME
+    after[_CAME_BY] = best[CELL]
+    if best[CELL] == LOWER_ORDER:
+        after[_PLY], after[_ATTACKING], after[_ORDER] = frame[_PLY], True, frame[_ORDER] - 1
+        after[_SUCCEED_LIMIT], after[_FAIL_LIMIT] = work_limit, part_limit
+    else:
+        after[_PLY], after[_ATTACKING] = frame[_PLY] + 1, not frame[_ATTACKING]
+        after[_ORDER] = best[COST] if best[CELL] == PASS else frame[_ORDER]
+        after[_SUCCEED_LIMIT], after[_FAIL_LIMIT] = part_limit, work_limit
     return best
 
 
@@ -229,8 +242,10 @@ def _descend(search: ProofSearch, graph: ThreatGraph, node: Pointer, frame: Poin
         push(search, edge[CELL], frame[_PLY])
     if node[KIND] == PLAIN:
         after[_LIKENESS] = frame[_LIKENESS] ^ before ^ search.position_hash[0]
-    else:
-        after[_LIKENESS] = frame[_LIKENESS] if node[KIND] == QUIET else frame[_LIKENESS - FRAME]
+    elif node[KIND] == QUIET:
+        after[_LIKENESS] = frame[_LIKENESS]
+    else:  # as it was before the defender's threat
+        after[_LIKENESS] = _parent(frame)[_LIKENESS]
     if not edge[CHILD]:
         edge[CHILD] = _node_for(search, graph, after)
     after[_NODE] = edge[CHILD]
