@@ -148,7 +148,7 @@ def test_play_with_slips_a_hint_and_an_undo():
 def test_play_as_o_on_a_large_board_until_the_input_ends():
     text = ttt("play", "center", "--side", "o", "--size", "15x15", input="hint\n").stdout
     assert "X plays 112 (h8)." in text
-    assert "Suggested: 65 (f5)" in text
+    assert "Suggested: 81 (g6)" in text
     assert text.endswith("Goodbye.\n")
 
 

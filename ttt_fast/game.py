@@ -4,6 +4,7 @@
 An engine copies those facts into structures of its own.
 """
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -119,6 +120,9 @@ class Game:
         if self.rows == self.columns and not self.has_gravity:
             mirrors += [[(c, r) for r, c in mirror] for mirror in mirrors]
         return tuple(tuple(r * self.columns + c for r, c in mirror) for mirror in mirrors)
+
+    def distance_from_center(self, cell: int) -> float:
+        return math.dist(divmod(cell, self.columns), ((self.rows - 1) / 2, (self.columns - 1) / 2))
 
     def neighbours(self, cell: int) -> Cells:
         row, column = divmod(cell, self.columns)

@@ -88,7 +88,7 @@ class DeepeningSolver:
         return winning_game(wins, moves_after, cell, verdict.value == "win", verdict.plies or last, bool(verdict.plies))
 
     def _by_promise(self) -> list[int]:
-        """By the scores of `tuned` in the game that it was tuned for, and else by `potential`."""
+        """By the scores of `tuned` in the game that it was tuned for, else by `potential`, and then by centrality."""
         position, search = self._position, self._searcher.search
         game = position.game
         self._searcher.go_to((), potentials(game.k))
@@ -100,7 +100,7 @@ class DeepeningSolver:
             scorer = new_scorer(game, rule.score.weights(game.k))
             score_cells(search.board, scorer, position.ply, search.scratch)
             scores = scorer.scores.array
-        return sorted(position.legal_moves, key=lambda cell: -scores[cell])
+        return sorted(position.legal_moves, key=lambda cell: (-scores[cell], game.distance_from_center(cell)))
 
     def _winner(self, verdict: Verdict) -> int:
         return self._position.mover if verdict.value == "win" else 1 - self._position.mover
