@@ -72,5 +72,5 @@ def rows() -> Iterator[Row]:
     for size, k in (("5x5", 4), ("6x5", 4), ("7x4", 4), ("8x4", 4), ("6x6", 5), ("7x7", 5)):
         yield proved(f"empty {size}, k={k}", 60, size=size, k=k)
     value, taken = settle(60, size="9x4", k=4)
-    yield Row("empty 9x4, k=4", f"a {value}, by one move", seconds(taken))
+    yield Row("empty 9x4, k=4", f"a {value}", seconds(taken))
     yield from reviews()
