@@ -147,6 +147,7 @@ def test_the_command_and_the_tables():
         ({"moves": "4", "game": 1}, "go with --games"),
         ({"games": "games.csv", "game": 2}, "there is no game 2: games.csv has 1"),
         ({"games": "games.csv", "game": 0}, "counted from 1"),
+        ({"games": "games.csv", "game": True}, "must be a whole number"),
         ({"moves": "4", "seconds": 0}, "seconds"),
     ],
 )

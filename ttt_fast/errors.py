@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Collection
+from typing import SupportsIndex, TypeGuard
 
 
 def printable(text: str) -> str:
@@ -39,8 +40,12 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
+def is_whole_number(value: object) -> TypeGuard[SupportsIndex]:
+    return hasattr(value, "__index__") and not isinstance(value, bool)
+
+
 def check_range(name: str, value: object, low: int, high: int) -> None:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value.__index__() <= high:
+    if not is_whole_number(value) or not low <= value.__index__() <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.results import Result, Rows, optional, plain
-from ttt_fast.analysis.reviewing.one_game import SettledGame, is_blunder
-from ttt_fast.errors import InputError, check_seconds
+from ttt_fast.analysis.reviewing.one_game import SettledGame
+from ttt_fast.errors import InputError, check_seconds, is_whole_number
 from ttt_fast.game import SIDES, Cells, O, Position, Size, X
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Moves, Setting
@@ -127,9 +126,9 @@ def review(
     recorded = open_games(games, setting, dialect, keeps_unfinished=True)
     if game is None:
         return _blunders(recorded, seconds)
-    if not isinstance(game, Integral):
+    if not is_whole_number(game):
         raise InputError(f"the game's number must be a whole number, not {game!r:.60}")
-    return _review(recorded.start, nth_game(recorded, game), seconds)
+    return _review(recorded.start, nth_game(recorded, int(game)), seconds)
 
 
 def _review(start: Position, cells: Cells, seconds: float) -> Review:
@@ -137,7 +136,7 @@ def _review(start: Position, cells: Cells, seconds: float) -> Review:
         raise InputError("the game has no moves to review")
     game = SettledGame(start, cells, tables_from(start))
     game.settle((1 - _EXPLAINING) * seconds)
-    verdicts = [is_blunder(game.before(index), game.after(index)) for index in range(len(cells))]
+    verdicts = [game.is_blunder(index) for index in range(len(cells))]
     blunders = [index for index, verdict in enumerate(verdicts) if verdict]
     reasons = {index: game.explain(index, _EXPLAINING * seconds / len(blunders)) for index in reversed(blunders)}
     last = game.positions[-1]

@@ -8,6 +8,7 @@ from ttt_fast.kernels.board.cell_sets import members
 from ttt_fast.kernels.lookahead import threat_graph
 from ttt_fast.kernels.lookahead.alpha_beta import ask_by_ply, search_every_move_on
 from ttt_fast.kernels.lookahead.proof import NO, OPEN, ask, go_to, new_search, prepare, search_on
+from ttt_fast.lazy import lazy
 from ttt_fast.solving.tables import Tables
 
 PASS: Cells = (threat_graph.PASS,)  # as a line
@@ -21,10 +22,13 @@ class Searcher:
         self._position, self._ply = position, position.ply
         self.search = new_search(position, tables.transpositions)
         prepare(self.search, self._ply)
-        # The search's own order, but with wins and blocks first, and with ties going to the lines that have more marks.
-        weights = (self.search.weights.array.reshape(2, -1) << 12) + np.arange(position.game.k)
+
+    @lazy
+    def _move_order(self) -> Pointer:
+        """The search's weights, but with wins and blocks first, and with ties going to the lines with more marks."""
+        weights = (self.search.weights.array.reshape(2, -1) << 12) + np.arange(self._position.game.k)
         weights[:, -1] <<= 12
-        self._move_order = Pointer(weights)
+        return Pointer(weights)
 
     @property
     def position_hash(self) -> int:

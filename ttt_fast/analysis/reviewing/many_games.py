@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.analysis.reviewing.one_game import SettledGame, is_blunder
+from ttt_fast.analysis.reviewing.one_game import SettledGame
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game import NO_MOVE, Cells, Position, X
 from ttt_fast.graph.positions import Array
@@ -91,7 +91,7 @@ def _by_search(games: RecordedGames, seconds: float) -> NDArray[np.int64]:
             game = SettledGame(start, cells, tables)
             game.settle(min(max(left / (len(different) - done), _LEAST_SECONDS_A_GAME), left))
             for depth in range(len(cells)):
-                verdict = is_blunder(game.before(depth), game.after(depth))
+                verdict = game.is_blunder(depth)
                 found[depth, BLUNDERS] += count * (verdict is True)
                 found[depth, UNSETTLED] -= count * (verdict is not None)
             show(clock.seconds())

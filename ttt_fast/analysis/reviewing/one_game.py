@@ -16,13 +16,6 @@ _FIRST_LOOK = 0.1  # of the time, shared by all the positions
 _NEXT_TO_A_PROOF = 1 / 3  # of the time that is left, for a position whose successor is settled
 
 
-def is_blunder(before: str | None, after: str | None) -> bool | None:
-    """Whether a move made its player's value worse, or None if that is not proved either way."""
-    if before and after:
-        return WORTH[after] < WORTH[before]
-    return False if before == "loss" or after == "win" else None
-
-
 class SettledGame:
     """Position i is the one before move i. Its value is for its mover, and is None until it is proved."""
 
@@ -44,6 +37,13 @@ class SettledGame:
     def after(self, index: int) -> str | None:
         """The value of that move for its player."""
         return "loss" if self.before(index) == "loss" else OPPOSITE[self.before(index + 1)]
+
+    def is_blunder(self, index: int) -> bool | None:
+        """Whether that move made its player's value worse, or None if that is not proved either way."""
+        before, after = self.before(index), self.after(index)
+        if before and after:
+            return WORTH[after] < WORTH[before]
+        return False if after == "win" else None
 
     def settle(self, seconds: float) -> None:
         """A quick look at each position, and then a longer one at those that are left."""
