@@ -10,7 +10,8 @@ from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.players.bots.batch_bot import BatchBot
 from ttt_fast.players.bots.function_bot import FunctionBot
 from ttt_fast.runtime.workers import Cluster
-from ttt_fast.simulation.loops import AskingLoop, BoardLoop, PlaneLoop
+from ttt_fast.simulation.asking import AskingLoop
+from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 from ttt_fast.solving import connect_four, searcher, threats
 
 
@@ -39,7 +40,7 @@ def make_steady(monkeypatch):
     charge(Cluster, "_ask", lambda self, *task: 0.01)
     charge(ReachableGraph, "survey", lambda self, depth, slots: 1e-4 + 1e-6 * len(slots))
     for bot in (FunctionBot, BatchBot):
-        charge(bot, "_ask", lambda self, positions: 1e-4 + 1e-5 * len(positions))
+        charge(bot, "_ask", lambda self, positions, seeding: 1e-4 + 1e-5 * len(positions))
 
 
 def _total(costs):

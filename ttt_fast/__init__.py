@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from ttt_fast.analysis.sweep import sweep
     from ttt_fast.analysis.tournament import tournament
     from ttt_fast.analysis.tune import tune
-    from ttt_fast.players.bots.batch_bot import batch
     from ttt_fast.players.bots.jit_bot import jit
+    from ttt_fast.players.bots.marks import batch
     from ttt_fast.training.env import Env as Env
     from ttt_fast.training.env import SingleEnv as SingleEnv
     from ttt_fast.training.replay import replay
@@ -56,7 +56,7 @@ __all__ = [
 _OUTSIDE_ANALYSIS = {
     "Env": "training.env",  # these two need the extra `rl`, so `import *` leaves them out
     "SingleEnv": "training.env",
-    "batch": "players.bots.batch_bot",
+    "batch": "players.bots.marks",
     "export": "views.export",
     "jit": "players.bots.jit_bot",
     "plot": "views.plots.plot",

@@ -36,6 +36,10 @@ class Game:
     first: int = X
     variant: str | None = None
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Without the tables that it has computed, since it goes with every question to a bot's process."""
+        return Game, (self.rows, self.columns, self.k, self.first, self.variant)
+
     def __str__(self) -> str:
         return f"{self.size}, {rules_text(self.k, self.variant)}"
 
@@ -176,6 +180,12 @@ def read_size(size: Size) -> tuple[int, int]:
 class Position:
     game: Game
     marks: tuple[int, int] = (0, 0)  # X's and O's cells, a bit for each
+
+    @classmethod
+    def from_flat(cls, game: Game, flat: str) -> "Position":
+        """From an X, an O or a dot for each cell. It need not be legal."""
+        x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
+        return cls(game, (x, o))
 
     def __str__(self) -> str:
         flat, width = self.flat, self.game.columns

@@ -10,6 +10,19 @@ class Unfinished:
     def __init__(self) -> None:
         self.uninterrupted = threading.Lock()  # held during a change that must not be left half made
         self._tidy_ups: list[Callable[[], object]] = []
+        self._waits: list[Callable[[], str]] = []
+
+    @contextmanager
+    def waiting(self, for_what: Callable[[], str]) -> Iterator[None]:
+        self._waits.append(for_what)
+        try:
+            yield
+        finally:
+            self._waits.remove(for_what)
+
+    def longest_wait(self) -> str | None:
+        """What the command is waiting for, in words."""
+        return next((for_what() for for_what in self._waits[:1]), None)
 
     @contextmanager
     def if_interrupted(self, tidy_up: Callable[[], object]) -> Iterator[None]:
@@ -40,7 +53,7 @@ _question: ContextVar[ExitStack] = ContextVar("question")
 
 @contextmanager
 def one_question() -> Iterator[ExitStack]:
-    """Decorates a question. However it ends, the programs that its players started are stopped."""
+    """Decorates a question. However it ends, the processes of its players are stopped."""
     with ExitStack() as tidy_ups:
         token = _question.set(tidy_ups)
         try:

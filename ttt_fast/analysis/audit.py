@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ttt_fast.analysis.auditing.findings import Audit, SideAudit
 from ttt_fast.analysis.auditing.proof import prove, prove_where_reached
+from ttt_fast.analysis.saving import result_file
 from ttt_fast.errors import TooLargeError, check_range, check_seconds
 from ttt_fast.game import SIDES, O, Position, Size, X, check_goes_on, read_sides
 from ttt_fast.graph.dense import fits_densely
@@ -14,6 +15,7 @@ from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import MustBeAskedError, Player
 from ttt_fast.runtime.threads import StoppedError, stopping_when
 from ttt_fast.stopwatch import Stopwatch
+from ttt_fast.storage.paths import PathLike
 
 MAX_LIMIT = 100_000
 _SECONDS_FOR_A_PROOF, _SECONDS_FOR_A_HUNT = 120, 10  # unless some are given
@@ -34,19 +36,29 @@ def audit(
     limit: int = 20,
     side: str = "both",
     seconds: float | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
 ) -> Audit:
     """Proves a strategy unbeatable or shows how to beat it, on `side`: "x", "o" or "both".
 
     If the strategy samples its moves, or the proof will not fit in memory or in `seconds`, it hunts for losses, and the
     result is not `complete`. With at most 20 open cells, a proof has no limit on time. Otherwise it has by default 120
     seconds for each side, and a hunt 10. The lists of examples and mistakes stop at `limit`.
+    `out` is a .parquet or .csv file, with a row for each side.
     """
     position, sides = Setting(size, k, first, variant).position(start, moves), read_sides(side)
     check_goes_on(position)
     check_range("the limit", limit, 0, MAX_LIMIT)
     if seconds is not None:
         check_seconds(seconds)
-    (player,) = players_of(position, strategy)
+    (player,) = players_of(position, strategy, out=out)
+    with result_file(out, force, "audit", position) as write:
+        result = _audit(position, player, sides, limit, seconds)
+        write(result, {"strategy": player.name})
+    return result
+
+
+def _audit(position: Position, player: Player, sides: Sequence[int], limit: int, seconds: float | None) -> Audit:
     with Stopwatch() as stopwatch:
         found, why_incomplete = _proofs(position, player, sides, limit, seconds)
     if why_incomplete:

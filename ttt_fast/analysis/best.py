@@ -6,6 +6,7 @@ Perfect play on 3x3 needs only the standard library. The other methods import wh
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.goals import PAYOFFS, leaders, priorities, worth
@@ -20,7 +21,9 @@ from ttt_fast.analysis.results import (
     optional,
     plain,
     rates_of,
+    some_fields,
 )
+from ttt_fast.analysis.saving import result_file
 from ttt_fast.errors import InputError, check_choice, check_seconds, warn
 from ttt_fast.game import Game, Position, Size
 from ttt_fast.interrupts import one_question
@@ -28,14 +31,15 @@ from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.notation.dialect import Columns, Dialect, read_dialect
 from ttt_fast.notation.moves import play_moves
 from ttt_fast.solving.perfect_play import solver_for
+from ttt_fast.storage.paths import PathLike, check_spares
 
 if TYPE_CHECKING:
     from fractions import Fraction
 
     from ttt_fast.players.book import Book
-    from ttt_fast.players.loading import PlayerMaker, Strategy
+    from ttt_fast.players.bots.loader import PlayerMaker
+    from ttt_fast.players.loading import Strategy
     from ttt_fast.recorded.collection import RecordedGames
-    from ttt_fast.storage.paths import PathLike
 
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
 _DECIDED = ("win", "loss")
@@ -107,12 +111,14 @@ def best(
     first: str | None = None,
     play: "Strategy | None" = None,
     against: "Strategy | None" = None,
-    games: "PathLike | None" = None,
+    games: PathLike | None = None,
     goal: str = "score",
     seconds: float = 10,
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
     columns: Columns | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
 ) -> Best:
     """Ranks every legal move on `board`, or after `moves`, by perfect play (searched for at most `seconds`).
 
@@ -120,10 +126,17 @@ def best(
     strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
     `one_based` says that the numbers in `games`, or else in `moves`, count from 1. `marks` are the numbers that mean
     X, O and empty. `columns` gives the names of the columns in `games`, as in {"game": "ID", "move": "Square"}.
+    `out` is a .parquet or .csv file for the moves.
     """
     setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
     adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=moves is not None)
-    return adviser.advise(adviser.position(board, moves))
+    position = adviser.position(board, moves)
+    with result_file(out, force, "moves", position) as write:
+        if out is not None:
+            check_spares(out, adviser.inputs(position))
+        result = adviser.advise(position)
+        write(result, some_fields(result, "method", "source", "goal"))
+    return result
 
 
 class Adviser:
@@ -135,7 +148,7 @@ class Adviser:
         dialect: Dialect,
         play: "Strategy | None",
         against: "Strategy | None",
-        games: "PathLike | None",
+        games: PathLike | None,
         goal: str,
         seconds: float,
         has_moves: bool,
@@ -215,6 +228,12 @@ class Adviser:
             self._player_maker(position)
         if self.method == "games":
             self._recorded(position)
+
+    def inputs(self, position: Position) -> Sequence[Path]:
+        """The files that it reads."""
+        if self._strategy is not None:
+            return self._player_maker(position)(position).inputs
+        return self._files.files if self.method == "games" else ()
 
     def _player_maker(self, position: Position) -> "PlayerMaker":
         from ttt_fast.players.loading import read_strategy

@@ -1,5 +1,6 @@
 """Is one strategy better than another?"""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,17 @@ from functools import partial
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.matches import REPEATS, Outcomes, Pairing, distinct_names, is_one_game, outcomes_of, result_file
+from ttt_fast.analysis.forfeits import PlayerRecord, conduct_of
+from ttt_fast.analysis.matches import (
+    REPEATS,
+    Outcomes,
+    Pairing,
+    distinct_names,
+    is_one_game,
+    match_file,
+    may_be_one_game,
+    outcomes_of,
+)
 from ttt_fast.analysis.results import Interval, Result, Rows, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler, other_seed
 from ttt_fast.analysis.statistics.elo import elo_difference
@@ -16,10 +27,13 @@ from ttt_fast.game import TIE, Position, Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.notation.boards import Setting
+from ttt_fast.players.bots.loader import BotLoader
+from ttt_fast.players.conduct import read_limits
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, after_openings
 from ttt_fast.simulation.loops import Tally, total
-from ttt_fast.simulation.run import handful_in, new_run, tally_runs
+from ttt_fast.simulation.openings import GivenOpenings, read_openings, warn_unless_all_are_played
+from ttt_fast.simulation.run import handful_in
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
@@ -45,8 +59,10 @@ class Comparison(Result):
     games: int | None  # on both sides together; None if it is exact
     seed: int | None = optional()
     openings: int | None = optional()
+    listed_openings: int | None = optional()
     seconds: float
     matches: tuple[Pairing, ...]
+    players: tuple[PlayerRecord, ...] | None = optional()  # a and b, if faults are forfeits
 
     def _rows(self) -> Rows:
         return Rows.of(Pairing, self.matches, *REPEATS)
@@ -65,30 +81,34 @@ def compare(
     exact: bool = False,
     n: Count = 1_000_000,
     tolerance: float = 0.005,
-    openings: int = 0,
+    openings: GivenOpenings = 0,
     seed: int | None = None,
     out: PathLike | None = None,
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
+    stream: str | None = None,
+    forfeit: bool = False,
+    move_seconds: float | None = None,
 ) -> Comparison:
     """Whether `a` or `b` is better, over both sides: exactly where it can be, and else or with `sample` by playing.
 
     Play stops once one is better with 95% confidence, the margin is known within `tolerance`, or `n` games are spent.
-    Each game begins with `openings` random moves. `out` is a .parquet file for the two matches.
+    `out` is a .parquet or .csv file for the two matches, or a .sgf file for their games.
+    `openings`, `forfeit` and `move_seconds` are as in `simulate`. Each listed opening is played from both sides.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
-    start, sampler = (
-        Setting(size, k, first, variant).position(),
-        Sampler(sample, n, seed, threads, cluster, never=exact),
-    )
+    start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
+    begun = read_openings(openings, start, out)
+    sampler = Sampler(sample, n, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
     if sampler.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):
         raise InputError(f"the tolerance must be a number from 0 to 1, not {tolerance!r}")
-    players = [after_openings(player, start, openings) for player in players_of(start, a, b, out=out)]
+    loaded = players_of(start, a, b, out=out, loader=BotLoader(limits))
+    players = [after_openings(player, start, begun.random_moves) for player in loaded]
     names = distinct_names([player.name for player in players])
-    with Stopwatch() as stopwatch, result_file(out, force, "matches", start) as write, sampler:
+    with Stopwatch() as stopwatch, match_file(out, force, "matches", start, names, sampler) as write, sampler:
         outcomes = outcomes_of(start, players, _BOTH_WAYS, sampler, partial(_play_until_known, tolerance))
         margin, (low, high) = _margin(outcomes)
         games = None if outcomes.counts is None else int(outcomes.counts.sum())
@@ -105,12 +125,24 @@ def compare(
             elo=elo_difference(margin, games),
             games=games,
             seed=sampler.seed if games else None,
-            openings=int(openings) or None,
+            openings=int(begun.random_moves) or None,
+            listed_openings=len(begun.listed) or None,
             seconds=stopwatch.seconds(),
             matches=(outcomes.pairing(0, names[0], names[1]), outcomes.pairing(1, names[1], names[0])),
+            players=_records(names, players, outcomes) if limits.forfeit else None,
         )
-        write(result, {"strategies": names} | some_fields(result, "method", "seed", "games", "openings"))
+        write(
+            result,
+            {"strategies": names} | some_fields(result, "method", "seed", "games", "openings", "listed_openings"),
+        )
     return result
+
+
+def _records(names: Sequence[str], players: Sequence[Player], outcomes: Outcomes) -> tuple[PlayerRecord, ...]:
+    return tuple(
+        PlayerRecord(name, **conduct_of(players[at], outcomes.forfeits_of(_BOTH_WAYS, at)))
+        for at, name in enumerate(names)
+    )
 
 
 def _margin(outcomes: Outcomes) -> tuple[float, Interval]:
@@ -125,25 +157,30 @@ def _play_until_known(
     tolerance: float, start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler
 ) -> Outcomes:
     """When it looks depends only on the players, so a seed has one answer."""
-    a, b = players
-    most, workers = sampler.games // 2, sampler.workers
+    (a, b), most = players, sampler.games // 2
+    warn_unless_all_are_played(sampler.openings, most)
     runs = [
-        new_run(start, a, b, sampler.seed, keeps_first=True),
-        new_run(start, b, a, other_seed(sampler.seed), keeps_first=True),
+        sampler.run(start, a, b, sampler.seed, most, keeps_first=True),
+        sampler.run(start, b, a, other_seed(sampler.seed), most, keeps_first=True),
     ]
     step = max(_FIRST_LOOK, *(run.loop.grain for run in runs))
-    one_game = np.array([is_one_game(start, a, b), is_one_game(start, b, a)])
+    if count := len(sampler.openings):  # each has been played equally often at each look
+        step = count * math.ceil(step / count)
+    one_game = np.zeros(2, np.bool_)
+    if may_be_one_game(start, players, most, sampler.openings):
+        one_game[:] = is_one_game(start, a, b), is_one_game(start, b, a)
     so_far: list[list[Tally]] = [[], []]
     games = range(1 if one_game.all() else min(step, most))
     with progress.task("Playing", 2 * most) as advance:
         while True:
-            for earlier, tally in zip(so_far, tally_runs(runs, 2, games, workers, advance), strict=True):
+            for earlier, tally in zip(so_far, sampler.tallies(runs, pairs, games, advance), strict=True):
                 earlier[:] = [total([*earlier, tally])]
             counts = np.array([tally.by_length.sum(0) for (tally,) in so_far])
-            outcomes = Outcomes(counts / games.stop, counts, one_game)
+            forfeits = np.array([tally.forfeits for (tally,) in so_far])
+            outcomes = Outcomes(counts / games.stop, counts, one_game, forfeits=forfeits)
             margin, (low, high) = _margin(outcomes)
             if low > 0 or high < 0 or max(high - margin, margin - low) <= tolerance or games.stop == most:
-                return outcomes._replace(handfuls=[handful_in(start, tally) for (tally,) in so_far])
+                return outcomes._replace(handfuls=[None if count else handful_in(start, tally) for (tally,) in so_far])
             games = range(games.stop, min(games.stop + max(games.stop // 4 // step, 1) * step, most))
 
 

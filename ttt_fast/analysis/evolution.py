@@ -23,7 +23,7 @@ from ttt_fast.rule_search.branch_and_bound import Space
 from ttt_fast.rule_search.mutations import Mutator
 from ttt_fast.rules.syntax import RuleList, Use, size_of
 from ttt_fast.runtime.workers import Workers
-from ttt_fast.simulation.loops import AskingLoop
+from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.run import Run, new_run, tally_runs
 from ttt_fast.stopwatch import Stopwatch
 

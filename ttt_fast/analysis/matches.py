@@ -1,27 +1,32 @@
 """The outcomes of many matches: exact where that can be, and else from games."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.results import Interval, Odds, Result, intervals_of, optional, rates_of
+from ttt_fast.analysis.results import Interval, Odds, intervals_of, optional, rates_of
 from ttt_fast.analysis.sampling import Sampler
-from ttt_fast.errors import TooLargeError
-from ttt_fast.game import TIE, Position
+from ttt_fast.analysis.saving import Save, result_file
+from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.game import TIE, Cells, Position, win_for
 from ttt_fast.graph.dense import DenseGraph, fits_densely
+from ttt_fast.graph.forfeits import odds_with_forfeits
 from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.player import MustBeAskedError, Player
-from ttt_fast.players.tabulation import MAX_ASKED, seems_to_meet_more
-from ttt_fast.simulation.run import handful_in, new_run, tally_runs
-from ttt_fast.storage.paths import PathLike
+from ttt_fast.players.player import FromLater, MustBeAskedError, Player, who_is_out
+from ttt_fast.players.tabulation import FEW_GAMES, FEW_PLACES, MAX_ASKED, seems_to_meet_more
+from ttt_fast.simulation.loops import Record
+from ttt_fast.simulation.openings import after, warn_unless_all_are_played
+from ttt_fast.simulation.run import are_alike, handful_in
+from ttt_fast.storage.paths import SGF, PathLike, file_format
 
 REPEATS = ("one_game", "handful")
 _FEWEST_FOR_ALL_PAIRS = 1024  # matches. With fewer, it is not worth a kernel of its own.
@@ -38,6 +43,8 @@ class Pairing:
     intervals: Odds[Interval] | None = optional()
     one_game: bool | None = optional()  # True if neither side has a choice, so that every game is the same
     handful: int | None = optional()  # how many different games the first ones were, if only a few
+    x_forfeits: float | None = optional()  # games, or a chance where the odds are exact
+    o_forfeits: float | None = optional()
 
 
 class Outcomes(NamedTuple):
@@ -47,25 +54,34 @@ class Outcomes(NamedTuple):
     counts: Words | None  # likewise, unless the rates are exact
     one_game: Array  # [match]
     handfuls: Sequence[int | None] = ()  # [match], if they were played
+    forfeits: Array | None = None  # [match, side], if faults are forfeits: games or chances, as the others are
 
     @property
     def method(self) -> str:
         return "exact" if self.counts is None else "simulation"
 
     def pairing(self, match: int, x: str, o: str) -> Pairing:
-        one_game = True if self.one_game[match] else None
-        if self.counts is None:
-            return Pairing(x=x, o=o, rates=Odds(*self.rates[match].tolist()), one_game=one_game)
-        counts = Odds(*self.counts[match].tolist())
+        counts = None if self.counts is None else Odds(*self.counts[match].tolist())
+        x_forfeits, o_forfeits = (None, None) if self.forfeits is None else self.forfeits[match].tolist()
         return Pairing(
             x=x,
             o=o,
-            rates=rates_of(counts),
+            rates=rates_of(counts) if counts else Odds(*self.rates[match].tolist()),
             counts=counts,
-            intervals=intervals_of(counts),
-            one_game=one_game,
-            handful=self.handfuls[match],
+            intervals=intervals_of(counts) if counts else None,
+            one_game=True if self.one_game[match] else None,
+            handful=self.handfuls[match] if counts else None,
+            x_forfeits=x_forfeits,
+            o_forfeits=o_forfeits,
         )
+
+    def forfeits_of(self, pairs: Words, player: int) -> float:
+        """In its matches against others, if it has any."""
+        assert self.forfeits is not None
+        own = pairs == player
+        against_others = own & ~own.all(1, keepdims=True)
+        found = self.forfeits[against_others if against_others.any() else own]
+        return float(found.mean()) if self.counts is None else int(found.sum())
 
 
 Play = Callable[[Position, Sequence[Player], Words, Sampler], Outcomes]
@@ -75,13 +91,46 @@ def outcomes_of(
     start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler, play: Play | None = None
 ) -> Outcomes:
     """Of the matches pairs[match], which are numbers of players: exact if all of them can be, and else played."""
-    if sampler.never:
-        return _computed(start, players, pairs)
-    if not sampler.always and fits_densely(start):
-        with suppress(MustBeAskedError, TooLargeError):
-            if not _asks_too_much(start, players, pairs):
-                return _computed(start, players, pairs)
-    return (play or _played)(start, players, pairs, sampler)
+    outcomes = _exact_if_wanted(start, players, pairs, sampler) or (play or _played)(start, players, pairs, sampler)
+    return _with_faults_judged(start, players, pairs, outcomes) if sampler.forfeit else outcomes._replace(forfeits=None)
+
+
+def _with_faults_judged(start: Position, players: Sequence[Player], pairs: Words, outcomes: Outcomes) -> Outcomes:
+    """A player that is out loses all of its games, whenever they were played. So the order of play favours nobody."""
+    assert outcomes.forfeits is not None
+    rates, forfeits, games = outcomes.rates.copy(), outcomes.forfeits.copy(), 1
+    counts = None if outcomes.counts is None else outcomes.counts.copy()
+    for match, (x, o) in enumerate(pairs.tolist()):
+        are_out, loser = who_is_out(start, (players[x], players[o]))
+        if loser is not None:
+            rates[match] = np.arange(3) == win_for(1 - loser)
+            if counts is not None:
+                games = counts[match].sum()
+                counts[match] = games * rates[match]
+            forfeits[match] = games * np.array(are_out)
+    return outcomes._replace(rates=rates, counts=counts, forfeits=forfeits)
+
+
+def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes | None:
+    starts = Counter(after(start, cells) for cells in sampler.openings or [()])
+    if sampler.always or not (sampler.never or all(map(fits_densely, starts))):
+        return None
+    try:
+        if sampler.openings:
+            players = list(map(FromLater, players))
+        if not sampler.never and any(_asks_too_much(each, players, pairs) for each in starts):
+            return None
+        found = [_computed(each, players, pairs) for each in starts]
+    except (MustBeAskedError, TooLargeError):
+        if sampler.never:
+            raise
+        return None
+    if not sampler.openings:
+        return found[0]
+    rates, forfeits = (
+        np.average([getattr(each, name) for each in found], 0, list(starts.values())) for name in ("rates", "forfeits")
+    )
+    return Outcomes(rates, None, np.zeros(len(pairs), np.bool_), forfeits=forfeits)
 
 
 def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outcomes:
@@ -96,10 +145,14 @@ def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outco
         rows, columns = np.searchsorted(compiled, pairs[among_compiled]).T
         rates[among_compiled] = odds_of_all_pairs(DenseGraph(start, own), own)[rows, columns]
         is_left = ~among_compiled
-    rates[is_left] = odds_of_matches(start, [(policies[x], policies[o]) for x, o in pairs[is_left].tolist()])
+    matches, forfeits = [(policies[x], policies[o]) for x, o in pairs[is_left].tolist()], np.zeros((len(pairs), 2))
+    if any(policy.may_forfeit for policy in policies.values()):
+        rates[is_left], forfeits[is_left] = odds_with_forfeits(start, matches)
+    else:
+        rates[is_left] = odds_of_matches(start, matches)
     is_certain = rates.max(1) > 1 - TIE
     one_game = _one_game(start, players, pairs, is_certain & (is_certain.sum() <= _MOST_FOLLOWED))
-    return Outcomes(rates.clip(max=1), None, one_game)
+    return Outcomes(rates.clip(max=1), None, one_game, forfeits=forfeits)
 
 
 def _asks_too_much(start: Position, players: Sequence[Player], pairs: Words) -> bool:
@@ -117,17 +170,24 @@ def _asks_too_much(start: Position, players: Sequence[Player], pairs: Words) -> 
 
 def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:
     """Every match has the same seed, so `simulate` with that seed plays any of them again."""
-    games, workers = sampler.games, sampler.workers
-    keeps_first = len(pairs) <= _MOST_FOLLOWED
-    runs = (
-        new_run(start, players[x], players[o], sampler.seed, sampler.stream, keeps_first=keeps_first) for x, o in pairs
-    )
-    counts, end_alike, handfuls = np.zeros((len(pairs), 3), np.int64), np.zeros(len(pairs), np.bool_), []
+    games, keeps_first = sampler.games, len(pairs) <= _MOST_FOLLOWED
+    warn_unless_all_are_played(sampler.openings, games)
+    runs = (sampler.run(start, players[x], players[o], sampler.seed, games, keeps_first) for x, o in pairs)
+    counts, forfeits = np.zeros((len(pairs), 3), np.int64), np.zeros((len(pairs), 2), np.int64)
+    is_likely, handfuls = np.zeros(len(pairs), np.bool_), []
     with progress.task("Playing", games * len(pairs)) as advance:
-        for number, tally in enumerate(tally_runs(runs, len(pairs), range(games), workers, advance)):
-            counts[number], end_alike[number] = tally.by_length.sum(0), tally.by_length.max() == games
-            handfuls.append(handful_in(start, tally))
-    return Outcomes(counts / games, counts, _one_game(start, players, pairs, end_alike), handfuls)
+        for number, tally in enumerate(sampler.tallies(runs, pairs, range(games), advance)):
+            match = [players[at] for at in pairs[number]]
+            counts[number], forfeits[number] = tally.by_length.sum(0), tally.forfeits
+            is_likely[number] = are_alike(tally) and may_be_one_game(start, match, games, sampler.openings)
+            handfuls.append(None if sampler.openings else handful_in(start, tally))
+    return Outcomes(counts / games, counts, _one_game(start, players, pairs, is_likely), handfuls, forfeits)
+
+
+def may_be_one_game(start: Position, match: Sequence[Player], games: int, openings: Sequence[Cells]) -> bool:
+    """Whether to find out. A bot would be asked about each move many times, which a few long games are not worth."""
+    is_cheap = games >= FEW_GAMES or len(start.open_cells) <= FEW_PLACES or all(each.compiled for each in match)
+    return is_cheap and not openings
 
 
 def _one_game(start: Position, players: Sequence[Player], pairs: Words, is_likely: Array) -> Array:
@@ -155,22 +215,24 @@ def is_one_game(start: Position, x: Player, o: Player, only_move: Callable[..., 
 
 
 @contextmanager
-def result_file(
-    out: PathLike | None, force: bool, table: str, start: Position
-) -> Iterator[Callable[[Result, dict[str, Any]], None]]:
-    """Checks the path at once. Gives the function that writes a result's table, with more keys for the footer."""
-    if out is None:
-        yield lambda result, about: None
+def match_file(
+    out: PathLike | None, force: bool, table: str, start: Position, names: Sequence[str], sampler: Sampler
+) -> Iterator[Save]:
+    """As `result_file`. A name that ends in .sgf gets the games instead, so they must be played."""
+    if out is None or file_format(out) != SGF:
+        with result_file(out, force, table, start) as save:
+            yield save
         return
-    from ttt_fast.storage.parquet import new_footer, staged_table, writing  # imports pyarrow
+    if sampler.never:
+        raise InputError("--exact plays no games, so there are none to write as SGF")
+    from ttt_fast.storage.sgf import sgf_file, sgf_text
 
-    def write_result(result: Result, about: dict[str, Any]) -> None:
-        stated = {key: value for key, value in about.items() if value is not None}
-        with writing(draft, new_footer(table, start) | stated) as write:
-            write(result.to_arrow())
+    def keep(pair: Words, record: Record) -> None:
+        write(sgf_text(start, (names[pair[0]], names[pair[1]]), sampler.forfeit, *record))
 
-    with staged_table(out, force) as draft:
-        yield write_result
+    with sgf_file(out, force) as write:
+        sampler.always, sampler.keep = True, keep
+        yield lambda result, about: None
 
 
 def distinct_names(given: Sequence[str]) -> list[str]:

@@ -1,11 +1,13 @@
 """Judges the moves of one game, or counts the blunders in a file of them. Every verdict is a proof."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.analysis.results import Result, Rows, optional, plain
 from ttt_fast.analysis.reviewing.one_game import SettledGame
+from ttt_fast.analysis.saving import result_file
 from ttt_fast.errors import InputError, check_seconds, is_whole_number
 from ttt_fast.game import SIDES, Cells, O, Position, Size, X
 from ttt_fast.interrupts import one_question
@@ -13,10 +15,10 @@ from ttt_fast.notation.boards import Moves, Setting
 from ttt_fast.notation.dialect import Columns, read_dialect
 from ttt_fast.notation.moves import read_game
 from ttt_fast.solving.perfect_play import tables_from
+from ttt_fast.storage.paths import PathLike, check_spares
 
 if TYPE_CHECKING:
     from ttt_fast.recorded.collection import RecordedGames
-    from ttt_fast.storage.paths import PathLike
 
 _EXPLAINING = 0.1  # of the time
 
@@ -95,7 +97,7 @@ class Blunders(Result):
 def review(
     moves: Moves | None = None,
     *,
-    games: "PathLike | None" = None,
+    games: PathLike | None = None,
     game: int | None = None,
     size: Size | None = None,
     k: int | None = None,
@@ -105,25 +107,39 @@ def review(
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
     columns: Columns | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
 ) -> Review | Blunders:
     """Judges each of the `moves` of one game. Or counts the blunders in the `games` of a file or folder.
 
     With `game`, it judges only that one of the file's games, counting from 1. Searches last about `seconds` in all.
-    `one_based`, `marks` and `columns` are as in `best`.
+    `one_based`, `marks` and `columns` are as in `best`. `out` is a .parquet or .csv file for the table.
     """
     check_seconds(seconds)
     setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
-    if moves is not None and games is None:
+    if (moves is None) == (games is None):
+        raise InputError("give either the --moves of one game, or a file of --games")
+    question: Callable[[], Review | Blunders]
+    if moves is not None:
         if (game, marks, columns) != (None, None, None):
             raise InputError("--game, --marks and --columns are about a file, so they go with --games")
         start = setting.position()
-        return _review(start, read_game(start, moves, one_based), seconds)
-    if moves is not None or games is None:
-        raise InputError("give either the --moves of one game, or a file of --games")
-    from ttt_fast.analysis.reviewing.many_games import nth_game
-    from ttt_fast.recorded.collection import open_games
+        question = partial(_review, start, read_game(start, moves, one_based), seconds)
+    elif games is not None:
+        from ttt_fast.recorded.collection import open_games
 
-    recorded = open_games(games, setting, dialect, keeps_unfinished=True)
+        recorded = open_games(games, setting, dialect, keeps_unfinished=True)
+        check_spares(out, recorded.files)
+        start, question = recorded.start, partial(_review_recorded, recorded, game, seconds)
+    with result_file(out, force, "review", start) as write:
+        result = question()
+        write(result, {})
+    return result
+
+
+def _review_recorded(recorded: "RecordedGames", game: int | None, seconds: float) -> Review | Blunders:
+    from ttt_fast.analysis.reviewing.many_games import nth_game
+
     if game is None:
         return _blunders(recorded, seconds)
     if not is_whole_number(game):

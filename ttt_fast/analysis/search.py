@@ -11,9 +11,9 @@ import numpy as np
 
 from ttt_fast.analysis.evolution import estimate, evolve
 from ttt_fast.analysis.goals import PAYOFFS, payoffs
-from ttt_fast.analysis.matches import result_file
 from ttt_fast.analysis.results import Interval, Result, Rows, brief_table, optional, some_fields
 from ttt_fast.analysis.sampling import Sampler
+from ttt_fast.analysis.saving import result_file
 from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds
 from ttt_fast.game import Game, O, Size, X, read_sides
 from ttt_fast.graph.positions import Policy

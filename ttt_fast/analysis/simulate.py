@@ -7,7 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from ttt_fast import progress
-from ttt_fast.analysis.matches import REPEATS, is_one_game
+from ttt_fast.analysis.forfeits import PlayerRecord, conduct_of
+from ttt_fast.analysis.matches import REPEATS, is_one_game, may_be_one_game
 from ttt_fast.analysis.results import (
     GROUPINGS,
     Group,
@@ -25,13 +26,25 @@ from ttt_fast.errors import InputError, check_choice, notices
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.players.bots.loader import BotLoader
+from ttt_fast.players.conduct import read_limits
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import after_openings
 from ttt_fast.runtime.workers import open_workers
 from ttt_fast.simulation.loops import Tally, total
-from ttt_fast.simulation.run import count_distinct, handful_in, new_distinct_games, new_run, tally_games, watched
+from ttt_fast.simulation.openings import GivenOpenings, read_openings, warn_unless_all_are_played
+from ttt_fast.simulation.run import (
+    are_alike,
+    count_distinct,
+    handful_in,
+    new_distinct_games,
+    new_run,
+    placed,
+    tally_games,
+    watched,
+)
 from ttt_fast.stopwatch import Stopwatch
-from ttt_fast.storage.paths import PathLike, is_file_name
+from ttt_fast.storage.paths import PathLike, file_format
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -46,6 +59,7 @@ class Simulation(Result):
     games: int
     seed: int
     openings: int | None = optional()
+    listed_openings: int | None = optional()
     seconds: float
     counts: Odds[int]
     rates: Odds[float]
@@ -56,6 +70,7 @@ class Simulation(Result):
     symmetric: bool | None = optional()  # by opening: whether mirror images of a cell must have the same odds
     mean_length: float | None = optional()
     groups: tuple[Group, ...] | None = optional()
+    players: tuple[PlayerRecord, ...] | None = optional()  # X and O, if faults are forfeits
 
     def _rows(self) -> Rows:
         return Rows.of(Group, self.groups) if self.groups else Rows.of(Simulation, [self], *REPEATS)
@@ -82,19 +97,25 @@ def simulate(
     threads: int | None = None,
     cluster: str | None = None,
     stream: str | None = None,
-    openings: int = 0,
+    openings: GivenOpenings = 0,
+    forfeit: bool = False,
+    move_seconds: float | None = None,
 ) -> Simulation:
     """Plays `n` games of `x` against `o` (by default, itself), move by move, from `start` or the empty board.
 
-    `by` is "opening" or "length". `out` is a .parquet file or a folder, for every game or, with `distinct`, for each
-    different game once. The same seed gives the same games on any threads or cluster.
-    `stream` is the one in a file's footer, to play that file's games again. Each begins with `openings` random moves.
+    `by` is "opening" or "length". `out` is a folder, or a .parquet, .csv or .sgf file, for every game or, with
+    `distinct`, for each different game once. The same seed gives the same games on any threads or cluster.
+    `stream` is the one in a file's footer, to play that file's games again.
+    Each game begins with `openings` random moves. Or `openings` is a file or a list of lists of moves, played in turn.
+    A bot has `move_seconds` for each move. With `forfeit`, its fault loses that game, and does not stop the others.
     """
     position, games = Setting(size, k, first, variant).position(start, moves), read_count(n)
     check_goes_on(position)
+    begun, limits = read_openings(openings, position, out), read_limits(forfeit, move_seconds)
+    warn_unless_all_are_played(begun.listed, games)
     if by is not None:
         check_choice("by", by, GROUPINGS)
-    if resume and (out is None or is_file_name(out) or distinct):
+    if resume and (out is None or file_format(out) or distinct):
         raise InputError("--resume finishes a folder of games: it needs --out FOLDER, without --distinct")
     if out is not None:
         from ttt_fast.simulation import writing  # imports pyarrow
@@ -106,17 +127,26 @@ def simulate(
                 seed = interrupted.get("seed")
     seed = chosen_seed(seed)
     counter = new_distinct_games(position, games) if distinct else None
-    players = players_of(position, x, x if o is None else o, out=out)
-    x_player, o_player = (after_openings(player, position, openings) for player in players)
-    with open_workers(threads, cluster) as workers:
-        run = new_run(position, x_player, o_player, seed, stream, count_openings=by == "opening", keeps_first=True)
-        if run.loop.calls_python:
-            workers = workers.for_python()
-            if resume:
-                raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
+    loaded = players_of(position, x, x if o is None else o, out=out, loader=BotLoader(limits))
+    x_player, o_player = players = [after_openings(player, position, begun.random_moves) for player in loaded]
+    with open_workers(threads, cluster) as opened:
+        run = new_run(
+            position,
+            x_player,
+            o_player,
+            seed,
+            stream,
+            by == "opening",
+            keeps_first=True,
+            games=games,
+            openings=begun.listed,
+        )
+        if run.loop.calls_python and resume:
+            raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
+        run, workers = placed(run, games, opened)
         tallies = tally_games(run, games, workers) if counter is None else count_distinct(run, games, workers, counter)
         if out is not None:
-            footer = writing.footer_of(run, games, x_player.name, o_player.name, distinct, int(openings))
+            footer = writing.footer_of(run, games, players, distinct, begun)
             if counter is not None:
                 tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
             else:
@@ -124,12 +154,19 @@ def simulate(
         with Stopwatch() as stopwatch, progress.task("Playing", games) as advance, closing(tallies):
             tally = total(watched(tallies, advance))
         seconds = stopwatch.seconds()
-    if out is not None and not is_file_name(out) and re.search(r"\.[a-z][a-z0-9]*$", os.fspath(out), re.IGNORECASE):
+        run.loop.take_note(tally)
+    if out is not None and not file_format(out) and re.search(r"\.[a-z][a-z0-9]*$", os.fspath(out), re.IGNORECASE):
         notices.warning(
-            "Note: %s is a folder of Parquet files, whatever its name. A name that ends in .parquet makes one file", out
+            "Note: %s is a folder of Parquet files. A name that ends in .parquet, .csv or .sgf makes one file",
+            out,
         )
     counts = Odds(*tally.by_length.sum(0).tolist())
     groups = tuple(_groups(tally, by, games))
+    may_repeat = games > 1 and are_alike(tally) and may_be_one_game(position, players, games, begun.listed)
+    records = (
+        PlayerRecord(each.name, **conduct_of(each, int(lost)))
+        for each, lost in zip(players, tally.forfeits, strict=True)
+    )
     return Simulation(
         x=x_player.name,
         o=o_player.name,
@@ -140,17 +177,19 @@ def simulate(
         turn=position.turn,
         games=games,
         seed=seed,
-        openings=int(openings) or None,
+        openings=int(begun.random_moves) or None,
+        listed_openings=len(begun.listed) or None,
         seconds=seconds,
         counts=counts,
         rates=rates_of(counts),
         intervals=intervals_of(counts),
         distinct=len(counter) if counter is not None else None,
-        one_game=bool(tally.by_length.max() == games > 1 and is_one_game(position, x_player, o_player)) or None,
-        handful=handful_in(position, tally),
-        symmetric=x_player.symmetric and o_player.symmetric if by == "opening" else None,
+        one_game=(may_repeat and is_one_game(position, x_player, o_player)) or None,
+        handful=None if begun.listed else handful_in(position, tally),
+        symmetric=x_player.symmetric and o_player.symmetric and not begun.listed if by == "opening" else None,
         mean_length=mean_length(groups) if by == "length" else None,
         groups=groups if by else None,
+        players=tuple(records) if limits.forfeit else None,
     )
 
 

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of, result_file
+from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of
 from ttt_fast.analysis.results import Interval, Odds, Result, Rows, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler
+from ttt_fast.analysis.saving import result_file
 from ttt_fast.analysis.templates import (
     MAX_ROWS,
     Given,
@@ -83,11 +84,12 @@ def sweep(
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
+    stream: str | None = None,
 ) -> Sweep:
     """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
 
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
-    `size` and `k` may be lists. `out` is a .parquet file for the rows.
+    `size` and `k` may be lists. `out` is a .parquet or .csv file for the rows.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     given = settings_in(set, "p=0:100:10 or d=1,2,4")
@@ -96,7 +98,7 @@ def sweep(
         name: read_values(values, any(each.takes(name) and each.fills_as_typed for each in templates))
         for name, values in given.items()
     }
-    starts, sampler = _starts(size, k, first, variant), Sampler(sample, n, seed, threads, cluster, never=exact)
+    starts, sampler = _starts(size, k, first, variant), Sampler(sample, n, seed, threads, cluster, stream, never=exact)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:

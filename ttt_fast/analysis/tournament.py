@@ -6,22 +6,37 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of, result_file
+from ttt_fast.analysis.forfeits import conduct_of
+from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, match_file, outcomes_of
 from ttt_fast.analysis.results import Result, Rows, brief_table, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.statistics.standings import Standing, rank
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.errors import InputError, TooLargeError, check_choice, notices
 from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.notation.boards import Setting
+from ttt_fast.players.bots.loader import BotLoader
+from ttt_fast.players.conduct import read_limits
+from ttt_fast.players.entrants import entrants_in
 from ttt_fast.players.loading import Strategy, identity, players_of
 from ttt_fast.players.player import after_openings
+from ttt_fast.simulation.openings import GivenOpenings, read_openings
 from ttt_fast.stopwatch import Stopwatch
-from ttt_fast.storage.paths import PathLike
+from ttt_fast.storage.paths import CSV, SGF, PathLike, file_format
 
 MAX_STRATEGIES = 1000
+_USUAL_GAMES, _USUAL_GAMES_OF_STRANGERS = 100_000, 2000
 Entrants = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgedStanding(Standing):
+    """Where faults are forfeits. Its further fields are those of a PlayerRecord."""
+
+    forfeits: float
+    fault: str | None
+    seconds_per_move: float | None
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -33,6 +48,7 @@ class Tournament(Result):
     games: int | None = optional()  # in each match
     seed: int | None = optional()
     openings: int | None = optional()
+    listed_openings: int | None = optional()
     against: tuple[str, ...] | None = optional()
     seconds: float
     matches: tuple[Pairing, ...]
@@ -55,7 +71,7 @@ def tournament(
     first: str | None = None,
     sample: bool = False,
     exact: bool = False,
-    n: Count = 100_000,
+    n: Count | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     force: bool = False,
@@ -64,20 +80,27 @@ def tournament(
     stream: str | None = None,
     names: Sequence[str] | None = None,
     against: Entrants | None = None,
-    openings: int = 0,
+    openings: GivenOpenings = 0,
+    forfeit: bool = False,
+    move_seconds: float | None = None,
+    table: str | None = None,
 ) -> Tournament:
     """Plays every ordered pair, self-play included: exactly where it can, else or with `sample` `n` games a pair.
 
     The strategies may also be one list, or one {name: strategy} dict. With `against`, each meets only those.
-    Each game begins with `openings` random moves. `out` is a .parquet file for the matches.
+    A pattern such as "subs/*.py:choose" enters each file. `n` is by default 100,000, or 2,000 with `forfeit`.
+    `out` is a .parquet or .csv file for the `table`, "matches" or "standings"; or a .sgf file for the games.
+    `openings`, `forfeit` and `move_seconds` are as in `simulate`.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     entrants, given_names = _listed(strategies[0] if len(strategies) == 1 else strategies, names)
     opponents, opponent_names = _listed(() if against is None else against)
-    start, sampler = (
-        Setting(size, k, first, variant).position(),
-        Sampler(sample, n, seed, threads, cluster, stream, never=exact),
-    )
+    start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
+    begun = read_openings(openings, start, out)
+    if n is None:
+        n = _USUAL_GAMES_OF_STRANGERS if limits.forfeit else _USUAL_GAMES
+    sampler = Sampler(sample, n, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
+    _check_table(table, out)
     if not entrants:
         raise InputError("a tournament needs one strategy or more")
     if (count := max(len(entrants), len(opponents))) > MAX_STRATEGIES:
@@ -89,10 +112,11 @@ def tournament(
             given_names.append(name)
     identities = list(map(identity, everyone))
     met = sorted({identities.index(identity(opponent)) for opponent in opponents})
-    players = [after_openings(player, start, openings) for player in players_of(start, *everyone, out=out)]
+    loaded = players_of(start, *everyone, out=out, loader=BotLoader(limits))
+    players = [after_openings(player, start, begun.random_moves) for player in loaded]
     names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
     pairs = _pairs(len(everyone), len(entrants), met)
-    with Stopwatch() as stopwatch, result_file(out, force, "matches", start) as write, sampler:
+    with Stopwatch() as stopwatch, match_file(out, force, table or "matches", start, names, sampler) as write, sampler:
         outcomes = outcomes_of(start, players, pairs, sampler)
         is_exact = outcomes.counts is None
         if is_exact and cluster is not None:
@@ -100,6 +124,9 @@ def tournament(
                 f"this tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
             )
         standings, cycles = rank(names, len(entrants), met, pairs, outcomes)
+        if limits.forfeit:
+            conducts = {name: conduct_of(players[at], outcomes.forfeits_of(pairs, at)) for at, name in enumerate(names)}
+            standings = tuple(JudgedStanding(**vars(each), **conducts[each.strategy]) for each in standings)
         result = Tournament(
             size=start.game.size,
             k=start.game.k,
@@ -107,15 +134,26 @@ def tournament(
             method=outcomes.method,
             games=None if is_exact else sampler.games,
             seed=None if is_exact else sampler.seed,
-            openings=int(openings) or None,
+            openings=int(begun.random_moves) or None,
+            listed_openings=len(begun.listed) or None,
             against=tuple(names[number] for number in met) or None,
             matches=tuple(outcomes.pairing(match, names[x], names[o]) for match, (x, o) in enumerate(pairs)),
             standings=standings,
             cycles=cycles,
             seconds=stopwatch.seconds(),
         )
-        write(result, {"strategies": names} | some_fields(result, "method", "games", "seed", "openings", "against"))
+        about = some_fields(result, "method", "games", "seed", "openings", "listed_openings", "against")
+        write(Rows.of(type(standings[0]), standings) if table == "standings" else result, {"strategies": names} | about)
+    if out is not None and table is None and file_format(out) == CSV:
+        notices.warning("Note: %s has a row for each match. With --table standings it has one for each entrant", out)
     return result
+
+
+def _check_table(table: str | None, out: PathLike | None) -> None:
+    if table is not None:
+        check_choice("the table", table, ("matches", "standings"))
+        if out is None or file_format(out) == SGF:
+            raise InputError("--table says what --out holds, so it needs --out FILE.parquet or --out FILE.csv")
 
 
 def _listed(given: Any, names: Sequence[str] | None = None) -> tuple[list[Strategy], list[str | None]]:
@@ -123,14 +161,18 @@ def _listed(given: Any, names: Sequence[str] | None = None) -> tuple[list[Strate
     if isinstance(given, Mapping):
         given, names = list(given.values()), list(given) if names is None else names
     strategies = list(given) if isinstance(given, list | tuple) else [given]
+    entered: list[tuple[Strategy, str | None]] = []
+    for strategy in strategies:
+        matched = entrants_in(strategy)
+        entered += matched.items() if matched else [(strategy, None)]
     if names is None:
-        return strategies, [None] * len(strategies)
+        return [strategy for strategy, _ in entered], [name for _, name in entered]
     texts = [str(name).strip() for name in (names.split(",") if isinstance(names, str) else names)]
-    if len(texts) != len(strategies):
-        raise InputError(f"give one name for each strategy: there are {len(texts)} for {len(strategies)}")
+    if len(texts) != len(entered):
+        raise InputError(f"give one name for each strategy: there are {len(texts)} for {len(entered)}")
     if wrong := [text for text in texts if not text or texts.count(text) > 1]:
         raise InputError(f"the name {wrong[0]!r} is given twice" if wrong[0] else "a name cannot be empty")
-    return strategies, list(texts)
+    return [strategy for strategy, _ in entered], list(texts)
 
 
 def _pairs(everyone: int, entrants: int, opponents: list[int]) -> Words:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ttt_fast.analysis.matches import distinct_names, result_file
+from ttt_fast.analysis.matches import distinct_names
 from ttt_fast.analysis.results import Z_95, Interval, Result, Rows, optional, some_fields
 from ttt_fast.analysis.sampling import Count, Sampler
+from ttt_fast.analysis.saving import result_file
 from ttt_fast.analysis.templates import Settings, Template, check_all_used, settings_in
 from ttt_fast.analysis.tuning.optimiser import Budget, Round, optimise
 from ttt_fast.analysis.tuning.ranges import Number, Range, read_range
@@ -19,6 +20,7 @@ from ttt_fast.game import Size
 from ttt_fast.graph.positions import Array
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
+from ttt_fast.players.bots.finding import BotName
 from ttt_fast.players.loading import Strategy, name_of
 from ttt_fast.players.player import MustBeAskedError
 from ttt_fast.stopwatch import Stopwatch
@@ -100,7 +102,7 @@ def tune(
     ranges = _ranges(set)
     template = Template(strategy, ranges)
     check_all_used(ranges, [template])
-    opponents = [against] if isinstance(against, str) or not isinstance(against, Sequence) else against
+    opponents = [against] if isinstance(against, str | BotName) or not isinstance(against, Sequence) else against
     if not opponents:
         raise InputError("tuning needs an opponent, as in --against potential")
     if seconds is not None:

@@ -4,7 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-STRATEGY = "rules such as 'win, block', a name from `ttt strategies`, @FILE, bot.py:function, run:COMMAND or games:PATH"
+STRATEGY = (
+    "rules such as 'win, block', a name from `ttt strategies`, @FILE, bot.py:function, run:COMMAND, gomocup:COMMAND "
+    "or games:PATH"
+)
 
 XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {STRATEGY}.")]
 OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X's if not given.")]
@@ -32,10 +35,17 @@ Goal = Annotated[
     Option("--goal", metavar="win|draw|safe|score", help="Rank by wins, draws, fewest losses, or wins minus losses."),
 ]
 Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
-GamesAMatch = Annotated[str, Option("-n", metavar="COUNT", help="The games in each match that is not exact.")]
 Sample = Annotated[bool, Option("--sample", help="Play games, even where it could be exact.")]
 Exact = Annotated[bool, Option("--exact", help="Compute the odds on any board, if the positions that are reached fit.")]
 Openings = Annotated[int, Option("--openings", metavar="N", help="Begin each game with N random moves.")]
+AnyOpenings = Annotated[
+    str,
+    Option("--openings", metavar="N|FILE", help="Begin each game with N random moves, or with a line of FILE's moves."),
+]
+Forfeit = Annotated[bool, Option("--forfeit", help="A bot's fault loses that game, and does not stop the command.")]
+MoveSeconds = Annotated[
+    float | None, Option("--move-seconds", help="A bot's time for a move: 5 with --forfeit, and 1 for an engine.")
+]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
 Stream = Annotated[
     str | None,
@@ -43,7 +53,10 @@ Stream = Annotated[
 ]
 Threads = Annotated[int | None, Option("--threads", help="Threads that play games; by default one a core.")]
 Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
-OutFile = Annotated[str | None, Option("--out", metavar="FILE.parquet", help="Write the table to Parquet.")]
+OutFile = Annotated[str | None, Option("--out", metavar="FILE", help="Write the table to a .parquet or .csv file.")]
+OutOfMatches = Annotated[
+    str | None, Option("--out", metavar="FILE", help="Write the table to .parquet or .csv, or the games to .sgf.")
+]
 Plot = Annotated[str | None, Option("--plot", metavar="FILE", help="Draw the result to a .png or .svg file.")]
 Force = Annotated[bool, Option("--force", help="Replace what --out or --plot finds there.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -18,8 +18,9 @@ from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.steps import GOES_ON, judge_moves
 from ttt_fast.runtime.threads import in_order
-from ttt_fast.storage.parquet import Footer, cell_column, column, games_table, new_footer, table_file, winner_column
+from ttt_fast.storage.parquet import Footer, cell_column, column, games_table, new_footer, winner_column
 from ttt_fast.storage.paths import PathLike
+from ttt_fast.storage.table_files import table_file
 
 MAX_LISTED_GAMES = 10**9
 _ROWS_A_GROUP = 1 << 18

@@ -170,9 +170,7 @@ class Graph(ABC):
 
         def weigh(step: Step) -> tuple[Flow, Callable[[], None]]:
             mass, at_ends = layer.take(step.slots, 1), layer.take(step.end_slots, 1)
-            weights = {
-                policy: _weights_where(policy, step.positions, numbers, mass[own]) for policy, own in movers.items()
-            }
+            weights = _weights_of(movers, step.positions, numbers, mass)
             ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
             if numbers is np.float64:
                 np.maximum(mass, LEAST_CHANCE, out=mass, where=mass != 0)
@@ -242,6 +240,21 @@ def values_at(slots: NDArray[np.int32], layer: Array) -> Array:
     found = np.empty((*slots.shape, *layer.shape[1:]), layer.dtype)
     gather(slots.size, Pointer(slots), math.prod(layer.shape[1:]), Pointer(layer), Pointer(found))
     return found
+
+
+def _weights_of(
+    movers: dict[Policy, list[int]], positions: Positions, numbers: Numbers, mass: Array
+) -> dict[Policy, Array]:
+    """`movers` has each policy's matches. Those that run in processes of their own are asked side by side."""
+
+    def ask(policy: Policy) -> Array:
+        return _weights_where(policy, positions, numbers, mass[movers[policy]])
+
+    apart, found = [policy for policy in movers if policy.runs_apart], {}
+    if len(apart) > 1:
+        with progress.hidden():
+            found = dict(zip(apart, on_threads(thread_count(), ask, apart), strict=True))
+    return {policy: found[policy] if policy in found else ask(policy) for policy in movers}
 
 
 def _weights_where(policy: Policy, positions: Positions, numbers: Numbers, mass: Array) -> Array:

@@ -93,9 +93,7 @@ class Positions:
         return letters.view(f"S{letters.shape[1]}")[:, 0]
 
     def position(self, at: int) -> Position:
-        flat = self[at : at + 1].boards()[0].decode()
-        x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
-        return Position(self.start.game, (x, o))
+        return Position.from_flat(self.start.game, self[at : at + 1].boards()[0].decode())
 
     def grids(self) -> NDArray[np.int8]:
         """[position, row, column]: 1 for the mover's marks, -1 for the other's and 0 for open cells."""
@@ -160,6 +158,10 @@ class Positions:
         halves = owners.reshape(len(self), key_width(cells), 1, HALF) == np.array([[X], [O]])
         return np.packbits(halves, bitorder="little").view(np.int64).reshape(len(self), key_width(cells))
 
+    def from_empty_board(self) -> "Positions":
+        """The same positions, as those that follow the empty board."""
+        return Positions(Position(self.start.game), self.start.ply + self.depth, self.board_keys())
+
     def made_line(self, places: Words) -> NDArray[np.bool_]:
         """[position]: whether the move that led here completed a line. In position i, it was on places[i]."""
         made = np.empty(len(self), np.bool_)
@@ -176,6 +178,8 @@ class Policy(ABC):
     name: str
     symmetric = False  # whether turning or mirroring a position turns its moves in the same way
     calls_python = False  # whether it runs a user's code, and so must be asked from one thread
+    runs_apart = False  # whether that code is in another process, so that other policies can be asked meanwhile
+    may_forfeit = False  # whether a position's chances may add up to less than 1. The rest is that of a forfeit.
     is_uniform = False  # whether it is known to give all open cells the same chance
     most_asked: float = math.inf  # positions
 

@@ -15,7 +15,7 @@ from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.dialect import read_dialect
-from ttt_fast.players.player import Compiled, PolicyPlayer, evenly
+from ttt_fast.players.player import Compiled, Habits, PolicyPlayer, evenly
 from ttt_fast.recorded.collection import RecordedGames, open_games
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
@@ -37,6 +37,8 @@ def read_book(name: str, like: Position, many_starts: bool) -> Callable[[Positio
 
 class Book(PolicyPlayer):
     """An opening book. Each *entry* is a position and a move that was played there, with those games' outcomes."""
+
+    habits = Habits(is_thread_safe=True)
 
     def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
         self.name, self._start, self._files = name, start, games.files

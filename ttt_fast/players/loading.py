@@ -9,41 +9,40 @@ from typing import Any
 from ttt_fast.errors import InputError
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Policy
-from ttt_fast.players.bots.batch_bot import BatchBot, is_batch
-from ttt_fast.players.bots.finding import BotFinder, function_name, names_a_bot
-from ttt_fast.players.bots.function_bot import FunctionBot
-from ttt_fast.players.bots.home import Home
-from ttt_fast.players.bots.jit_bot import JitBot, JitFunction, is_jit
-from ttt_fast.players.bots.program import ProgramBot
+from ttt_fast.players.bots.finding import BotName, function_name, names_a_bot, read_bot_name
+from ttt_fast.players.bots.loader import BotLoader, PlayerMaker, always
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer, RulesThenBot
 from ttt_fast.rules.parser import MAX_RULE_TEXT, item_starts, parse
 from ttt_fast.rules.syntax import RuleList
+from ttt_fast.runtime.machine import thread_count
+from ttt_fast.runtime.threads import on_threads
 from ttt_fast.storage.paths import PathLike, check_spares, local_path, read_text
 
-Strategy = str | Callable[[Any], Any] | Player
-PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start
+Strategy = str | Callable[[Any], Any] | Player | BotName
+COMMANDS = ("run:", "gomocup:", "games:")  # each takes all the text that follows it
 
 
 def players_of(
-    start: Position, *strategies: Strategy, out: PathLike | None = None, finder: BotFinder | None = None
+    start: Position, *strategies: Strategy, out: PathLike | None = None, loader: BotLoader | None = None
 ) -> list[Player]:
     """A player for each strategy. A strategy that is given twice is one player.
 
     `out` is what the question will write, which must not be one of the players' own files.
-    Calls that share a `finder` run a bot's file only once.
+    Calls that share a `loader` run a bot's file only once.
     """
-    finder, different = finder or BotFinder(), {identity(strategy): strategy for strategy in strategies}
+    loader, different = loader or BotLoader(), {identity(strategy): strategy for strategy in strategies}
     # All are read before any is made, so that a mistake in one never waits for the slow work of making another.
-    makers = {key: read_strategy(strategy, start, finder=finder) for key, strategy in different.items()}
-    players = {key: make(start) for key, make in makers.items()}
+    read = partial(read_strategy, like=start, loader=loader)
+    makers = list(on_threads(thread_count() if loader.limits.forfeit else 1, read, different.values()))
+    players = {key: make(start) for key, make in zip(different, makers, strict=True)}
     check_spares(out, (path for player in players.values() for path in player.inputs))
     return [players[identity(strategy)] for strategy in strategies]
 
 
 def identity(strategy: Strategy) -> Hashable:
     """Equal for the same text or the very same object. Two agents that compare equal may still play differently."""
-    return strategy if isinstance(strategy, str | MethodType) else id(strategy)
+    return strategy if isinstance(strategy, str | BotName | MethodType) else id(strategy)
 
 
 def policies_of(start: Position, *strategies: Strategy, out: PathLike | None = None) -> list[Policy]:
@@ -54,6 +53,8 @@ def policies_of(start: Position, *strategies: Strategy, out: PathLike | None = N
 def name_of(strategy: Strategy) -> str:
     if isinstance(strategy, Player):
         return strategy.name
+    if isinstance(strategy, BotName):
+        return str(strategy)
     if callable(strategy):
         return function_name(strategy)
     if not isinstance(strategy, str):
@@ -62,33 +63,39 @@ def name_of(strategy: Strategy) -> str:
 
 
 def read_strategy(
-    strategy: Strategy, like: Position, many_starts: bool = False, finder: BotFinder | None = None
+    strategy: Strategy, like: Position, many_starts: bool = False, loader: BotLoader | None = None
 ) -> PlayerMaker:
     """Parses the rules or opens the file. The result serves any start with the game and first mover of `like`."""
     if isinstance(strategy, Player):
-        return _always(strategy)
-    name = name_of(strategy)
+        return always(strategy)
+    name, loader = name_of(strategy), loader or BotLoader()
+    if isinstance(strategy, BotName):
+        return loader.named(name, strategy)
     if callable(strategy):
-        return _bot(name, strategy)
-    reader = partial(_read_text, name, like=like, many_starts=many_starts, finder=finder or BotFinder())
+        return loader.function(name, strategy)
+    reader = partial(_read_text, name, like=like, many_starts=many_starts, loader=loader)
     if not name.startswith("@"):
         return reader(strategy, [])
-    text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
-    try:
-        return reader(text, [path])
-    except InputError as error:
-        raise InputError(f"{name[1:]}: {error}") from None
+
+    def read_file() -> PlayerMaker:
+        text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
+        try:
+            return reader(text, [path])
+        except InputError as error:
+            raise InputError(f"{name[1:]}: {error}") from None
+
+    return loader.or_absent(name, read_file)
 
 
 def _read_text(
-    name: str, text: str, inputs: list[Path], like: Position, many_starts: bool, finder: BotFinder
+    name: str, text: str, inputs: list[Path], like: Position, many_starts: bool, loader: BotLoader
 ) -> PlayerMaker:
     """Rules, a bot, or rules and then a bot."""
     at = _where_bot_begins(text)
     if at is None:
         return partial(RulePlayer, name, parse(text, like.game), inputs=inputs)
     rules = parse(text[:at], like.game) if item_starts(text[:at]) else None
-    make_bot = _read_bot(text[at:].strip(), like, many_starts, finder)
+    make_bot = _read_bot(text[at:].strip(), like, many_starts, loader)
     if not rules and not inputs:
         return make_bot
     return lambda start: RulesThenBot(name, rules or RuleList(()), make_bot(start), start, inputs)
@@ -104,25 +111,16 @@ def _where_bot_begins(text: str) -> int | None:
 
 
 def _is_bot(text: str) -> bool:
-    return text.lower().startswith(("run:", "games:")) or names_a_bot(text)
+    return text.lower().startswith(COMMANDS) or names_a_bot(text)
 
 
-def _read_bot(text: str, like: Position, many_starts: bool, finder: BotFinder) -> PlayerMaker:
+def _read_bot(text: str, like: Position, many_starts: bool, loader: BotLoader) -> PlayerMaker:
     if text.lower().startswith("run:"):
-        return _always(ProgramBot(text, text[len("run:") :]))
+        return loader.program(text)
+    if text.lower().startswith("gomocup:"):
+        return loader.engine(text, like.game)
     if text.lower().startswith("games:"):
         from ttt_fast.players.book import read_book  # imports pyarrow
 
         return read_book(text, like, many_starts)
-    return _bot(text, *finder.find(text))
-
-
-def _bot(name: str, function: Callable[[Any], Any], home: Home | None = None) -> PlayerMaker:
-    if is_jit(function):
-        return partial(JitBot, JitFunction(name, function))
-    return _always((BatchBot if is_batch(function) else FunctionBot)(name, function, home))
-
-
-def _always(player: Player) -> PlayerMaker:
-    """One bot serves every start, so that it is never asked about a position again."""
-    return lambda start: player
+    return loader.named(text, read_bot_name(text))

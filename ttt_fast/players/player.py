@@ -7,7 +7,9 @@ compiled   Some can run inside a kernel, as a program or as a table. That only m
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -24,6 +26,7 @@ from ttt_fast.kernels.incremental.bot_call import BotCall
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
+from ttt_fast.players.conduct import FORFEIT, Conduct
 from ttt_fast.rules.program import Program, compile_before_bot, compile_look_up, compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, rules_in
 
@@ -86,13 +89,43 @@ class Compiled(NamedTuple):
         return cls(compile_look_up(game) if table else Program(game), f"table {digest[:16]}", table)
 
 
+class Habits(NamedTuple):
+    """What a player allows, when it is asked as the games go."""
+
+    is_thread_safe: bool = False  # several threads may ask it at once
+    travels: bool = False  # it can be pickled, for a cluster
+    has_copies: bool = False  # each thread that asks it gets a process of its own
+    is_watched: bool = False  # every generator in its process is its own, so any draw from one is seen
+    wants_large_batches: bool = False
+
+
+class Asking(NamedTuple):
+    """How the loop that is now playing wants its bots to be asked."""
+
+    is_spread: bool = False  # a bot may have several processes
+    recalls: bool = False  # boards recur so often that a bot's answers are worth remembering
+
+
+asking = ContextVar("asking", default=Asking())  # noqa: B039
+
+
+@contextmanager
+def asking_as(how: Asking) -> Iterator[None]:
+    token = asking.set(how)
+    try:
+        yield
+    finally:
+        asking.reset(token)
+
+
 class Player(ABC):
     name: str
     symmetric = False  # as a policy's
+    habits = Habits()
 
     @abstractmethod
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        """[position]: the legal move that it plays. `draws` has a uniform number from 0 up to 1 for each position."""
+        """[position]: its legal move, or FORFEIT. `draws` has a uniform number from 0 up to 1 for each position."""
 
     @property
     def policy(self) -> Policy | None:
@@ -100,6 +133,11 @@ class Player(ABC):
 
     @property
     def compiled(self) -> Compiled | None:
+        return None
+
+    @property
+    def conduct(self) -> Conduct | None:
+        """Only if its faults are forfeits."""
         return None
 
     @property
@@ -139,6 +177,40 @@ class PolicyPlayer(Player, Policy):
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         return drawn_cells(positions, self.weights(positions, np.float64), draws)
 
+    def ask_like(self, policy: Policy) -> None:
+        """For a player that passes its questions on to `policy`."""
+        self.calls_python, self.is_uniform = policy.calls_python, policy.is_uniform
+        self.runs_apart, self.may_forfeit = policy.runs_apart, policy.may_forfeit
+
+
+class Absentee(PolicyPlayer):
+    """Stands for a player that could not be loaded."""
+
+    habits, calls_python, may_forfeit = Habits(is_thread_safe=True, travels=True), True, True
+
+    def __init__(self, name: str, why: str) -> None:
+        self.name, self._conduct = name, Conduct(why_out=why)
+
+    @property
+    def conduct(self) -> Conduct:
+        return self._conduct
+
+    def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
+        return np.full(len(positions), FORFEIT)
+
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        return np.zeros((positions.move_count, len(positions)), numbers)
+
+
+def has_faulted(player: Player) -> bool:
+    return bool(player.conduct and (player.conduct.fault or player.conduct.why_out))
+
+
+def who_is_out(start: Position, match: Sequence[Player]) -> tuple[list[bool], int | None]:
+    """Whether each side is out, and the side that loses every game for that. Of two, it is the one to move first."""
+    are_out = [bool(player.conduct and player.conduct.why_out) for player in match]
+    return are_out, next((side for side in (start.mover, 1 - start.mover) if are_out[side]), None)
+
 
 def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]) -> Words:
     """[position]: an open cell, with chances in proportion to weights[move, position]."""
@@ -155,10 +227,14 @@ def after_openings(player: Player, start: Position, plies: int) -> Player:
 
 class _AfterOpenings(PolicyPlayer):
     def __init__(self, player: Player, start: Position, plies: int) -> None:
-        self.name, self.symmetric = player.name, player.symmetric
+        self.name, self.symmetric, self.habits = player.name, player.symmetric, player.habits
         self._player, self._start, self._plies = player, start, plies
         if policy := player.policy:
-            self.calls_python, self.is_uniform = policy.calls_python, policy.is_uniform
+            self.ask_like(policy)
+
+    @property
+    def conduct(self) -> Conduct | None:
+        return self._player.conduct
 
     @property
     def policy(self) -> Policy | None:
@@ -185,6 +261,21 @@ class _AfterOpenings(PolicyPlayer):
         if positions.depth >= self._plies:
             return self._player.required_policy().weights(positions, numbers)
         return evenly(positions.playable(), numbers)
+
+
+class FromLater(PolicyPlayer):
+    """Lets a player that was made for the empty board serve exact work from a later start."""
+
+    def __init__(self, player: Player) -> None:
+        self._player, self._policy = player, player.required_policy()
+        self.name, self.symmetric = player.name, player.symmetric
+        self.ask_like(self._policy)
+
+    def tabulates(self, start: Position) -> bool:
+        return self._player.tabulates(start)
+
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        return self._policy.weights(positions.from_empty_board(), numbers)
 
 
 def evenly(offered: Array, numbers: Numbers) -> Array:

@@ -18,7 +18,8 @@ from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
-from ttt_fast.players.player import Compiled, Player, PolicyPlayer, drawn_cells
+from ttt_fast.players.conduct import Conduct
+from ttt_fast.players.player import Compiled, Habits, Player, PolicyPlayer, drawn_cells
 from ttt_fast.rules.program import Program, compile_rules
 from ttt_fast.rules.syntax import Item, RuleList, Use, is_symmetric, samples
 from ttt_fast.runtime.threads import stoppable
@@ -28,6 +29,8 @@ _LIMB_BITS = 32
 
 class RulePlayer(PolicyPlayer):
     """It plays in the games that follow `start`."""
+
+    habits = Habits(is_thread_safe=True, travels=True)
 
     def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
         self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
@@ -82,8 +85,10 @@ class RulesThenBot(RulePlayer):
     def __init__(self, name: str, rules: Item, bot: Player, start: Position, inputs: Sequence[Path] = ()) -> None:
         super().__init__(name, rules, start, inputs)
         self._bot, self._rules_alone = bot, compile_rules(rules, start.game, must_move=False)
-        self.symmetric = self.symmetric and bot.symmetric
-        self.calls_python = bool(bot.policy and bot.policy.calls_python)
+        self.symmetric, self.habits = self.symmetric and bot.symmetric, bot.habits
+        if policy := bot.policy:
+            self.calls_python, self.runs_apart = policy.calls_python, policy.runs_apart
+            self.may_forfeit = policy.may_forfeit
         compiled_bot = bot.compiled and bot.compiled.bot
         self._with_bot = Compiled.from_rules(rules, start, compiled_bot) if compiled_bot else None
 
@@ -102,6 +107,10 @@ class RulesThenBot(RulePlayer):
     @property
     def inputs(self) -> Sequence[Path]:
         return [*self._inputs, *self._bot.inputs]
+
+    @property
+    def conduct(self) -> Conduct | None:
+        return self._bot.conduct
 
     def tabulates(self, start: Position) -> bool:
         return self._bot.tabulates(start)

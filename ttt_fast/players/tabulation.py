@@ -1,5 +1,6 @@
 """Turns players into tables, by finding every position that they can meet in a match and what they play there."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
@@ -13,16 +14,23 @@ from ttt_fast.graph.positions import Array, Match, Positions
 from ttt_fast.kernels.base.keys import KeyIndex
 from ttt_fast.kernels.planes.evaluator import runs_on_planes
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.players.player import Compiled, MustBeAskedError, Player
+from ttt_fast.players.player import Compiled, MustBeAskedError, Player, has_faulted
 
 MAX_ASKED = 1_000_000  # for a table
 MAX_LAYER = 10_000_000
 FEW_PLACES = 12  # from which there are under 150,000 positions
+FEW_GAMES = 64  # below which a table is never worth its questions
+_ALWAYS_WORTH_IT = 9  # places, which have under 3,000 positions for a side
+_GAMES_FOR_AN_ESTIMATE = 30_000  # which may itself ask a bot about some thousands of positions
 _MOVES_AT_ONCE = 1 << 18
 
 
 class TooManyPositionsError(MustBeAskedError, TooLargeError):
     reason = "it can meet more positions than a bot is asked about"
+
+
+class ForfeitsError(MustBeAskedError):
+    reason = "a table holds no forfeits"
 
 
 def check_room(name: str, game: Game, positions: int, most: float) -> None:
@@ -41,14 +49,18 @@ def seems_to_meet_more(start: Position, match: Match, sides: list[int], most: in
     return any(total > most for total in accumulate(size for ply, size in layers if ply % 2 in sides))
 
 
-def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -> list[Compiled] | None:
+def compile_match(
+    start: Position, x: Player, o: Player, insist: bool = False, games: float = math.inf
+) -> list[Compiled] | None:
     """Both players in a form that a kernel can run, or None if they must be asked for their moves as the games go.
 
-    A seed's games depend on which it is. So a table is made wherever it fits, however few games are wanted, and is
-    given up early only if it seems far too large. With `insist`, the reason for giving it up is raised instead.
+    A table is given up once it has more positions at one move than there are `games`, or seems far too large. A seed's
+    games depend on which it is, so no clock decides. With `insist`, the reason for giving it up is raised instead.
     """
     if x.compiled and o.compiled:
         return [x.compiled, o.compiled]
+    if games < FEW_GAMES:
+        return None
     # To know which positions a player will meet, one must also know its opponent's policy.
     if not all(player.policy and (player.compiled or player.tabulates(start)) for player in (x, o)):
         return None
@@ -57,9 +69,9 @@ def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -
     match = x.required_policy(), o.required_policy()
     sides = [side for side, player in enumerate((x, o)) if not player.compiled]
     try:
-        if not insist and seems_to_meet_more(start, match, sides, 3 * MAX_ASKED):
+        if not insist and games > _GAMES_FOR_AN_ESTIMATE and seems_to_meet_more(start, match, sides, 3 * MAX_ASKED):
             return None
-        tables = _tables(start, match, sides)
+        tables = _tables(start, (x, o), sides, games if len(start.open_cells) > _ALWAYS_WORTH_IT else math.inf)
     except MustBeAskedError:
         if insist:
             raise
@@ -67,20 +79,23 @@ def compile_match(start: Position, x: Player, o: Player, insist: bool = False) -
     return [player.compiled or Compiled.from_table(start.game, tables.get(side)) for side, player in enumerate((x, o))]
 
 
-def _tables(start: Position, match: Match, sides: list[int]) -> dict[int, MoveTable]:
+def _tables(start: Position, players: tuple[Player, Player], sides: list[int], widest: float) -> dict[int, MoveTable]:
     """A table for each of `sides` that ever gets a move."""
     rows: dict[int, list[tuple[Array, ...]]] = {side: [] for side in sides}
-    met = 0
+    match, met = (players[0].required_policy(), players[1].required_policy()), 0
 
     def check(mover: int, count: int) -> None:
         if mover in sides:
             check_room(match[mover].name, start.game, met + count, MAX_ASKED)
+            check_room(match[mover].name, start.game, count, widest)
         elif count > MAX_LAYER:
             raise TooManyPositionsError(
                 f"a bot's opponent can meet more than {MAX_LAYER:,} positions at one move. Use a smaller board."
             )
 
     for positions, chances in _meetings(start, match, check):
+        if has_faulted(players[positions.mover]):
+            raise ForfeitsError(f"{players[positions.mover].name} has a fault, and {ForfeitsError.reason}")
         if positions.mover in sides:
             met += len(positions)
             played = chances.T != 0

@@ -4,12 +4,16 @@ Dask carries only bytes and the expressions below. So the scheduler needs no ttt
 check its build before it unpickles anything of ours.
 """
 
+import logging
 import pickle
+import threading
 from collections.abc import Callable
 from typing import Any
 
 import ttt_fast
 from ttt_fast.build import source_hash
+from ttt_fast.errors import notices
+from ttt_fast.interrupts import one_question
 
 BUILD = "__import__('ttt_fast.runtime.remote', fromlist=['*']).build()"
 RUN_TASK = "__import__('ttt_fast.runtime.remote', fromlist=['*']).run_task(wanted, work, task)"
@@ -25,8 +29,21 @@ def pickled(work: Callable[..., Any]) -> list[bytes]:
     return [pickle.dumps(work, 5, buffer_callback=arrays.append), *map(bytes, arrays)]
 
 
-def run_task(wanted: str, work: list[bytes], task: bytes) -> Any:
-    """Every task checks the build, since a worker can join at any time, and another build may play other games."""
+def run_task(wanted: str, work: list[bytes], task: bytes) -> tuple[Any, set[str]]:
+    """Gives the result, and the notices for the user.
+
+    Every task checks the build, since a worker can join at any time, and another build may play other games.
+    """
     if build() != wanted:
         raise ImportError(f"ttt-fast {build()}")
-    return pickle.loads(work[0], buffers=work[1:])(pickle.loads(task))
+    said, thread = set[str](), threading.get_ident()
+
+    def note(notice: logging.LogRecord) -> bool:
+        if notice.thread == thread:
+            said.add(notice.getMessage())
+        return True
+
+    with one_question() as tidy_ups:
+        notices.addFilter(note)
+        tidy_ups.callback(notices.removeFilter, note)
+        return pickle.loads(work[0], buffers=work[1:])(pickle.loads(task)), said

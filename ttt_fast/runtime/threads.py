@@ -78,10 +78,6 @@ class Threads:
     def check_shared(self, stage: Path, folder: Path) -> None:
         pass
 
-    def for_python(self) -> "Threads":
-        """The workers for tasks that call a player in Python."""
-        return Threads(1)
-
 
 class StoppedError(Exception):
     """The work is no longer wanted."""

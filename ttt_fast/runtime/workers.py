@@ -16,9 +16,9 @@ from contextlib import closing, contextmanager
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, notices
 from ttt_fast.runtime import remote
 from ttt_fast.runtime.threads import Done, Task, Threads, in_order
 
@@ -65,6 +65,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {str(error) or 'no answer'}") from None
         self._address, self.count = address, 1  # of the workers' threads
+        self._said = set[str]()  # the workers' notices
         self._looked = self._saw_workers = time.monotonic()
 
     def close(self) -> None:
@@ -112,10 +113,12 @@ class Cluster:
             partial(submit, eval, remote.RUN_TASK), lambda: _TASKS_A_THREAD * self.count, with_work_sent()
         )
         with self._blaming_the_cluster(), closing(futures):
-            yield from (self._ask(future.result) for future in futures)
-
-    def for_python(self) -> NoReturn:
-        raise InputError("a player that is asked for its moves as the games go runs here: leave out --cluster")
+            for future in futures:
+                done, said = self._ask(future.result)
+                for notice in sorted(said - self._said):
+                    notices.warning("%s", notice)
+                self._said |= said
+                yield done
 
     def _ask(self, call: Callable[[], Any]) -> Any:
         answer = _in_background(call)

@@ -1,6 +1,7 @@
-"""The three game loops. Each plays a range of numbered games, and a number always gives the same game."""
+"""What a game loop is, and the two compiled ones. A game's number always gives the same game."""
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
@@ -9,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import DRAW, NO_MOVE, O, Position, X
-from ttt_fast.graph.positions import Positions
-from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words, place_numbers
+from ttt_fast.game import O, Position, X
+from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.base.results import Results, new_results
 from ttt_fast.kernels.board.board import new_board, position_on
@@ -26,8 +26,8 @@ from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.plane import BLOCK
 from ttt_fast.kernels.planes.rollout import play_blocks
-from ttt_fast.kernels.referee import draws_for
-from ttt_fast.players.player import Compiled, Player
+from ttt_fast.players.conduct import Conduct
+from ttt_fast.players.player import Compiled
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.rules.program import Program
 from ttt_fast.rules.vocabulary import Op
@@ -40,6 +40,9 @@ class Tally(NamedTuple):
     by_length: Words  # [moves played, outcome]: games
     by_opening: Words  # [cell, outcome]: games
     first_games: tuple[NDArray[np.int16], ...] = ()  # the moves of those that are among a run's first, as in a Record
+    forfeits: Words = np.zeros(2, np.int64)  # [side]: games
+    conducts: tuple[tuple[int, Conduct], ...] = ()  # what a cluster's worker saw of each side
+    records: tuple["Record", ...] = ()  # of all its games, if the run keeps them
 
 
 class Record(NamedTuple):
@@ -51,7 +54,8 @@ class Loop(ABC):
     stream: str  # names the way in which a seed becomes games. It must change whenever a seed's games would.
     identities: tuple[str, ...]  # what X and O play, for a file's footer
     batch: int  # how many games make one call of `play`: few enough that Ctrl-C is answered quickly
-    calls_python = False  # then it plays on one thread, and on this machine
+    calls_python = False  # then it plays one task at a time on this machine, on threads of its own
+    travels = True  # whether it can be sent to a cluster
     grain = 1  # a range of games must begin at a multiple of this
 
     @property
@@ -62,6 +66,13 @@ class Loop(ABC):
     @abstractmethod
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
         """`by_opening` need only be filled if `count_openings` is set, and the Record only if `recorded` is."""
+
+    def fitted(self, games: int, threads: int, is_sent: bool) -> "Loop":
+        """For a run of that many games. `is_sent` says that they are played on a cluster."""
+        return self
+
+    def take_note(self, tally: Tally) -> None:  # noqa: B027
+        """Tells its players what their copies did in a run."""
 
     def count_distinct(self, seed: int, games: range, count_openings: bool, distinct: DistinctGames) -> Tally:
         """Plays the games, and adds them to `distinct`."""
@@ -74,10 +85,7 @@ class Loop(ABC):
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
-    return reduce(
-        lambda a, b: Tally(a.by_length + b.by_length, a.by_opening + b.by_opening, a.first_games + b.first_games),
-        tallies,
-    )
+    return reduce(lambda a, b: Tally(*map(operator.add, a, b)), tallies)
 
 
 def power_of_two_within(number: int) -> int:
@@ -214,40 +222,3 @@ def _effort(start: Position, program: Program) -> int:
     if any(each.op == Op.SOLVE for each in program.instructions):
         depth = min(places // 3, 9)
     return places + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2
-
-
-class AskingLoop(Loop):
-    """For players that no kernel can run. At each move it stops, and asks the mover about all live games."""
-
-    stream, calls_python = "asked-v1", True
-
-    def __init__(self, start: Position, players: Sequence[Player]) -> None:
-        self._start, self._players, self._place_of = start, players, place_numbers(start)
-        self.identities = tuple(f"asked {player.name}" for player in players)
-        self.batch = 4 * power_of_two_within((1 << 20) // start.game.cells)
-
-    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
-        moves = np.full((len(self._start.open_cells), len(games)), NO_MOVE, np.int16)
-        outcomes = np.full(len(games), DRAW, np.int16)
-        for first in range(0, len(games), self.shortest_task):  # a bot's own generators are seeded for each of these
-            some = slice(first, first + self.shortest_task)
-            self._play_batch(seed, games[some], Record(moves[:, some], outcomes[some]))
-        by_length, by_opening = (np.zeros((rows, 3), np.int64) for rows in (len(moves) + 1, self._start.game.cells))
-        np.add.at(by_length, ((moves != NO_MOVE).sum(0), outcomes), 1)
-        np.add.at(by_opening, (moves[0], outcomes), 1)
-        return Tally(by_length, by_opening), Record(moves, outcomes)
-
-    def _play_batch(self, seed: int, games: range, record: Record) -> None:
-        live = np.arange(len(games))
-        positions = Positions.at(self._start, len(live))
-        while len(live) and positions.move_count:
-            mover, draws = positions.mover, draws_for(seed, positions.depth, games.start + live)
-            cells = self._players[mover].choose(positions, draws)
-            record.moves[positions.depth, live] = cells
-            positions = positions.after(self._place_of[cells])
-            ended = positions.made_line(self._place_of[cells])
-            record.outcomes[live[ended]] = self._start.game.line_outcomes[mover]
-            positions, live = positions[~ended], live[~ended]
-
-
-STREAMS = (PlaneLoop.stream, BoardLoop.stream, AskingLoop.stream)

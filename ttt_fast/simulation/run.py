@@ -2,25 +2,26 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.errors import check_choice, quoted
-from ttt_fast.game import NO_MOVE, Position
+from ttt_fast.errors import InputError, check_choice, quoted
+from ttt_fast.game import NO_MOVE, Cells, Position
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import Player
 from ttt_fast.players.tabulation import compile_match
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.runtime.machine import require_memory
-from ttt_fast.runtime.workers import Workers, map_on
+from ttt_fast.runtime.threads import Threads
+from ttt_fast.runtime.workers import Cluster, Workers, map_on
+from ttt_fast.simulation.asking import AskingLoop, SpreadLoop
 from ttt_fast.simulation.loops import (
-    AskingLoop,
     BoardLoop,
     Loop,
     PlaneLoop,
@@ -30,8 +31,11 @@ from ttt_fast.simulation.loops import (
     split,
     total,
 )
+from ttt_fast.simulation.openings import OpeningsLoop
 
+STREAMS = (PlaneLoop.stream, BoardLoop.stream, AskingLoop.stream, SpreadLoop.stream)
 FIRST_GAMES, _HANDFUL = 256, 16
+_ONE_AT_A_TIME = Threads(1)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ class Run:
             tally = tally._replace(first_games=(record.moves[:, : FIRST_GAMES - games.start].copy(),))
         return tally, record
 
+    def tally_with_record(self, games: range) -> Tally:
+        tally, record = self.record(games)
+        return tally._replace(records=(record,))
+
     def tally(self, games: range) -> Tally:
         tallies = []
         if self.keeps_first and games.start < FIRST_GAMES:
@@ -70,13 +78,21 @@ def handful_in(start: Position, tally: Tally) -> int | None:
     if not tally.first_games:
         return None
     moves = np.concatenate(tally.first_games, 1)
-    moves = moves[: np.flatnonzero((moves != NO_MOVE).any(1))[-1] + 1].T
+    moves = moves[: (moves != NO_MOVE).any(1).sum()].T
+    if tally.forfeits.any():  # which is why such games repeat
+        return None
     most, different = min(_HANDFUL, len(moves) // 8), np.array(list({game.tobytes(): game for game in moves}.values()))
     if len(different) > most * len(start.symmetries):
         return None
     images = np.array([[*image, NO_MOVE] for image in start.symmetries])[:, different]  # [image, game, move]
     count = len({min(map(bytes, of_one_game)) for of_one_game in images.transpose(1, 0, 2)})
     return count if count <= most else None
+
+
+def are_alike(tally: Tally) -> bool:
+    """Whether all the games may have been one: they have the same end, and any that were kept the same moves."""
+    kept = np.concatenate(tally.first_games or [np.zeros((1, 1))], 1)
+    return bool(tally.by_length.max() == tally.by_length.sum() and (kept == kept[:, :1]).all())
 
 
 def new_run(
@@ -87,16 +103,39 @@ def new_run(
     stream: str | None = None,
     count_openings: bool = False,
     keeps_first: bool = False,
+    games: float = math.inf,
+    openings: Sequence[Cells] = (),
 ) -> Run:
-    """With the loop that plays `stream`, or else with the fastest one that both players allow."""
+    """With the loop that plays `stream`, or else with the fastest one for that many `games` that both players allow."""
     loops: dict[str, Callable[[], Loop]] = {}
-    if stream != AskingLoop.stream and (compiled := compile_match(start, x, o, insist=stream == PlaneLoop.stream)):
+    if openings:
+        if x.compiled and o.compiled and OpeningsLoop.can_run([x.compiled, o.compiled]):
+            loops[OpeningsLoop.stream] = partial(OpeningsLoop, start, [x.compiled, o.compiled], openings)
+    elif stream not in (AskingLoop.stream, SpreadLoop.stream):
+        compiled = compile_match(start, x, o, stream == PlaneLoop.stream, math.inf if stream else games) or ()
         in_order = (BoardLoop, PlaneLoop) if BoardLoop.is_faster(start, compiled) else (PlaneLoop, BoardLoop)
-        loops = {loop.stream: partial(loop, start, compiled) for loop in in_order if loop.can_run(compiled)}
-    loops[AskingLoop.stream] = partial(AskingLoop, start, (x, o))
+        loops = {
+            loop.stream: partial(loop, start, compiled) for loop in in_order if compiled and loop.can_run(compiled)
+        }
+    for asked in (SpreadLoop, AskingLoop) if SpreadLoop.suits((x, o)) else (AskingLoop, SpreadLoop):
+        loops[asked.stream] = partial(asked, start, (x, o), openings)
     if stream is not None:
         check_choice(f"the stream for {quoted(x.name)} against {quoted(o.name)}", stream, loops)
     return Run(start, loops[stream or next(iter(loops))](), seed, count_openings, keeps_first)
+
+
+def placed(run: Run, games: int, workers: Workers) -> tuple[Run, Workers]:
+    """The run as it is to be played there, and the workers that take its tasks."""
+    if not run.loop.calls_python:
+        return run, workers
+    is_sent = isinstance(workers, Cluster)
+    if is_sent and not run.loop.travels:
+        raise InputError(
+            "a function or recorded games that must be asked as the games go cannot be sent to a cluster: "
+            "give a bot as FILE.py:FUNCTION, or leave out --cluster"
+        )
+    loop = run.loop.fitted(games, 1 if is_sent else workers.count, is_sent)
+    return replace(run, loop=loop), workers if is_sent else _ONE_AT_A_TIME
 
 
 def _tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
@@ -120,27 +159,40 @@ def watched(tallies: Iterable[Tally], advance: progress.Advance) -> Iterator[Tal
 
 
 def tally_runs(
-    runs: Iterable[Run], count: int, games: range, workers: Workers, advance: progress.Advance
+    runs: Iterable[Run],
+    count: int,
+    games: range,
+    workers: Workers,
+    advance: progress.Advance,
+    keep: Callable[[int, Record], None] | None = None,
 ) -> Iterator[Tally]:
     """For each run in turn, from those of its games. There are about `count` runs.
 
-    Their tasks make one queue, so no worker waits for a run to end.
+    Their tasks make one queue, so no worker waits for a run to end. `keep` is given all the games in order, with
+    their run's number.
     """
-    owners: deque[int] = deque()  # the run of each task that is under way
+    owners: deque[tuple[int, Run]] = deque()  # the run of each task that is under way, and its number
 
     def calls(
-        numbered: Iterable[tuple[int, Run]], workers: Workers
+        numbered: Iterable[tuple[int, tuple[Run, Workers]]],
     ) -> Iterator[tuple[Callable[[range], Tally], range]]:
-        for number, run in numbered:
-            for task in _tasks_of(run, games, workers, count):
-                owners.append(number)
-                yield run.tally, task
+        for number, (run, its_workers) in numbered:
+            for task in _tasks_of(run, games, its_workers, count):
+                owners.append((number, run))
+                yield run.tally_with_record if keep else run.tally, task
 
-    for calls_python, numbered in groupby(enumerate(runs), lambda each: each[1].loop.calls_python):
-        their_workers = workers.for_python() if calls_python else workers
-        with closing(their_workers.each(calls(numbered, their_workers))) as tallies:
-            for _, of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):
-                yield total(of_one_run)
+    def without_record(number: int, tally: Tally) -> Tally:
+        if keep:
+            keep(number, *tally.records)
+        return tally._replace(records=())
+
+    all_placed = enumerate(placed(run, len(games), workers) for run in runs)
+    for their_workers, numbered in groupby(all_placed, lambda each: each[1][1]):
+        with closing(their_workers.each(calls(numbered))) as tallies:
+            for (number, run), of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):
+                tally = total(without_record(number, each) for each in of_one_run)
+                run.loop.take_note(tally)
+                yield tally._replace(conducts=())
 
 
 def new_distinct_games(start: Position, games: int) -> DistinctGames:

@@ -1,28 +1,37 @@
-"""Plays a run into Parquet: a folder whose tasks each write their own part, or one file with one writer."""
+"""Plays a run into a folder of Parquet, whose tasks each write their own part, or into one file with one writer."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-
+from ttt_fast.game import O, X
+from ttt_fast.players.player import Player
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.runtime.workers import Workers, map_on
 from ttt_fast.simulation.loops import Tally, split
+from ttt_fast.simulation.openings import Openings
 from ttt_fast.simulation.run import Run
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
-from ttt_fast.storage.parquet import Footer, games_table, new_footer, table_file
-from ttt_fast.storage.paths import PathLike, is_file_name, resolved
+from ttt_fast.storage.parquet import Footer, games_table, new_footer
+from ttt_fast.storage.paths import SGF, PathLike, file_format, resolved
+from ttt_fast.storage.sgf import sgf_file, sgf_text
+from ttt_fast.storage.table_files import table_file
 
 
-def footer_of(run: Run, games: int, x: str, o: str, distinct: bool, openings: int) -> Footer:
+def footer_of(run: Run, games: int, players: Sequence[Player], distinct: bool, openings: Openings) -> Footer:
     x_plays, o_plays = run.loop.identities
+    only_if_given = {
+        "openings": int(openings.random_moves),
+        "openings_digest": openings.digest,
+        "forfeit": any(player.conduct for player in players),
+    }
     return (
         new_footer("games", run.start)
         | {
-            "x": x,
-            "o": o,
+            "x": players[X].name,
+            "o": players[O].name,
             "x_plays": x_plays,
             "o_plays": o_plays,
             "seed": run.seed,
@@ -32,7 +41,7 @@ def footer_of(run: Run, games: int, x: str, o: str, distinct: bool, openings: in
             "first_game": 0,
             "games": games,
         }
-        | ({"openings": openings} if openings else {})
+        | {key: value for key, value in only_if_given.items() if value}
     )
 
 
@@ -41,16 +50,25 @@ def run_in(out: PathLike) -> Footer:
     return next(runs_in(resolved(out)), {})
 
 
-def _table(run: Run, games: range) -> tuple[Tally, pa.Table]:
+def _one_file(
+    run: Run, out: PathLike, footer: Footer, force: bool
+) -> tuple[Callable[..., Any], AbstractContextManager[Callable[[Any], object]]]:
+    """The function that encodes moves, outcomes and perhaps counts; and the file that takes what it gives."""
+    if file_format(out) == SGF:
+        return partial(sgf_text, run.start, (footer["x"], footer["o"]), "forfeit" in footer), sgf_file(out, force)
+    return partial(games_table, run.start.game.cells), table_file(out, force, footer)
+
+
+def _encoded(run: Run, encode: Callable[..., Any], games: range) -> tuple[Tally, Any]:
     tally, record = run.record(games)
-    return tally, games_table(run.start.game.cells, *record)
+    return tally, encode(*record)
 
 
 def _part(run: Run, folder: Folder, resume: bool, games: range) -> Tally:
     if resume and folder.has_whole(games):
         return run.tally(games)
-    tally, table = _table(run, games)
-    folder.write(games, table)
+    tally, record = run.record(games)
+    folder.write(games, games_table(run.start.game.cells, *record))
     return tally
 
 
@@ -58,10 +76,11 @@ def write_games(
     run: Run, games: int, workers: Workers, out: PathLike, footer: Footer, force: bool, resume: bool
 ) -> Generator[Tally, None, None]:
     tasks = split(range(games), run.games_a_part)
-    if is_file_name(out):
-        with table_file(out, force, footer) as write, closing(map_on(workers, partial(_table, run), tasks)) as tables:
-            for tally, table in tables:
-                write(table)
+    if file_format(out):
+        encode, file = _one_file(run, out, footer, force)
+        with file as write, closing(map_on(workers, partial(_encoded, run, encode), tasks)) as results:
+            for tally, encoded in results:
+                write(encoded)
                 yield tally
         return
     with open_folder(out, footer, force, resume) as folder:
@@ -75,15 +94,12 @@ def write_distinct(
     run: Run, games: int, tallies: Iterator[Tally], distinct: DistinctGames, out: PathLike, footer: Footer, force: bool
 ) -> Generator[Tally, None, None]:
     """Writes what `distinct` holds once `tallies` have all come. The path is checked before they begin."""
-
-    def table() -> pa.Table:
-        return games_table(run.start.game.cells, *distinct.sorted())
-
-    if is_file_name(out):
-        with table_file(out, force, footer) as write:
+    if file_format(out):
+        encode, file = _one_file(run, out, footer, force)
+        with file as write:
             yield from tallies
-            write(table())
+            write(encode(*distinct.sorted()))
         return
     with open_folder(out, footer, force, resume=False) as folder:
         yield from tallies
-        folder.write(range(games), table())
+        folder.write(range(games), games_table(run.start.game.cells, *distinct.sorted()))

@@ -18,7 +18,13 @@ from ttt_fast.storage.paths import PathLike, resolved
 from ttt_fast.storage.staging import STAGE_SUFFIX, publish, refusing_bad_places, stage_for
 
 _PART = re.compile(r"part-[0-9]{15}\.parquet")
-_SETTINGS = {"run_games": "-n", "x_plays": "X's strategy", "o_plays": "O's strategy", "stream": "the random stream"}
+_SETTINGS = {
+    "run_games": "-n",
+    "x_plays": "X's strategy",
+    "o_plays": "O's strategy",
+    "stream": "the random stream",
+    "openings_digest": "the digest of --openings",
+}
 _OF_THE_PART = ("first_game", "games", "data_bytes")
 
 
@@ -86,7 +92,7 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
     target = resolved(path)
     with stage_for(target) as stage:
         if target.exists() and not target.is_dir():
-            raise InputError(f"{path} is a file; --out takes a folder, or a name that ends in .parquet")
+            raise InputError(f"{path} is a file; --out takes a folder, or a name that ends in .parquet, .csv or .sgf")
         if resume:
             _check_same_run(target, footer)
         elif target.exists() and not force and any(entry.suffix != STAGE_SUFFIX for entry in target.iterdir()):
@@ -112,7 +118,7 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
 
 def _check_same_run(folder: Path, footer: Footer) -> None:
     for theirs in runs_in(folder):
-        for key in ("variant", *run_of(footer)):
+        for key in ("variant", "openings_digest", *run_of(footer)):
             if key not in ("x", "o") and theirs.get(key) != footer.get(key):  # the same rules may go by another name
                 raise InputError(
                     f"cannot resume {folder}: it was written with other settings: "

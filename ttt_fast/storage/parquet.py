@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import NO_MOVE, SIDES, Position
-from ttt_fast.storage.paths import PathLike, is_file_name
-from ttt_fast.storage.staging import staged_file
+from ttt_fast.storage.paths import PathLike
 
 FORMAT, STANDARD_FORMAT = 2, 1  # only a variant's files have the newer, so that older releases refuse just those
 KEY = b"ttt_fast"
@@ -55,18 +54,6 @@ def writing(path: Path, footer: Footer) -> Iterator[Write]:
         finally:
             for writer in writers:
                 writer.close()
-
-
-def staged_table(path: PathLike, force: bool) -> AbstractContextManager[Path]:
-    if not is_file_name(path):
-        raise InputError(f"this table is one Parquet file, so its name must end in .parquet, not {os.fspath(path)!r}")
-    return staged_file(path, force)
-
-
-@contextmanager
-def table_file(path: PathLike, force: bool, footer: Footer) -> Iterator[Write]:
-    with staged_table(path, force) as draft, writing(draft, footer) as write:
-        yield write
 
 
 def column(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:

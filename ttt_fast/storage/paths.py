@@ -12,12 +12,14 @@ from ttt_fast.errors import InputError
 
 PathLike = str | os.PathLike[str]
 STDIN = Path("-")
+PARQUET, CSV, SGF = ".parquet", ".csv", ".sgf"
 FENCE = "```"  # begins the lines around a table that was pasted from Markdown
 
 
-def is_file_name(path: PathLike) -> bool:
-    """Whether a path for Parquet means one file, and not a folder of parts."""
-    return os.fspath(path).lower().endswith(".parquet")
+def file_format(path: PathLike) -> str | None:
+    """By the end of its name. None for a folder of parts, which under any name but .parquet may already be there."""
+    found = next((suffix for suffix in (PARQUET, CSV, SGF) if os.fspath(path).lower().endswith(suffix)), None)
+    return None if found != PARQUET and os.path.isdir(os.path.expanduser(path)) else found
 
 
 def local_path(path: PathLike) -> Path:

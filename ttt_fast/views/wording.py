@@ -101,7 +101,13 @@ def matchup(result: Simulation | Exact) -> str:
     title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {game_text(result)}"
     if getattr(result, "openings", None):
         title += f", with {counted(getattr(result, 'openings', 0), 'random move')} first"
+    title += _from_listed_openings(result)
     return title + from_board(result.board)
+
+
+def _from_listed_openings(result: object) -> str:
+    count = getattr(result, "listed_openings", None)
+    return f", from {counted(count, 'listed opening')}" if count else ""
 
 
 def from_board(board: str) -> str:
@@ -126,7 +132,7 @@ def conditions(result: Tournament | Comparison | Tuning, per: str = "") -> str:
     """`per` follows the number of games."""
     how = "exact" if result.games is None else f"{counted(result.games, 'game')}{per}, seed {result.seed}"
     openings = f", after {counted(result.openings, 'random move')}" if result.openings else ""
-    return f"{game_text(result)}{openings}: {how}"
+    return f"{game_text(result)}{openings}{_from_listed_openings(result)}: {how}"
 
 
 def cannot_be_told_apart(a: Standing, b: Standing) -> bool:

@@ -20,7 +20,8 @@ from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.threads import StoppedError, check_stop, on_threads, stopping_when
-from ttt_fast.simulation.loops import AskingLoop, power_of_two_within, split
+from ttt_fast.simulation.asking import AskingLoop
+from ttt_fast.simulation.loops import power_of_two_within, split
 from ttt_fast.simulation.run import Run, new_run
 from ttt_fast.stopwatch import Stopwatch
 

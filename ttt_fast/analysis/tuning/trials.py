@@ -17,10 +17,10 @@ from ttt_fast.game import Position, X
 from ttt_fast.graph.odds import odds_of_matches
 from ttt_fast.graph.positions import Array
 from ttt_fast.interrupts import one_question
-from ttt_fast.players.bots.finding import BotFinder
+from ttt_fast.players.bots.loader import BotLoader
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, after_openings
-from ttt_fast.simulation.loops import AskingLoop, Tally
+from ttt_fast.simulation.loops import Tally
 from ttt_fast.simulation.run import Run, handful_in, new_run, tally_runs
 from ttt_fast.storage.paths import PathLike
 
@@ -57,7 +57,7 @@ class Trials:
     ) -> None:
         self._start, self._template, self._ranges = start, template, ranges
         self._openings, self._sampler, self._out = openings, sampler, out
-        self._finder, self._seeds = BotFinder(), random.Random(sampler.seed)
+        self._loader, self._seeds = BotLoader(), random.Random(sampler.seed)
         self.dimensions = len(ranges)
         self.opponents = self._players(opponents)
         with one_question():
@@ -75,7 +75,7 @@ class Trials:
         return self._template.filled(self.values_at(point))
 
     def _players(self, strategies: Sequence[Strategy]) -> list[Player]:
-        players = players_of(self._start, *strategies, out=self._out, finder=self._finder)
+        players = players_of(self._start, *strategies, out=self._out, loader=self._loader)
         return [after_openings(player, self._start, self._openings) for player in players]
 
     def _ends_of_ranges(self) -> list[Player]:
@@ -136,8 +136,8 @@ class Trials:
 
         def runs() -> Iterator[Run]:
             for number, (x, o) in enumerate(self._matches(players)):
-                stream = None if x.compiled and o.compiled else AskingLoop.stream  # a table would serve only once
-                yield new_run(self._start, x, o, seeds[number % len(seeds)], stream, keeps_first=keeps_first)
+                # A table would serve only once.
+                yield new_run(self._start, x, o, seeds[number % len(seeds)], keeps_first=keeps_first, games=0)
 
         return list(tally_runs(runs(), len(players) * len(seeds), range(games), self._sampler.workers, advance))
 

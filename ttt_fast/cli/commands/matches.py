@@ -13,6 +13,13 @@ from ttt_fast.errors import check_choice
 from ttt_fast.views.text.matches import comparison_text, exact_text, simulation_text, sweep_text, tournament_text
 
 
+def _number_or_file(text: str) -> int | str:
+    try:
+        return int(text)
+    except ValueError:
+        return text
+
+
 def simulate(
     x: opt.XStrategy = "intermediate",
     o: opt.OStrategy = None,
@@ -23,12 +30,16 @@ def simulate(
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
-    openings: opt.Openings = 0,
+    openings: opt.AnyOpenings = "0",
+    forfeit: opt.Forfeit = False,
+    move_seconds: opt.MoveSeconds = None,
     seed: opt.Seed = None,
     stream: opt.Stream = None,
     by: opt.By = None,
     goal: opt.Goal = "win",
-    out: Annotated[str | None, Option(metavar="PATH", help="Write the games to a .parquet file or a folder.")] = None,
+    out: Annotated[
+        str | None, Option(metavar="PATH", help="Write the games to a folder, .parquet, .csv or .sgf.")
+    ] = None,
     distinct: Annotated[bool, Option("--distinct", help="Count different games; write each once.")] = False,
     resume: Annotated[bool, Option("--resume", help="Finish an interrupted --out folder.")] = False,
     threads: opt.Threads = None,
@@ -42,7 +53,7 @@ def simulate(
     question = partial(
         ttt_fast.simulate, x, o, n=n, size=size, k=k, variant=variant, start=start, moves=moves, first=first, seed=seed,
         stream=stream, by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
-        openings=openings,
+        openings=_number_or_file(openings), forfeit=forfeit, move_seconds=move_seconds,
     )  # fmt: skip
     answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
 
@@ -93,11 +104,14 @@ def compare(
     exact: opt.Exact = False,
     n: Annotated[str, Option("-n", metavar="COUNT", help="The most games to play, on both sides together.")] = "1M",
     tolerance: Annotated[float, Option(help="Stop once the margin, from -1 to 1, is known to within this.")] = 0.005,
-    openings: opt.Openings = 0,
+    openings: opt.AnyOpenings = "0",
+    forfeit: opt.Forfeit = False,
+    move_seconds: opt.MoveSeconds = None,
     seed: opt.Seed = None,
+    stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
-    out: opt.OutFile = None,
+    out: opt.OutOfMatches = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,
@@ -105,13 +119,16 @@ def compare(
     """Say whether A or B is better: exactly, or by playing until it is sure."""
     question = partial(
         ttt_fast.compare, a, b, size=size, k=k, variant=variant, first=first, sample=sample, n=n, tolerance=tolerance,
-        openings=openings, seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact,
+        openings=_number_or_file(openings), seed=seed, threads=threads, cluster=cluster, out=out, force=force,
+        exact=exact, stream=stream, forfeit=forfeit, move_seconds=move_seconds,
     )  # fmt: skip
     answer(question, comparison_text, json, plot, force)
 
 
 def tournament(
-    strategies: Annotated[list[str], Argument(metavar="STRATEGY...", help="Each as one argument.")],
+    strategies: Annotated[
+        list[str], Argument(metavar="STRATEGY...", help="Each as one argument; 'subs/*.py:choose' enters a folder.")
+    ],
     names: Annotated[str | None, Option(metavar="A,B,C", help="A name for each strategy.")] = None,
     against: Annotated[list[str] | None, Option(metavar="STRATEGY", help="Play only this; may be repeated.")] = None,
     size: opt.Size = None,
@@ -120,13 +137,21 @@ def tournament(
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
-    n: opt.GamesAMatch = "100k",
-    openings: opt.Openings = 0,
+    n: Annotated[
+        str | None,
+        Option("-n", metavar="COUNT", help="The games in a match that is not exact: 100k, or 2k with --forfeit."),
+    ] = None,
+    openings: opt.AnyOpenings = "0",
+    forfeit: opt.Forfeit = False,
+    move_seconds: opt.MoveSeconds = None,
     seed: opt.Seed = None,
     stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
-    out: opt.OutFile = None,
+    out: opt.OutOfMatches = None,
+    table: Annotated[
+        str | None, Option(metavar="matches|standings", help="What --out holds: by default, matches.")
+    ] = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,
@@ -134,8 +159,8 @@ def tournament(
     """Play every ordered pair, and rate them: exactly, or by -n games a pair."""
     question = partial(
         ttt_fast.tournament, *strategies, names=names, against=against, size=size, k=k, variant=variant, first=first,
-        sample=sample, n=n, openings=openings, seed=seed, stream=stream, threads=threads, cluster=cluster, out=out,
-        force=force, exact=exact,
+        sample=sample, n=n, openings=_number_or_file(openings), seed=seed, stream=stream, threads=threads,
+        cluster=cluster, out=out, force=force, exact=exact, forfeit=forfeit, move_seconds=move_seconds, table=table,
     )  # fmt: skip
     answer(question, tournament_text, json, plot, force)
 
@@ -155,8 +180,9 @@ def sweep(
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
-    n: opt.GamesAMatch = "100k",
+    n: Annotated[str, Option("-n", metavar="COUNT", help="The games in each match that is not exact.")] = "100k",
     seed: opt.Seed = None,
+    stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
     out: opt.OutFile = None,
@@ -167,6 +193,6 @@ def sweep(
     """Play one match for each value of a setting, or on each board."""
     question = partial(
         ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, variant=variant, first=first, sample=sample, n=n,
-        seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact,
+        seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact, stream=stream,
     )  # fmt: skip
     answer(question, sweep_text, json, plot, force)

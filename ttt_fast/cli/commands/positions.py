@@ -56,6 +56,7 @@ def best(
     k: opt.K = None,
     variant: opt.Variant = None,
     first: opt.First = None,
+    out: opt.OutFile = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,
@@ -63,16 +64,23 @@ def best(
     """Rank every legal move: by perfect play, unless told another way."""
     if as_moves and boards is None:
         raise InputError("--as-moves says what the lines of --boards hold, so it needs --boards FILE")
-    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
-    has_moves = as_moves or moves is not None
-    adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves, many=boards is not None)
     if boards is None:
-        answer(lambda: adviser.advise(adviser.position(board, moves)), best_text, json, plot, force)
+        question = partial(
+            ttt_fast.best, board, moves=moves, size=size, k=k, variant=variant, first=first, play=play, against=against,
+            games=games, goal=goal, seconds=seconds, one_based=one_based, marks=marks, columns=columns, out=out,
+            force=force,
+        )  # fmt: skip
+        answer(question, best_text, json, plot, force)
         return
-    if (board, moves, plot) != (None, None, None):
-        raise InputError("--boards takes its boards from the file, so it cannot go with a board, --moves or --plot")
+    if (board, moves, plot, out) != (None, None, None, None):
+        raise InputError(
+            "--boards takes its boards from the file and prints a line for each, "
+            "so it cannot go with a board, --moves, --out or --plot"
+        )
     from ttt_fast.cli.many_boards import answer_boards
 
+    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
+    adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=as_moves, many=True)
     answer_boards(adviser, boards, as_moves, json)
 
 
@@ -88,6 +96,7 @@ def review(
     k: opt.K = None,
     variant: opt.Variant = None,
     first: opt.First = None,
+    out: opt.OutFile = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,
@@ -97,6 +106,6 @@ def review(
 
     question = partial(
         ttt_fast.review, moves, games=games, game=game, size=size, k=k, variant=variant, first=first, seconds=seconds,
-        one_based=one_based, marks=marks, columns=columns,
+        one_based=one_based, marks=marks, columns=columns, out=out, force=force,
     )  # fmt: skip
     answer(question, review_text, json, plot, force)

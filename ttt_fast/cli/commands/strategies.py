@@ -29,6 +29,7 @@ def audit(
     start: opt.Start = None,
     moves: opt.Moves = None,
     first: opt.First = None,
+    out: opt.OutFile = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,
@@ -36,7 +37,7 @@ def audit(
     """Prove a strategy unbeatable, or show how to beat it."""
     question = partial(
         ttt_fast.audit, strategy, size=size, k=k, variant=variant, first=first, start=start, moves=moves, limit=limit,
-        side=side.lower(), seconds=seconds,
+        side=side.lower(), seconds=seconds, out=out, force=force,
     )  # fmt: skip
     result = answer(question, audit_text, json, plot, force)
     if check and any(each and each.losing_games for each in (result.x, result.o)):

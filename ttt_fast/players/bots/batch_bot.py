@@ -1,10 +1,5 @@
 """The player of a user's function of many boards, such as a network."""
 
-import reprlib
-from collections.abc import Callable
-from functools import partial, wraps
-from typing import Any, TypeVar, cast
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,17 +8,17 @@ from ttt_fast.errors import InputError, warn
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.lazy import lazy
+from ttt_fast.players.bots.answers import BotError, Reply, why_illegal
 from ttt_fast.players.bots.arrays import drawn_from, open_weights, parts_of, policy_weights
-from ttt_fast.players.bots.bot import Bot, why_illegal
-from ttt_fast.players.bots.finding import function_name
-from ttt_fast.players.bots.home import Home, blaming, describe
-from ttt_fast.players.bots.sampling import SamplingCheck, noting_entropy, private_generators, trial, watch
+from ttt_fast.players.bots.bot import Bot, fault_of
+from ttt_fast.players.bots.generators import Seeding, trial
+from ttt_fast.players.bots.host import Host
+from ttt_fast.players.bots.remote import RemoteHost
+from ttt_fast.players.bots.sampling import SamplingCheck
+from ttt_fast.players.player import Habits
 from ttt_fast.players.tabulation import FEW_PLACES
 from ttt_fast.runtime.threads import check_stop
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-_MARK = "_ttt_fast_batch"
 _ROUNDING = 1e-3  # of a chance. A network's sums are rounded in another order in another batch, which is not sampling.
 _PROBED_MOVES, _SECONDS_FOR_PROBES = 6, 5.0
 _FEWEST_ROWS_TO_PROBE, _ROWS_A_TRY, _FEWEST_TRIES, _MOST_TRIES = 32, 256, 3, 48
@@ -32,38 +27,12 @@ _MOST_SPREAD = 5.5
 _RARELY = 0.02  # the share of moves that rounding might change
 
 
-def batch(function: Function) -> Function:
-    """Makes a player of a function of many boards.
-
-    It gets an int8 array [n, rows, columns]: 1 for the mover's marks, -1 for the other's and 0 for open cells.
-    It returns [n] cells, or [n, cells] weights of 0 or more, in which taken cells are ignored.
-    Under gravity the weights may be [n, columns].
-    """
-    if not callable(function):
-        raise InputError(f"batch takes a function, not {function!r:.60}")
-
-    @wraps(function, updated=())
-    def marked(*arguments: Any, **keywords: Any) -> Any:
-        return function(*arguments, **keywords)
-
-    marked.__name__ = function_name(function)
-    setattr(marked, _MARK, True)
-    return cast(Function, marked)
-
-
-def is_batch(function: Callable[..., Any]) -> bool:
-    """Also true of a `functools.partial` of such a function, and of an object whose `__call__` is one."""
-    if any(getattr(part, _MARK, None) is True for part in (function, type(function).__call__)):
-        return True
-    return isinstance(function, partial) and is_batch(function.func)
-
-
 class BatchBot(Bot):
     """Every figure assumes that it answers each row of a batch by itself. So that is checked."""
 
-    def __init__(self, name: str, function: Callable[[Any], Any], home: Home | None = None) -> None:
-        super().__init__(name, function, home)
-        self._check = SamplingCheck(name, asked=", in two batches")
+    def __init__(self, name: str, host: Host | RemoteHost, habits: Habits) -> None:
+        super().__init__(name, host, habits)
+        self._host, self._check = host, SamplingCheck(name, asked=", in two batches")
         self._probed_depths: set[int] = set()
         self._seconds_left = _SECONDS_FOR_PROBES
         self._shares_a_coin = self._heeds_the_batch = False
@@ -73,15 +42,14 @@ class BatchBot(Bot):
         return len(start.open_cells) <= FEW_PLACES
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        with self._home.running():
-            if self._is_time_to_probe(positions):
-                self._probe(positions, draws)
-            with self._seeded_by(draws):
-                if not self._shares_a_coin:
-                    return self._cells(positions, draws)
-                return np.concatenate(
-                    [self._cells(positions[at : at + 1], draws[at : at + 1]) for at in range(len(draws))]
-                )
+        if self._is_time_to_probe(positions):
+            self._probe(positions, draws)
+        if not self._shares_a_coin:
+            return self._cells(positions, draws, self._seeding(draws)).answers
+        rows = [slice(at, at + 1) for at in range(len(draws))]
+        return np.concatenate(
+            [self._cells(positions[one], draws[one], self._seeding(draws[one])).answers for one in rows]
+        )
 
     def _is_time_to_probe(self, positions: Positions) -> bool:
         """Once at each of its first few moves."""
@@ -102,8 +70,7 @@ class BatchBot(Bot):
             )
         elif (tries == tries[0]).all() and not self._heeds_the_batch:
             order = self._shuffled(len(rows))
-            with trial(len(tries)):
-                others = self._cells(positions[order], draws[order])
+            others = self._cells(positions[order], draws[order], trial(len(tries))).answers
             if (others != tries[0][order]).mean() > _RARELY:
                 self._heeds_the_batch = True
                 warn(
@@ -116,17 +83,13 @@ class BatchBot(Bot):
         ends = stopwatch.now() + self._seconds_left
         tries, samples = list[Words](), bool(self._check.found)
         while len(tries) < _FEWEST_TRIES or (samples and len(tries) < _MOST_TRIES and stopwatch.now() < ends):
-            with trial(len(tries)), noting_entropy() as entropy:
-                # The first try may make the generators that the later ones draw from.
-                has_drawn = watch(self._private if tries and not samples else [])
-                tries.append(self._cells(positions, draws))
-                samples = samples or bool(entropy) or has_drawn() or (tries[-1] != tries[0]).any()
+            if len(tries) == len(self._probed_depths) == 1 and not samples:
+                self._host.find_generators()  # the first try may have made them
+            reply = self._cells(positions, draws, trial(len(tries), watches_own=not samples))
+            tries.append(reply.answers)
+            samples = samples or reply.took_entropy or reply.has_drawn or (tries[-1] != tries[0]).any()
         self._seconds_left = ends - stopwatch.now()
         return np.array(tries)
-
-    @lazy
-    def _private(self) -> list[Any]:
-        return private_generators()
 
     def _shuffled(self, count: int) -> Words:
         """Rows for another batch, which has them all in a new order, and many copies of one of them."""
@@ -134,35 +97,37 @@ class BatchBot(Bot):
         chance = np.random.default_rng(self._shuffles)
         return chance.permutation(np.append(np.arange(count), np.full(count // 4 + 3, chance.integers(count))))
 
-    def _cells(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        return drawn_from(self.name, positions, self._ask(positions), draws)
+    def _cells(self, positions: Positions, draws: NDArray[np.float64], seeding: Seeding) -> Reply:
+        reply = self._ask(positions, seeding)
+        return reply._replace(answers=drawn_from(self.name, positions, reply.answers, draws))
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        with self._home.running():
-            parts = [self._check.steady(self._open_weights, self._ask_again, part) for part in parts_of(positions)]
+        parts = [self._check.steady(self._open_weights, self._ask_again, part) for part in parts_of(positions)]
         return policy_weights(positions, parts, numbers)
 
-    def _open_weights(self, positions: Positions) -> Array:
-        return open_weights(self.name, positions, self._ask(positions))
+    def _open_weights(self, positions: Positions, seeding: Seeding) -> Reply:
+        reply = self._ask(positions, seeding)
+        return reply._replace(answers=open_weights(self.name, positions, reply.answers))
 
-    def _ask_again(self, positions: Positions, before: Array) -> int | None:
+    def _ask_again(self, positions: Positions, seeding: Seeding, before: Array) -> Reply:
         """In another batch, since the same one would hide an answer that depends on it."""
         rows = self._shuffled(len(positions))
-        first, second = (
-            each / each.max(0).astype(np.float64) for each in (before[:, rows], self._open_weights(positions[rows]))
-        )
+        reply = self._open_weights(positions[rows], seeding)
+        first, second = (each / each.max(0).astype(np.float64) for each in (before[:, rows], reply.answers))
         differs = (~np.isclose(first, second, rtol=_ROUNDING, atol=1e-30) | ((first == 0) != (second == 0))).any(0)
-        return int(rows[differs.argmax()]) if differs.any() else None
+        return reply._replace(answers=int(rows[differs.argmax()]) if differs.any() else None)
 
-    def _ask(self, positions: Positions) -> Array:
-        """[position]: legal cells. Or [position, cell]: weights as floats, not yet checked."""
+    def _ask(self, positions: Positions, seeding: Seeding) -> Reply:
         check_stop()
-        grids, game = positions.grids(), positions.start.game
-        cells = game.cells
-        boards = f"boards of shape {grids.shape}"
-        with blaming(lambda error: InputError(f"the bot {self.name} raised {describe(error)} on {boards}")):
-            given = self._function(grids)
-            found = _as_array(given)
+        grids = positions.grids()
+        reply = self._host.ask_batch(grids, seeding)
+        if isinstance(error := reply.answers, BotError):
+            raise InputError(f"the bot {self.name} {error.what} on boards of shape {grids.shape}") from error.__cause__
+        return reply._replace(answers=self._read(positions, grids, *reply.answers))
+
+    def _read(self, positions: Positions, grids: Array, found: Array, text: str) -> Array:
+        """[position]: legal cells. Or [position, cell]: weights as floats, not yet checked."""
+        game, cells = positions.start.game, positions.start.game.cells
         shape = found.shape
         by_column = (len(grids), game.columns) if game.has_gravity else None
         if len(grids) == 1 and (shape in ((), (cells,), grids.shape[1:]) or (1, *shape) == by_column):  # squeezed
@@ -173,27 +138,18 @@ class BatchBot(Bot):
             floats = np.float32 if found.dtype == np.float32 else np.float64
             return np.ascontiguousarray(found, floats).reshape(-1, cells)
         if found.shape not in ((len(grids),), (len(grids), 1)) or found.dtype.kind not in "iu":
-            what = f"{found.dtype} of shape {shape}" if shape else reprlib.repr(given)
+            what = f"{found.dtype} of shape {shape}" if shape else text
             raise InputError(
-                f"the bot {self.name} returned {what} for {boards}. It must return whole cell "
+                f"the bot {self.name} returned {what} for boards of shape {grids.shape}. It must return whole cell "
                 f"numbers of shape ({len(grids)},), or weights of shape ({len(grids)}, {cells})"
                 + (f" or {by_column}" if by_column else "")
             )
         found = found.ravel()
         at = positions.first_illegal(found)
         if at is not None:
-            raise self._fault(positions, at, f"played {found[at]}", why_illegal(positions.position(at), int(found[at])))
+            position = positions.position(at)
+            raise fault_of(self.name, position, f"played {found[at]}", why_illegal(position, int(found[at])))
         return found.astype(np.int64)
-
-
-def _as_array(given: Any) -> Array:
-    """NumPy has no bfloat16 of its own, so floats that are as short as that become float32."""
-    if hasattr(given, "detach"):  # PyTorch
-        given = given.detach().cpu()
-        if given.is_floating_point() and given.element_size() < 4:
-            given = given.float()
-    found = np.asarray(given)
-    return found.astype(np.float32) if "float" in found.dtype.name and found.itemsize < 4 else found
 
 
 def _vary_together(tries: Words, cells: int) -> bool:

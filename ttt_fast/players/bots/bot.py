@@ -1,23 +1,30 @@
 """What the players that run a user's own code have in common."""
 
-import inspect
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import Position
-from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
-from ttt_fast.players.bots.home import Home
-from ttt_fast.players.bots.sampling import SamplingCheck, seeded
-from ttt_fast.players.player import PolicyPlayer
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy
+from ttt_fast.players.bots.generators import Seeding
+from ttt_fast.players.bots.sampling import SamplingCheck
+from ttt_fast.players.player import Habits, PolicyPlayer, asking
+
+
+class AnyHost(Protocol):
+    """What calls the user's code: in this process, in workers, or as a program."""
+
+    @property
+    def files(self) -> list[Path]: ...
+
+    def find_generators(self) -> int: ...
 
 
 class Bot(PolicyPlayer):
@@ -25,9 +32,10 @@ class Bot(PolicyPlayer):
 
     calls_python = True
 
-    def __init__(self, name: str, function: Callable[[Any], Any], home: Home | None = None) -> None:
-        self.name, self._function, self._home = name, function, home or Home()
-        self._check = SamplingCheck(name)
+    def __init__(self, name: str, host: AnyHost, habits: Habits) -> None:
+        self.name, self._any_host, self.habits = name, host, habits
+        self.runs_apart = habits.travels
+        self._check, self._generators = SamplingCheck(name), 0
 
     @property
     def policy(self) -> Policy | None:
@@ -35,14 +43,15 @@ class Bot(PolicyPlayer):
 
     @property
     def inputs(self) -> list[Path]:
-        function = inspect.unwrap(getattr(self._function, "func", self._function))
-        return self._home.files or ([Path(function.__code__.co_filename)] if hasattr(function, "__code__") else [])
+        return self._any_host.files
 
     def prepare_for_proof(self, seconds: float) -> None:
+        self._generators = self._any_host.find_generators()
         self._check.raise_effort(seconds)
 
     def must_prove_again(self) -> bool:
-        return self._check.watch_new_generators()
+        known, self._generators = self._generators, self._any_host.find_generators()
+        return self._generators > known
 
     @property
     def assumption(self) -> str:
@@ -53,33 +62,31 @@ class Bot(PolicyPlayer):
         return f"every position was asked at least {self._check.fewest_asks} times"
 
     @staticmethod
-    def _seeded_by(draws: NDArray[np.float64]) -> AbstractContextManager[None]:
-        """So that a seed gives the same games with a bot that draws from the shared generators."""
-        return seeded(int(draws[0] * 2**53))
+    def _seeding(draws: NDArray[np.float64]) -> Seeding:
+        """So that a seed gives the same games with a bot that draws from generators.
 
-    def _fault(self, positions: Positions, at: int, what: str, advice: str = "") -> InputError:
-        return fault_of(self.name, positions.position(at), what, advice)
+        Where a bot has several processes, a generator that it seeded itself would give each of them the same numbers.
+        """
+        return Seeding(int(draws[0] * 2**53), seeds_own=asking.get().is_spread)
+
+
+class BotFaultError(InputError):
+    fault: tuple[str, str]  # what the bot did, and the advice
 
 
 def fault_of(name: str, position: Position, what: str, advice: str = "") -> InputError:
     board = f"{position} ({'XO'[position.mover]} to move)"  # a full stop right after it would look like a cell
-    return InputError(f"the bot {name} {what} on the board {board}. {advice}".strip())
-
-
-def why_illegal(position: Position, cell: int) -> str:
-    if not 0 <= cell < position.game.cells:
-        return f"Cells are numbered 0 to {position.game.cells - 1}"
-    if cell in position.open_cells:
-        legal = ", ".join(map(str, position.legal_moves))
-        return f"Under gravity only these cells can be played: {legal}. A bot returns a cell's number, not a column's"
-    return "That cell is taken"
+    error = BotFaultError(f"the bot {name} {what} on the board {board}. {advice}".strip())
+    error.fault = what, advice
+    return error
 
 
 def as_chances(weights: Array, numbers: Numbers) -> Array:
     """What `Policy.weights` returns, from weights[move, position] in any proportion."""
     if numbers is np.int64:
         return (weights != 0).astype(np.int64)
-    chances = weights / weights.sum(0)
+    totals = weights.sum(0)
+    chances = weights / np.where(totals != 0, totals, 1)  # a forfeit has no weights
     return chances if numbers is np.object_ else np.where(weights != 0, chances.clip(LEAST_CHANCE), 0)
 
 

@@ -1,6 +1,7 @@
 """From text such as `bot.py:choose(a=1)` to the function that it names, and from a function to its name."""
 
 import ast
+import glob
 import importlib.util
 import inspect
 import os
@@ -47,37 +48,61 @@ def names_a_bot(text: str) -> bool:
     return package in sys.modules or importlib.util.find_spec(package) is not None
 
 
-class BotFinder:
-    """Bots that differ only in their arguments share one run of their file."""
+class BotName(NamedTuple):
+    source: str  # a file or a module
+    call: str
+    rivals: tuple[str, ...] = ()  # the stems of the files that were entered with it
 
+    def __str__(self) -> str:
+        return f"{self.source}:{self.call}"
+
+    @property
+    def is_file(self) -> bool:
+        return self.source.endswith(".py")
+
+    @property
+    def is_pattern(self) -> bool:
+        return any(sign in self.source for sign in "*?[") and not os.path.exists(os.path.expanduser(self.source))
+
+    @property
+    def run(self) -> tuple[str, ...]:
+        """Bots that differ only in their arguments have the same, and share one run of their file."""
+        return (self.source, *(step.name for step in _read_steps(self.call)))
+
+
+def read_bot_name(text: str) -> BotName:
+    """For text that `names_a_bot`."""
+    match = _IN_FILE.fullmatch(text) or _IN_MODULE.fullmatch(text)
+    assert match
+    source, call = match.groups()
+    if re.search(r"[({]|: ", source) and not os.path.exists(source) and not glob.glob(source):
+        raise InputError(f"a bot can end a list of rules, but cannot be inside a rule, as in {quoted(source)}")
+    if not call:
+        raise InputError(f"name the bot's function, as in {source}:choose")
+    _read_steps(call)
+    return BotName(source, call)
+
+
+class BotFinder:
     def __init__(self) -> None:
         self._loaded: dict[tuple[str, ...], tuple[ModuleType, Home]] = {}
 
-    def find(self, text: str) -> tuple[Function, Home]:
-        """For text that `names_a_bot`. A function that is given arguments is a `functools.partial`."""
-        match = _IN_FILE.fullmatch(text) or _IN_MODULE.fullmatch(text)
-        assert match
-        source, call = match.groups()
-        if re.search(r"[({]|: ", source) and not os.path.exists(source):
-            raise InputError(f"a bot can end a list of rules, but cannot be inside a rule, as in {quoted(source)}")
-        if not call:
-            raise InputError(f"name the bot's function, as in {source}:choose")
-        steps = _read_steps(call)
-        key = (source, *(step.name for step in steps))
-        if key not in self._loaded:
-            self._loaded[key] = _load(source)
-        module, home = self._loaded[key]
+    def find(self, name: BotName) -> tuple[Function, Home]:
+        """A function that is given arguments is a `functools.partial`."""
+        if name.run not in self._loaded:
+            self._loaded[name.run] = _load(name)
+        module, home = self._loaded[name.run]
         with home.running():
-            return _follow(module, steps, source), home
+            return _follow(module, _read_steps(name.call), name.source), home
 
 
-def _load(source: str) -> tuple[ModuleType, Home]:
-    if source.endswith(".py"):
-        file = FileHome(local_path(source))
+def _load(name: BotName) -> tuple[ModuleType, Home]:
+    if name.is_file:
+        file = FileHome(local_path(name.source), name.rivals)
         return file.module, file
     home = Home()
-    with home.running(), blaming(lambda error: InputError(f"cannot load {source}: {describe(error)}")):
-        return importlib.import_module(source), home
+    with home.running(), blaming(lambda error: InputError(f"cannot load {name.source}: {describe(error)}")):
+        return importlib.import_module(name.source), home
 
 
 def _read_steps(call: str) -> list[_Step]:

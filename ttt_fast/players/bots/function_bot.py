@@ -1,46 +1,32 @@
 """The player of a user's function of one board. It returns a cell, equally likely cells, or {cell: weight}."""
 
-import inspect
-import math
-import operator
-import reprlib
+import threading
 from bisect import bisect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
-from fractions import Fraction
-from itertools import accumulate, chain, islice
-from time import monotonic
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import progress
-from ttt_fast.game import Cells, Game, Position
-from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
+from ttt_fast.game import Game, Position
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
 from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words, key_width
-from ttt_fast.players.bots.board import Board, board_type
-from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions, why_illegal
-from ttt_fast.players.bots.home import Home, describe
+from ttt_fast.players.bots.answers import Answer, Question, Reply, Weights, spelled_out
+from ttt_fast.players.bots.bot import Bot, as_chances, as_fractions
+from ttt_fast.players.bots.generators import Seeding
+from ttt_fast.players.bots.host import Host
+from ttt_fast.players.bots.program import ProgramHost
+from ttt_fast.players.bots.remote import RemoteHost
+from ttt_fast.players.bots.steward import Steward
+from ttt_fast.players.conduct import FORFEIT, NO_LIMITS, Conduct, Limits
+from ttt_fast.players.player import Habits, MustBeAskedError, SamplesError, asking
 from ttt_fast.players.tabulation import MAX_ASKED, check_room
-from ttt_fast.runtime.threads import check_stop
 
-Weights = tuple[Any, ...]
-Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unless those are equal
-Answer = int | Choices  # one cell alone is a bare number, which is much quicker to make
 _ASKED_AT_ONCE = 4096
 _ONE_IN = 16  # of the positions after the first MAX_ASKED is asked again
-_SECONDS_BETWEEN_LOOKS = 0.02  # at whether the work is still wanted
-_MOST_LISTED = 100_000  # cells in one answer, with its repeats
-_WANTED = (
-    "It must return a cell number, a list of them, "
-    "or {cell: weight} with weights that are finite, are not negative, and add up to more than 0"
-)
-
-
-class BotError(Exception):
-    """Its text says what the bot did, and then perhaps gives advice."""
 
 
 class FunctionBot(Bot):
@@ -48,10 +34,23 @@ class FunctionBot(Bot):
 
     most_asked = 10_000_000
 
-    def __init__(self, name: str, function: Callable[[Board], Any], home: Home | None = None) -> None:
-        super().__init__(name, function, home)
+    def __init__(
+        self, name: str, host: Host | RemoteHost | ProgramHost, habits: Habits, limits: Limits = NO_LIMITS
+    ) -> None:
+        super().__init__(name, host, habits)
+        self._steward, self.may_forfeit = Steward(name, host, limits), limits.forfeit
         self._memory: _Memory | None = None
-        self._is_spot_checked = False
+        self._is_spot_checked, self._learning = False, threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_memory": None, "_learning": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _learning=threading.Lock())
+
+    @property
+    def conduct(self) -> Conduct | None:
+        return self._steward.conduct
 
     @property
     def _repeats(self) -> str:
@@ -67,80 +66,79 @@ class FunctionBot(Bot):
         return super().must_prove_again()
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        with self._home.running(), self._seeded_by(draws):
-            answers = self._ask(positions)
-        if set(map(type, answers)) != {int}:
-            answers = [_drawn_cell(answer, draw) for answer, draw in zip(answers, draws.tolist(), strict=True)]
-        return np.array(answers)
+        answers, at = self._answers_to_play(positions, draws)
+        if set(map(type, answers)) == {int}:
+            return np.array(answers)[at]
+        return np.array(
+            [_drawn_cell(answers[each], draw) for each, draw in zip(at.tolist(), draws.tolist(), strict=True)]
+        )
+
+    def _answers_to_play(self, positions: Positions, draws: NDArray[np.float64]) -> tuple[list[Answer], Words]:
+        """As `_Memory.recall`."""
+        if asking.get().recalls and self.habits.is_watched and self.policy:
+            with suppress(MustBeAskedError):
+                return self._remembered(positions)
+        return self._ask(positions, self._seeding(draws)).answers, np.arange(len(positions))
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        memory = self._memory = self._memory or _Memory(positions.start.game)
-        new = memory.new_among(positions)
-        if len(new):
-            check_room(self.name, positions.start.game, len(memory.boards) + len(new), self.most_asked)
-            self._learn(new, memory)
-        answers, answer_at = memory.recall(positions)
-        choices = list(map(_spelled_out, answers))
+        answers, answer_at = self._remembered(positions)
+        choices = [((), ()) if answer == FORFEIT else spelled_out(answer) for answer in answers]
         convert, kind = (as_fractions, np.object_) if numbers is np.object_ else (_as_floats, np.float64)
         at = np.arange(len(choices)).repeat([len(cells) for cells, _ in choices])
         played = np.fromiter(chain.from_iterable(cells for cells, _ in choices), np.int64)
-        given = chain.from_iterable(convert(weights or (1,) * len(cells)) for cells, weights in choices)
+        given = chain.from_iterable(convert(weights or (1,) * len(cells)) for cells, weights in choices if cells)
         by_cell = np.zeros((positions.start.game.cells, len(choices)), kind)
         by_cell[played, at] = np.fromiter(given, kind)
         return np.ascontiguousarray(as_chances(by_cell, numbers)[positions.open_cells(), answer_at])
 
+    def _remembered(self, positions: Positions) -> tuple[list[Answer], Words]:
+        with self._learning:
+            memory = self._memory = self._memory or _Memory(positions.start.game)
+            new = memory.new_among(positions)
+            if len(new):
+                check_room(self.name, positions.start.game, len(memory.boards) + len(new), self.most_asked)
+                self._learn(new, memory)
+            return memory.recall(positions)
+
     def _learn(self, positions: Positions, memory: "_Memory") -> None:
-        with progress.task(f"Asking {self.name}", len(positions)) as advance, self._home.running():
+        if self._check.found:
+            raise SamplesError(self.name, self._check.found)
+        with progress.task(f"Asking {self.name}", len(positions)) as advance:
             for first in range(0, len(positions), _ASKED_AT_ONCE):
                 some = positions[first : first + _ASKED_AT_ONCE]
                 memory.add(some, self._check.steady(self._ask, self._ask_again, some))
                 self._is_spot_checked |= len(memory.boards) > MAX_ASKED
                 advance(len(some))
 
-    def _ask(self, positions: Positions) -> list[Answer]:
-        """Each is known to be legal."""
-        game, function, answers = positions.start.game, self._function, list[Answer]()
-        cells, next_look = 0 if game.has_gravity else game.cells, 0.0  # any open one below this is legal
+    def _ask(self, positions: Positions, seeding: Seeding) -> Reply:
+        """Each answer is legal, or else FORFEIT."""
+        game = positions.start.game
         texts = np.full((len(positions), game.cells + 1), ord(" "), np.uint8)
         texts[:, :-1] = positions.boards()[:, None].view(np.uint8)
-        for board in map(board_type(game, positions.mover), texts.tobytes().decode().split()):
-            if monotonic() > next_look:
-                check_stop()
-                next_look = monotonic() + _SECONDS_BETWEEN_LOOKS
-            try:
-                given = function(board)
-                if type(given) is int and 0 <= given < cells and board[given] == ".":  # by far the most common
-                    answers.append(given)
-                    continue
-                given = _listed(given)
-            except KeyboardInterrupt:
-                raise
-            except BotError as error:
-                raise self._fault(positions, len(answers), *error.args) from None
-            except BaseException as error:
-                advice = _advice_after_exception(function, error)
-                raise self._fault(positions, len(answers), f"raised {describe(error)}", advice) from error
-            answers.append(self._legal(positions, len(answers), board, given))
-        return answers
+        question = Question(game, positions.mover, texts.tobytes().decode(), seeding)
+        return self._steward.ask(question, samples=not self.policy)
 
-    def _ask_again(self, positions: Positions, before: list[Answer]) -> int | None:
-        answers = self._ask(positions[: len(positions) // _ONE_IN + 1] if self._is_spot_checked else positions)
-        if answers == before[: len(answers)]:
-            return None
-        return next(at for at, answer in enumerate(answers) if answer != before[at])
+    def _ask_again(self, positions: Positions, seeding: Seeding, before: list[Answer]) -> Reply:
+        reply = self._ask(positions[: len(positions) // _ONE_IN + 1] if self._is_spot_checked else positions, seeding)
+        if reply.answers == before[: len(reply.answers)]:
+            return reply._replace(answers=None)
+        return reply._replace(answers=next(at for at, answer in enumerate(reply.answers) if answer != before[at]))
 
-    def _legal(self, positions: Positions, at: int, board: Board, given: Any) -> Answer:
-        try:
-            answer = _read_answer(given)
-        except (TypeError, ValueError, ArithmeticError):
-            raise self._fault(positions, at, f"returned {reprlib.repr(given)}", _WANTED) from None
-        for cell in _spelled_out(answer)[0]:
-            is_open = 0 <= cell < len(board) and board[cell] == "."
-            if not is_open or (positions.start.game.has_gravity and cell != board.drop(cell % board.size[1])):
-                advice = why_illegal(positions.position(at), cell)
-                advice += _advice_after_illegal_move(self._function, given, board)
-                raise self._fault(positions, at, f"played {cell}", advice)
-        return answer
+
+class EngineBot(FunctionBot):
+    """An engine searches by the clock, so the board alone does not fix its move."""
+
+    @property
+    def policy(self) -> None:
+        return None
+
+    def required_policy(self) -> Policy:
+        error = MustBeAskedError(
+            f"{self.name} searches by the clock, so it has no exact odds. "
+            "Use `ttt simulate`, `ttt compare` or `ttt tournament` to see how it does."
+        )
+        error.reason = "it searches by the clock"
+        raise error
 
 
 class _Memory:
@@ -175,56 +173,13 @@ class _Memory:
         return [self._answers[number] for number in numbers.tolist()], at
 
 
-def _listed(given: Any) -> Any:
-    """An array or a tensor as Python's own values, and any other iterable as a list."""
-    if hasattr(given, "tolist"):
-        return given.tolist()
-    if isinstance(given, list | tuple | str | Mapping) or not isinstance(given, Iterable):
-        return given
-    cells = list(islice(given, _MOST_LISTED + 1))
-    if len(cells) > _MOST_LISTED:
-        raise BotError(f"returned more than {_MOST_LISTED:,} cells", "An iterator must end")
-    return cells
-
-
-def _read_answer(given: Any) -> Answer:
-    """Raises TypeError, ValueError or ArithmeticError for anything else."""
-    weights: Weights = ()
-    if isinstance(given, Mapping):
-        by_cell = {_cell(cell): _number(weight) for cell, weight in given.items() if weight != 0}
-        cells = tuple(sorted(by_cell))
-        weights = tuple(by_cell[cell] for cell in cells)
-    else:
-        cells = tuple(sorted(set(map(_cell, given if isinstance(given, list | tuple) else [given]))))
-    if not cells or not all(0 < weight < math.inf for weight in weights):
-        raise ValueError
-    return (cells, weights) if len(cells) > 1 else cells[0]
-
-
-def _cell(given: Any) -> int:
-    if type(given) is bool:
-        raise TypeError
-    return operator.index(given)
-
-
-def _spelled_out(answer: Answer) -> Choices:
-    return ((answer,), ()) if isinstance(answer, int) else answer
-
-
 def _drawn_cell(answer: Answer, draw: float) -> int:
     """One of an answer's cells, by a uniform number from 0 up to 1."""
-    cells, weights = _spelled_out(answer)
+    cells, weights = spelled_out(answer)
     if not weights:
         return cells[int(draw * len(cells))]
     so_far = list(accumulate(map(float, _as_floats(weights))))
     return cells[bisect(so_far, draw * so_far[-1], hi=len(cells) - 1)]
-
-
-def _number(weight: Any) -> Any:
-    """Keeps the kinds of number that `as_fractions` can read exactly. Others, such as a tensor, become a float."""
-    if isinstance(weight, float | np.floating | Decimal | Fraction):
-        return weight
-    return int(weight) if isinstance(weight, int | np.integer | np.bool_) else float(+weight)
 
 
 def _as_floats(weights: Weights) -> Sequence[Any]:
@@ -235,50 +190,3 @@ def _as_floats(weights: Weights) -> Sequence[Any]:
     exact = as_fractions(weights)
     most = max(exact)
     return [max(float(weight / most), LEAST_CHANCE) for weight in exact]
-
-
-def _advice_after_exception(function: Callable[..., Any], error: BaseException) -> str:
-    """The line that mends a bot which expects another kind of board, if the exception suggests that."""
-    name, needed = _called(function), _needed(function)
-    if needed[:1] == ["self"]:
-        return f"It is a method: give it as FILE.py:{function.__qualname__}, or from an instance of its class"
-    if isinstance(error, TypeError) and len(needed) > 1:
-        arguments = ", ".join(["b", "b.turn", *(f"{each}=..." for each in needed[2:])])
-        return (
-            f"A bot is given only the board, and this one takes ({', '.join(needed)}). "
-            f"Use `def choose(b): return {name}({arguments})`, with `b.grid()` for `b` if it wants a list of rows"
-        )
-    is_about_text = any(word in str(error) for word in ("string", "'str'", "'Board'"))
-    if is_about_text and isinstance(error, TypeError | IndexError | AttributeError):
-        line = f'def choose(b): return {name}(b.grid(empty=" "))'
-        return f"The board is one flat string. For a list of rows, use `{line}`"
-    return ""
-
-
-def _advice_after_illegal_move(function: Callable[..., Any], given: Any, board: Board) -> str:
-    """The line that mends a bot which returns a row and a column, if the answer may be that."""
-    is_pair = isinstance(given, tuple | list) and len(given) == 2
-    if not is_pair or not all(0 <= index < length for index, length in zip(given, board.size, strict=True)):
-        return ""
-    return (
-        f". The answer ({given[0]}, {given[1]}) is read as two cells to choose from. "
-        f"If it is a row and a column, use `def choose(b): return b.cell(*{_called(function)}(b))`"
-    )
-
-
-def _called(function: Callable[..., Any]) -> str:
-    name = getattr(function, "__name__", "")
-    return name if name.isidentifier() and name != "choose" else "your_function"
-
-
-def _needed(function: Callable[..., Any]) -> list[str]:
-    """The parameters that have no default."""
-    try:
-        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
-    except ValueError:  # some built-in functions do not say
-        return []
-    return [
-        each.name
-        for each in parameters
-        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    ]

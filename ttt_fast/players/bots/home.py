@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 
 from ttt_fast.errors import InputError
 
+_LONGEST_MESSAGE = 1000  # characters
 # Bots on different threads take turns, since the folder, `sys.modules` and `random` belong to the whole process.
 _turn = threading.RLock()
 
@@ -72,13 +73,14 @@ class FileHome(Home):
     modules are in `sys.modules` only while that bot runs.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, rivals: Collection[str] = ()) -> None:
+        """`rivals` are the stems of other entrants' files, which must not hide the modules of those names."""
         super().__init__()
         if not path.is_file():
             raise InputError(f"there is no bot file {path}")
         self._folder = str(path.resolve().parent)
         self._search_path = [self._folder]  # and whatever the bot adds to `sys.path`
-        self._shared = {*sys.stdlib_module_names, "ttt_fast", path.stem}
+        self._shared = {*sys.stdlib_module_names, "ttt_fast", path.stem, *rivals}
         self._neighbours = {each.name for each in pkgutil.iter_modules([self._folder])} - self._shared
         spec = importlib.util.spec_from_file_location(f"ttt_bot_{path.stem.replace('.', '_')}", path.resolve())
         assert spec and spec.loader
@@ -145,8 +147,8 @@ def blaming(fault: Callable[[BaseException], InputError]) -> Iterator[None]:
 
 def describe(error: BaseException) -> str:
     """An exception that a bot raised, with the place in the bot's code."""
-    last = traceback.extract_tb(error.__traceback__)[-1]
-    is_ours = last.filename.startswith(("<", os.path.dirname(__file__)))
-    place = "" if is_ours else f" ({Path(last.filename).name}, line {last.lineno})"
-    text = traceback.TracebackException.from_exception(error)  # which survives a faulty __str__
-    return f"{type(error).__name__}: {text}{place}"
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    is_ours = frame.f_code.co_filename.startswith(("<", os.path.dirname(__file__)))
+    place = "" if is_ours else f" ({os.path.basename(frame.f_code.co_filename)}, line {line})"
+    text = str(traceback.TracebackException.from_exception(error, limit=0))  # which survives a faulty __str__
+    return f"{type(error).__name__}: {text[:_LONGEST_MESSAGE]}{place}"

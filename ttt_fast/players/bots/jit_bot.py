@@ -2,13 +2,14 @@
 
 import inspect
 import pickle
+import random
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,18 +29,19 @@ from ttt_fast.kernels.incremental.bot_call import (
     ask_about_grids,
     new_bot_call,
 )
+from ttt_fast.players.bots.answers import BotError, why_illegal
 from ttt_fast.players.bots.arrays import bad_weights, drawn_from, open_weights, parts_of, policy_weights
-from ttt_fast.players.bots.bot import fault_of, why_illegal
+from ttt_fast.players.bots.board import Board
+from ttt_fast.players.bots.bot import BotFaultError, fault_of
 from ttt_fast.players.bots.entry import WANTED, Arguments, Entry, compile_entry
 from ttt_fast.players.bots.finding import AfterBoard
 from ttt_fast.players.bots.freezing import Freezer, renewed
-from ttt_fast.players.player import Compiled, PolicyPlayer, SamplesError
+from ttt_fast.players.bots.marks import JIT_MARK, Function
+from ttt_fast.players.player import Compiled, Habits, PolicyPlayer, SamplesError
 from ttt_fast.rules.syntax import RuleList
 from ttt_fast.runtime.threads import StoppedError, stoppable
 from ttt_fast.stopwatch import stopwatch_paused
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-_MARK = "_ttt_fast_jit"
 _entries: dict[tuple[str, str], Entry] = {}  # numba never frees machine code, so nothing is gained by dropping one
 _compiling = threading.Lock()
 
@@ -57,13 +59,8 @@ def jit(function: Function) -> Function:
     if not isinstance(plain, FunctionType):
         raise InputError(f"jit takes a plain function, not {function!r:.60}")
     marked = renewed(function, plain.__globals__, plain.__closure__)
-    setattr(marked, _MARK, True)
+    setattr(marked, JIT_MARK, True)
     return cast(Function, marked)
-
-
-def is_jit(function: Callable[..., Any]) -> bool:
-    """Also true of a `functools.partial` of such a function."""
-    return is_jit(function.func) if isinstance(function, partial) else getattr(function, _MARK, None) is True
 
 
 class JitFunction:
@@ -136,16 +133,18 @@ class JitFunction:
 class JitBot(PolicyPlayer):
     """It plays in the games that follow `start`. It has a policy unless its code can draw random numbers."""
 
+    habits = Habits(is_thread_safe=True, travels=True)
+
     def __init__(self, function: JitFunction, start: Position) -> None:
-        self.name, self._function, self._entry = function.name, function, function.entry
+        self.name, self._function, self._samples = function.name, function, function.entry.samples
         self._compiled = Compiled.from_rules(RuleList(()), start, function)
 
     @property
     def policy(self) -> Policy | None:
-        return None if self._entry.samples else self
+        return None if self._samples else self
 
     def required_policy(self) -> Policy:
-        if self._entry.samples:
+        if self._samples:
             raise SamplesError(self.name, "it draws random numbers")
         return self
 
@@ -162,28 +161,48 @@ class JitBot(PolicyPlayer):
         return "the bot's answer depends on the board alone. Its code draws no random numbers"
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
-        return drawn_from(self.name, positions, self._ask(positions, draws.view(np.int64) | 1), draws)
+        return drawn_from(self.name, positions, self.ask(positions, draws.view(np.int64) | 1), draws)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         no_seeds = np.zeros(len(positions), np.int64)
-        parts = [open_weights(self.name, part, self._ask(part, no_seeds)) for part in parts_of(positions)]
+        parts = [open_weights(self.name, part, self.ask(part, no_seeds)) for part in parts_of(positions)]
         return policy_weights(positions, parts, numbers)
 
-    def _ask(self, positions: Positions, seeds: Words) -> Array:
+    def ask(self, positions: Positions, seeds: Words) -> Array:
         """[position]: legal cells. Or [position, cell]: weights, not yet checked."""
-        game, count = positions.start.game, len(positions)
+        game, count, gives_weights = positions.start.game, len(positions), self._function.entry.gives_weights
         call, grids, asked = self._function.new_call(game), Pointer(positions.grids()), zeros(1)
-        answers, weights = zeros(count), zeros(count * game.cells * self._entry.gives_weights, np.float64)
+        answers, weights = zeros(count), zeros(count * game.cells * gives_weights, np.float64)
         try:
             stoppable(partial(ask_about_grids, call, grids, Pointer(seeds), count, answers, weights, asked))
         except StoppedError:
             raise
         except Exception as error:
             raise self._function.fault(positions.position(int(asked.array[0])), 0, error) from None
-        if self._entry.gives_weights:
+        if gives_weights:
             at = next(iter(np.flatnonzero(answers.array != GAVE_WEIGHTS).tolist()), None)
         else:
             at = positions.first_illegal(answers.array)
         if at is not None:
             raise self._function.fault(positions.position(at), int(answers.array[at]), BadAnswerError())
-        return weights.array.reshape(count, game.cells) if self._entry.gives_weights else answers.array
+        return weights.array.reshape(count, game.cells) if gives_weights else answers.array
+
+
+def of_one_board(function: JitFunction) -> Callable[[Board], Any]:
+    """As a plain bot, for a worker that times each move. It is compiled here."""
+    samples = function.entry.samples
+
+    @cache
+    def bot_for(start: Position) -> JitBot:
+        return JitBot(function, start)
+
+    def ask(board: Board) -> Any:
+        start = Position(board._game)
+        positions = Positions.of(start, Position.from_flat(start.game, board))
+        try:
+            (given,) = bot_for(start).ask(positions, np.array([random.getrandbits(62) | 1 if samples else 0]))
+        except BotFaultError as error:
+            raise BotError(*error.fault) from None
+        return {cell: given[cell] for cell in board.open} if given.ndim else int(given)
+
+    return ask

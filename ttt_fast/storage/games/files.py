@@ -18,7 +18,7 @@ from ttt_fast.storage.games.formats import open_csv, open_json, open_parquet, op
 from ttt_fast.storage.games.records import FORMATS, open_records
 from ttt_fast.storage.games.table import Table
 from ttt_fast.storage.parquet import refusing_damage
-from ttt_fast.storage.paths import STDIN, PathLike, is_file_name, local_path
+from ttt_fast.storage.paths import PARQUET, STDIN, PathLike, file_format, local_path
 
 _JSON = re.compile(r"""(?:(?:```|#|//).*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
 
@@ -91,7 +91,7 @@ def _open_file(path: Path, renamed: Renamed) -> Table:
             # Those header bytes mean a write-ahead log. To read such a database, SQLite must make files beside it.
             is_stuck = head[18:20] == b"\2\2" and not os.access(Path(file).resolve().parent, os.W_OK)
             return open_sqlite(_Copy(path) if is_stuck else file, renamed)
-    if head.startswith(b"PAR1") or is_file_name(path):
+    if head.startswith(b"PAR1") or file_format(path) == PARQUET:
         return open_parquet(file, renamed)
     text = head.decode("utf-8-sig", "replace").lstrip()
     for suffix, (beginning, _) in FORMATS.items():

@@ -47,6 +47,8 @@ def open_parquet(path: PathLike, renamed: Renamed) -> Table:
         is_distinct = names == [*own_names, "count"] and footer.get("distinct") is True
         if not is_distinct and (names != own_names or footer.get("distinct") or table.rows != footer.get("games")):
             raise parquet.damaged_footer(path)
+    if footer and footer.get("forfeit"):  # its games may stop early, so each must be read through
+        table.ours, table.may_resign = False, True
     # A folder may have a million parts, so only a large file's metadata are kept.
     kept = metadata if metadata.num_row_groups > 1 else None
 

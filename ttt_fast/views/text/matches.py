@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ttt_fast.analysis.results import is_long
 from ttt_fast.views.ratings import opening_ratings
@@ -41,10 +41,11 @@ from ttt_fast.views.wording import (
 if TYPE_CHECKING:
     from ttt_fast.analysis.compare import Comparison
     from ttt_fast.analysis.exact import Exact
+    from ttt_fast.analysis.forfeits import PlayerRecord
     from ttt_fast.analysis.matches import Pairing
     from ttt_fast.analysis.simulate import Simulation
     from ttt_fast.analysis.sweep import Row, Sweep
-    from ttt_fast.analysis.tournament import Tournament
+    from ttt_fast.analysis.tournament import JudgedStanding, Tournament
 
 _MOST_OPENINGS_NAMED = 12
 _MOST_CROSSED = 16
@@ -64,6 +65,28 @@ def simulation_text(result: Simulation, goal: str) -> Lines:
     if result.distinct is not None:
         yield from ["", f"{result.distinct:,} different games"]
     yield from _groups(result, goal, pooled=bool(result.symmetric))
+    if result.players:
+        yield from ["", *_conduct(result.players, is_exact=False), *_faults(result.players)]
+
+
+def _conduct_columns(players: Sequence[PlayerRecord | JudgedStanding], is_exact: bool) -> dict[str, list[str]]:
+    return {
+        "forfeits": [percent(each.forfeits) if is_exact else f"{each.forfeits:,}" for each in players],
+        "ms a move": [
+            "" if each.seconds_per_move is None else f"{1000 * each.seconds_per_move:,.3f}" for each in players
+        ],
+    }
+
+
+def _conduct(players: Sequence[PlayerRecord], is_exact: bool) -> list[str]:
+    names = [one_line(each.strategy) for each in players]
+    return table_of_columns(_conduct_columns(players, is_exact) | {"strategy": names})
+
+
+def _faults(players: Sequence[PlayerRecord | JudgedStanding]) -> list[str]:
+    """After an empty line, if there are any."""
+    lines = {f"  {one_line(each.strategy)}: {one_line(each.fault)}": None for each in players if each.fault}
+    return ["", "First faults:", *lines] if lines else []
 
 
 def _different(handful: int) -> str:
@@ -144,13 +167,15 @@ def comparison_text(result: Comparison) -> Lines:
     for side, match in zip("XO", result.matches, strict=True):
         if match.handful and not match.one_game:
             yield from ["", f"As {side}, the first games were only {_different(match.handful)}. {VARY_THEM}"]
+    if result.players:
+        yield from ["", *_conduct(result.players, result.games is None), *_faults(result.players)]
     if is_sampled and result.better:
         yield from ["", "Play stops once the verdict is sure, so quote the interval, and not the margin alone."]
 
 
 def tournament_text(result: Tournament) -> Lines:
     yield from [tournament_verdict(result), f"A tournament on {conditions(result, ' a match')}", ""]
-    yield from [*_standings(result), "", *_key(result), ""]
+    yield from [*_standings(result), "", *_key(result), *_faults(_judged(result)), ""]
     for cycle in result.cycles[:_MOST_CYCLES]:
         first, *others = map(one_line, cycle)
         yield f"A cycle: [{first}] beats " + ", which beats ".join(f"[{name}]" for name in (*others, first)) + "."
@@ -161,6 +186,10 @@ def tournament_text(result: Tournament) -> Lines:
     if repeats:
         yield from [*repeats, ""]
     yield from _cross_table(result)
+
+
+def _judged(result: Tournament) -> list[JudgedStanding]:
+    return [cast("JudgedStanding", each) for each in result.standings if hasattr(each, "fault")]
 
 
 def _standings(result: Tournament) -> list[str]:
@@ -177,6 +206,7 @@ def _standings(result: Tournament) -> list[str]:
         "v. others": [in_100(each.score * (others + 1) / others) for each in standings if others],
         "Elo": [f"{round(each.elo):+}" for each in standings],
         "Nash": [f"{100 * each.nash:.1f}%" for each in standings if each.nash is not None],
+        **_conduct_columns(_judged(result), result.games is None),
         "strategy": [one_line(each.strategy) for each in standings],
     }
     return table_of_columns(columns)
@@ -190,6 +220,9 @@ def _key(result: Tournament) -> Lines:
     else:
         yield "The score is wins minus losses in 100 games, over both sides and all entrants. Self-play counts as 0."
         yield "'v. others' leaves self-play out. Nash is the weight in a mixture of entrants that none of them beats."
+    if _judged(result):
+        share = "games" if result.games else "share of its games"
+        yield f"Forfeits are the {share} against others that an entrant lost by a fault."
     if any(map(cannot_be_told_apart, result.standings, result.standings[1:])):
         yield "~ marks a rank that is too close to its neighbour's to call." if result.games else "= marks a tie."
 

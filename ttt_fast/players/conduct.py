@@ -1,0 +1,64 @@
+"""What a bot is held to, and the record of how it behaved."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ttt_fast.errors import check_seconds
+from ttt_fast.game import NO_MOVE
+
+FORFEIT = NO_MOVE  # as a player's move
+_USUAL_SECONDS, _LEAST_SECONDS_TO_LOAD = 5, 10
+
+
+class Limits(NamedTuple):
+    forfeit: bool = False  # whether a fault loses the game. If not, it stops the question.
+    move_seconds: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        """For each move."""
+        return self.move_seconds or (_USUAL_SECONDS if self.forfeit else math.inf)
+
+    @property
+    def are_timed(self) -> bool:
+        return self.seconds < math.inf
+
+    @property
+    def seconds_to_load(self) -> float:
+        return max(2 * self.seconds, _LEAST_SECONDS_TO_LOAD)
+
+
+NO_LIMITS = Limits()
+
+
+def read_limits(forfeit: bool, move_seconds: float | None) -> Limits:
+    if move_seconds is not None:
+        check_seconds(move_seconds)
+    return Limits(bool(forfeit), move_seconds)
+
+
+class Fault(NamedTuple):
+    """Faults sort by how early in a game they come, so that the first is the same on any number of threads."""
+
+    ply: int
+    text: str
+
+
+@dataclass
+class Conduct:
+    """Of a player whose faults are forfeits."""
+
+    moves: int = 0
+    seconds: float = 0
+    fault: Fault | None = None  # the first
+    why_out: str | None = None  # a player that is out loses all of its games
+
+    def note(self, fault: Fault | None) -> None:
+        self.fault = min(filter(None, (self.fault, fault)), default=None)
+
+    def add(self, other: "Conduct") -> None:
+        self.moves += other.moves
+        self.seconds += other.seconds
+        self.note(other.fault)
+        self.why_out = self.why_out or other.why_out
