@@ -37,6 +37,7 @@ def make_steady(monkeypatch):
     charge(connect_four, "search_four_on", lambda search, nodes: 5e-8 * nodes)
     for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
+    charge(PlaneLoop, "count_distinct", lambda self, seed, games, *more: 1e-3 + 1e-6 * len(games))
     charge(Cluster, "_ask", lambda self, *task: 0.01)
     charge(ReachableGraph, "survey", lambda self, depth, slots: 1e-4 + 1e-6 * len(slots))
     for bot in (FunctionBot, BatchBot):

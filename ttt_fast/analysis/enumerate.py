@@ -67,13 +67,13 @@ def enumerate(
     """Counts every position and game that can follow a start with at most 30 open cells, and solves it.
 
     With more than 20 open cells, the search for the winner gives up after `seconds`. With at most 20, `out` is a
-    .parquet file for the table of "positions", of "classes" (each position once up to symmetry) or of "games".
+    .parquet or .csv file for the table of "positions", "classes" (each position once up to symmetry) or "games".
     Under gravity, or to stop after `plies` moves, it takes any board whose positions fit in memory.
     """
     position = Setting(size, k, first, variant).position(start, moves)
     check_choice("table", table, TABLES)
     if table != "positions" and out is None:
-        raise InputError("--table says what --out holds, so it needs --out FILE.parquet")
+        raise InputError("--table says what --out holds, so it needs --out FILE.parquet or --out FILE.csv")
     check_seconds(seconds)
     check_goes_on(position)
     places = len(position.open_cells)

@@ -61,7 +61,7 @@ def exact(
 ) -> Exact:
     """The odds that `simulate` approaches, wherever the positions that the match can reach fit in memory.
 
-    `by` is "opening" or "length". `out` is a .parquet file for every position that the match can reach.
+    `by` is "opening" or "length". `out` is a .parquet or .csv file for every position that the match can reach.
     """
     position = Setting(size, k, first, variant).position(start, moves)
     check_goes_on(position)

@@ -20,7 +20,6 @@ from ttt_fast.game import Size
 from ttt_fast.graph.positions import Array
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.bots.finding import BotName
 from ttt_fast.players.loading import Strategy, name_of
 from ttt_fast.players.player import MustBeAskedError
 from ttt_fast.stopwatch import Stopwatch
@@ -102,7 +101,7 @@ def tune(
     ranges = _ranges(set)
     template = Template(strategy, ranges)
     check_all_used(ranges, [template])
-    opponents = [against] if isinstance(against, str | BotName) or not isinstance(against, Sequence) else against
+    opponents = [against] if isinstance(against, str) or not isinstance(against, Sequence) else against
     if not opponents:
         raise InputError("tuning needs an opponent, as in --against potential")
     if seconds is not None:

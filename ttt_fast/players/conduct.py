@@ -8,7 +8,7 @@ from ttt_fast.errors import check_seconds
 from ttt_fast.game import NO_MOVE
 
 FORFEIT = NO_MOVE  # as a player's move
-_USUAL_SECONDS, _LEAST_SECONDS_TO_LOAD = 5, 10
+_USUAL_SECONDS, _LEAST_SECONDS_TO_LOAD = 5, 8
 
 
 class Limits(NamedTuple):
@@ -26,7 +26,7 @@ class Limits(NamedTuple):
 
     @property
     def seconds_to_load(self) -> float:
-        return max(2 * self.seconds, _LEAST_SECONDS_TO_LOAD)
+        return max(self.seconds, _LEAST_SECONDS_TO_LOAD)
 
 
 NO_LIMITS = Limits()

@@ -9,6 +9,7 @@ import re
 import reprlib
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from numbers import Number
 from types import ModuleType
@@ -48,7 +49,8 @@ def names_a_bot(text: str) -> bool:
     return package in sys.modules or importlib.util.find_spec(package) is not None
 
 
-class BotName(NamedTuple):
+@dataclass(frozen=True)
+class BotName:
     source: str  # a file or a module
     call: str
     rivals: tuple[str, ...] = ()  # the stems of the files that were entered with it

@@ -93,8 +93,9 @@ class BotProcess(ABC):
     def _family(self) -> set[psutil.Process]:
         """The process and its descendants. Those whose parent has gone are known by their session."""
         family = {self._root}
-        with suppress(psutil.Error):
-            family.update(self._root.children(recursive=True))
+        if not self.has_exited():
+            with suppress(psutil.Error):
+                family.update(self._root.children(recursive=True))
         for pid in psutil.pids() if os.name == "posix" else ():
             with suppress(OSError, psutil.Error):
                 if os.getsid(pid) == self._root.pid:
