@@ -10,7 +10,7 @@ from helpers import ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, batch
-from ttt_fast.players.bots.finding import BotFinder
+from ttt_fast.players.bots.finding import BotFinder, BotName
 
 SOURCE = """
 import ttt_fast
@@ -64,7 +64,7 @@ def test_a_bot_in_a_module(monkeypatch):
 
 
 def test_the_arguments_become_the_keywords_of_a_partial():
-    found, _ = BotFinder().find("bot.py:choose(1, note=[2])")
+    found, _ = BotFinder().find(BotName("bot.py", "choose(1, note=[2])"))
     assert (type(found), found.args, found.keywords) == (partial, (), {"at": 1, "note": [2]})
 
 

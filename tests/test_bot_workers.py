@@ -51,3 +51,9 @@ def test_a_stream_plays_a_tables_games_however_few():
     ttt_fast.simulate("bot.py:choose", n=2000, seed=1, out="many.parquet")
     ttt_fast.simulate("bot.py:choose", n=5, seed=1, out="few.parquet", stream=footer("many.parquet")["stream"])
     assert games_in("few.parquet") == games_in("many.parquet")[:5]
+
+
+def test_a_few_games_can_be_begun_with_resume():
+    Path("bot.py").write_text("def choose(b): return b.open[:3]")
+    first, again = (ttt_fast.simulate("bot.py:choose", n=5, out="games", resume=True) for _ in range(2))
+    assert (first.seed, first.counts) == (again.seed, again.counts)

@@ -77,7 +77,7 @@ def test_a_board_may_begin_with_dashes(arguments):
         (["simulate", "--resume"], "--out FOLDER"),
         (["simulate", "--plot", "a.gif"], ".png or .svg"),
         (["simulate", "[/edge]"], "[/edge]"),
-        (["exact", "--out", "odds.csv"], ".parquet"),
+        (["exact", "--out", "odds.txt"], ".parquet or .csv"),
         (["enumerate", "--table", "games"], "--out"),
         (["best", "[corner]"], "[corner]"),
         (["best", "--boards", "absent.txt"], "absent.txt"),

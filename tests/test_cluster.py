@@ -111,9 +111,22 @@ def test_comparisons_sweeps_and_searches(client):
     assert ttt_fast.search(size="5x5", against="random", seconds=1, cluster=address).strategies[0].score > 0.5
 
 
-def test_a_player_that_is_asked_as_the_games_go_is_refused(client):
-    with pytest.raises(InputError, match="asked for its moves as the games go"):
+def test_a_function_that_is_asked_as_the_games_go_is_refused(client):
+    with pytest.raises(InputError, match=r"give a bot as FILE\.py:FUNCTION"):
         ttt_fast.simulate(lambda board: np.random.choice(board.open), cluster=client.scheduler.address)
+
+
+def test_a_bot_from_a_file_is_asked_on_the_workers(client):
+    Path("bot.py").write_text(
+        "import os, random\ndef choose(b):\n    open(f'asked-by-{os.getppid()}', 'w')\n"
+        "    return None if b[0] == b[1] == 'O' else random.choice(b.open)"
+    )
+    play = partial(ttt_fast.simulate, "bot.py:choose", "win", size="5x5", n=3000, seed=1, forfeit=True, by="length")
+    there, here = play(cluster=client.scheduler.address), play()
+    assert len(list(Path().glob("asked-by-*"))) == 3
+    assert there.groups == here.groups
+    assert there.players[0].forfeits == here.players[0].forfeits > 0
+    assert there.players[0].fault == here.players[0].fault
 
 
 def test_a_task_run_twice(client, monkeypatch):

@@ -93,10 +93,10 @@ def test_a_killed_run_leaves_no_file():
 
 
 @pytest.mark.parametrize(
-    "change", [{"seed": 2}, {"n": 11}, {"o": "random"}, {"k": 2}, {"first": "o"}, {"x": lambda b: b.rindex(".")}]
+    "change", [{"seed": 2}, {"n": 101}, {"o": "random"}, {"k": 2}, {"first": "o"}, {"x": lambda b: b.rindex(".")}]
 )
 def test_resume_refuses_other_settings(change):
-    settings = {"x": lambda b: b.index("."), "o": "win", "n": 10, "seed": 1, "out": "games"}
+    settings = {"x": lambda b: b.index("."), "o": "win", "n": 100, "seed": 1, "out": "games"}
     ttt_fast.simulate(**settings)
     before = files()
     with pytest.raises(InputError, match="other settings"):

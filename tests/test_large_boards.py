@@ -131,7 +131,7 @@ def test_a_stream_is_chosen_by_name():
     assert named[ON_PLANES] != named[ON_BOARD] == ttt_json(*arguments[:-1])["counts"]["x"]
     match = ttt_fast.tournament("win, block", size="15x15", n="2k", seed=1, stream=ON_PLANES).matches[0]
     assert match.counts.x == named[ON_PLANES]
-    with pytest.raises(InputError, match=f"must be one of {ON_PLANES}, asked-v1, not '{ON_BOARD}'"):
+    with pytest.raises(InputError, match=f"must be one of {ON_PLANES}, asked-v1, asked-v2, not '{ON_BOARD}'"):
         simulate(lambda board: board.index("."))
 
 

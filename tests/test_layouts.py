@@ -366,5 +366,5 @@ def test_large_counts(text, count):
 
 
 def test_a_folder_that_is_named_like_a_file_is_pointed_out():
-    assert "games.csv is a folder of Parquet files" in ttt("simulate", "-n", 5, "--out", "games.csv").stderr
-    assert sum(map(sum, counts("games.csv").values())) == 5
+    assert "games.txt is a folder of Parquet files" in ttt("simulate", "-n", 5, "--out", "games.txt").stderr
+    assert sum(map(sum, counts("games.txt").values())) == 5

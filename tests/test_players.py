@@ -123,8 +123,8 @@ def test_simulation_against_every_other_kind(kind, other):
 def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
     run = partial(ttt_fast.simulate, "win", EVERY_KIND[kind][0](), seed=2, by="opening")
     played = run(n=20_000, out="long.parquet", threads=2)
-    run(n=50, out="short", threads=1)
-    assert games_in("short") == games_in("long.parquet")[:50]
+    run(n=70, out="short", threads=1)
+    assert games_in("short") == games_in("long.parquet")[:70]
     assert run(n=20_000, distinct=True).groups == run(n=20_000).groups == played.groups
     pq.write_table(pq.read_table("long.parquet"), "plain.parquet")  # without our footer, so that it is replayed
     replayed = ttt_fast.best(games="plain.parquet").moves

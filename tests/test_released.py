@@ -63,6 +63,9 @@ def test_a_function_keeps_its_keywords(name, promised):
     if name == "audit" and "seconds" in promised:  # None still hunts for 10, after it has tried for a proof
         assert now["seconds"][1] == "None"
         now["seconds"][1] = "10"
+    if name == "tournament":  # None stands for 100,000 without `forfeit`
+        assert ttt_fast.tournament("win", sample=True).games == 100_000
+        now["n"][1] = "100000"
     optional = {word: [kind, now[word][1]] for word, (kind, default) in promised.items() if default == "required"}
     assert {word: now[word] for word in promised} == promised | optional
     assert [word for word in now.keys() - promised.keys() if now[word][1] == "required"] == []

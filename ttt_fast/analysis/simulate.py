@@ -1,5 +1,6 @@
 """Play many games."""
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -138,7 +139,7 @@ def simulate(
             stream,
             by == "opening",
             keeps_first=True,
-            games=games,
+            games=math.inf if resume else games,  # only games from a table can be checked, however few
             openings=begun.listed,
         )
         if run.loop.calls_python and resume:

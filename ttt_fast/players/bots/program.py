@@ -114,8 +114,9 @@ class Program(BotProcess):
         self._wait_for_exit(_SECONDS_TO_EXIT)
 
     def _reap(self) -> int:
-        with self._input, self._output:
-            return self._process.wait()
+        self._input.close()
+        self._output.close()
+        return self._process.wait()
 
 
 class LineProgram(Program):
