@@ -20,6 +20,7 @@ import cluster
 import commands
 import computing
 import connect_four
+import entrants
 import files
 import heuristics
 import layouts
@@ -45,6 +46,7 @@ SECTIONS = {
     "strength": ("Strength, over both sides", ("player", "against", "wins minus losses"), looking_ahead.strengths),
     "best": ("What `best` and `review` prove", ("what", "proved", "time"), proving.rows),
     "players": ("Your own players, on one thread", COMPARED, own_players.players),
+    "entrants": ("Bots from files, on all cores", COMPARED, entrants.rows),
     "training": ("Training, on one core", COMPARED, own_players.training),
     "verdicts": ("Verdicts, on all cores", ("what", "found"), verdicts.rows),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),
