@@ -146,10 +146,14 @@ class RecordedGames:
             done, games = [], 0.0
             for moves, outcomes, counts in batches:
                 games += 0 if counts is None else counts.sum(dtype=np.float64)
-                if len(moves) > depth:
+                if len(moves) <= depth:
+                    continue
+                following = moves[depth : depth + further]
+                if depth:
                     chosen = _passing(start, position, moves)
-                    following = moves[depth : depth + further, chosen]
-                    done.append(work(following, outcomes[chosen], None if counts is None else counts[chosen]))
+                    following, outcomes = following.take(chosen, axis=1), outcomes.take(chosen)
+                    counts = None if counts is None else counts.take(chosen)
+                done.append(work(following, outcomes, counts))
             return done, games
 
         def results() -> Iterator[tuple[list[Done], float]]:
@@ -186,13 +190,11 @@ class RecordedGames:
         return sum(self.through(position, 1, count), np.zeros(size, np.int64)).reshape(-1, 3)
 
 
-def _passing(start: Position, position: Position, moves: Array) -> Array | slice:
+def _passing(start: Position, position: Position, moves: Array) -> Array:
     """The games that reach `position`, with its moves in any order.
 
     No cell is played twice. So it is enough that each of a game's first moves is one of that mover's marks there.
     """
-    if position.ply == start.ply:
-        return slice(None)
     passing = np.ones(moves.shape[1], np.bool_)
     for depth in range(position.ply - start.ply):
         side, is_mark = (start.mover + depth) % 2, np.zeros_like(passing)

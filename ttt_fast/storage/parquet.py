@@ -78,9 +78,9 @@ def cell_column(cells: int, values: NDArray[Any]) -> pa.Array:
     return column(values.astype(np.int8 if cells <= 128 else np.int16), values != NO_MOVE)
 
 
-def swap_winner_and_outcome(values: Any) -> Any:
+def swap_winner_and_outcome(values: NDArray[Any]) -> NDArray[Any]:
     """Files give a `winner` as 0 for a draw, 1 for X and 2 for O. An outcome has 0 and 1 the other way round."""
-    return values ^ ((values >> 1) == 0)
+    return values ^ (values < 2)
 
 
 def winner_column(outcomes: NDArray[Any]) -> pa.Array:
