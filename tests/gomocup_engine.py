@@ -48,6 +48,8 @@ def move():
     if "suggests" in habits:
         say(f"SUGGEST {x},{y}")
         require(next(commands) == f"PLAY {x},{y}", "no PLAY")
+    if "slow" in habits:
+        time.sleep(0.7 * info["timeout_turn"] / 1000)
     if "hangs" in habits:
         time.sleep(1000)
     if "crashes" in habits:
@@ -72,6 +74,7 @@ for command in commands:
         info[key] = int(value)
     elif word == "RESTART" and "old" not in habits:
         stones.clear()
+        time.sleep(0.8 if "slow" in habits else 0)
         say("OK")
     elif word == "BEGIN":
         require(size and not stones, "BEGIN in the middle of a game")

@@ -46,6 +46,19 @@ def test_a_few_long_games_ask_only_about_their_own_moves(question):
     assert len(Path("asked").read_text().split()) == moves
 
 
+def test_a_comparison_that_stops_early_makes_no_table():
+    Path("bot.py").write_text(COUNTED)
+    games = ttt_fast.compare("bot.py:choose", "win, block", size="5x5", k=4, seed=1).games
+    assert len(Path("asked").read_text().split()) < 13 * games + 1000 < 10_000
+
+
+def test_what_a_file_draws_on_import_follows_the_seed():
+    source = "import random\norder = random.sample(range(9), 9)\ndef choose(b): return min(b.open, key=order.index)"
+    Path("bot.py").write_text(source)
+    first, again = (ttt_fast.simulate("bot.py:choose", "random", n=2000, seed=1, by="opening") for _ in range(2))
+    assert first.groups == again.groups
+
+
 def test_a_stream_plays_a_tables_games_however_few():
     Path("bot.py").write_text("def choose(b): return b.open[:3]")
     ttt_fast.simulate("bot.py:choose", n=2000, seed=1, out="many.parquet")

@@ -218,3 +218,19 @@ def test_control_characters_stay_out_of_errors_progress_bars_notebooks_and_plots
     assert ODD_NAME_SHOWN in ttt_fast.tournament({ODD_NAME: "first", "b": "last"})._repr_html_()
     swept = ttt_fast.sweep("first # {name}", set={"name": ["a\x1bb", "c"]})
     assert r"a\x1bb" in ttt_fast.plot(swept, "sweep.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["exact", "win"],
+        ["simulate", "win", "-n", 10],
+        ["audit", "win"],
+        ["compare", "win", "block"],
+        ["tournament", "win", "block"],
+        ["sweep", "{p}%: win, random", "random", "--set", "p=0,50"],
+    ],
+)
+def test_a_title_says_if_o_moves_first(command):
+    assert "O first" in ttt(*command, "--first", "o").stdout
+    assert "O first" not in ttt(*command).stdout

@@ -84,6 +84,16 @@ def test_the_games_read_back_as_they_were_played(suffix, game):
     assert len(ours[1]) == sum(len(moves) for moves, _ in games_in("games.parquet"))
 
 
+@pytest.mark.parametrize(
+    "game", [{"size": "4x4", "k": 3}, {"variant": "misere"}, {"size": "4x4", "variant": "gravity"}]
+)
+def test_our_sgf_keeps_its_rules(game):
+    for name in ("games.sgf", "games.parquet"):
+        ttt_fast.simulate("win, block", n=50, seed=1, out=name, **game)
+    assert ttt_fast.best(games="games.sgf").moves == ttt_fast.best(games="games.parquet").moves
+    assert "holds games with k=" in ttt("best", "--games", "games.sgf", "-k", 2, status=2).stderr
+
+
 def test_sgf_has_the_names_the_start_and_the_result():
     ttt_fast.simulate("first", "last", start="X../.../...", n=1, out="game.sgf")
     head = "(;FF[4]GM[4]CA[UTF-8]AP[ttt-fast]SZ[3]GC[k=3]"

@@ -1,7 +1,9 @@
 """Nothing that a bot does by accident stops a run with --forfeit, or touches another's score."""
 
 import csv
+import json
 import re
+import resource
 import signal
 import textwrap
 from functools import cache
@@ -165,6 +167,62 @@ def test_broken_entrants_do_not_change_the_matches_of_the_others(sample):
     broken = [failing("exits", "os._exit(0)"), failing("raises", "1 / 0", "b[0] == 'X'"), meddles]
     alone, among = (ttt_fast.tournament(each, forfeit=True, sample=sample, seed=1) for each in (good, broken + good))
     assert alone.matches == tuple(each for each in among.matches if {each.x, each.o} <= set(good))
+
+
+def test_a_bot_that_is_put_out_between_two_asks_leaves_the_odds_exact(monkeypatch):
+    monkeypatch.setattr(steward, "_PATIENCE_SECONDS", -1000)
+    again = "def choose(b, asked=[]):\n    if b in asked:\n        os._exit(1)\n    asked.append(b)\n    return b.open"
+    result = ttt_fast.tournament(bot("twice", f"import os\n{again}"), "first", forfeit=True)
+    assert result.method == "exact" and "it was put out" in standings(result)["twice.py:choose"].fault
+
+
+def test_a_bot_that_crashes_on_many_boards_is_asked_about_most_of_them_once():
+    late = "len(b.open) == 7"
+    crashes = failing("crashes", "print(b, file=open('asked', 'a'), flush=True); os._exit(1)", late)
+    found, wanted = (
+        ttt_fast.compare(each, "random", forfeit=True, openings=2)
+        for each in (crashes, failing("raises", "1 / 0", late))
+    )
+    assert found.margin == wanted.margin
+    assert len(Path("asked").read_text().split()) == 9 * 8
+
+
+def test_an_opponent_that_is_no_entrant_must_load_and_its_faults_are_told():
+    arguments = "tournament", "random", "--forfeit", "--against"
+    assert "no function named 'chose'" in ttt(*arguments, bot("ref", FIRST).replace("choose", "chose"), status=2).stderr
+    assert (
+        "the opponent ref.py:choose forfeited games" in ttt(*arguments, failing("ref", "1 / 0", "b[0] == 'X'")).stderr
+    )
+
+
+@pytest.mark.parametrize("kind", ["float", "Decimal", "Fraction", "float32"])
+def test_weights_of_a_bots_own_class(kind):
+    imports = "from decimal import Decimal\nfrom fractions import Fraction\nfrom numpy import float32"
+    own = bot("own", f"{imports}\nclass Score({kind}): pass\ndef choose(b): return {{c: Score(1 + c) for c in b.open}}")
+    wanted = ttt_fast.compare(lambda b: {c: 1 + c for c in b.open}, "random")
+    assert ttt_fast.compare(own, "random", forfeit=True).margin == pytest.approx(wanted.margin)
+
+
+def test_a_program_has_as_long_to_start_as_a_file_has_to_load():
+    Path("slow.sh").write_text("sleep 2.5; while read board mover; do taken=${board%%.*}; echo ${#taken}; done")
+    assert ttt_fast.simulate("run:sh slow.sh", "last", forfeit=True, move_seconds=1, n=1).players[0].fault is None
+
+
+def test_a_large_class_within_few_open_files():
+    for number in range(30):
+        bot(f"a, b/{number}", FIRST)
+    run = started(
+        "tournament",
+        "a, b/*.py:choose",
+        "--against",
+        "last",
+        "--forfeit",
+        "--json",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80)),
+    )
+    output, error = run.communicate(timeout=200)
+    assert run.returncode == 0, error
+    assert [each["fault"] for each in json.loads(output)["standings"]] == [None] * 30
 
 
 def test_a_bot_that_samples_and_fails_at_random():

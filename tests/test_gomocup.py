@@ -45,6 +45,13 @@ def test_it_plays_itself_after_openings_and_after_rules():
     assert [each.counts for each in played.matches] == [each.counts for each in wanted.matches]
 
 
+def test_the_time_that_it_takes_to_restart_is_off_its_clock():
+    result = ttt_fast.simulate(
+        engine("slow"), "last", size="5x5", moves=[0, 24, 1, 23, 2, 22], n=1, forfeit=True, move_seconds=2
+    )
+    assert result.counts == (1, 0, 0) and result.players[0].fault is None
+
+
 @pytest.mark.parametrize(
     ("habit", "cause"),
     [

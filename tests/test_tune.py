@@ -110,3 +110,8 @@ def test_a_bad_question_names_its_cause(strategy, options, cause):
 
 def test_a_range_has_one_type():
     assert {type(read_range("a", "0:1:0.5").value_at(share)) for share in (0, 0.5, 1)} == {float}
+
+
+@pytest.mark.parametrize(("given", "middle"), [("0:1e30:1e29", 5 * 10**29), ((-1, 0.00012345678901234567), -0.4999)])
+def test_a_range_with_many_digits(given, middle):
+    assert read_range("a", given).value_at(0.5) == middle

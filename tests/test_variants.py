@@ -1,5 +1,6 @@
 """Gravity and misère, held to the naive twin and to published figures."""
 
+import itertools
 import json
 import random
 import shutil
@@ -18,8 +19,10 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.game import new_game
 from ttt_fast.graph.positions import Positions
+from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import policies_of
 from ttt_fast.rules.vocabulary import RULES
+from ttt_fast.solving.perfect_play import solver_for
 
 STREAMS = ["sfc64x4-1024-v1", "romu-game-v1", "asked-v1"]
 FALLING, LOSING = naive.State.empty(3, 4, 3, variant="gravity"), naive.State.empty(variant="misere")
@@ -397,3 +400,33 @@ def test_many_boards_are_read_as_the_recorded_games_say():
 def test_play_by_columns():
     text = ttt("play", "first", "--variant", "gravity", input="8\n4\nd\n44\n4\n4\n").stdout
     assert all(each in text for each in ("no column 8", "O plays column 4", "not one move"))
+
+
+@pytest.mark.parametrize("moves", ["1. d e 2. d e 3. d e 4. d 1-0", "1. 4 5 2. 4 5 3. 4 5 4. 4 1-0"])
+def test_a_pgn_of_columns_keeps_its_last_move(moves):
+    Path("game.pgn").write_text(moves)
+    assert [
+        (move.cell, move.games) for move in ttt_fast.best(games="game.pgn", variant="gravity").moves if move.games
+    ] == [(38, 1)]
+
+
+@pytest.mark.parametrize("moves", [[38, 31, 39], ["4", "4", "5"]])
+def test_an_iterator_of_moves_under_gravity(moves):
+    found = ttt_fast.simulate(moves=iter(moves), variant="gravity", n=1)
+    assert found.board == ttt_fast.simulate(moves="445", variant="gravity", n=1).board
+
+
+def test_bare_pairs_under_gravity_can_be_read_two_ways():
+    with pytest.raises(InputError, match="for columns write '5 3 5 4'"):
+        ttt_fast.simulate(moves="5,3 5,4", variant="gravity", n=1)
+
+
+def test_a_search_that_is_cut_short_never_ranks_a_known_length_before_a_shorter():
+    position = Setting(variant="gravity").position(None, "12123254331321")
+    solver, seen = solver_for(position), []
+    final = solver.solve(600, seen.append)
+    assert any(verdict.value and not verdict.plies for verdicts in seen for verdict in verdicts.values())
+    for verdicts in seen:
+        for (a, known), (b, unknown) in itertools.permutations(verdicts.items(), 2):
+            if known.plies and known.value == unknown.value and not unknown.plies:
+                assert final[a].plies <= final[b].plies

@@ -19,7 +19,7 @@ from ttt_fast.analysis.matches import (
     may_be_one_game,
     outcomes_of,
 )
-from ttt_fast.analysis.results import Interval, Result, Rows, optional, some_fields
+from ttt_fast.analysis.results import Interval, Result, Rows, optional, some_fields, unusual_first
 from ttt_fast.analysis.sampling import Count, Sampler, other_seed
 from ttt_fast.analysis.statistics.elo import elo_difference
 from ttt_fast.errors import InputError
@@ -51,6 +51,7 @@ class Comparison(Result):
     size: str
     k: int
     variant: str | None = optional()
+    first: str | None = optional()  # "o", if O moves first
     method: str
     better: str | None  # "a" or "b"; None if they are equal, or if it is not known
     margin: float  # a's wins minus losses, over both sides
@@ -105,7 +106,7 @@ def compare(
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):
         raise InputError(f"the tolerance must be a number from 0 to 1, not {tolerance!r}")
-    loaded = players_of(start, a, b, out=out, loader=BotLoader(limits))
+    loaded = players_of(start, a, b, out=out, loader=BotLoader(limits, sampler.seed))
     players = [after_openings(player, start, begun.random_moves) for player in loaded]
     names = distinct_names([player.name for player in players])
     with Stopwatch() as stopwatch, match_file(out, force, "matches", start, names, sampler) as write, sampler:
@@ -118,6 +119,7 @@ def compare(
             size=start.game.size,
             k=start.game.k,
             variant=start.game.variant,
+            first=unusual_first(start),
             method=outcomes.method,
             better="a" if low > 0 else "b" if high < 0 else None,
             margin=margin,
@@ -159,9 +161,10 @@ def _play_until_known(
     """When it looks depends only on the players, so a seed has one answer."""
     (a, b), most = players, sampler.games // 2
     warn_unless_all_are_played(sampler.openings, most)
+    certain = min(most, _FIRST_LOOK)  # no more may be played, so a bot's table must be worth making for so few
     runs = [
-        sampler.run(start, a, b, sampler.seed, most, keeps_first=True),
-        sampler.run(start, b, a, other_seed(sampler.seed), most, keeps_first=True),
+        sampler.run(start, a, b, sampler.seed, certain, keeps_first=True),
+        sampler.run(start, b, a, other_seed(sampler.seed), certain, keeps_first=True),
     ]
     step = max(_FIRST_LOOK, *(run.loop.grain for run in runs))
     if count := len(sampler.openings):  # each has been played equally often at each look

@@ -10,6 +10,7 @@ from numbers import Rational
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ttt_fast.errors import printable
+from ttt_fast.game import O, Position
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -254,3 +255,8 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
     return "" if value is None else str(value)
+
+
+def unusual_first(start: Position) -> str | None:
+    """A result's `first`, which it has only if that is O."""
+    return "o" if start.game.first == O else None

@@ -128,7 +128,7 @@ def simulate(
                 seed = interrupted.get("seed")
     seed = chosen_seed(seed)
     counter = new_distinct_games(position, games) if distinct else None
-    loaded = players_of(position, x, x if o is None else o, out=out, loader=BotLoader(limits))
+    loaded = players_of(position, x, x if o is None else o, out=out, loader=BotLoader(limits, seed))
     x_player, o_player = players = [after_openings(player, position, begun.random_moves) for player in loaded]
     with open_workers(threads, cluster) as opened:
         run = new_run(

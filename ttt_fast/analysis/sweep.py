@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of
-from ttt_fast.analysis.results import Interval, Odds, Result, Rows, optional, some_fields
+from ttt_fast.analysis.results import Interval, Odds, Result, Rows, optional, some_fields, unusual_first
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.saving import result_file
 from ttt_fast.analysis.templates import (
@@ -57,6 +57,7 @@ class Sweep(Result):
     o: str
     names: tuple[str, ...]  # of the settings
     variant: str | None = optional()
+    first: str | None = optional()  # "o", if O moves first
     games: int | None = optional()  # in each sampled match
     seed: int | None = optional()
     seconds: float
@@ -119,6 +120,7 @@ def sweep(
             o=distinct_names([templates[1].name])[0],
             names=tuple(settings),
             variant=starts[0].game.variant,
+            first=unusual_first(starts[0]),
             games=sampler.games if is_sampled else None,
             seed=sampler.seed if is_sampled else None,
             seconds=stopwatch.seconds(),

@@ -16,7 +16,7 @@ from ttt_fast.storage.paths import PathLike, check_spares, local_path, read_text
 MAX_ROWS = 10_000
 Value = int | float | str
 Settings = Mapping[str, Any] | str | Iterable[str]
-_NUMBER = r"[-+]?(?:[0-9]{1,15}\.?[0-9]{0,17}|\.[0-9]{1,17})(?:[eE][-+]?[0-9]{1,2})?"
+_NUMBER = r"[-+]?(?:[0-9]{1,15}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?"
 RANGE = rf"({_NUMBER})\s*:\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?"
 _NAME = r"\{(\w+)\}"
 

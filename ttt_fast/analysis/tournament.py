@@ -8,10 +8,10 @@ import numpy as np
 
 from ttt_fast.analysis.forfeits import conduct_of
 from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, match_file, outcomes_of
-from ttt_fast.analysis.results import Result, Rows, brief_table, optional, some_fields
+from ttt_fast.analysis.results import Result, Rows, brief_table, optional, some_fields, unusual_first
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.statistics.standings import Standing, rank
-from ttt_fast.errors import InputError, TooLargeError, check_choice, notices
+from ttt_fast.errors import InputError, TooLargeError, check_choice, notices, warn
 from ttt_fast.game import Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import Words
@@ -20,7 +20,7 @@ from ttt_fast.players.bots.loader import BotLoader
 from ttt_fast.players.conduct import read_limits
 from ttt_fast.players.entrants import entrants_in
 from ttt_fast.players.loading import Strategy, identity, players_of
-from ttt_fast.players.player import after_openings
+from ttt_fast.players.player import Player, after_openings
 from ttt_fast.simulation.openings import GivenOpenings, read_openings
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import CSV, SGF, PathLike, file_format
@@ -44,6 +44,7 @@ class Tournament(Result):
     size: str
     k: int
     variant: str | None = optional()
+    first: str | None = optional()  # "o", if O moves first
     method: str
     games: int | None = optional()  # in each match
     seed: int | None = optional()
@@ -112,7 +113,8 @@ def tournament(
             given_names.append(name)
     identities = list(map(identity, everyone))
     met = sorted({identities.index(identity(opponent)) for opponent in opponents})
-    loaded = players_of(start, *everyone, out=out, loader=BotLoader(limits))
+    loaded = players_of(start, *everyone, out=out, loader=BotLoader(limits, sampler.seed))
+    _check_loaded(loaded[len(entrants) :])
     players = [after_openings(player, start, begun.random_moves) for player in loaded]
     names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
     pairs = _pairs(len(everyone), len(entrants), met)
@@ -127,10 +129,14 @@ def tournament(
         if limits.forfeit:
             conducts = {name: conduct_of(players[at], outcomes.forfeits_of(pairs, at)) for at, name in enumerate(names)}
             standings = tuple(JudgedStanding(**vars(each), **conducts[each.strategy]) for each in standings)
+            for name in names[len(entrants) :]:
+                if fault := conducts[name]["fault"]:
+                    warn(f"the opponent {name} forfeited games, which count as the entrants' wins: {fault}")
         result = Tournament(
             size=start.game.size,
             k=start.game.k,
             variant=start.game.variant,
+            first=unusual_first(start),
             method=outcomes.method,
             games=None if is_exact else sampler.games,
             seed=None if is_exact else sampler.seed,
@@ -147,6 +153,13 @@ def tournament(
     if out is not None and table is None and file_format(out) == CSV:
         notices.warning("Note: %s has a row for each match. With --table standings it has one for each entrant", out)
     return result
+
+
+def _check_loaded(opponents: Sequence[Player]) -> None:
+    """One that is not an entrant has no standing to show that it is out, and would give every entrant full marks."""
+    for opponent in opponents:
+        if opponent.conduct and opponent.conduct.why_out:
+            raise InputError(opponent.conduct.why_out)
 
 
 def _check_table(table: str | None, out: PathLike | None) -> None:

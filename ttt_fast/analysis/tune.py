@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ttt_fast.analysis.matches import distinct_names
-from ttt_fast.analysis.results import Z_95, Interval, Result, Rows, optional, some_fields
+from ttt_fast.analysis.results import Z_95, Interval, Result, Rows, optional, some_fields, unusual_first
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.saving import result_file
 from ttt_fast.analysis.templates import Settings, Template, check_all_used, settings_in
@@ -58,6 +58,7 @@ class Tuning(Result):
     size: str
     k: int
     variant: str | None = optional()
+    first: str | None = optional()  # "o", if O moves first
     openings: int | None = optional()
     seed: int
     seconds: float
@@ -134,6 +135,7 @@ def tune(
             size=start.game.size,
             k=start.game.k,
             variant=start.game.variant,
+            first=unusual_first(start),
             openings=int(openings) or None,
             seed=sampler.seed,
             seconds=stopwatch.seconds(),

@@ -190,6 +190,7 @@ def dropped(start: Position, text: str) -> list[str]:
     moves = list(text) if can_run_together else move_texts(text)
     if text.startswith("["):
         return moves
+    _refuse_bare_pairs(text, moves, "columns")
     open_rows = [start.flat[column :: game.columns].count(".") for column in range(game.columns)]
     for at, move in enumerate(moves):
         try:
@@ -209,6 +210,16 @@ def dropped(start: Position, text: str) -> list[str]:
     return moves
 
 
+def _refuse_bare_pairs(text: str, moves: Sequence[str], numbers: str) -> None:
+    """`0,1 2,2` may be two moves, or two rounds of a move each. `numbers` says what those would then be."""
+    if any(re.fullmatch(_BARE_PAIR, move) for move in moves) and not re.search("->|_| - ", text):
+        singly, pairs = " ".join(moves).replace(",", " "), " ".join(f"({move})" for move in moves)
+        raise InputError(
+            f"{quoted(text)} can be read two ways: for {numbers} write {quoted(singly)}, "
+            f"and for rows and columns {quoted(pairs)}"
+        )
+
+
 def _fit_as_pairs(numbers: list[int], game: Game, one_based: bool) -> bool:
     return max(numbers[::2]) < game.rows + one_based and max(numbers[1::2]) < game.columns + one_based
 
@@ -226,20 +237,17 @@ def read_game(start: Position, moves: str | Sequence[Any], one_based: bool = Fal
 def _positions(start: Position, moves: str | Sequence[Any], one_based: bool) -> list[Position]:
     if not isinstance(moves, Iterable):
         raise InputError(f"the moves must be text or a list, not {moves!r:.60}")
-    if start.game.has_gravity and not isinstance(moves, str) and all(isinstance(each, str) for each in moves):
-        moves = " ".join(moves)
+    if start.game.has_gravity and not isinstance(moves, str):
+        moves = list(moves)
+        if all(isinstance(each, str) for each in moves):
+            moves = " ".join(moves)
     if isinstance(moves, str) and start.game.has_gravity:
         moves = dropped(start, moves)
     elif isinstance(moves, str):
         text, moves = moves.strip(), move_texts(moves)
         if _SPACED_PAIRS.fullmatch(text) and _fit_as_pairs(list(map(int, moves)), start.game, one_based):
             moves = list(map(",".join, zip(moves[::2], moves[1::2], strict=True)))
-        if any(re.fullmatch(_BARE_PAIR, move) for move in moves) and not re.search("->|_| - ", text):
-            cells, pairs = " ".join(moves).replace(",", " "), " ".join(f"({move})" for move in moves)
-            raise InputError(
-                f"{quoted(text)} can be read two ways: for cell numbers write {quoted(cells)}, "
-                f"and for rows and columns {quoted(pairs)}"
-            )
+        _refuse_bare_pairs(text, moves, "cell numbers")
     positions = [start]
     for number, move in enumerate(moves, 1):
         try:

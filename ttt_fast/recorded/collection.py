@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError, warn
-from ttt_fast.game import SIDES, Position, cells_of, new_game
+from ttt_fast.game import SIDES, Position, cells_of, new_game, rules_text
 from ttt_fast.notation.boards import BoardLike, Setting
 from ttt_fast.notation.dialect import Dialect
 from ttt_fast.recorded.checks import check_footer, warnings_about
@@ -41,7 +41,8 @@ def _start_of(table: Table) -> Position | None:
 def recorded_start(files: GameFiles, variant: str | None) -> Position | None:
     """Where the games began, if their file says. One that gives only its size is taken to hold that variant."""
     table = files.tables[0]
-    return Position(new_game(table.size, variant=variant)) if table.size else _start_of(table)
+    k, variant = table.rules or (None, variant)
+    return Position(new_game(table.size, k, variant=variant)) if table.size else _start_of(table)
 
 
 def setting_among(known: Position, setting: Setting) -> Setting:
@@ -102,6 +103,10 @@ class RecordedGames:
         if table.size not in (None, (game.rows, game.columns)):
             raise InputError(
                 f"{table.path} holds games on {new_game(table.size).size}, and the question is about {game}"
+            )
+        if table.rules and table.rules != (game.k, game.variant):
+            raise InputError(
+                f"{table.path} holds games with {rules_text(*table.rules)}, and the question is about {game}"
             )
         moves = len(table.layout.each_move)
         if moves > len(self.start.open_cells):

@@ -73,8 +73,16 @@ class FourSolver:
     def _verdict(self, cell: int) -> Verdict:
         low, high = self._bounds[cell]
         if low > 0 or high < 0:
-            return Verdict("win" if low > 0 else "loss", self._plies(low) if low == high else None)
+            is_ranked = low == high and not self._may_be_sooner_than(low)
+            return Verdict("win" if low > 0 else "loss", self._plies(low) if is_ranked else None)
         return Verdict("draw", len(self._position.open_cells)) if low == high else Verdict(None, None)
+
+    def _may_be_sooner_than(self, score: int) -> bool:
+        """Whether another such win or loss, of unknown length, may be. An unknown length must rank as the longest."""
+        unknown = [(low, high) for low, high in self._bounds.values() if low < high]
+        if score > 0:
+            return any(low > 0 and high > score for low, high in unknown)
+        return any(high < 0 and low < score for low, high in unknown)
 
 
 def _next_target(low: int, high: int) -> int:

@@ -14,7 +14,7 @@ from ttt_fast.rules.syntax import Use
 from ttt_fast.rules.vocabulary import TUNED_SCORE
 from ttt_fast.solving.continuations import winning_game
 from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts
-from ttt_fast.solving.searcher import PASS, Searcher
+from ttt_fast.solving.searcher import A_PASS, Searcher
 from ttt_fast.solving.tables import Tables
 from ttt_fast.solving.threats import Threats
 from ttt_fast.stopwatch import Stopwatch
@@ -115,7 +115,7 @@ class DeepeningSolver:
             verdict = self._verdict_at(plies)
             cells = [cell for cell, known in self._verdicts.items() if _adds_to(known, verdict)]
             # One question may answer for all the moves: if not even a pass loses, no move does.
-            for_all = PASS if verdict.value == "loss" else ()
+            for_all = A_PASS if verdict.value == "loss" else ()
             if (
                 cells
                 and self._position.game.marks_never_harm
@@ -151,7 +151,7 @@ class DeepeningSolver:
         """Whether the mover has that verdict after `line`. False if that is no longer worth knowing."""
         answer = searcher.begin(line, self._winner(verdict), verdict.plies or self._places)
         yield
-        while not line or line == PASS or _adds_to(self._verdicts[line[0]], verdict):
+        while not line or line == A_PASS or _adds_to(self._verdicts[line[0]], verdict):
             answer = searcher.go_on() if answer is None else answer
             if answer is not None:
                 return answer
@@ -166,7 +166,7 @@ class DeepeningSolver:
         """First for any win, or for the loss that a pass would bring. Then for each move, the promising ones most."""
         if not self._position.game.marks_never_harm:
             return
-        first, winner = () if verdict == _WIN else PASS, self._winner(verdict)
+        first, winner = () if verdict == _WIN else A_PASS, self._winner(verdict)
         while (proof := self._threats.work_on(first, winner, _STEPS_A_CALL)) is None:
             yield
         if not proof:

@@ -11,7 +11,7 @@ from ttt_fast.kernels.lookahead.proof import NO, OPEN, ask, go_to, new_search, p
 from ttt_fast.lazy import lazy
 from ttt_fast.solving.tables import Tables
 
-PASS: Cells = (threat_graph.PASS,)  # as a line
+A_PASS: Cells = (threat_graph.PASS,)  # as a list of moves
 NODES_A_CALL = 2000
 
 
@@ -36,7 +36,7 @@ class Searcher:
 
     def go_to(self, line: Cells, weights: Pointer | None = None) -> bool:
         """Returns whether the last move completes a line of the board. It leaves `search.promise` by those weights."""
-        marks = () if line == PASS else line
+        marks = () if line == A_PASS else line
         self.search.board.moves.array[self._ply : self._ply + len(marks)] = marks
         return bool(go_to(self.search, self._ply, self._ply + len(marks), weights or self.search.weights))
 

@@ -33,7 +33,11 @@ _MOST_LEADERS = 4
 
 def game_text(result: Any) -> str:
     """Of a result with a size, a k and a variant."""
-    return f"{result.size}, {rules_text(result.k, result.variant)}"
+    return f"{result.size}, {rules_text(result.k, result.variant)}{_who_is_first(result)}"
+
+
+def _who_is_first(result: object) -> str:
+    return ", O first" if getattr(result, "first", None) == "o" else ""
 
 
 def one_line(text: str) -> str:
@@ -99,6 +103,8 @@ def short_names(names: Iterable[str], width: int = 60) -> dict[str, str]:
 
 def matchup(result: Simulation | Exact) -> str:
     title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {game_text(result)}"
+    if result.turn == "o" and not from_board(result.board):
+        title += ", O first"
     if getattr(result, "openings", None):
         title += f", with {counted(getattr(result, 'openings', 0), 'random move')} first"
     title += _from_listed_openings(result)
@@ -181,6 +187,7 @@ def sweep_title(result: Sweep) -> str:
         title += f", k={result.rows[0].k}"
     if result.variant:
         title += f", {result.variant}"
+    title += _who_is_first(result)
     if not result.games:
         return f"{title}: exact"
     exact = "" if all(row.counts for row in result.rows) else "exact, or else "

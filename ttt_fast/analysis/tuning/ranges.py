@@ -24,7 +24,8 @@ class Range(NamedTuple):
         if self.step:
             first = Decimal(str(low))
             steps = min(round((value - low) / float(self.step)), int((Decimal(str(high)) - first) / self.step))
-            is_whole = first % 1 == self.step % 1 == 0  # one type for all, or a jit bot would compile for each
+            # One type for all, or a jit bot would compile for each.
+            is_whole = first == int(first) and self.step == int(self.step)
             return (int if is_whole else float)(first + steps * self.step)
         unit = value if by_ratios else (high - low) / 10
         return float(min(max(round(value, _DIGITS - 1 - math.floor(math.log10(unit))), low), high)) + 0.0

@@ -57,7 +57,7 @@ class Trials:
     ) -> None:
         self._start, self._template, self._ranges = start, template, ranges
         self._openings, self._sampler, self._out = openings, sampler, out
-        self._loader, self._seeds = BotLoader(), random.Random(sampler.seed)
+        self._loader, self._seeds = BotLoader(seed=sampler.seed), random.Random(sampler.seed)
         self.dimensions = len(ranges)
         self.opponents = self._players(opponents)
         with one_question():

@@ -166,9 +166,16 @@ def spelled_out(answer: Answer) -> Choices:
 
 
 def _number(weight: Any) -> Any:
-    """Keeps the kinds of number that `as_fractions` can read exactly. Others, such as a tensor, become a float."""
-    if isinstance(weight, float | np.floating | Decimal | Fraction):
-        return weight
+    """Keeps the kinds of number that `as_fractions` can read exactly. Others, such as a tensor, become a float.
+
+    A subclass becomes its base, since the process that gets the answer may not have the bot's classes.
+    """
+    if isinstance(weight, np.floating):
+        return weight.dtype.type(weight)
+    if isinstance(weight, Decimal):
+        return Decimal(weight)
+    if isinstance(weight, Fraction):
+        return Fraction(weight)
     return int(weight) if isinstance(weight, int | np.integer | np.bool_) else float(+weight)
 
 

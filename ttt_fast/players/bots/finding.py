@@ -42,11 +42,15 @@ class _Step(NamedTuple):
 def names_a_bot(text: str) -> bool:
     """Whether it begins `FILE.py:`, or `MODULE:` with a module that Python can find."""
     if in_file := _IN_FILE.fullmatch(text):
-        return "," not in in_file[1] or os.path.exists(in_file[1])  # or else it begins with rules
+        return "," not in in_file[1] or _matches_a_file(in_file[1])  # or else it begins with rules
     if not _IN_MODULE.fullmatch(text):
         return False
     package = re.split("[.:]", text)[0]
     return package in sys.modules or importlib.util.find_spec(package) is not None
+
+
+def _matches_a_file(source: str) -> bool:
+    return os.path.exists(source) or bool(glob.glob(source, recursive=True))
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def read_bot_name(text: str) -> BotName:
     match = _IN_FILE.fullmatch(text) or _IN_MODULE.fullmatch(text)
     assert match
     source, call = match.groups()
-    if re.search(r"[({]|: ", source) and not os.path.exists(source) and not glob.glob(source):
+    if re.search(r"[({]|: ", source) and not _matches_a_file(source):
         raise InputError(f"a bot can end a list of rules, but cannot be inside a rule, as in {quoted(source)}")
     if not call:
         raise InputError(f"name the bot's function, as in {source}:choose")

@@ -120,7 +120,8 @@ class FunctionBot(Bot):
 
     def _ask_again(self, positions: Positions, seeding: Seeding, before: list[Answer]) -> Reply:
         reply = self._ask(positions[: len(positions) // _ONE_IN + 1] if self._is_spot_checked else positions, seeding)
-        if reply.answers == before[: len(reply.answers)]:
+        is_out = self.conduct and self.conduct.why_out  # then it forfeits everywhere, which is not to sample
+        if is_out or reply.answers == before[: len(reply.answers)]:
             return reply._replace(answers=None)
         return reply._replace(answers=next(at for at, answer in enumerate(reply.answers) if answer != before[at]))
 

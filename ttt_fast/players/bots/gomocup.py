@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import Game
-from ttt_fast.players.bots.answers import DUE, BotError
+from ttt_fast.players.bots.answers import DUE, TOTAL, BotError
 from ttt_fast.players.bots.board import Board
 from ttt_fast.players.bots.program import MOST_BYTES_A_LINE, OutputEndedError, Program
 from ttt_fast.players.conduct import Limits
@@ -63,10 +63,7 @@ class Engine(Program):
 
     def _move(self, board: Board) -> int:
         if not self._is_empty and self._answers_restart:
-            due = self._clock[DUE] - time.monotonic()
-            self._clock[DUE] += 2 * sum(_WAITS_FOR_RESTART)  # the protocol does not count this time
-            self._restart()
-            self._clock[DUE] = time.monotonic() + due
+            self._restart_off_the_clock()
         self._clock[DUE] += _GRACE_SECONDS
         stones = list(_stones(board))
         self._say(
@@ -77,6 +74,15 @@ class Engine(Program):
         if not (0 <= row < board.size[0] and 0 <= column < board.size[1]):
             raise BotError(f"played {column},{row}", "That is off the board")
         return board.cell(row, column)
+
+    def _restart_off_the_clock(self) -> None:
+        """The protocol counts neither this time, nor that of any repeated RESTART which it has yet to work through."""
+        began, due = time.monotonic(), self._clock[DUE]
+        self._clock[DUE] += 2 * sum(_WAITS_FOR_RESTART)
+        self._restart()
+        taken = time.monotonic() - began
+        self._clock[DUE] = due + (1 + self._unanswered) * taken
+        self._clock[TOTAL] -= taken
 
     def _restart(self) -> None:
         """Its reply also shows that it is listening. Just after it has moved, Rapfi drops a command's first word."""

@@ -1,6 +1,8 @@
 """Makes the player of a user's code, and decides where that code runs."""
 
 import pickle
+import random
+import secrets
 import sys
 from collections.abc import Callable
 from contextvars import copy_context
@@ -33,10 +35,12 @@ def always(player: Player) -> PlayerMaker:
 class BotLoader:
     """Bots that differ only in their arguments share a run of their file, until the question that made this ends."""
 
-    def __init__(self, limits: Limits = NO_LIMITS) -> None:
+    def __init__(self, limits: Limits = NO_LIMITS, seed: int | None = None) -> None:
+        """`seed` decides what a file draws while it is imported by a worker."""
         if limits.are_timed and not CAN_FORK:
             raise InputError("--forfeit and --move-seconds need worker processes, which this system cannot fork")
         self.limits, self._question = limits, copy_context()
+        self._seed = secrets.randbits(63) if seed is None else seed
         self._finder, self._workers = BotFinder(), dict[tuple[str, ...], Workers]()
 
     def or_absent(self, name: str, load: Callable[[], PlayerMaker]) -> PlayerMaker:
@@ -58,7 +62,7 @@ class BotLoader:
     def _named(self, name: str, bot: BotName) -> PlayerMaker:
         """A module that the caller has imported may have been set up by it, so that one stays in this process."""
         if CAN_FORK and (bot.is_file or bot.source not in sys.modules or self.limits.are_timed):
-            workers = self._workers.setdefault(bot.run, self._question.copy().run(Workers, self.limits))
+            workers = self._workers.setdefault(bot.run, self._question.copy().run(self._new_workers, bot.run))
             host = RemoteHost(name, bot, workers)
             if self.limits.are_timed or not host.loaded.is_jit:
                 return self._in_workers(name, host)
@@ -74,7 +78,7 @@ class BotLoader:
         except (pickle.PicklingError, TypeError) as error:
             advice = "give it as FILE.py:FUNCTION"
             raise InputError(f"the bot {name} cannot be sent to a worker process ({error}): {advice}") from None
-        return self.or_absent(name, lambda: self._in_workers(name, RemoteHost(name, code, Workers(self.limits))))
+        return self.or_absent(name, lambda: self._in_workers(name, RemoteHost(name, code, self._new_workers((name,)))))
 
     def program(self, name: str) -> PlayerMaker:
         limits = self.limits if self.limits.are_timed else Limits(move_seconds=program.MOST_SECONDS_A_MOVE)
@@ -87,6 +91,9 @@ class BotLoader:
         host = partial(program.ProgramHost, name, partial(gomocup.Engine, limits=limits, game=game), is_single=False)
         habits = Habits(is_thread_safe=True, travels=True, has_copies=True)
         return self.or_absent(name, lambda: always(EngineBot(name, host(), habits, limits)))
+
+    def _new_workers(self, run: tuple[str, ...]) -> Workers:
+        return Workers(self.limits, random.Random(f"{self._seed} {run}").getrandbits(63))
 
     def _in_workers(self, name: str, host: RemoteHost) -> PlayerMaker:
         if host.loaded.is_batch and not self.limits.are_timed:

@@ -22,6 +22,7 @@ from ttt_fast.runtime.threads import check_stop
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_WEIGHINGS = 0.01, 0.05
 _SHARE_OF_MEMORY = 0.25  # of what is free, for a bot whose faults are forfeits
 _MOST_IDLE, _LEAST_FREE_BYTES = 128, 1 << 30
+_FILES_FOR_A_PROCESS = 6  # it holds three open, and this leaves as many for other work
 
 
 class BotProcess(ABC):
@@ -162,7 +163,8 @@ class Pool(Generic[Process]):
 
     def _new_process(self) -> Process:
         """A large field has more bots than can all be kept."""
-        if len(_idle) >= _MOST_IDLE or (len(_idle) > 1 and free_memory() < _LEAST_FREE_BYTES):
+        most = min(_MOST_IDLE, os.sysconf("SC_OPEN_MAX") // _FILES_FOR_A_PROCESS) if os.name == "posix" else _MOST_IDLE
+        if len(_idle) >= most or (len(_idle) > 1 and free_memory() < _LEAST_FREE_BYTES):
             for oldest in _taken(lambda token: True):
                 oldest.stop(is_polite=True)
                 break

@@ -122,6 +122,11 @@ class Program(BotProcess):
 class LineProgram(Program):
     prefix, advice_when_late = "run:", "It must end its line, and flush its output"
 
+    def __init__(self, words: list[str], folder: str, limits: Limits) -> None:
+        super().__init__(words, folder, limits)
+        if limits.forfeit:  # only its first answer shows that it has loaded
+            self._extra_seconds = limits.seconds_to_load
+
     def _move(self, board: Board) -> int | list[int]:
         self._send(f"{board} {board.turn}\n")
         line = b""

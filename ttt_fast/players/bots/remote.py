@@ -7,7 +7,6 @@ import math
 import mmap
 import os
 import pickle
-import secrets
 import socket
 import sys
 import tempfile
@@ -110,14 +109,13 @@ class WorkerProcess(BotProcess):
 class Workers:
     """Those of one run of a bot's file, which serve all the bots that share it."""
 
-    def __init__(self, limits: Limits, folder: str | None = None, seed: int | None = None) -> None:
-        self.limits, self.folder = limits, folder or os.getcwd()
-        self.seed = secrets.randbits(63) if seed is None else seed
+    def __init__(self, limits: Limits, seed: int, folder: str | None = None) -> None:
+        self.limits, self.seed, self.folder = limits, seed, folder or os.getcwd()
         self.pool = Pool(partial(WorkerProcess, self.folder, limits))
         self.bots = weakref.WeakValueDictionary[int, RemoteHost]()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Workers, (self.limits, self.folder, self.seed)
+        return Workers, (self.limits, self.seed, self.folder)
 
 
 class RemoteHost:

@@ -13,6 +13,8 @@ from ttt_fast.players.conduct import FORFEIT, Conduct, Fault, Limits
 
 # A board on which a bot has only ever failed is given up, once its strikes reach the most.
 _MOST_STRIKES, _FOR_A_CRASH, _FOR_A_SAMPLERS_TIME_OUT = 6, 1, 3
+# A bot that crashes by chance on more boards than this is seen to sample. For any other, one strike is then enough.
+_FEW_BOARDS = 32
 # Each time-out after the first divides the bot's time, but leaves it several times that of its slowest answer.
 _CUT, _LEAST_SECONDS = 4, 0.025
 # A bot is out once its time-outs and crashes have cost three moves' time and this much more.
@@ -62,7 +64,8 @@ class Steward:
         boards, has_drawn, took_entropy = question.boards.split(), False, False
         answers, waiting, seeding = [FORFEIT] * len(boards), list(range(len(boards))), question.seeding
         while not conduct.why_out:
-            waiting = [at for at in waiting if self._strikes.get(boards[at], 0) < _MOST_STRIKES]
+            most = _MOST_STRIKES if samples or len(self._strikes) <= _FEW_BOARDS else 1
+            waiting = [at for at in waiting if self._strikes.get(boards[at], 0) < most]
             if not waiting:
                 break
             asked = [boards[at] for at in waiting]

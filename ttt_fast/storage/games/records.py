@@ -11,7 +11,7 @@ from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import MAX_SIDE, read_size
 from ttt_fast.notation.dialect import Renamed
 from ttt_fast.notation.moves import RESULTS, move_texts
-from ttt_fast.storage.games.table import Batch, Table, batches, chunks
+from ttt_fast.storage.games.table import Batch, Part, Rules, Table, batches, chunks
 from ttt_fast.storage.paths import PathLike
 
 _PSQ_TITLE = re.compile(r"Piskvor\w* +([0-9]{1,2})x([0-9]{1,2})\b", re.IGNORECASE)
@@ -19,6 +19,8 @@ _PSQ_MOVE = re.compile(r"\s*(-?[0-9]{1,9}) *, *(-?[0-9]{1,9})(?: *, *-?[0-9]+)?\
 _SGF_VALUE = r"\[(?:[^\\\]]|\\.)*+\]"
 _SGF_TOKEN = re.compile(rf"([A-Za-z]+)\s*((?:{_SGF_VALUE}\s*)+)|[^;\s]", re.DOTALL)
 _SGF_WINNERS = {"b": "x", "w": "o", "0": "draw", "d": "draw"}  # by the first letter of RE
+_OUR_RULES = re.compile(r"k=([0-9]{1,2})(?:, (\w+))?")  # in GC
+_LETTERED_CELL = re.compile("[a-z][0-9]+")
 _PGN_TAG = re.compile(r'\[(\w+)\s+"(.*?)"\s*\]')
 _PGN_ASIDE = re.compile(rf"({_PGN_TAG.pattern})|\{{[^}}]*\}}|;.*|\$[0-9]+|[!?]+")
 _PGN_FIRST_ROUND = re.compile(r"1\.(?![.0-9])")
@@ -31,6 +33,7 @@ class Record(NamedTuple):
     winner: str | None = None
     first: str | None = None
     size: Size | None = None
+    rules: Rules | None = None
 
 
 Reader = Callable[[str], Iterator[Record]]
@@ -80,7 +83,9 @@ def _sgf_record(properties: list[tuple[str, str]]) -> Record:
         raise InputError("B and W do not move in turn")
     points = [(ord(point[0]) - 96, ord(point[1]) - 96) if len(point) == 2 else (0, 0) for _, point in moves]
     winner = _SGF_WINNERS.get(said.get("RE", "")[:1].lower())
-    return Record(_lettered(points, size), winner, "o" if sides.startswith("W") else "x", size)
+    ours = said.get("AP") == "ttt-fast" and _OUR_RULES.fullmatch(said.get("GC", ""))
+    rules = (int(ours[1]), ours[2]) if ours else None
+    return Record(_lettered(points, size), winner, "o" if sides.startswith("W") else "x", size, rules)
 
 
 def _lettered(points: list[tuple[int, int]], size: Size | None) -> list[str]:
@@ -139,12 +144,16 @@ def open_records(path: PathLike, files: Sequence[PathLike], suffix: str, renamed
             for name, record in some:
                 if record.size != first.size:
                     raise InputError(f"{path} mixes boards of two sizes: {first_name} and {name} differ")
-                if record.moves and record.moves[-1] in record.moves[:-1]:
+                if record.rules != first.rules:
+                    raise InputError(f"{path} mixes games under two sets of rules: {first_name} and {name} differ")
+                last = record.moves[-1] if record.moves else ""
+                if _LETTERED_CELL.fullmatch(last) and last in record.moves[:-1]:
                     record.moves.pop()  # a judge keeps the move on a taken cell that forfeits a game
             yield [name for name, _ in some], [record for _, record in some]
 
     header = ["moves"] if suffix == ".psq" else ["moves", "winner", "first"]
-    return Table(path, header, renamed, [lambda columns: chunks(rows(), columns)], first.size, may_resign=True)
+    parts: list[Part] = [lambda columns: chunks(rows(), columns)]
+    return Table(path, header, renamed, parts, first.size, first.rules, may_resign=True)
 
 
 def _records_in(file: PathLike, suffix: str) -> Iterator[tuple[str, Record]]:

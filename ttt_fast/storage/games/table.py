@@ -25,6 +25,7 @@ _MOST_NAMES_SHOWN = 12
 ROWS_A_BATCH = 256  # as Python objects: so few that they stay in the CPU's cache
 _ROWS_A_CHUNK = 8192
 
+Rules = tuple[int, str | None]  # k, and the variant
 Values = Any  # some of a column: a list, or an Arrow array
 Batch = tuple[Sequence[Any], list[Any]]  # the numbers of some rows, and those rows as Python objects
 
@@ -51,7 +52,8 @@ class Table:
     header: Sequence[str]
     renamed: Renamed
     parts: list[Part] = field(default_factory=list)  # which can be read side by side
-    size: tuple[int, int] | None = None  # of the board, if the format gives that and nothing more
+    size: tuple[int, int] | None = None  # of the board, if a format with no footer gives it
+    rules: Rules | None = None  # likewise
     may_resign: bool = False  # so a game may have a winner and no line
     footer: Footer | None = None
     ours: bool = False  # untouched since we wrote it, so page checksums vouch for its games

@@ -30,6 +30,8 @@ def best_text(result: Best) -> Lines:
     unsettled = sum(isinstance(move, SolvedMove) and not move.value for move in result.moves)
     if unsettled:
         yield f"Unsettled: {unsettled} of {len(result.moves)} moves. More --seconds may settle some."
+    elif sum(_has_no_length(move) for move in result.moves if move.cell in result.best) > 1:
+        yield "These are equal in value. Their lengths are not settled, and may differ."
     shown = next((move for move in result.moves if move.cell in result.best), None)
     if isinstance(shown, SolvedMove) and shown.continuation:
         moves = typed_moves(shown.continuation, result.board, result.variant)
@@ -38,6 +40,10 @@ def best_text(result: Best) -> Lines:
     rated = [move for move in result.moves if isinstance(move, RatedMove)]
     if rated:
         yield from ["", *rates_table(rated, result.board)]
+
+
+def _has_no_length(move: SolvedMove | RatedMove) -> bool:
+    return isinstance(move, SolvedMove) and move.value is not None and move.plies is None
 
 
 def verdict(result: Best) -> str:

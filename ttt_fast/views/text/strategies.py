@@ -10,7 +10,7 @@ from ttt_fast.analysis.results import is_long
 from ttt_fast.errors import printable
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
-from ttt_fast.views.text.layout import Lines, grid, side_by_side, table, table_of_columns
+from ttt_fast.views.text.layout import Lines, numbered_grid, side_by_side, table, table_of_columns
 from ttt_fast.views.wording import (
     VARY_THEM,
     cell_list,
@@ -24,6 +24,7 @@ from ttt_fast.views.wording import (
     one_line,
     percent,
     span,
+    typed_moves,
     why_lost,
 )
 
@@ -70,16 +71,18 @@ def _losses(start: Position, side: SideAudit) -> Lines:
         yield from ["", f"It can throw the game away in {counted(side.mistake_count, 'position')}{more}."]
         yield from table(
             ["board", "may play", "safe moves"],
-            ([at.board, cell_list(at.plays, at.board), cell_list(at.safe, at.board)] for at in side.mistakes),
+            (
+                [at.board, *(cell_list(cells, at.board, start.game.variant) for cells in (at.plays, at.safe))]
+                for at in side.mistakes
+            ),
         )
 
 
 def _numbered(start: Position, moves: Cells) -> list[str]:
     """The last position, with each mark's place in the order of moves."""
-    labels = {cell: f"{'XO'[(start.mover + number) % 2]}{number + 1}" for number, cell in enumerate(moves)}
-    columns = " ".join(str(cell % start.game.columns + 1) for cell in moves)
-    listed = f"The columns: {columns}" if start.game.has_gravity else f"The moves: {cell_list(moves, str(start))}"
-    return [*grid(str(start), labels), listed]
+    typed = typed_moves(moves, str(start), start.game.variant)
+    listed = f"The columns: {typed}" if start.game.has_gravity else f"The moves: {cell_list(moves, str(start))}"
+    return [*numbered_grid(str(start), start.turn, moves), listed]
 
 
 def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
