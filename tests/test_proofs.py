@@ -16,7 +16,7 @@ from ttt_fast.kernels.lookahead.pairing import has_pairing
 from ttt_fast.rules.vocabulary import TUNED_SCORE
 from ttt_fast.solving import tables
 from ttt_fast.solving.perfect_play import solver_for, value_of
-from ttt_fast.solving.searcher import PASS, Searcher
+from ttt_fast.solving.searcher import A_PASS, Searcher
 from ttt_fast.solving.tables import Tables
 from ttt_fast.solving.threats import Proof, Threats
 
@@ -103,7 +103,7 @@ def test_a_move_outside_a_zone_loses(game, fewest, most):
     for state, position in random_positions(game, fewest, most, 60):
         memory, them = Tables(position), 1 - position.mover
         searcher, threats = Searcher(position, memory), Threats(position, memory)
-        proof = proof_of(threats, PASS, them)
+        proof = proof_of(threats, A_PASS, them)
         for cell in position.open_cells if proof and len(proof.line) > 1 else ():
             is_outside = cell not in proof.zone
             if is_outside:
