@@ -234,3 +234,28 @@ def test_control_characters_stay_out_of_errors_progress_bars_notebooks_and_plots
 def test_a_title_says_if_o_moves_first(command):
     assert "O first" in ttt(*command, "--first", "o").stdout
     assert "O first" not in ttt(*command).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "untried"), [(["expert"], 8), (["first", "--variant", "gravity"], 6), (["win"], 0)]
+)
+def test_openings_that_never_came_up_are_counted(arguments, untried):
+    text = ttt("simulate", *arguments, "--by", "opening", "-n", 1000).stdout
+    assert f"{untried} other openings never came up" in text if untried else "never came up" not in text
+
+
+def test_a_list_of_rules_that_the_shell_split_gets_a_warning():
+    assert "put the list in quotes" in ttt("exact", "win,", "block").stderr
+    assert "in quotes" not in ttt("exact", "win, block,", "block").stderr
+
+
+def test_a_path_that_was_taken_for_rules_gets_a_hint():
+    Path("subs").mkdir()
+    Path("guess.txt").write_text("win")
+    assert "as @guess.txt" in ttt("exact", "guess.txt", status=2).stderr
+    assert '"subs/*.py:choose"' in ttt("tournament", "subs", status=2).stderr
+
+
+def test_a_network_without_its_decorator_gets_a_hint():
+    Path("net.py").write_text("def choose(boards): return boards.reshape(-1, 9).argmin(1)")
+    assert "@ttt_fast.batch" in ttt("exact", "net.py:choose", status=2).stderr

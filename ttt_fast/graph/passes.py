@@ -25,7 +25,7 @@ from ttt_fast.runtime.threads import Done, on_threads
 
 MAX_FRACTION_PLACES = 9
 _PARTS_A_LAYER = 1_000_000  # of the progress
-USE_SIMULATE = "Sample it, with `ttt simulate` or without --exact, or start from a board with fewer open cells."
+USE_SIMULATE = "Play games instead, as `ttt simulate` does, or start from a board with fewer open cells."
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """From a strategy, as users give it, to a player."""
 
-from collections.abc import Callable, Hashable
+import os
+import re
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import MethodType
 from typing import Any
 
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, quoted, warn
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Policy
 from ttt_fast.players.bots.finding import BotName, function_name, names_a_bot, read_bot_name
@@ -32,6 +35,11 @@ def players_of(
     Calls that share a `loader` run a bot's file only once.
     """
     loader, different = loader or BotLoader(), {identity(strategy): strategy for strategy in strategies}
+    for strategy in list(different.values())[:-1]:
+        if isinstance(strategy, str) and re.fullmatch(r"\S+,", strategy):
+            warn(
+                f"{quoted(strategy)} is read as a whole strategy. If it begins a list of rules, put the list in quotes"
+            )
     # All are read before any is made, so that a mistake in one never waits for the slow work of making another.
     read = partial(read_strategy, like=start, loader=loader)
     makers = list(on_threads(thread_count() if loader.limits.forfeit else 1, read, different.values()))
@@ -75,7 +83,8 @@ def read_strategy(
         return loader.function(name, strategy)
     reader = partial(_read_text, name, like=like, many_starts=many_starts, loader=loader)
     if not name.startswith("@"):
-        return reader(strategy, [])
+        with _hinting_at_a_path(name):
+            return reader(strategy, [])
 
     def read_file() -> PlayerMaker:
         text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
@@ -85,6 +94,20 @@ def read_strategy(
             raise InputError(f"{name[1:]}: {error}") from None
 
     return loader.or_absent(name, read_file)
+
+
+@contextmanager
+def _hinting_at_a_path(text: str) -> Iterator[None]:
+    """For the name of a file or folder that was taken for rules."""
+    try:
+        yield
+    except InputError as error:
+        if not (is_rules(text) and os.path.exists(text)):
+            raise
+        folder = f'a tournament enters the bots in a folder as "{os.path.join(text, "*.py")}:choose"'
+        raise InputError(
+            f"{error}\nOr {folder if os.path.isdir(text) else f'give a file of rules as @{text}'}"
+        ) from None
 
 
 def _read_text(

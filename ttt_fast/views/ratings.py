@@ -63,7 +63,7 @@ def move_ratings(result: Best) -> CellRatings:
             labels[move.cell] = f"{move.value} {move.plies}" if move.plies and move.value != "draw" else move.value
             worths[move.cell] = WORTH[move.value]
     ranked_by = _PERFECT_GOALS.get(result.goal, "the quickest win, else a draw, else the slowest loss")
-    measure = "the value, and both sides' moves to the end"
+    measure = "its value, and in how many moves the game then ends, counting both sides'"
     return CellRatings(result.board, labels, worths, result.best, (), measure, ranked_by, advice)
 
 

@@ -69,7 +69,7 @@ def exact(
     first: opt.First = None,
     by: opt.By = None,
     goal: opt.Goal = "win",
-    out: opt.OutFile = None,
+    out: Annotated[str | None, Option(metavar="FILE", help="Write every position's odds to .parquet or .csv.")] = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,

@@ -190,6 +190,8 @@ def _advice_after_exception(function: Callable[..., Any], error: BaseException) 
             f"A bot is given only the board, and this one takes ({', '.join(needed)}). "
             f"Use `def choose(b): return {name}({arguments})`, with `b.grid()` for `b` if it wants a list of rows"
         )
+    if isinstance(error, AttributeError) and hasattr(np.ndarray, error.name or ""):
+        return "The board is one flat string. For an array of many boards, put the function under `@ttt_fast.batch`"
     is_about_text = any(word in str(error) for word in ("string", "'str'", "'Board'"))
     if is_about_text and isinstance(error, TypeError | IndexError | AttributeError):
         line = f'def choose(b): return {name}(b.grid(empty=" "))'

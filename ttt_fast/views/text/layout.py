@@ -103,14 +103,14 @@ def rate_cells(rates: Sequence[float], intervals: Sequence[Sequence[float]] | No
     return [f"{percent(rate)} ({interval_text(ends)})" for rate, ends in zip(rates, intervals, strict=True)]
 
 
-def rates_table(rows: Sequence[Group | RatedMove], board: str) -> Lines:
+def rates_table(rows: Sequence[Group | RatedMove], board: str, variant: str | None) -> Lines:
     """A row for each cell or each length, with its games and intervals where the rates were sampled."""
     is_sampled = any(row.counts for row in rows)
     shown = rows if rows[0].cell is None else rows[:_MOST_RATED]
     groups = [row for row in shown if isinstance(row, Group)]
     columns = {
         "length": [str(group.length) for group in groups if group.length is not None],
-        "cell": [cell_list([row.cell], board) for row in shown if row.cell is not None],
+        "cell": [cell_list([row.cell], board, variant) for row in shown if row.cell is not None],
         "games": [f"{sum(row.counts):,}" for row in shown if row.counts],
         "share": [percent(group.share) for group in groups if not is_sampled],
     }

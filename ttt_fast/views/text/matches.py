@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
 from ttt_fast.analysis.results import is_long
+from ttt_fast.game import GRAVITY
 from ttt_fast.views.ratings import opening_ratings
 from ttt_fast.views.text.layout import (
     Lines,
@@ -113,7 +114,7 @@ def _groups(result: Simulation | Exact, goal: str, pooled: bool = False) -> Line
     if not result.groups:
         return
     if result.groups[0].cell is None:
-        yield from ["", *rates_table(result.groups, result.board)]
+        yield from ["", *rates_table(result.groups, result.board, result.variant)]
         yield from ["", f"The mean length is {result.mean_length:.2f} moves, counting both sides'."]
         return
     ratings = opening_ratings(result, goal, pooled)
@@ -125,7 +126,15 @@ def _groups(result: Simulation | Exact, goal: str, pooled: bool = False) -> Line
         leaders = f"Too close to call: {len(ratings.close)} cells, marked ~"
     ranked = sorted(result.groups, key=lambda group: -round(ratings.worths[group.cell or 0], 12))
     yield from ["", f"Openings, ranked by {ratings.ranked_by}. {leaders}", "", *ratings_grid(ratings)]
-    yield from ["", *rates_table(ranked, result.board)]
+    yield from ["", *rates_table(ranked, result.board, result.variant)]
+    if untried := _untried(result):
+        yield f"{counted(untried, 'other opening')} never came up. `ttt best --play` rates every move."
+
+
+def _untried(result: Simulation | Exact) -> int:
+    """How many legal first moves are in no game."""
+    top_row = result.board.partition("/")[0]
+    return (top_row if result.variant == GRAVITY else result.board).count(".") - len(result.groups or ())
 
 
 def sweep_text(result: Sweep) -> Lines:

@@ -39,7 +39,7 @@ def best_text(result: Best) -> Lines:
         yield from numbered_grid(result.board, result.turn or "", shown.continuation)
     rated = [move for move in result.moves if isinstance(move, RatedMove)]
     if rated:
-        yield from ["", *rates_table(rated, result.board)]
+        yield from ["", *rates_table(rated, result.board, result.variant)]
 
 
 def _has_no_length(move: SolvedMove | RatedMove) -> bool:

@@ -55,7 +55,7 @@ def _losses(start: Position, side: SideAudit) -> Lines:
         worst = side.worst_case_fraction
         how_often = f"{percent(side.worst_case_loss)} of the time"
         fraction = "" if worst in (None, 1) or is_long(worst) else f" ({worst})"
-        yield f"An opponent who knows it and plays only to win does so {how_often}{fraction}."
+        yield f"An opponent who knows it and plays only to win beats it {how_often}{fraction}."
     is_small = start.game.cells <= MOST_UNLETTERED_CELLS
     for moves, fatal in different_losses(start, side)[: _MOST_DRAWN if is_small else 1]:
         heading = f"A loss in {len(moves)} moves"
