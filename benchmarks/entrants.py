@@ -65,7 +65,7 @@ def asking() -> Iterator[Row]:
 def calls() -> Row:
     bot = write_bot("counts.py", "open('calls', 'a').write('.'); return board.open[0]")
     played = ttt_fast.simulate(bot, "win, block", size="15x15", n=2, seed=1, by="length")
-    moves = sum((group.length + 1) // 2 * group.games for group in played.groups)
+    moves = sum((group.length + 1) // 2 * sum(group.counts or ()) for group in played.groups)
     return Row(f"two 15x15 games, in which a bot makes {moves} moves", f"{Path('calls').stat().st_size} calls")
 
 
