@@ -140,24 +140,35 @@ def _highest_score(typing: Any, scores: Any, cells: Any, words: Any) -> Any:
     return types.int64(scores, cells, types.int64), generate
 
 
-@intrinsic
-def _equal_scores(typing: Any, scores: Any, score: Any) -> Any:
-    """A bit for each of scores[:32] that equals `score`, by SIMD."""
+def _comparing(relation: str) -> Any:
+    @intrinsic
+    def compare(typing: Any, scores: Any, score: Any) -> Any:
+        """A bit for each of scores[:32] that stands in the relation to `score`, by SIMD."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = _load_scores(context, builder, scores, args[0])
-        wanted = spread(builder, builder.trunc(args[1], vector.type.element), vector.type)
-        return builder.zext(
-            builder.bitcast(builder.icmp_unsigned("==", vector, wanted), ir.IntType(HALF)), ir.IntType(64)
-        )
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = _load_scores(context, builder, scores, args[0])
+            wanted = spread(builder, builder.trunc(args[1], vector.type.element), vector.type)
+            bits = builder.bitcast(builder.icmp_unsigned(relation, vector, wanted), ir.IntType(HALF))
+            return builder.zext(bits, ir.IntType(64))
 
-    return types.int64(scores, types.int64), generate
+        return types.int64(scores, types.int64), generate
+
+    return compare
+
+
+_equal, _at_least = _comparing("=="), _comparing(">=")
 
 
 @inline
 def cells_scoring(scores: Pointer, score: int) -> int:
     """A bit for each of scores[:64] that equals `score`. Vectors of 64 bytes would slow some CPUs' clocks."""
-    return _equal_scores(scores, score) | (_equal_scores(scores + HALF, score) << HALF)
+    return _equal(scores, score) | (_equal(scores + HALF, score) << HALF)
+
+
+@inline
+def cells_reaching(scores: Pointer, score: int) -> int:
+    """A bit for each of scores[:64] that is `score` or more."""
+    return _at_least(scores, score) | (_at_least(scores + HALF, score) << HALF)
 
 
 @inline

@@ -22,7 +22,7 @@ from ttt_fast.kernels.incremental.player import ALWAYS, MY_FORK, MY_THREAT, THEI
 from ttt_fast.kernels.incremental.scorer import find_highest
 from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
 from ttt_fast.kernels.layers.layout import Solved
-from ttt_fast.kernels.lookahead.depth_rules import Foresight, find_minimax, find_quickest_wins
+from ttt_fast.kernels.lookahead.depth_rules import Foresight, find_minimax, find_quickest_wins, load_position
 from ttt_fast.kernels.lookahead.uct import find_most_visited
 from ttt_fast.kernels.lookahead.variant_rules import find_best_drops, find_by_every_move
 from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN, Instruction
@@ -176,7 +176,7 @@ def evaluate(
     A `random` that ends the program is left to the caller, who has a quicker way to draw an open cell.
     """
     waiting, mover = 1, mover_at(board, ply)  # a bit for each level that waits
-    gates, index = notes.gates + mover * notes.gate_count, 0
+    gates, index, is_loaded = notes.gates + mover * notes.gate_count, 0, False
     while index < player.length:
         awake = load_word(gates + index) & (alerts * EACH_BYTE)
         index += lowest_bit(awake) >> 3
@@ -200,6 +200,9 @@ def evaluate(
             elif op == Op.SCORE:
                 found, goes_on = offer_highest(board, notes, player, index, ply, nested, given, offers), True
             elif foresight is not None and op in LOOK_AHEAD_OPS:
+                if not is_loaded and op in (Op.FORCING, Op.MINIMAX):
+                    load_position(foresight, board, ply)
+                    is_loaded = True
                 _look_ahead(board, notes, foresight, op, data[0], ply, given, offers)
                 found, goes_on = intersect(offers, given, board.words, offers), True
             else:

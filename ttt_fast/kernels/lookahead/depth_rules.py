@@ -100,6 +100,7 @@ def _sift(foresight: Foresight, ply: int, attacker: int, moves: int, order: int,
 
 @inline
 def load_position(foresight: Foresight, board: Board, ply: int) -> None:
+    """It must come before `forcing` or `minimax`. They leave the position as they found it."""
     copy_position(board, foresight.search.board)
     hash_position(foresight.search, board.moves, ply)
 
@@ -109,7 +110,6 @@ def find_quickest_wins(
     foresight: Foresight, board: Board, ply: int, most_moves: int, order: int, given: Pointer, out: Pointer
 ) -> bool:
     """Sets `out` to the given cells that force a win soonest, within `most_moves`. Returns whether there are any."""
-    load_position(foresight, board, ply)
     mover = mover_at(board, ply)
     if _wins(foresight, ply, mover, most_moves, order):
         for moves in range(1, most_moves + 1):

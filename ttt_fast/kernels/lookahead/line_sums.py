@@ -4,7 +4,7 @@ from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, integers, zero_items
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, marks_in
-from ttt_fast.kernels.board.cell_sets import add_cell, cells_scoring
+from ttt_fast.kernels.board.cell_sets import add_cell, cells_reaching, cells_scoring, has_cell
 from ttt_fast.rules.score import potential_weights
 
 
@@ -18,9 +18,7 @@ def potentials(k: int) -> Pointer:
 def lines_in_reach(board: Board, side: int, reach: int, first_slot: int) -> int:
     """A bit for each of 64 slots that is a free line of the side's, and lacks no more than `reach` marks."""
     own, other = (board.counts + side * board.slots, board.counts + (1 - side) * board.slots)
-    near = -(reach >= board.k)
-    for lacks in range(1, 1 if near else reach + 1):
-        near |= cells_scoring(own + first_slot, board.no_marks + board.k - lacks)
+    near = cells_reaching(own + first_slot, board.no_marks + max(board.k - reach, 0))
     return near & cells_scoring(other + first_slot, board.no_marks)
 
 
@@ -61,3 +59,30 @@ def add_cells_in_reach(board: Board, side: int, reach: int, cells: Pointer) -> N
                 add_cell(cells, board.line_cells[line + i], 1)
     for word in range(board.words):
         cells[word] &= board.open[word]
+
+
+@routine
+def find_quiet_attacks(board: Board, side: int, paired: Pointer, pairs_made: Pointer, out: Pointer) -> bool:
+    """Sets `out` to the moves that make no threat, and might yet win in three. Returns whether there are any.
+
+    The side has no fork, and `paired` has the cells of its pairs. Whichever cell the opponent takes next, a fork must be
+    left. That needs four pairs, each of which is new or shares a cell with a new one. `pairs_made` is scratch.
+    """
+    zero_items(pairs_made, board.cells)
+    zero_items(out, board.words)
+    for first_slot in range(0, DIRECTIONS * board.cells, WORD_BITS):
+        left = lines_in_reach(board, side, 3, first_slot)
+        while left:
+            cells = board.line_cells + (first_slot + lowest_bit(left))
+            left &= left - 1
+            pairs = 1
+            for i in range(board.k):
+                pairs += has_cell(paired, cells[i])
+            for i in range(board.k):
+                pairs_made[cells[i]] += pairs
+                add_cell(out, cells[i], int(pairs_made[cells[i]] >= 4))
+    found = 0
+    for word in range(board.words):
+        out[word] &= board.open[word] & ~paired[word]
+        found |= out[word]
+    return found != 0

@@ -37,11 +37,12 @@ from ttt_fast.kernels.board.cell_sets import (
     first_cell,
     flip_cell,
     has_cell,
+    intersect,
     keep_highest,
 )
 from ttt_fast.kernels.board.threats import find_threats_and_forks, winning_cell
 from ttt_fast.kernels.lookahead.dominance import is_dominated
-from ttt_fast.kernels.lookahead.line_sums import sum_lines
+from ttt_fast.kernels.lookahead.line_sums import find_quiet_attacks, sum_lines
 from ttt_fast.kernels.lookahead.pairing import PAIRING_WORDS, has_pairing
 from ttt_fast.kernels.lookahead.transpositions import Transpositions, hash_mark, recall, remember
 
@@ -173,7 +174,13 @@ def _list_moves(search: ProofSearch, depth: int, moves: int) -> int:
     board, frame = search.board, search.frames + depth * _FRAME
     attacking = frame[_ATTACKING]
     attacker = mover_at(board, frame[_PLY] + 1 - attacking)
-    weight = find_useful(search, depth, attacker, moves, moves - attacking, search.untried + depth * board.words)
+    untried = search.untried + depth * board.words
+    if attacking and moves == 3:  # its probe has tried the threats, which `_examine` left in `untried`
+        if not find_quiet_attacks(board, attacker, untried, search.partners, search.scratch):
+            return NO
+        find_useful(search, depth, attacker, moves, moves - 1, untried)
+        return OPEN if intersect(untried, search.scratch, board.words, untried) else NO
+    weight = find_useful(search, depth, attacker, moves, moves - attacking, untried)
     # Erdos and Selfridge: below this weight the defender can block every line.
     is_blockable = moves == frame[_MOVES] and weight << attacking < 1 << board.k
     return NO if is_blockable or not weight else OPEN

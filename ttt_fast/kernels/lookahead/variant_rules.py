@@ -6,7 +6,7 @@ from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, has_cell, nth_cell
 from ttt_fast.kernels.lookahead.alpha_beta import YES, begin_by_ply, search_every_move
 from ttt_fast.kernels.lookahead.connect_four import begin_four, search_four
-from ttt_fast.kernels.lookahead.depth_rules import NODES_BETWEEN_LOOKS, Foresight, load_position
+from ttt_fast.kernels.lookahead.depth_rules import NODES_BETWEEN_LOOKS, Foresight
 from ttt_fast.kernels.lookahead.proof import ANY_ORDER, OPEN, pop, push
 from ttt_fast.rules.vocabulary import Op
 
@@ -35,7 +35,6 @@ def find_by_every_move(
     foresight: Foresight, board: Board, ply: int, op: int, number: int, given: Pointer, out: Pointer
 ) -> None:
     """What `minimax` or `forcing` offers. Each ply can end the game for only one side."""
-    load_position(foresight, board, ply)
     mover, found, is_forcing = mover_at(board, ply), foresight.losing, op == Op.FORCING
     plies, order = (2 * number - 1, 1) if is_forcing else (number, ANY_ORDER)
     copy_items(given, out, board.words)
