@@ -16,6 +16,7 @@ from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.base.results import Results, new_results
 from ttt_fast.kernels.board.board import new_board, position_on
 from ttt_fast.kernels.board.dice import new_deck
+from ttt_fast.kernels.board.leads import new_leads
 from ttt_fast.kernels.incremental.bot_call import new_bot_call
 from ttt_fast.kernels.incremental.notes import new_notes
 from ttt_fast.kernels.incremental.player import is_random_when_quiet, most_lacking, needs_pairs, new_board_player
@@ -184,19 +185,8 @@ class BoardLoop(Loop):
 
         def play_until(stop: Pointer) -> None:
             foresight = new_foresight(start, self._programs, stop) if looks_ahead else None
-            play_games(
-                board,
-                notes,
-                deck,
-                self._solved,
-                foresight,
-                *self._players,
-                results,
-                seed,
-                games.start,
-                len(games),
-                stop,
-            )
+            memory = board, new_leads(start.game), notes, deck, self._solved, foresight
+            play_games(*memory, *self._players, results, seed, games.start, len(games), stop)
 
         try:
             if looks_ahead or calls:

@@ -118,6 +118,11 @@ def likely(typing: Any, condition: Any) -> Any:
 
 
 @inline
+def unlikely(condition: bool) -> bool:
+    return not likely(not condition)
+
+
+@inline
 def mix(word: int) -> int:
     """SplitMix64's output function: a bijection in which every bit of the input stirs every bit of the output."""
     word = wrapping_multiply(word ^ shift_down(word, 30), _MIX_1)

@@ -15,11 +15,30 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import EMPTY, Game, O, Position, X, cells_of, mask_of
+from ttt_fast.game import EMPTY, NO_MOVE, Game, O, Position, X, cells_of, mask_of
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, integers, load_word, struct, zeros
-from ttt_fast.kernels.base.words import EACH_BYTE, WORD_BITS, bit_length, lowest_bit, shift_down, wrapping_add
-from ttt_fast.kernels.board.cell_sets import as_cell_set, cells_scoring, count_cells, flip_cell, nth_cell, set_words
+from ttt_fast.kernels.base.words import (
+    EACH_BYTE,
+    WORD_BITS,
+    bit_length,
+    count_bits,
+    lowest_bit,
+    shift_down,
+    wrapping_add,
+)
+from ttt_fast.kernels.board.cell_sets import (
+    GROUP,
+    as_cell_set,
+    cells_scoring,
+    count_cells,
+    flip_cell,
+    intersect,
+    nth_bit,
+    nth_cell,
+    padded_words,
+    set_words,
+)
 from ttt_fast.kernels.board.dice import Dice, draw_below
 
 DIRECTIONS = 4
@@ -51,7 +70,7 @@ class Board(NamedTuple):
     state_bytes: int
     state: Pointer
     start_state: Pointer
-    open: Pointer  # a set of cells: the open ones that may be played
+    open: Pointer  # a set of cells: the open ones that may be played. Words of 0 fill up its last GROUP.
     log_ends: Pointer  # [log]: how many entries it has
     owners: Pointer  # [cell]: X, O or EMPTY
     counts: Pointer  # [side, slot]
@@ -72,7 +91,7 @@ def slots_of(game: Game) -> Slots:
     before, after = game.k - 1, WORD_BITS  # room for the first cell's slots, and to read 64 from the last
     is_line = np.pad(track_at[:-before] == track_at[before:], (before, before + after))
     first_slots = np.argsort(order, kind="stable").reshape(game.cells, DIRECTIONS)
-    return Slots(first_slots.astype(np.int16), np.pad(order, before).astype(np.int16), is_line)
+    return Slots(first_slots.astype(np.int16), np.pad(order, (before, after)).astype(np.int16), is_line)
 
 
 def new_board(start: Position, most_lacking: int) -> Board:
@@ -83,7 +102,7 @@ def new_board(start: Position, most_lacking: int) -> Board:
     game, no_marks = start.game, 128 - max(start.game.k - most_lacking, 1)
     first_slots, line_cells, is_line = slots_of(game)
     parts: list[NDArray[Any]] = [
-        np.array(as_cell_set(game.legal_moves(range(game.cells)), game.cells), np.int64),
+        np.array(as_cell_set(game.legal_moves(range(game.cells)), padded_words(game.cells) * WORD_BITS), np.int64),
         np.zeros(PAIRS + 2, np.int64),
         np.full(game.cells, EMPTY, np.int8),  # it is read 64 at a time, which may run on into the counts
         np.tile(np.where(is_line, no_marks, 0).astype(np.uint8), 2),
@@ -155,11 +174,23 @@ def is_live(board: Board, entry: Pointer) -> int:
 
 
 @inline
-def _log_line(board: Board, side: int, line: int, lacks: int, ply: int) -> None:
-    lacking = 0  # a bit for each of its cells that is open
-    for i in range(board.k):
-        lacking |= (board.owners[board.line_cells[line + i]] >> 1) << i
-    log = side + 2 * (lacks - 1)
+def _open_bit(board: Board, line: int, i: int) -> int:
+    return (board.owners[board.line_cells[line + i]] >> 1) << i
+
+
+@inline
+def open_in(board: Board, line: int) -> int:
+    """A bit for each of its cells that is open. Five are read whatever k is, so that the usual k needs no loop."""
+    lacking = _open_bit(board, line, 0) | _open_bit(board, line, 1) | _open_bit(board, line, 2)
+    lacking |= _open_bit(board, line, 3) | _open_bit(board, line, 4)
+    for i in range(5, board.k):
+        lacking |= _open_bit(board, line, i)
+    return lacking & ((1 << board.k) - 1)
+
+
+@inline
+def log_line(board: Board, log: int, line: int, lacking: int, ply: int) -> None:
+    """`lacking` is what `open_in` gives."""
     entry = entry_at(board, log, board.log_ends[log])
     entry[PLY], entry[LINE] = ply, line
     entry[CELL] = board.line_cells[line + lowest_bit(lacking)]
@@ -172,6 +203,19 @@ def _nearly_complete(board: Board, own: Pointer, other: Pointer, slot: int, word
     """A byte for each slot from `slot` on: 1 if its own count has the top bit, and the other side has no mark there."""
     blocked = wrapping_add(load_word(other + slot), (127 - board.no_marks) * EACH_BYTE)
     return shift_down(load_word(own + slot) & ~blocked, 7) & board.ones[word]
+
+
+@inline
+def has_lines_to_log(board: Board, cell: int, side: int) -> bool:
+    """After `mark`, whose own answer costs less but is often a false alarm, which the CPU would mispredict."""
+    first_slots, nearly = board.first_slots + DIRECTIONS * cell, 0
+    for word in range(len(board.ones)):
+        own, other = board.counts + side * board.slots + 8 * word, board.counts + (1 - side) * board.slots + 8 * word
+        nearly |= _nearly_complete(board, own, other, first_slots[0], word)
+        nearly |= _nearly_complete(board, own, other, first_slots[1], word)
+        nearly |= _nearly_complete(board, own, other, first_slots[2], word)
+        nearly |= _nearly_complete(board, own, other, first_slots[3], word)
+    return nearly != 0
 
 
 @inline
@@ -192,7 +236,7 @@ def log_lines(board: Board, cell: int, ply: int) -> bool:
             line = first_slots[bit & 7] + 8 * word + (bit >> 3)
             lacks = board.k - marks_in(board, side, line)
             if lacks:
-                _log_line(board, side, line, lacks, ply)
+                log_line(board, side + 2 * (lacks - 1), line, open_in(board, line), ply)
             else:
                 is_complete = True
     return is_complete
@@ -267,7 +311,7 @@ def set_up(board: Board, start_ply: int) -> None:
         for slot in range(board.slots):
             for side in range(2):
                 if marks_in(board, side, slot) == 0:
-                    _log_line(board, side, slot, 2, -1)
+                    log_line(board, PAIRS + side, slot, open_in(board, slot), -1)
     make_listed(board, 0, start_ply)
     copy_items(board.state, board.start_state, board.state_bytes)
 
@@ -282,3 +326,29 @@ def draw_cell(board: Board, cells: Pointer, dice: Dice) -> tuple[Dice, int]:
     """One of a set of cells, each with the same chance."""
     dice, rank = draw_below(dice, count_cells(cells, board.words))
     return dice, nth_cell(cells, board.words, rank)
+
+
+@inline
+def draw_open_cell(board: Board, cells: Pointer, scratch: Pointer, dice: Dice) -> tuple[Dice, int]:
+    """As `draw_cell` does with the open cells of the set, or NO_MOVE if it has none.
+
+    It reads at least GROUP words of `cells`. `scratch` is a set of cells.
+    """
+    if board.words > GROUP:
+        if intersect(cells, board.open, board.words, scratch):
+            return draw_cell(board, scratch, dice)
+        return dice, NO_MOVE
+    first, second = cells[0] & board.open[0], cells[1] & board.open[1]
+    third, fourth = cells[2] & board.open[2], cells[3] & board.open[3]
+    in_first, in_third = count_bits(first), count_bits(third)
+    in_low_half = in_first + count_bits(second)
+    count = in_low_half + (in_third + count_bits(fourth))
+    if not count:
+        return dice, NO_MOVE
+    dice, rank = draw_below(dice, count)
+    skipped = 0
+    if rank >= in_low_half:
+        first, second, in_first, rank, skipped = third, fourth, in_third, rank - in_low_half, 2
+    if rank >= in_first:
+        first, rank, skipped = second, rank - in_first, skipped + 1
+    return dice, skipped * WORD_BITS + nth_bit(first, rank)

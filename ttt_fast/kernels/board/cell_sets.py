@@ -27,12 +27,18 @@ from ttt_fast.kernels.base.words import (
     wrapping_multiply,
 )
 
+GROUP = 4  # words that are worked on together, with no loop
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1, bitorder="little")
 _NTH_IN_BYTE = np.argsort(1 - _BITS, kind="stable").astype(np.int8).reshape(-1)  # [byte, n]: where its nth set bit is
 
 
 def set_words(cells: int) -> int:
     return -(-cells // WORD_BITS)
+
+
+def padded_words(cells: int) -> int:
+    """`set_words`, rounded up to whole groups."""
+    return -(-set_words(cells) // GROUP) * GROUP
 
 
 def as_cell_set(chosen: Iterable[int], cells: int) -> list[int]:
@@ -96,11 +102,11 @@ def nth_cell(cells: Pointer, words: int, rank: int) -> int:
         left -= count_bits(cells[word])
         at += left >= 0
         rank = min(rank, left & LOW_HALF)
-    return at * WORD_BITS + _nth_bit(cells[at], rank)
+    return at * WORD_BITS + nth_bit(cells[at], rank)
 
 
 @inline
-def _nth_bit(bits: int, rank: int) -> int:
+def nth_bit(bits: int, rank: int) -> int:
     if has_quick_deposit():
         return lowest_bit(deposit(1 << rank, bits))
     # Count the bits of each byte, and sum those counts upwards. The bytes whose sums are within the rank are passed.

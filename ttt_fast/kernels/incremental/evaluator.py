@@ -6,10 +6,9 @@ from ttt_fast.kernels.base.pointers import Pointer, load_word, zero_items
 from ttt_fast.kernels.base.words import EACH_BYTE, GOLDEN, lowest_bit, mix
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, intersect
-from ttt_fast.kernels.board.dice import Dice, new_dice
+from ttt_fast.kernels.board.dice import new_dice
 from ttt_fast.kernels.incremental.line_rules import (
     count_forks,
-    draw_completing_cell,
     find_completing_cells,
     find_fork_blocks,
     find_forks,
@@ -17,39 +16,30 @@ from ttt_fast.kernels.incremental.line_rules import (
     first_scanned,
     has_threat,
 )
-from ttt_fast.kernels.incremental.notes import OWN_CURSORS, Notes
-from ttt_fast.kernels.incremental.player import ALWAYS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
+from ttt_fast.kernels.incremental.nearest import find_nearest
+from ttt_fast.kernels.incremental.notes import NEAREST_READ, OWN_CURSORS, Notes
+from ttt_fast.kernels.incremental.player import ALWAYS, DATA, FIELDS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
 from ttt_fast.kernels.incremental.scorer import find_highest
-from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_nearest, find_solved_best
+from ttt_fast.kernels.incremental.scoring_rules import find_liveliest, find_solved_best
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.lookahead.depth_rules import Foresight, find_minimax, find_quickest_wins, load_position
 from ttt_fast.kernels.lookahead.uct import find_most_visited
 from ttt_fast.kernels.lookahead.variant_rules import find_best_drops, find_by_every_move
-from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN, Instruction
+from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN
 from ttt_fast.rules.vocabulary import ODD_CELLS, Op
 
-_FIELDS = len(Instruction._fields)
+
+@inline
+def threat_alerts(board: Board, notes: Notes, mover: int) -> int:
+    return ALWAYS | has_threat(board, notes, mover) * MY_THREAT | has_threat(board, notes, 1 - mover) * THEIR_THREAT
 
 
 @inline
-def find_alerts(board: Board, notes: Notes, mover: int, with_forks: bool) -> int:
-    alerts = ALWAYS | has_threat(board, notes, mover) * MY_THREAT | has_threat(board, notes, 1 - mover) * THEIR_THREAT
-    for whose in range(2 * with_forks):
+def fork_alerts(board: Board, notes: Notes, mover: int) -> int:
+    alerts = 0
+    for whose in range(2):
         alerts |= (count_forks(board, notes, mover ^ whose) != 0) * (MY_FORK << whose)
     return alerts
-
-
-@inline
-def urgent_move(
-    board: Board, notes: Notes, player: BoardPlayer, mover: int, alerts: int, dice: Dice
-) -> tuple[Dice, int]:
-    """A short cut past `evaluate`: the dice, and the win or block that the list begins with, or else NO_MOVE."""
-    op, side = (player.wins_by, mover) if alerts & MY_THREAT else (player.blocks_by, 1 - mover)
-    if not op or not alerts & (MY_THREAT | THEIR_THREAT):
-        return dice, NO_MOVE
-    if op in (Op.WIN, Op.BLOCK):
-        return draw_completing_cell(board, notes, side, dice)
-    return dice, first_scanned(board, notes, side, None)
 
 
 @inline
@@ -112,7 +102,7 @@ def _find_wanted(
     elif op == Op.LIVELIEST:
         find_liveliest(board, notes, ply, given, out)
     elif op == Op.NEAREST:
-        find_nearest(board, notes, ply, given, out)
+        find_nearest(board, notes.nearness, notes.cursors + NEAREST_READ, ply, given, out)
     elif op == Op.NOT:
         for word in range(board.words):
             out[word] = ~given[word]
@@ -137,7 +127,7 @@ def offer_highest(
 ) -> bool:
     """Runs the `score` that is instruction `index`."""
     mover = mover_at(board, ply)
-    scorer = notes.scorers[2 * player.data[player.instructions[index * _FIELDS + 4]] + mover]
+    scorer = notes.scorers[2 * player.data[player.instructions[index * FIELDS + DATA]] + mover]
     seed = _next_seed(notes) if scorer.samples else 0
     read = notes.cursors + OWN_CURSORS + 2 * index + mover
     return find_highest(board, scorer, read, ply, seed, nested | board.has_gravity, given, out)
@@ -182,8 +172,8 @@ def evaluate(
         index += lowest_bit(awake) >> 3
         if not awake:
             continue
-        fields = player.instructions + index * _FIELDS
-        op, level, nested, coin, data = fields[0], fields[1], fields[2], fields[3], player.data + fields[4]
+        fields = player.instructions + index * FIELDS
+        op, level, nested, coin, data = fields[0], fields[1], fields[2], fields[3], player.data + fields[DATA]
         offers = notes.offers + level * board.words
         given = offers + board.words if nested else board.open
         if op == Op.NEST:

@@ -16,14 +16,15 @@ from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.pointers import Pointer, Structs, copy_items, struct, zeros
 from ttt_fast.kernels.board.board import Board
 from ttt_fast.kernels.incremental.bot_call import BotCall, new_bot_call
+from ttt_fast.kernels.incremental.nearest import Nearness, new_nearness
 from ttt_fast.kernels.incremental.player import gates_of
 from ttt_fast.kernels.incremental.scorer import Scorer, new_scorer
 from ttt_fast.rules.program import LEVELS, Program
 from ttt_fast.rules.score import potential_weights
 
 # Each of these cursors is followed by the other side's.
-FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, NEAREST_READ = range(0, 14, 2)
-BOT_SEEDED, OWN_CURSORS = 14, 16
+FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, BOT_SEEDED, HABIT = range(0, 16, 2)
+NEAREST_READ, OWN_CURSORS = 16, 18  # `nearest` has two cursors, which the sides share
 # Each side's scores have room around them, because an update may reach k rows beyond the board's edge.
 SCORE_STRIDE = 3 * MAX_SIDE * (MAX_SIDE + 1)
 
@@ -41,8 +42,7 @@ class Notes(NamedTuple):
     links: Pointer  # [side, link, 2]: the partner, and the next link
     suspects: Pointer  # [side, 2 * slots]: cells that may be forks
     live_pairs: Pointer  # [side, slots]: entries of the log that may still be live
-    beside: Pointer  # [cell]: a byte for the column to its left, its own, and the one to its right; 1 if that exists
-    nearest: Pointer  # [side, SCORE_STRIDE]: how many of the opponent's marks each cell touches
+    nearness: Nearness
     lines_at: Pointer  # [cell]: how many lines it is on
     liveliest: Pointer  # [side, SCORE_STRIDE]: how many of those have no mark of the opponent's
     unspoiled: Pointer  # [side, slot]: 1 for a line that has no such mark
@@ -78,12 +78,12 @@ def _no_bot() -> BotCall:
 def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Sequence[BotCall] = ()) -> Notes:
     """`programs` are X's and O's. So are `bots`, if either has one."""
     gates = [gates_of(program) for program in programs]
-    longest, columns = max(map(len, gates)), np.arange(game.cells) % game.columns
+    longest = max(map(len, gates))
     gate_count, cursor_count = (longest // 8 + 2) * 8, OWN_CURSORS + 2 * longest  # gates are read eight at a time
     fresh = np.zeros(cursor_count + gate_count // 4, np.int64)
     for side, own in enumerate(gates):
         fresh[cursor_count:].view(np.uint8)[side * gate_count :][: len(own)] = own
-    current, scores = fresh.copy(), np.zeros(5 * SCORE_STRIDE, np.int8)
+    current, scores = fresh.copy(), np.zeros(3 * SCORE_STRIDE, np.int8)
     return Notes(
         fresh_words=len(fresh),
         fresh=Pointer(fresh),
@@ -94,10 +94,9 @@ def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Seque
         links=zeros(8 * (board.slots + 1), np.int16),
         suspects=zeros(4 * board.slots, np.int16),
         live_pairs=zeros(2 * board.slots, np.int16),
-        beside=Pointer((columns > 0) | 0x100 | ((columns < game.columns - 1) << 16)),
-        nearest=Pointer(scores[SCORE_STRIDE:]),
+        nearness=new_nearness(game),
         lines_at=_lines_at(game),
-        liveliest=Pointer(scores[3 * SCORE_STRIDE :]),
+        liveliest=Pointer(scores[SCORE_STRIDE:]),
         unspoiled=zeros(2 * board.slots, np.int8),
         scorers=_scorers(game, programs),
         seed=zeros(1),

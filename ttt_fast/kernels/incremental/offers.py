@@ -9,7 +9,7 @@ from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.base.words import lowest_bit
 from ttt_fast.kernels.board.board import Board, go_back_to_start, make_listed, mover_at, new_board, set_up
 from ttt_fast.kernels.board.cell_sets import has_cell
-from ttt_fast.kernels.incremental.evaluator import evaluate, find_alerts
+from ttt_fast.kernels.incremental.evaluator import evaluate, fork_alerts, threat_alerts
 from ttt_fast.kernels.incremental.notes import Notes, begin_game, new_notes
 from ttt_fast.kernels.incremental.player import BoardPlayer, new_board_player
 from ttt_fast.kernels.layers.layout import Solved
@@ -64,7 +64,8 @@ def _find_offers(
             return
         ply = _load(board, start, cell_at, keys + position * masks.shape[2], masks.shape[2])
         begin_game(notes)
-        alerts, notes.seed[0] = find_alerts(board, notes, mover_at(board, ply), True), seeds[position]
+        mover, notes.seed[0] = mover_at(board, ply), seeds[position]
+        alerts = threat_alerts(board, notes, mover) | fork_alerts(board, notes, mover)
         for tosses in range(len(masks)):
             found = evaluate(board, notes, solved, foresight, player, ply, alerts, tosses)
             offers = notes.offers if found else board.open

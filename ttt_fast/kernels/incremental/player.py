@@ -9,11 +9,12 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ttt_fast.kernels.base.pointers import Pointer, integers, struct
-from ttt_fast.kernels.board.cell_sets import as_cell_set
+from ttt_fast.kernels.board.cell_sets import GROUP, as_cell_set
 from ttt_fast.rules.program import LOOK_AHEAD_OPS, NO_COIN, Instruction, Program, ratio_in_a_word
 from ttt_fast.rules.vocabulary import Op
 
 ALWAYS, MY_THREAT, THEIR_THREAT, MY_FORK, _THEIR_FORK = 1, 2, 4, 8, 16
+FIELDS, DATA = len(Instruction._fields), Instruction._fields.index("data")
 _GATES = {
     **dict.fromkeys([Op.WIN, Op.SCAN_WIN], MY_THREAT),
     **dict.fromkeys([Op.BLOCK, Op.SCAN_BLOCK], THEIR_THREAT),
@@ -36,16 +37,17 @@ class BoardPlayer(NamedTuple):
     wins_by: int
     blocks_by: int
     deals_when_quiet: bool  # whether its move comes straight from the deck, as long as neither side has a threat
-    # Many lists come down to one `score`, from some ply on, unless there is an alert or a coin lands heads.
-    score_index: int
-    scores_from: int
+    # From some ply on, no instruction before this one offers a cell, unless there is an alert or a coin lands heads.
+    usual_index: int
+    usual_from: int
+    usually_scores: bool  # whether that instruction is a `score`
 
 
 def most_lacking(programs: Sequence[Program]) -> int:
     """As `new_board` takes it: whether the rules need pairs, threats or neither."""
     if any(map(needs_pairs, programs)):
         return 2
-    if all(map(is_random_when_quiet, programs)):  # `_play_quietly` ends its games by their threats
+    if all(map(is_random_when_quiet, programs)) and any(map(_before_end, programs)):  # `play_by_threats` needs them
         return 1
     return int(any(each.op in (*_GATES, Op.MCTS) for program in programs for each in program.instructions))
 
@@ -83,19 +85,17 @@ def _end_of_nest(program: Program, nest: int) -> int:
     return levels.index(levels[nest], nest + 1)
 
 
-def _usual_score(program: Program) -> tuple[int, int]:
-    """A BoardPlayer's `score_index` and `scores_from`."""
-    cells, from_ply = program.game.cells, 0
-    for index, each in enumerate(_before_end(program)):
-        if each.level or each.op in _GATES or (each.nested and _is_random(program, each)):
+def _usual_start(program: Program) -> tuple[int, int]:
+    """A BoardPlayer's `usual_index` and `usual_from`."""
+    cells, from_ply, instructions = program.game.cells, 0, _before_end(program)
+    for index, each in enumerate(instructions):
+        if each.level or each.nested or each.op in _GATES:
             continue  # it has nothing to offer, unless its NEST applies
-        if each.op == Op.SCORE and not each.nested:
-            return index, from_ply
         if each.op != Op.NEST:
-            break
+            return index, from_ply
         if each.coin == NO_COIN:
             from_ply = max([from_ply, *(ply + 1 for ply in range(cells) if program.data[each.data + ply])])
-    return 0, cells
+    return len(instructions), from_ply
 
 
 def new_board_player(program: Program) -> BoardPlayer:
@@ -112,18 +112,19 @@ def new_board_player(program: Program) -> BoardPlayer:
     has_short_cuts = not program.game.has_gravity  # they take any open cell to be playable
     wins_by = first if has_short_cuts and first in (Op.WIN, Op.SCAN_WIN) else 0
     end = [each.op for each in program.instructions[len(instructions) :][:1]]
-    score_index, scores_from = _usual_score(program)
+    usual_index, usual_from = _usual_start(program)
     return BoardPlayer(
         length=len(instructions),
         ends_at_random=end == [Op.TIERS],
         ends_in_bot=end == [Op.BOT],
         instructions=integers(instructions),
-        data=integers(data),
+        data=integers(data + [0] * GROUP),  # `draw_open_cell` may read on past a tier
         coins=len(program.chances),
         chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
         wins_by=wins_by,
         blocks_by=second if wins_by and second in (Op.BLOCK, Op.SCAN_BLOCK) else 0,
         deals_when_quiet=has_short_cuts and is_random_when_quiet(program) and not needs_pairs(program),
-        score_index=score_index,
-        scores_from=scores_from,
+        usual_index=usual_index,
+        usual_from=usual_from,
+        usually_scores=usual_index < len(instructions) and instructions[usual_index].op == Op.SCORE,
     )

@@ -1,4 +1,4 @@
-"""The rules that score each cell and keep the best: liveliest, nearest, optimal and perfect."""
+"""The rules that score each cell and keep the best: liveliest, optimal and perfect."""
 
 from ttt_fast.game import EMPTY
 from ttt_fast.kernels.base.jit import inline, routine
@@ -7,32 +7,8 @@ from ttt_fast.kernels.base.pointers import Pointer, add_to_word, copy_items, loa
 from ttt_fast.kernels.base.words import wide_multiply
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, has_cell, keep_highest
-from ttt_fast.kernels.incremental.notes import LIVELIEST_READ, NEAREST_READ, SCORE_STRIDE, Notes
+from ttt_fast.kernels.incremental.notes import LIVELIEST_READ, SCORE_STRIDE, Notes
 from ttt_fast.kernels.layers.layout import Solved, best_places
-
-
-@inline
-def _unread_plies(board: Board, notes: Notes, cursor: int, ply: int, mover: int) -> range:
-    """The opponent's moves since the note was last brought up to date, which it is then taken to be."""
-    first = notes.cursors[cursor + mover]
-    notes.cursors[cursor + mover] = ply
-    return range(first + (mover_at(board, first) == mover), ply, 2)
-
-
-@inline
-def find_nearest(board: Board, notes: Notes, ply: int, given: Pointer, out: Pointer) -> None:
-    mover = mover_at(board, ply)
-    scores = notes.nearest + mover * SCORE_STRIDE
-    if not notes.cursors[NEAREST_READ + mover]:
-        margin = board.columns + 1  # the rows beyond the edges are added to as well, and must never carry into a cell
-        zero_items(scores + -margin, board.cells + 2 * margin)
-    for earlier in _unread_plies(board, notes, NEAREST_READ, ply, mover):
-        cell = board.moves[earlier]
-        beside = notes.beside[cell]
-        for row in range(-1, 2):
-            add_to_word(scores + (cell - 1 + row * board.columns), beside)
-    if not keep_highest(scores, given, board.words, out):
-        zero_items(out, board.words)
 
 
 @inline
@@ -59,10 +35,12 @@ def _spoil(board: Board, unspoiled: Pointer, scores: Pointer, step: int) -> None
 def find_liveliest(board: Board, notes: Notes, ply: int, given: Pointer, out: Pointer) -> None:
     mover = mover_at(board, ply)
     scores, unspoiled = notes.liveliest + mover * SCORE_STRIDE, notes.unspoiled + mover * board.slots
-    if not notes.cursors[LIVELIEST_READ + mover]:
+    read = notes.cursors[LIVELIEST_READ + mover]
+    notes.cursors[LIVELIEST_READ + mover] = ply
+    if not read:
         copy_items(notes.lines_at, scores, board.cells)
         copy_items(board.is_line, unspoiled, board.slots)
-    for earlier in _unread_plies(board, notes, LIVELIEST_READ, ply, mover):
+    for earlier in range(read + (mover_at(board, read) == mover), ply, 2):  # the opponent's moves since then
         cell = board.moves[earlier]
         first_slots, steps = (
             board.first_slots + DIRECTIONS * cell,

@@ -65,8 +65,8 @@ def add_cells_in_reach(board: Board, side: int, reach: int, cells: Pointer) -> N
 def find_quiet_attacks(board: Board, side: int, paired: Pointer, pairs_made: Pointer, out: Pointer) -> bool:
     """Sets `out` to the moves that make no threat, and might yet win in three. Returns whether there are any.
 
-    The side has no fork, and `paired` has the cells of its pairs. Whichever cell the opponent takes next, a fork must be
-    left. That needs four pairs, each of which is new or shares a cell with a new one. `pairs_made` is scratch.
+    The side has no fork, and `paired` has the cells of its pairs. Whichever cell the opponent takes next, a fork must
+    be left. That needs four pairs, each of which is new or shares a cell with a new one. `pairs_made` is scratch.
     """
     zero_items(pairs_made, board.cells)
     zero_items(out, board.words)
