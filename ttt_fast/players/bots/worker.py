@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.random  # here, or else each fork would spend most of its start on it
 
 from ttt_fast.errors import InputError
 from ttt_fast.players.bots.answers import CLOCK_BYTES, DUE, BotError, Question, Reply, new_clock
