@@ -139,13 +139,16 @@ def placed(run: Run, games: int, workers: Workers) -> tuple[Run, Workers]:
 
 
 def _tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
-    """Enough tasks to keep every worker busy, but none so short that its overhead shows.
+    """Tasks that shrink towards the end, so that the workers finish together, but never so far that overhead shows.
 
-    `runs` is how many such runs share the workers.
+    `runs` is how many such runs are still to be shared among the workers, with this one.
     """
-    wanted = 1 if workers.count == 1 else 4 * workers.count
-    size = max(power_of_two_within(len(games) * runs // wanted), run.loop.shortest_task)
-    return split(games, min(size, workers.most_batches * run.loop.batch))
+    later, longest = len(games) * (runs - 1), workers.most_batches * run.loop.batch
+    while games:
+        share = (len(games) + later) // (2 * workers.count) if workers.count > 1 else longest
+        size = min(max(power_of_two_within(share), run.loop.shortest_task), longest)
+        yield games[:size]
+        games = games[size:]
 
 
 def tally_games(run: Run, games: int, workers: Workers) -> Generator[Tally, None, None]:
@@ -177,7 +180,7 @@ def tally_runs(
         numbered: Iterable[tuple[int, tuple[Run, Workers]]],
     ) -> Iterator[tuple[Callable[[range], Tally], range]]:
         for number, (run, its_workers) in numbered:
-            for task in _tasks_of(run, games, its_workers, count):
+            for task in _tasks_of(run, games, its_workers, max(count - number, 1)):
                 owners.append((number, run))
                 yield run.tally_with_record if keep else run.tally, task
 
