@@ -55,8 +55,11 @@ def test_a_comparison_that_stops_early_makes_no_table():
 def test_what_a_file_draws_on_import_follows_the_seed():
     source = "import random\norder = random.sample(range(9), 9)\ndef choose(b): return min(b.open, key=order.index)"
     Path("bot.py").write_text(source)
-    first, again = (ttt_fast.simulate("bot.py:choose", "random", n=2000, seed=1, by="opening") for _ in range(2))
+    names, options = ("bot.py:choose", "./bot.py:choose"), {"n": 2000, "seed": 1}
+    first, again = (ttt_fast.simulate(name, "random", by="opening", **options) for name in names)
     assert first.groups == again.groups
+    first, again = (ttt_fast.sweep(name, "random", size=[3], sample=True, **options) for name in names)
+    assert first.rows[0].counts == again.rows[0].counts
 
 
 def test_a_stream_plays_a_tables_games_however_few():

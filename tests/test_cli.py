@@ -259,3 +259,5 @@ def test_a_path_that_was_taken_for_rules_gets_a_hint():
 def test_a_network_without_its_decorator_gets_a_hint():
     Path("net.py").write_text("def choose(boards): return boards.reshape(-1, 9).argmin(1)")
     assert "@ttt_fast.batch" in ttt("exact", "net.py:choose", status=2).stderr
+    Path("rows.py").write_text("def choose(board): return board.copy()")
+    assert "b.grid(" in ttt("exact", "rows.py:choose", status=2).stderr

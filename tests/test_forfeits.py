@@ -208,6 +208,17 @@ def test_a_program_has_as_long_to_start_as_a_file_has_to_load():
     assert ttt_fast.simulate("run:sh slow.sh", "last", forfeit=True, move_seconds=1, n=1).players[0].fault is None
 
 
+def test_a_program_that_starts_quickly_gets_no_long_wait_when_it_is_started_again(monkeypatch):
+    monkeypatch.setattr(conduct, "_LEAST_SECONDS_TO_LOAD", 1000)
+    Path("late.sh").write_text(
+        'while read board mover; do [ "$board" = ......... ] || { sleep 20; touch waited; }; echo 0; done'
+    )
+    result = ttt_fast.simulate(
+        "run:sh late.sh", "4, 5, last", forfeit=True, move_seconds=1, n=3, openings=["", "1 2", "2 1"]
+    )
+    assert result.players[0].forfeits == 3 and not Path("waited").exists()
+
+
 def test_a_large_class_within_few_open_files():
     for number in range(30):
         bot(f"a, b/{number}", FIRST)

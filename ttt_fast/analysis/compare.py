@@ -161,7 +161,7 @@ def _play_until_known(
     """When it looks depends only on the players, so a seed has one answer."""
     (a, b), most = players, sampler.games // 2
     warn_unless_all_are_played(sampler.openings, most)
-    certain = min(most, _FIRST_LOOK)  # no more may be played, so a bot's table must be worth making for so few
+    certain = min(most, _FIRST_LOOK)  # it may stop after these, so a bot's table must be worth making for so few
     runs = [
         sampler.run(start, a, b, sampler.seed, certain, keeps_first=True),
         sampler.run(start, b, a, other_seed(sampler.seed), certain, keeps_first=True),

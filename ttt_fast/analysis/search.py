@@ -19,6 +19,7 @@ from ttt_fast.game import Game, O, Size, X, read_sides
 from ttt_fast.graph.positions import Policy
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
+from ttt_fast.players.bots.loader import BotLoader
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import MustBeAskedError, Player
 from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch, Space
@@ -121,7 +122,9 @@ def search(
             f"{sampling[0]} samples its moves, so no list with it can be proved unbeatable. Give --against."
         )
     # A list is unbeatable just when it never loses to random play.
-    (opponent,) = players_of(start, "random" if against is None else against, out=out)
+    (opponent,) = players_of(
+        start, "random" if against is None else against, out=out, loader=BotLoader(seed=sampler.seed)
+    )
     with Stopwatch() as stopwatch, result_file(out, force, "strategies", start) as write, sampler:
         result = None
         if start.game.size == "3x3" and not sampling:

@@ -26,6 +26,7 @@ from ttt_fast.errors import InputError, TooLargeError, warn
 from ttt_fast.game import Position, read_size, usual_size
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
+from ttt_fast.players.bots.loader import BotLoader
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player
 from ttt_fast.stopwatch import Stopwatch
@@ -112,7 +113,8 @@ def sweep(
         rows: list[Row] = []
         for start in starts:
             with one_question():
-                matches = _matches(start, players_of(start, *strategies, out=out), sampler)
+                players = players_of(start, *strategies, out=out, loader=BotLoader(seed=sampler.seed))
+                matches = _matches(start, players, sampler)
             rows += (_row(values, start, match) for values, match in zip(combinations, matches, strict=True))
         is_sampled = any(row.counts for row in rows)
         result = Sweep(

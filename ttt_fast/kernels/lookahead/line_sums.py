@@ -66,7 +66,8 @@ def find_quiet_attacks(board: Board, side: int, paired: Pointer, pairs_made: Poi
     """Sets `out` to the moves that make no threat, and might yet win in three. Returns whether there are any.
 
     The side has no fork, and `paired` has the cells of its pairs. Whichever cell the opponent takes next, a fork must
-    be left. That needs four pairs, each of which is new or shares a cell with a new one. `pairs_made` is scratch.
+    be left. That needs four pairs, each of which is new or shares a cell with a new one: with three or fewer, one cell
+    breaks every fork. `pairs_made` is scratch.
     """
     zero_items(pairs_made, board.cells)
     zero_items(out, board.words)

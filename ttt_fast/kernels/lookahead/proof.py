@@ -175,7 +175,8 @@ def _list_moves(search: ProofSearch, depth: int, moves: int) -> int:
     attacking = frame[_ATTACKING]
     attacker = mover_at(board, frame[_PLY] + 1 - attacking)
     untried = search.untried + depth * board.words
-    if attacking and moves == 3:  # its probe has tried the threats, which `_examine` left in `untried`
+    if attacking and moves == 3:
+        # No move is forced, so `_examine` left the threats in `untried`. The probe, one level down, has tried those.
         if not find_quiet_attacks(board, attacker, untried, search.partners, search.scratch):
             return NO
         find_useful(search, depth, attacker, moves, moves - 1, untried)

@@ -24,6 +24,7 @@ Choices = tuple[Cells, Weights]  # the cells, ascending; and their weights, unle
 Answer = int | Choices  # one cell alone is a bare number, which is much quicker to make
 _SECONDS_BETWEEN_LOOKS = 0.02  # at whether the work is still wanted
 _MOST_LISTED = 100_000  # cells in one answer, with its repeats
+_OF_ARRAYS = ("shape", "reshape", "astype", "ndim", "dtype")
 _WANTED = (
     "It must return a cell number, a list of them, "
     "or {cell: weight} with weights that are finite, are not negative, and add up to more than 0"
@@ -190,7 +191,7 @@ def _advice_after_exception(function: Callable[..., Any], error: BaseException) 
             f"A bot is given only the board, and this one takes ({', '.join(needed)}). "
             f"Use `def choose(b): return {name}({arguments})`, with `b.grid()` for `b` if it wants a list of rows"
         )
-    if isinstance(error, AttributeError) and hasattr(np.ndarray, error.name or ""):
+    if isinstance(error, AttributeError) and isinstance(error.obj, Board) and error.name in _OF_ARRAYS:
         return "The board is one flat string. For an array of many boards, put the function under `@ttt_fast.batch`"
     is_about_text = any(word in str(error) for word in ("string", "'str'", "'Board'"))
     if is_about_text and isinstance(error, TypeError | IndexError | AttributeError):

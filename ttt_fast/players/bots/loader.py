@@ -1,5 +1,6 @@
 """Makes the player of a user's code, and decides where that code runs."""
 
+import os
 import pickle
 import random
 import secrets
@@ -62,7 +63,9 @@ class BotLoader:
     def _named(self, name: str, bot: BotName) -> PlayerMaker:
         """A module that the caller has imported may have been set up by it, so that one stays in this process."""
         if CAN_FORK and (bot.is_file or bot.source not in sys.modules or self.limits.are_timed):
-            workers = self._workers.setdefault(bot.run, self._question.copy().run(self._new_workers, bot.run))
+            workers = self._workers.setdefault(
+                bot.run, self._question.copy().run(self._new_workers, os.path.basename(bot.source))
+            )
             host = RemoteHost(name, bot, workers)
             if self.limits.are_timed or not host.loaded.is_jit:
                 return self._in_workers(name, host)
@@ -78,11 +81,12 @@ class BotLoader:
         except (pickle.PicklingError, TypeError) as error:
             advice = "give it as FILE.py:FUNCTION"
             raise InputError(f"the bot {name} cannot be sent to a worker process ({error}): {advice}") from None
-        return self.or_absent(name, lambda: self._in_workers(name, RemoteHost(name, code, self._new_workers((name,)))))
+        return self.or_absent(name, lambda: self._in_workers(name, RemoteHost(name, code, self._new_workers(name))))
 
     def program(self, name: str) -> PlayerMaker:
         limits = self.limits if self.limits.are_timed else Limits(move_seconds=program.MOST_SECONDS_A_MOVE)
-        host = partial(program.ProgramHost, name, partial(program.LineProgram, limits=limits), is_single=True)
+        start, to_load = partial(program.LineProgram, limits=limits), limits.seconds_to_load if limits.forfeit else 0
+        host = partial(program.ProgramHost, name, start, is_single=True, seconds_to_load=to_load)
         return self.or_absent(name, lambda: always(FunctionBot(name, host(), Habits(travels=True), limits)))
 
     def engine(self, name: str, game: Game) -> PlayerMaker:
@@ -92,8 +96,8 @@ class BotLoader:
         habits = Habits(is_thread_safe=True, travels=True, has_copies=True)
         return self.or_absent(name, lambda: always(EngineBot(name, host(), habits, limits)))
 
-    def _new_workers(self, run: tuple[str, ...]) -> Workers:
-        return Workers(self.limits, random.Random(f"{self._seed} {run}").getrandbits(63))
+    def _new_workers(self, name: str) -> Workers:
+        return Workers(self.limits, random.Random(f"{self._seed} {name}").getrandbits(63))
 
     def _in_workers(self, name: str, host: RemoteHost) -> PlayerMaker:
         if host.loaded.is_batch and not self.limits.are_timed:

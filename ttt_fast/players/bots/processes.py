@@ -163,7 +163,8 @@ class Pool(Generic[Process]):
 
     def _new_process(self) -> Process:
         """A large field has more bots than can all be kept."""
-        most = min(_MOST_IDLE, os.sysconf("SC_OPEN_MAX") // _FILES_FOR_A_PROCESS) if os.name == "posix" else _MOST_IDLE
+        most_files = os.sysconf("SC_OPEN_MAX") if os.name == "posix" else -1  # which means no limit
+        most = min(_MOST_IDLE, most_files // _FILES_FOR_A_PROCESS) if most_files > 0 else _MOST_IDLE
         if len(_idle) >= most or (len(_idle) > 1 and free_memory() < _LEAST_FREE_BYTES):
             for oldest in _taken(lambda token: True):
                 oldest.stop(is_polite=True)

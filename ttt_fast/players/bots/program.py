@@ -1,10 +1,12 @@
 """Runs a program in any language. It reads a line for each position, and prints a line of cells."""
 
+import math
 import os
 import re
 import shlex
 import subprocess
 import threading
+import time
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -51,7 +53,7 @@ class Program(BotProcess):
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         super().__init__(self._process.pid, new_clock(), limits)
-        self._extra_seconds: float = _SECONDS_TO_START
+        self._began, self.first_answer_after = time.monotonic(), math.inf  # seconds
 
     prefix: str  # of a strategy
 
@@ -59,13 +61,15 @@ class Program(BotProcess):
     def _move(self, board: Board) -> Any:
         """Raises a BotError for anything but an answer."""
 
-    def ask_each(self, name: str, question: Question) -> Reply:
+    def ask_each(self, name: str, question: Question, seconds_to_start: float) -> Reply:
         answers: list[Any] = []
 
         def move(board: Board) -> Any:
-            self._clock[DUE] += self._extra_seconds
-            self._extra_seconds = 0
-            return self._move(board)
+            if self.first_answer_after == math.inf:
+                self._clock[DUE] += seconds_to_start
+            answer = self._move(board)
+            self.first_answer_after = min(self.first_answer_after, time.monotonic() - self._began)
+            return answer
 
         def talk() -> None:
             for answer in answers_of(move, question, self._clock):
@@ -122,11 +126,6 @@ class Program(BotProcess):
 class LineProgram(Program):
     prefix, advice_when_late = "run:", "It must end its line, and flush its output"
 
-    def __init__(self, words: list[str], folder: str, limits: Limits) -> None:
-        super().__init__(words, folder, limits)
-        if limits.forfeit:  # only its first answer shows that it has loaded
-            self._extra_seconds = limits.seconds_to_load
-
     def _move(self, board: Board) -> int | list[int]:
         self._send(f"{board} {board.turn}\n")
         line = b""
@@ -148,7 +147,10 @@ class LineProgram(Program):
 class ProgramHost:
     """As a `Host`. It can be pickled, for a machine that has the same program and working folder."""
 
-    def __init__(self, name: str, start: Callable[[list[str], str], Program], is_single: bool) -> None:
+    def __init__(
+        self, name: str, start: Callable[[list[str], str], Program], is_single: bool, seconds_to_load: float = 0
+    ) -> None:
+        """A program's first move gets `seconds_to_load` more, until it is known to need less."""
         prefix, _, command = name.partition(":")
         try:
             words = shlex.split(command, posix=os.name == "posix")
@@ -157,20 +159,24 @@ class ProgramHost:
         if not words:
             raise InputError(f"name the program to run, as in {prefix}:./bot")
         self.files = [Path(word) for word in words if os.path.isfile(word)]
-        self.__setstate__((name, partial(start, words, os.getcwd()), is_single))
+        self.__setstate__(
+            (name, partial(start, words, os.getcwd()), is_single, max(seconds_to_load, _SECONDS_TO_START))
+        )
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._recipe
 
     def __setstate__(self, recipe: tuple[Any, ...]) -> None:
-        self._recipe, (self._name, start, is_single) = recipe, recipe
+        self._recipe, (self._name, start, is_single, self._seconds_to_start) = recipe, recipe
         self._pool = Pool[Program](start, is_single)
         with self._pool.lent():  # so that one which cannot start is known at once
             pass
 
     def ask_each(self, question: Question) -> Reply:
         with self._pool.lent() as program:
-            return program.ask_each(self._name, question)
+            reply = program.ask_each(self._name, question, self._seconds_to_start)
+            self._seconds_to_start = min(self._seconds_to_start, program.first_answer_after + _SECONDS_TO_START)
+            return reply
 
     def find_generators(self) -> int:
         return 0

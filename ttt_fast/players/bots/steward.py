@@ -13,7 +13,7 @@ from ttt_fast.players.conduct import FORFEIT, Conduct, Fault, Limits
 
 # A board on which a bot has only ever failed is given up, once its strikes reach the most.
 _MOST_STRIKES, _FOR_A_CRASH, _FOR_A_SAMPLERS_TIME_OUT = 6, 1, 3
-# A bot that crashes by chance on more boards than this is seen to sample. For any other, one strike is then enough.
+# Once a bot has failed on more boards than this and is not seen to sample, one crash gives a board up.
 _FEW_BOARDS = 32
 # Each time-out after the first divides the bot's time, but leaves it several times that of its slowest answer.
 _CUT, _LEAST_SECONDS = 4, 0.025

@@ -128,7 +128,7 @@ def _groups(result: Simulation | Exact, goal: str, pooled: bool = False) -> Line
     yield from ["", f"Openings, ranked by {ratings.ranked_by}. {leaders}", "", *ratings_grid(ratings)]
     yield from ["", *rates_table(ranked, result.board, result.variant)]
     if untried := _untried(result):
-        yield f"{counted(untried, 'other opening')} never came up. `ttt best --play` rates every move."
+        yield f"{counted(untried, 'other opening')} never came up. `ttt best --play STRATEGY` rates every move."
 
 
 def _untried(result: Simulation | Exact) -> int:
