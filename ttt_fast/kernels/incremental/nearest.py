@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from ttt_fast.game import MAX_SIDE, Game
 from ttt_fast.kernels.base.jit import inline
-from ttt_fast.kernels.base.pointers import Pointer, aligned, struct, zero_items
+from ttt_fast.kernels.base.pointers import Pointer, aligned, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, unlikely
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import GROUP, intersect, padded_words
@@ -33,9 +33,10 @@ class Nearness(NamedTuple):
     taken: Pointer  # a set of cells. It is written a group at a time, since it is read so, and `board.open` is not.
 
 
-def new_nearness(game: Game) -> Nearness:
+def new_nearness(game: Game, is_used: bool) -> Nearness:
+    """A large board's stamps take milliseconds to make, so they are left out unless a rule reads them."""
     return Nearness(
-        stamps=_stamps(game.rows, game.columns),
+        stamps=_stamps(game.rows, game.columns) if is_used else zeros(1),
         levels=Pointer(aligned(np.zeros(2 * _SIDE, np.int64))),
         taken=Pointer(aligned(np.zeros(_SET, np.int64))),
     )

@@ -21,6 +21,7 @@ from ttt_fast.kernels.incremental.player import gates_of
 from ttt_fast.kernels.incremental.scorer import Scorer, new_scorer
 from ttt_fast.rules.program import LEVELS, Program
 from ttt_fast.rules.score import potential_weights
+from ttt_fast.rules.vocabulary import Op
 
 # Each of these cursors is followed by the other side's.
 FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, BOT_SEEDED, HABIT = range(0, 16, 2)
@@ -94,7 +95,7 @@ def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Seque
         links=zeros(8 * (board.slots + 1), np.int16),
         suspects=zeros(4 * board.slots, np.int16),
         live_pairs=zeros(2 * board.slots, np.int16),
-        nearness=new_nearness(game),
+        nearness=new_nearness(game, any(each.op == Op.NEAREST for own in programs for each in own.instructions)),
         lines_at=_lines_at(game),
         liveliest=Pointer(scores[SCORE_STRIDE:]),
         unspoiled=zeros(2 * board.slots, np.int8),
