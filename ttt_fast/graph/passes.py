@@ -6,6 +6,7 @@ chance of reaching it. A backward pass is retrograde analysis: it gives each pos
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -245,15 +246,22 @@ def values_at(slots: NDArray[np.int32], layer: Array) -> Array:
 def _weights_of(
     movers: dict[Policy, list[int]], positions: Positions, numbers: Numbers, mass: Array
 ) -> dict[Policy, Array]:
-    """`movers` has each policy's matches. Those that run in processes of their own are asked side by side."""
+    """`movers` has each policy's matches. Those that run in different processes are asked side by side.
+
+    Those that share processes are asked in turn, so that their file is not run a second time.
+    """
 
     def ask(policy: Policy) -> Array:
         return _weights_where(policy, positions, numbers, mass[movers[policy]])
 
-    apart, found = [policy for policy in movers if policy.runs_apart], {}
+    apart, found = defaultdict[object, list[Policy]](list), dict[Policy, Array]()
+    for policy in movers:
+        if policy.runs_in:
+            apart[policy.runs_in].append(policy)
     if len(apart) > 1:
         with progress.hidden():
-            found = dict(zip(apart, on_threads(thread_count(), ask, apart), strict=True))
+            for asked in on_threads(thread_count(), lambda group: {each: ask(each) for each in group}, apart.values()):
+                found |= asked
     return {policy: found[policy] if policy in found else ask(policy) for policy in movers}
 
 

@@ -178,7 +178,7 @@ class Policy(ABC):
     name: str
     symmetric = False  # whether turning or mirroring a position turns its moves in the same way
     calls_python = False  # whether it runs a user's code, and so must be asked from one thread
-    runs_apart = False  # whether that code is in another process, so that other policies can be asked meanwhile
+    runs_in: object = None  # the other processes that hold that code, if any. Others can be asked while they work.
     may_forfeit = False  # whether a position's chances may add up to less than 1. The rest is that of a forfeit.
     is_uniform = False  # whether it is known to give all open cells the same chance
     most_asked: float = math.inf  # positions

@@ -180,7 +180,7 @@ class PolicyPlayer(Player, Policy):
     def ask_like(self, policy: Policy) -> None:
         """For a player that passes its questions on to `policy`."""
         self.calls_python, self.is_uniform = policy.calls_python, policy.is_uniform
-        self.runs_apart, self.may_forfeit = policy.runs_apart, policy.may_forfeit
+        self.runs_in, self.may_forfeit = policy.runs_in, policy.may_forfeit
 
 
 class Absentee(PolicyPlayer):

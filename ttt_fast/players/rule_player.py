@@ -87,7 +87,7 @@ class RulesThenBot(RulePlayer):
         self._bot, self._rules_alone = bot, compile_rules(rules, start.game, must_move=False)
         self.symmetric, self.habits = self.symmetric and bot.symmetric, bot.habits
         if policy := bot.policy:
-            self.calls_python, self.runs_apart = policy.calls_python, policy.runs_apart
+            self.calls_python, self.runs_in = policy.calls_python, policy.runs_in
             self.may_forfeit = policy.may_forfeit
         compiled_bot = bot.compiled and bot.compiled.bot
         self._with_bot = Compiled.from_rules(rules, start, compiled_bot) if compiled_bot else None

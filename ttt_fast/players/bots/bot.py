@@ -24,6 +24,10 @@ class AnyHost(Protocol):
     @property
     def files(self) -> list[Path]: ...
 
+    @property
+    def processes(self) -> object:
+        """The same for all the hosts that share them, and None for this process."""
+
     def find_generators(self) -> int: ...
 
 
@@ -34,7 +38,7 @@ class Bot(PolicyPlayer):
 
     def __init__(self, name: str, host: AnyHost, habits: Habits) -> None:
         self.name, self._any_host, self.habits = name, host, habits
-        self.runs_apart = habits.travels
+        self.runs_in = host.processes
         self._check, self._generators = SamplingCheck(name), 0
 
     @property

@@ -17,6 +17,8 @@ from ttt_fast.players.bots.home import Home, describe
 
 
 class Host:
+    processes = None
+
     def __init__(self, function: Callable[[Any], Any], home: Home | None = None, clock: Clock = None) -> None:
         self._function, self._home, self._clock = function, home or Home(), clock or new_clock()
         self._own: list[Any] = []

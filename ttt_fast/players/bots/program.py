@@ -163,6 +163,10 @@ class ProgramHost:
             (name, partial(start, words, os.getcwd()), is_single, max(seconds_to_load, _SECONDS_TO_START))
         )
 
+    @property
+    def processes(self) -> "ProgramHost":
+        return self
+
     def __getstate__(self) -> tuple[Any, ...]:
         return self._recipe
 

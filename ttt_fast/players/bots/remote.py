@@ -127,6 +127,10 @@ class RemoteHost:
         self.loaded: Loaded = self._call(lambda process: process.bots[self._number])
         self.files = self.loaded.files
 
+    @property
+    def processes(self) -> Workers:
+        return self._workers
+
     def _enrol(self) -> None:
         self._number = next(_numbers)
         self._workers.bots[self._number] = self
