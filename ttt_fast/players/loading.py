@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from types import MethodType
@@ -83,8 +82,12 @@ def read_strategy(
         return loader.function(name, strategy)
     reader = partial(_read_text, name, like=like, many_starts=many_starts, loader=loader)
     if not name.startswith("@"):
-        with _hinting_at_a_path(name):
+        try:
             return reader(strategy, [])
+        except InputError as error:
+            if is_rules(name) and os.path.exists(name):
+                raise InputError(f"{error}\n{_hint_at_path(name)}") from None
+            raise
 
     def read_file() -> PlayerMaker:
         text = read_text(path := local_path(name[1:]), MAX_RULE_TEXT)
@@ -96,18 +99,12 @@ def read_strategy(
     return loader.or_absent(name, read_file)
 
 
-@contextmanager
-def _hinting_at_a_path(text: str) -> Iterator[None]:
+def _hint_at_path(path: str) -> str:
     """For the name of a file or folder that was taken for rules."""
-    try:
-        yield
-    except InputError as error:
-        if not (is_rules(text) and os.path.exists(text)):
-            raise
-        folder = f'a tournament enters the bots in a folder as "{os.path.join(text, "*.py")}:choose"'
-        raise InputError(
-            f"{error}\nOr {folder if os.path.isdir(text) else f'give a file of rules as @{text}'}"
-        ) from None
+    if os.path.isdir(path):
+        pattern = os.path.join(path, "*.py")
+        return f'Or a tournament enters the bots in a folder as "{pattern}:choose"'
+    return f"Or give a file of rules as @{path}"
 
 
 def _read_text(
