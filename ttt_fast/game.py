@@ -107,6 +107,25 @@ class Game:
         return tuple(map(mask_of, self.lines))
 
     @lazy
+    def _first_cells(self) -> dict[int, int]:
+        """For each step from one cell of a line to the next, a bitboard of the cells at which such lines begin."""
+        found: dict[int, int] = {}
+        for first, second, *_ in self.lines:
+            found[second - first] = found.get(second - first, 0) | (1 << first)
+        return found
+
+    def has_line(self, marks: int) -> bool:
+        """Whether that bitboard holds all the cells of some line."""
+        if marks.bit_count() < self.k:
+            return False
+        for step, firsts in self._first_cells.items():
+            for distance in range(0, self.k * step, step):
+                firsts &= marks >> distance
+            if firsts:
+                return True
+        return False
+
+    @lazy
     def lines_through(self) -> tuple[Cells, ...]:
         """For each cell, the numbers of its lines."""
         through: list[list[int]] = [[] for _ in range(self.cells)]
@@ -221,9 +240,9 @@ class Position:
     def result(self) -> str | None:
         """One of OUTCOMES, or None while the game goes on."""
         for side in (X, O):
-            if self.whole_lines(side):
+            if self.game.has_line(self.marks[side]):
                 return OUTCOMES[self.game.line_outcomes[side]]
-        return None if self.open_cells else "draw"
+        return None if self.ply < self.game.cells else "draw"
 
     def whole_lines(self, side: int) -> list[int]:
         """The lines that `side` has completed, as bitboards."""
@@ -240,11 +259,11 @@ class Position:
             raise InputError(f"cell {cell} is played after the game is over")
         if not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell}: cells are numbered 0 to {self.game.cells - 1}")
-        if cell not in self.legal_moves:
-            raise InputError(
-                f"cell {cell} {'has an open cell below it' if cell in self.open_cells else 'is already taken'}"
-            )
         x, o = self.marks
+        if ((x | o) >> cell) & 1:
+            raise InputError(f"cell {cell} is already taken")
+        if self.game.has_gravity and cell not in self.legal_moves:
+            raise InputError(f"cell {cell} has an open cell below it")
         return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o))
 
     def open_lines(self, side: int) -> list[int]:

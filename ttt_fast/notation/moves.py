@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -94,6 +95,9 @@ def read_move(value: Any) -> Move:
     return Move(text, tuple(map(int, re.findall("[0-9]+", text))))
 
 
+_read_text = lru_cache(4096)(read_move)  # a file of games has the same few moves over and over
+
+
 def move_texts(text: str) -> list[str]:
     """Splits a game into its moves, for `read_move`. Round numbers, comments and a final result are left out."""
     if _PLAIN_CELLS.fullmatch(text):
@@ -175,7 +179,7 @@ def _ends_in_a_result(tokens: list[str], is_numbered: bool) -> bool:
 
 
 def play_move(position: Position, move: Move, one_based: bool = False) -> Position:
-    if move.mark not in ("", position.turn):
+    if move.mark and move.mark != position.turn:
         raise InputError(f"{move.text} is {move.mark.upper()}'s move, and it is {position.turn.upper()}'s turn")
     return position.play(move.cell(position.game, one_based))
 
@@ -251,7 +255,8 @@ def _positions(start: Position, moves: str | Sequence[Any], one_based: bool) -> 
     positions = [start]
     for number, move in enumerate(moves, 1):
         try:
-            written = read_move(move.tolist() if hasattr(move, "tolist") else move)
+            value = move.tolist() if hasattr(move, "tolist") else move
+            written = _read_text(value) if isinstance(value, str) else read_move(value)
             positions.append(play_move(positions[-1], written, one_based))
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
