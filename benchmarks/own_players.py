@@ -46,20 +46,20 @@ def plain_loop(size: str, games: int) -> float:
     return games / timed(lambda: [play_one() for _ in range(games)])
 
 
-def whole_call(bot: Any, size: str, games: int, **options: Any) -> float:
+def whole_call(bot: Any, size: str, games: int) -> float:
     """With the time that it takes to find that the bot samples, or to tabulate it."""
-    return games / timed(partial(ttt_fast.simulate, bot, size=size, n=games, threads=1, **options))
+    return games / timed(partial(ttt_fast.simulate, bot, size=size, n=games, threads=1))
 
 
 def players() -> Iterator[Row]:
     for size, games in (("3x3", 100_000), ("15x15", 2000)):
         ours, theirs = rates_in_turn(5, partial(whole_call, random_bot, size, games), partial(plain_loop, size, games))
         yield faster(f"a bot that picks at random, {size}", ours, "a plain loop around it", theirs)
-    for size, games, options in (("3x3", 100_000, {}), ("3x3", 100_000, {"stream": "asked-v1"}), ("9x9", 5000, {})):
+    for size, games in (("3x3", 100_000), ("9x9", 5000)):
         ours, theirs = rates_in_turn(
-            5, partial(whole_call, uniform, size, 20 * games, **options), partial(whole_call, random_bot, size, games)
+            5, partial(whole_call, uniform, size, 20 * games), partial(whole_call, random_bot, size, games)
         )
-        yield faster(f"a batch player, {size}{', not tabulated' * bool(options)}", ours, "that bot", theirs)
+        yield faster(f"a batch player, {size}", ours, "that bot", theirs)
     ours, theirs = rates_in_turn(
         3, partial(whole_call, uniform, "9x9", 50_000), partial(speed, "random", 10**6, size="9x9")
     )

@@ -5,12 +5,15 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from harness import Row, baseline, faster, rates_in_turn
+from harness import Row, baseline, faster, rates_in_turn, timed
 from matplotlib.figure import Figure
 from peers import open_spiel
 from playing import c_speed, speed
 
+from ttt_fast.game import Position, new_game
+from ttt_fast.players.loading import players_of
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
+from ttt_fast.simulation.run import Run
 
 SIDES = range(3, 27)
 ROUNDS, SECONDS = 25, 0.04  # many short rounds, so that each side gets some while the host is quiet
@@ -88,13 +91,18 @@ def rows() -> Iterator[Row]:
             )
 
 
+def on_loop(kind: type[BoardLoop | PlaneLoop], strategy: str, side: int) -> Callable[[], float]:
+    start = Position(new_game((side, side)))
+    loop = kind(start, [player.compiled for player in players_of(start, strategy, strategy)])
+    return lasting(lambda games: games / timed(partial(Run(start, loop, seed=1).tally, range(games))), 4096)
+
+
 def crossover() -> Iterator[Row]:
     """The incremental loop beside the bit-sliced one."""
-    for strategy, sides in (("win, block", (11, 12)), ("expert", (11, 12)), ("win, block, nearest", (14, 15))):
-        for side in sides:
-            loops = (
-                lasting(partial(speed, strategy, size=side, stream=each.stream), 4096)
-                for each in (BoardLoop, PlaneLoop)
+    sides = {"win, block": 10, "expert": 10, "win, block, nearest": 11, "win, block, liveliest": 14}
+    for strategy, smaller in sides.items():
+        for side in (smaller, smaller + 1):
+            incremental, planes = rates_in_turn(
+                ROUNDS, *(on_loop(each, strategy, side) for each in (BoardLoop, PlaneLoop))
             )
-            incremental, planes = rates_in_turn(ROUNDS, *loops)
             yield faster(f"`{strategy}`, {side}x{side}, incremental", incremental, "bit-sliced", planes)

@@ -9,13 +9,18 @@ import sys
 import time
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow.parquet as pq
 from forked import run_forked
 
+import ttt_fast
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import PolicyPlayer
+from ttt_fast.simulation import run
+from ttt_fast.simulation.asking import AskingLoop
+from ttt_fast.simulation.loops import BoardLoop
 
 ROOT = Path(__file__).parents[1]
 TTT = [sys.executable, "-m", "ttt_fast"]
@@ -49,6 +54,20 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(0.01)
+
+
+def simulate_on(loop, *players, **options):
+    """With that kind of game loop, or with None the usual one."""
+    if loop is None:
+        return ttt_fast.simulate(*players, **options)
+    with (
+        patch.object(BoardLoop, "beats_planes", return_value=loop is BoardLoop),
+        patch.object(run, "compile_match", (lambda *_, **__: None) if loop is AskingLoop else run.compile_match),
+        patch.object(loop, "play", autospec=True, side_effect=loop.play) as play,
+    ):
+        result = ttt_fast.simulate(*players, **options)
+    assert play.called
+    return result
 
 
 def read_position(board=None, size=None, k=None, first=None, moves=None, marks=None, variant=None):

@@ -12,19 +12,19 @@ import naive
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import assert_near, footer, games_in, read_position, ttt_json
+from helpers import assert_near, games_in, read_position, simulate_on
 from test_rules import COMPOUND
 
 import ttt_fast
-from ttt_fast import InputError
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.board.board import make, new_board, set_up, take_back
+from ttt_fast.players.loading import players_of
 from ttt_fast.rules.vocabulary import NAMED, RULES
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
+from ttt_fast.simulation.run import new_run
 
-ON_BOARD, ON_PLANES = BoardLoop.stream, PlaneLoop.stream
 ANY_BOARD = [name for name, rule in RULES.items() if not rule.only_3x3 and not rule.needs_solution]
-simulate = partial(ttt_fast.simulate, stream=ON_BOARD, seed=1, threads=1)
+simulate = partial(simulate_on, BoardLoop, seed=1, threads=1)
 
 
 def assert_plays_as_its_twin(text, state):
@@ -90,7 +90,7 @@ def test_whole_games_approach_the_exact_lengths(x, o, board):
 @pytest.mark.parametrize(("x", "o"), MATCHES)
 def test_both_loops_give_the_same_rates_on_a_large_board(x, o):
     games, means = 20_000, []
-    runs = [simulate(x, o, size="11x13", n=games, by="length", stream=stream) for stream in (ON_BOARD, ON_PLANES)]
+    runs = [simulate_on(loop, x, o, size="11x13", n=games, by="length", seed=1) for loop in (BoardLoop, PlaneLoop)]
     for run in runs:
         mean = sum(group.length * group.share for group in run.groups)
         means.append((mean, sum((group.length - mean) ** 2 * group.share for group in run.groups) / games))
@@ -120,25 +120,28 @@ def test_a_seed_gives_the_same_games_however_they_are_played():
     whole = pq.read_table("one.parquet")
     assert pq.read_table("parts").equals(whole)
     assert pq.read_table("short.parquet").equals(whole[:7])
-    assert footer("one.parquet")["stream"] == ON_BOARD
     pq.write_table(whole, "plain.parquet")  # without our footer, so that every game is replayed
     assert sum(move.games for move in ttt_fast.best(games="plain.parquet", size="26x26").moves) == 20_000
 
 
-def test_a_stream_is_chosen_by_name():
-    arguments = "simulate", "win, block", "--size", "15x15", "-n", "2k", "--seed", "1", "--stream"
-    named = {stream: ttt_json(*arguments, stream)["counts"]["x"] for stream in (ON_BOARD, ON_PLANES)}
-    assert named[ON_PLANES] != named[ON_BOARD] == ttt_json(*arguments[:-1])["counts"]["x"]
-    match = ttt_fast.tournament("win, block", size="15x15", n="2k", seed=1, stream=ON_PLANES).matches[0]
-    assert match.counts.x == named[ON_PLANES]
-    with pytest.raises(InputError, match=f"must be one of {ON_PLANES}, asked-v1, asked-v2, not '{ON_BOARD}'"):
-        simulate(lambda board: board.index("."))
-
-
-def test_resume_refuses_to_mix_streams():
-    ttt_fast.simulate(size="15x15", n=10, out="games", stream=ON_PLANES)
-    with pytest.raises(InputError, match="the random stream is"):
-        ttt_fast.simulate(size="15x15", n=10, out="games", resume=True, stream=ON_BOARD)
+@pytest.mark.parametrize(
+    ("text", "board", "loop"),
+    [
+        ("win, block", {"size": "10x10"}, PlaneLoop),
+        ("win, block", {"size": "11x11"}, BoardLoop),
+        ("expert", {"size": "11x11"}, BoardLoop),
+        ("win, block, nearest", {"size": "14x14"}, BoardLoop),
+        ("weighted", {"size": "14x14"}, BoardLoop),
+        ("win, block, liveliest", {"size": "14x14"}, PlaneLoop),
+        ("10%: random, weighted", {"size": "14x14"}, PlaneLoop),
+        ("nearest(edge)", {"size": "14x14"}, PlaneLoop),
+        ("win, block", {"size": "14x14", "variant": "gravity"}, PlaneLoop),
+        ("win, block, liveliest", {"size": "15x15"}, BoardLoop),
+    ],
+)
+def test_the_faster_loop_is_chosen(text, board, loop):
+    start = read_position(**board)
+    assert type(new_run(start, *players_of(start, text, text), seed=1).loop) is loop
 
 
 def test_a_small_board_compiles_nothing_of_this():

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ttt
+from helpers import footer, ttt
 
 import ttt_fast
 from ttt_fast.players import book, tabulation
@@ -25,7 +25,6 @@ def capped():
         ("simulate --threads 5000", "1,024"),
         ("simulate --size 8x8 -n 1B --distinct", "GB of memory"),
         ("simulate optimal --size 5x5", "at most 20 open cells"),
-        ("simulate bot.py:choose random --size 15x15 --stream sfc64x4-1024-v1", "1,000,000 positions"),
         ("sweep {p}%:win --set p=0:100:0.001", "at most 10,000"),
         ("simulate @long.txt", "10,000 characters"),
         ("exact --size 5x5", "ttt simulate"),
@@ -64,7 +63,7 @@ def test_too_many_recorded_moves_for_a_player(monkeypatch):
         ttt_fast.exact("games:games")
 
 
-def test_too_many_positions_for_the_opponent_of_a_bot(monkeypatch):
+def test_a_bot_whose_opponent_meets_too_many_positions_is_asked_as_the_games_go(monkeypatch):
     monkeypatch.setattr(tabulation, "MAX_LAYER", 20)
-    with pytest.raises(ttt_fast.TooLargeError, match="opponent can meet"):
-        ttt_fast.simulate(lambda board: board.index("."), "random", stream="sfc64x4-1024-v1")
+    ttt_fast.simulate(lambda board: board.index("."), "random", n=100, out="games.parquet")
+    assert footer("games.parquet")["x_plays"].startswith("asked")

@@ -1,5 +1,7 @@
 """Games that begin with the openings of a file."""
 
+import random
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,7 @@ from helpers import assert_near, games_in, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
+from ttt_fast.simulation import loops
 
 OPENINGS = [(4,), (0, 4), (1, 0, 8)]
 
@@ -28,6 +31,37 @@ def test_each_is_played_in_its_turn_and_the_odds_are_their_mean(x):
     exact = ttt_fast.compare(x, "win", openings=OPENINGS)
     assert (exact.method, exact.listed_openings) == ("exact", 3)
     assert exact.matches[0].rates == pytest.approx(mean)
+
+
+@pytest.mark.parametrize(
+    "x", ["random", "win, block", "intermediate", "expert", "win, block, nearest", "liveliest", "potential", "perfect"]
+)
+@pytest.mark.parametrize("board", [{}, {"first": "o"}, {"variant": "misere"}, {"variant": "gravity"}])
+def test_play_goes_on_from_each_as_it_does_from_that_position(x, board):
+    """They leave no threat, one for either side, and two."""
+    board, listed = board | {"size": "3x4", "k": 3}, [(), (8, 11, 9), (8, 11, 9, 7), (9, 5, 10), (8, 9, 4, 10)]
+    played = ttt_fast.simulate(x, openings=listed, n=50_000, by="length", **board)
+    shares = Counter()
+    for moves in listed:
+        for group in ttt_fast.exact(x, moves=moves, by="length", **board).groups:
+            shares[len(moves) + group.length] += group.share / len(listed)
+    assert {group.length for group in played.groups} <= shares.keys()
+    assert [group.share for group in played.groups] == pytest.approx(
+        [shares[group.length] for group in played.groups], abs=0.01
+    )
+
+
+def test_a_long_list_takes_no_more_calls_of_the_kernel_than_random_openings(monkeypatch):
+    chance, calls, play_games = random.Random(1), [], loops.play_games
+    listed = [tuple(chance.sample(range(225), 4)) for _ in range(1000)]
+    monkeypatch.setattr(loops, "play_games", lambda *arguments: calls.append(play_games(*arguments)))
+    ttt_fast.simulate("expert", size="15x15", n=2000, threads=1, openings=4, out="random.parquet")
+    usual = len(calls)
+    ttt_fast.simulate("expert", size="15x15", n=2000, threads=1, openings=listed, out="games.parquet")
+    assert len(calls) == 2 * usual
+    games = [moves for moves, _ in games_in("games.parquet")]
+    assert [moves[:4] for moves in games] == 2 * listed
+    assert len(set(games)) > 1500
 
 
 @pytest.mark.parametrize("command", ["compare", "tournament"])

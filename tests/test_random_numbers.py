@@ -1,4 +1,4 @@
-"""The random stream, judged by the games that it gives. Every seed is fixed."""
+"""The random numbers, judged by the games that they give. Every seed is fixed."""
 
 import math
 

@@ -161,13 +161,9 @@ def test_an_incomplete_or_mixed_folder_is_pointed_out():
     assert "mixes 2 runs" in ttt("exact", "games:games").stderr
 
 
-def test_format_version_1_opens_and_its_seed_gives_the_same_games():
+def test_format_version_1_opens():
+    assert footer(VERSION_1)["format"] == 1
     assert replies(VERSION_1, "X........") == counted(games_in(VERSION_1), naive.State().play(0))
-    said = footer(VERSION_1)
-    ttt_fast.simulate(said["x"], said["o"], n=said["games"], seed=said["seed"], out="again.parquet")
-    assert said["format"] == 1
-    assert footer("again.parquet")["stream"] == said["stream"]
-    assert games_in("again.parquet") == games_in(VERSION_1)
 
 
 def test_a_later_format_is_refused():

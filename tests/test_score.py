@@ -7,7 +7,7 @@ from pathlib import Path
 
 import naive
 import pytest
-from helpers import assert_near, games_in
+from helpers import assert_near, games_in, simulate_on
 from test_rules import assert_agrees
 
 import ttt_fast
@@ -15,6 +15,8 @@ from ttt_fast import InputError
 from ttt_fast.game import Game
 from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.rules.parser import parse
+from ttt_fast.simulation.asking import AskingLoop
+from ttt_fast.simulation.loops import BoardLoop
 
 GAMES = [(3, 3, 3), (3, 3, 2), (3, 9, 3), (6, 5, 4), (9, 9, 5), (8, 8, 5), (4, 13, 7), (15, 15, 5), (26, 3, 12)]
 
@@ -79,12 +81,12 @@ def test_equal_sums_tie_exactly():
     assert [group.cell for group in groups] == [0, 1]
 
 
-@pytest.mark.parametrize("stream", [None, "asked-v1"])
-def test_a_temperature_samples_by_the_exponential_of_the_score(stream):
+@pytest.mark.parametrize("loop", [BoardLoop, AskingLoop])
+def test_a_temperature_samples_by_the_exponential_of_the_score(loop):
     strategy = "score[mine0=1.5 0=-2 temperature=2](not(8))"
     terms = parse(strategy, Game(3, 3, 3)).items[0].score.terms
     weights = {cell: math.exp(naive.score(terms, naive.State(), cell) / 2) for cell in range(8)}
-    groups = ttt_fast.simulate(strategy, "random", n=50_000, by="opening", stream=stream).groups
+    groups = simulate_on(loop, strategy, "random", n=50_000, by="opening").groups
     expected = {cell: weight / sum(weights.values()) for cell, weight in weights.items()}
     assert {group.cell: group.share for group in groups} == pytest.approx(expected, abs=0.01)
     with pytest.raises(InputError, match="samples its moves"):

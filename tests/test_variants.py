@@ -12,7 +12,7 @@ import naive
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, assert_near, footer, games_in, read_position, ttt, ttt_json
+from helpers import ROOT, assert_near, footer, games_in, read_position, simulate_on, ttt, ttt_json
 from test_reachable import on_both  # noqa: F401
 
 import ttt_fast
@@ -22,9 +22,10 @@ from ttt_fast.graph.positions import Positions
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import policies_of
 from ttt_fast.rules.vocabulary import RULES
+from ttt_fast.simulation.asking import AskingLoop
+from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 from ttt_fast.solving.perfect_play import solver_for
 
-STREAMS = ["sfc64x4-1024-v1", "romu-game-v1", "asked-v1"]
 FALLING, LOSING = naive.State.empty(3, 4, 3, variant="gravity"), naive.State.empty(variant="misere")
 SMALL = pytest.mark.parametrize("state", [FALLING, LOSING], ids=lambda state: state.variant)
 LISTS = [name for name, rule in RULES.items() if not rule.only_3x3 and not rule.needs_solution]
@@ -102,12 +103,12 @@ def test_mcts_plays_the_variant(state):
 
 
 @SMALL
-@pytest.mark.parametrize("stream", STREAMS)
+@pytest.mark.parametrize("loop", [PlaneLoop, BoardLoop, AskingLoop])
 @pytest.mark.parametrize(
     ("x", "o"), [("random", "random"), ("win, block", "intermediate"), ("not(win)", "center, corner")]
 )
-def test_games(state, stream, x, o):
-    found = ttt_fast.simulate(x, o, n=20_000, stream=stream, out="games.parquet", **state.options)
+def test_games(state, loop, x, o):
+    found = simulate_on(loop, x, o, n=20_000, out="games.parquet", **state.options)
     assert_near(found, naive.odds(x, o, state))
     assert_legal(state, games_in("games.parquet", every=100))
     assert (found.variant, footer("games.parquet")["variant"], footer("games.parquet")["format"]) == (
@@ -300,9 +301,9 @@ def by_columns(boards):
     return np.tile(np.arange(1.0, 5), (len(boards), 1))
 
 
-@pytest.mark.parametrize("stream", [None, "asked-v1"])
+@pytest.mark.parametrize("loop", [None, AskingLoop])
 @pytest.mark.parametrize("kind", ["function", "batch", "jit"])
-def test_bots_get_only_the_playable_cells(kind, stream):
+def test_bots_get_only_the_playable_cells(kind, loop):
     def function(board):
         return {board.drop(column): column + 1 for column in range(4) if board[column] == "."}
 
@@ -316,7 +317,7 @@ def test_bots_get_only_the_playable_cells(kind, stream):
         Fraction(n, 10) for n in (1, 2, 3, 4)
     ]
     assert odds.rates == pytest.approx(ttt_fast.exact(function, "random", **FALLING.options).rates)
-    assert_near(ttt_fast.simulate(bot, "random", n=5000, stream=stream, out="g.parquet", **FALLING.options), odds.rates)
+    assert_near(simulate_on(loop, bot, "random", n=5000, out="g.parquet", **FALLING.options), odds.rates)
     assert_legal(FALLING, games_in("g.parquet", every=50))
 
 
@@ -371,8 +372,7 @@ def test_files_keep_their_variant():
 
 def test_a_stored_file_of_format_2():
     shutil.copy(ROOT / "tests/data/games-v2.parquet", ".")
-    ttt_fast.simulate("win, block", n=300, seed=2, out="again.parquet", **GRAVITY)
-    assert games_in("games-v2.parquet") == games_in("again.parquet")
+    assert_legal(naive.State.empty(6, 7, 4, variant="gravity"), games_in("games-v2.parquet"))
     assert sum(move.games for move in ttt_fast.best(games="games-v2.parquet").moves) == 300
 
 

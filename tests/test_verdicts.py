@@ -84,11 +84,6 @@ def test_a_tables_columns_do_not_depend_on_its_rows():
     assert one == many
 
 
-def test_an_exact_tournament_refuses_a_stream_that_does_not_exist():
-    with pytest.raises(InputError, match="stream"):
-        ttt_fast.tournament("win", "block", stream="nonsense")
-
-
 def test_names_and_against():
     found = ttt_fast.tournament({"early": "random", "late": "weighted"}, against=["win", "expert"])
     assert len(found.matches) == 8

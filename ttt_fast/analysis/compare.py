@@ -88,7 +88,6 @@ def compare(
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
-    stream: str | None = None,
     forfeit: bool = False,
     move_seconds: float | None = None,
 ) -> Comparison:
@@ -101,7 +100,7 @@ def compare(
     """
     start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
     begun = read_openings(openings, start, out)
-    sampler = Sampler(sample, n, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
+    sampler = Sampler(sample, n, seed, threads, cluster, exact, begun.listed, limits.forfeit)
     if sampler.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):

@@ -23,7 +23,6 @@ from ttt_fast.rule_search.branch_and_bound import Space
 from ttt_fast.rule_search.mutations import Mutator
 from ttt_fast.rules.syntax import RuleList, Use, size_of
 from ttt_fast.runtime.workers import Workers
-from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.run import Run, new_run, tally_runs
 from ttt_fast.stopwatch import Stopwatch
 
@@ -111,7 +110,7 @@ class _Pool:
         start, opponent = self._space.start, self._opponent
         player = RulePlayer(str(rules), rules, start)
         x, o = (player, opponent) if side == X else (opponent, player)
-        return new_run(start, x, o, self._chance.getrandbits(63), None if opponent.compiled else AskingLoop.stream)
+        return new_run(start, x, o, self._chance.getrandbits(63), tabulate=False)
 
     def played(self, lists: Iterable[RuleList], games: int) -> dict[RuleList, Words]:
         """New games, that many on each side."""

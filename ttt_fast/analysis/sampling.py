@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from decimal import Decimal
 
-from ttt_fast.errors import InputError, check_choice, check_range, quoted
+from ttt_fast.errors import InputError, check_range, quoted
 from ttt_fast.game import Cells, Position
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.lazy import lazy
@@ -15,7 +15,7 @@ from ttt_fast.progress import Advance
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.workers import Workers, open_workers
 from ttt_fast.simulation.loops import Record, Tally
-from ttt_fast.simulation.run import STREAMS, Run, new_run, tally_runs
+from ttt_fast.simulation.run import Run, new_run, tally_runs
 
 MAX_GAMES = 10**15
 MAX_SEED = 2**63 - 1
@@ -61,7 +61,6 @@ class Sampler(ExitStack):
         seed: int | None,
         threads: int | None,
         cluster: str | None,
-        stream: str | None = None,
         never: bool = False,
         openings: Sequence[Cells] = (),
         forfeit: bool = False,
@@ -71,9 +70,7 @@ class Sampler(ExitStack):
             raise InputError("--sample and --exact ask for different methods: give one")
         self.never = never  # even if that means a refusal
         self.always = always  # even where they could be exact
-        self.games, self.seed, self.stream = read_count(n), chosen_seed(seed), stream
-        if stream is not None:
-            check_choice("the stream", stream, STREAMS)
+        self.games, self.seed = read_count(n), chosen_seed(seed)
         self.openings, self.forfeit = openings, forfeit
         self.keep: Callable[[Words, Record], None] | None = None  # it is given some games, and their pair of players
         self._threads, self._cluster = thread_count(threads), cluster
@@ -83,7 +80,7 @@ class Sampler(ExitStack):
         return self.enter_context(open_workers(self._threads, self._cluster))
 
     def run(self, start: Position, x: Player, o: Player, seed: int, games: int, keeps_first: bool) -> Run:
-        return new_run(start, x, o, seed, self.stream, keeps_first=keeps_first, games=games, openings=self.openings)
+        return new_run(start, x, o, seed, keeps_first=keeps_first, games=games, openings=self.openings)
 
     def tallies(self, runs: Iterable[Run], pairs: Words, games: range, advance: Advance) -> Iterator[Tally]:
         """Of those games of the run of each pair."""

@@ -97,7 +97,6 @@ def simulate(
     resume: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
-    stream: str | None = None,
     openings: GivenOpenings = 0,
     forfeit: bool = False,
     move_seconds: float | None = None,
@@ -106,7 +105,6 @@ def simulate(
 
     `by` is "opening" or "length". `out` is a folder, or a .parquet, .csv or .sgf file, for every game or, with
     `distinct`, for each different game once. The same seed gives the same games on any threads or cluster.
-    `stream` is the one in a file's footer, to play that file's games again.
     Each game begins with `openings` random moves. Or `openings` is a file or a list of lists of moves, played in turn.
     A bot has `move_seconds` for each move. With `forfeit`, its fault loses that game, and does not stop the others.
     """
@@ -121,11 +119,8 @@ def simulate(
     if out is not None:
         from ttt_fast.simulation import writing  # imports pyarrow
 
-        if resume:
-            interrupted = writing.run_in(out)
-            stream = stream or interrupted.get("stream")
-            if seed is None:
-                seed = interrupted.get("seed")
+        if resume and seed is None:
+            seed = writing.run_in(out).get("seed")
     seed = chosen_seed(seed)
     counter = new_distinct_games(position, games) if distinct else None
     loaded = players_of(position, x, x if o is None else o, out=out, loader=BotLoader(limits, seed))
@@ -136,8 +131,7 @@ def simulate(
             x_player,
             o_player,
             seed,
-            stream,
-            by == "opening",
+            count_openings=by == "opening",
             keeps_first=True,
             games=math.inf if resume else games,  # only games from a table can be checked, however few
             openings=begun.listed,

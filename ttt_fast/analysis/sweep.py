@@ -86,7 +86,6 @@ def sweep(
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
-    stream: str | None = None,
 ) -> Sweep:
     """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
 
@@ -100,7 +99,7 @@ def sweep(
         name: read_values(values, any(each.takes(name) and each.fills_as_typed for each in templates))
         for name, values in given.items()
     }
-    starts, sampler = _starts(size, k, first, variant), Sampler(sample, n, seed, threads, cluster, stream, never=exact)
+    starts, sampler = _starts(size, k, first, variant), Sampler(sample, n, seed, threads, cluster, never=exact)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:

@@ -78,7 +78,6 @@ def tournament(
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
-    stream: str | None = None,
     names: Sequence[str] | None = None,
     against: Entrants | None = None,
     openings: GivenOpenings = 0,
@@ -100,7 +99,7 @@ def tournament(
     begun = read_openings(openings, start, out)
     if n is None:
         n = _USUAL_GAMES_OF_STRANGERS if limits.forfeit else _USUAL_GAMES
-    sampler = Sampler(sample, n, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
+    sampler = Sampler(sample, n, seed, threads, cluster, exact, begun.listed, limits.forfeit)
     _check_table(table, out)
     if not entrants:
         raise InputError("a tournament needs one strategy or more")

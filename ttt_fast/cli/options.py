@@ -47,10 +47,6 @@ MoveSeconds = Annotated[
     float | None, Option("--move-seconds", help="A bot's time for a move: 5 with --forfeit, and 1 for an engine.")
 ]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
-Stream = Annotated[
-    str | None,
-    Option("--stream", metavar="NAME", help="Play the games of this random stream, as a file's footer names it."),
-]
 Threads = Annotated[int | None, Option("--threads", help="Threads that play games; by default one a core.")]
 Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
 OutFile = Annotated[str | None, Option("--out", metavar="FILE", help="Write the table to a .parquet or .csv file.")]

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.game import O, Position, X
+from ttt_fast.game import NO_MOVE, Cells, O, Position, X
 from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words
-from ttt_fast.kernels.base.pointers import Pointer, zeros
+from ttt_fast.kernels.base.pointers import Pointer, new_lists, zeros
 from ttt_fast.kernels.base.results import Results, new_results
 from ttt_fast.kernels.board.board import new_board, position_on
 from ttt_fast.kernels.board.dice import new_deck
 from ttt_fast.kernels.board.leads import new_leads
 from ttt_fast.kernels.incremental.bot_call import new_bot_call
 from ttt_fast.kernels.incremental.notes import new_notes
-from ttt_fast.kernels.incremental.player import is_random_when_quiet, most_lacking, needs_pairs, new_board_player
+from ttt_fast.kernels.incremental.player import most_lacking, needs_pairs, new_board_player, skips_interpreter
 from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.kernels.layers.layout import unsolved
 from ttt_fast.kernels.lookahead.depth_rules import new_foresight
@@ -52,7 +52,6 @@ class Record(NamedTuple):
 
 
 class Loop(ABC):
-    stream: str  # names the way in which a seed becomes games. It must change whenever a seed's games would.
     identities: tuple[str, ...]  # what X and O play, for a file's footer
     batch: int  # how many games make one call of `play`: few enough that Ctrl-C is answered quickly
     calls_python = False  # then it plays one task at a time on this machine, on threads of its own
@@ -89,6 +88,14 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return reduce(lambda a, b: Tally(*map(operator.add, a, b)), tallies)
 
 
+def tally_of(start: Position, record: Record) -> Tally:
+    moves, outcomes = record
+    lengths = (moves != NO_MOVE).sum(0, np.int16)
+    by_length = np.bincount(3 * lengths + outcomes, minlength=3 * (len(moves) + 1))
+    by_opening = np.bincount((3 * moves[0] + outcomes)[lengths > 0], minlength=3 * start.game.cells)
+    return Tally(by_length.reshape(-1, 3), by_opening.reshape(-1, 3))
+
+
 def power_of_two_within(number: int) -> int:
     return 1 << (max(number, 1).bit_length() - 1)
 
@@ -105,7 +112,7 @@ def split(games: range, size: int) -> Iterator[range]:
 class PlaneLoop(Loop):
     """Plays 1,024 games in step, bit-sliced."""
 
-    stream, grain = "sfc64x4-1024-v1", BLOCK
+    grain = BLOCK
 
     @staticmethod
     def can_run(players: Sequence[Compiled]) -> bool:
@@ -142,26 +149,25 @@ class PlaneLoop(Loop):
 
 
 class BoardLoop(Loop):
-    """Plays one game at a time, which suits large boards."""
-
-    stream = "romu-game-v1"
+    """Plays one game at a time, which suits large boards. The games begin with the `openings` in turn."""
 
     @staticmethod
     def can_run(players: Sequence[Compiled]) -> bool:
         return all(player.table is None and player.program.instructions for player in players)
 
     @staticmethod
-    def is_faster(start: Position, players: Sequence[Compiled]) -> bool:
-        """Than the planes, by the crossovers in docs/speed.md. A seed's games depend on it, so no machine may differ.
+    def beats_planes(start: Position, players: Sequence[Compiled]) -> bool:
+        """By `crossover` in benchmarks/sizes.py. A seed's games depend on the answer, so no clock may give it.
 
         It gains most where it can skip the rules at most moves, and where the planes must look for forks.
         """
         programs = [player.program for player in players]
-        gains_most = any(map(needs_pairs, programs)) or all(map(is_random_when_quiet, programs))
-        return start.game.cells > (128 if gains_most else 224)
+        gains_most = any(map(needs_pairs, programs)) or all(map(skips_interpreter, programs))
+        return start.game.cells > (120 if gains_most else 224)
 
-    def __init__(self, start: Position, players: Sequence[Compiled]) -> None:
+    def __init__(self, start: Position, players: Sequence[Compiled], openings: Sequence[Cells] = ()) -> None:
         self._start, self.identities = start, tuple(player.identity for player in players)
+        self._openings, self._opening_count = new_lists(openings), len(openings)
         self._players = [new_board_player(player.program) for player in players]
         self._programs = [player.program for player in players]
         self._bots = [player.bot for player in players]
@@ -181,12 +187,17 @@ class BoardLoop(Loop):
         board = new_board(start, self._most_lacking)
         calls = [bot.new_call(start.game) if bot else new_bot_call(start.game) for bot in self._bots if any(self._bots)]
         notes, deck = new_notes(start.game, board, self._programs, calls), new_deck(start.open_cells)
+        if self._opening_count:
+            # Stored folders hold such games under another numbering. No other run has a negative seed, so the parts
+            # that finish such a folder cannot repeat its random numbers.
+            seed = ~seed
         looks_ahead = any(program.looks_ahead for program in self._programs)
 
         def play_until(stop: Pointer) -> None:
             foresight = new_foresight(start, self._programs, stop) if looks_ahead else None
             memory = board, new_leads(start.game), notes, deck, self._solved, foresight
-            play_games(*memory, *self._players, results, seed, games.start, len(games), stop)
+            match = *self._players, self._openings, self._opening_count
+            play_games(*memory, *match, results, seed, games.start, len(games), stop)
 
         try:
             if looks_ahead or calls:

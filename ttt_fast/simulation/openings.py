@@ -3,23 +3,16 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ttt_fast.errors import InputError, is_whole_number, warn
-from ttt_fast.game import NO_MOVE, Cells, Position
+from ttt_fast.game import Cells, O, Position, X, mask_of
 from ttt_fast.notation.boards import Moves, Setting
 from ttt_fast.notation.moves import read_game
-from ttt_fast.players.player import Compiled
-from ttt_fast.runtime.threads import check_stop
-from ttt_fast.simulation.loops import BoardLoop, Loop, Record, Tally, power_of_two_within
 from ttt_fast.storage.boards.lines import read_move_lists
 from ttt_fast.storage.paths import PathLike, check_spares, local_path
 
 GivenOpenings = int | PathLike | Sequence[Moves]
-_SEED_STEP = 0x1E3779B97F4A7C15  # between openings, whose games must be independent
 
 
 class Openings(NamedTuple):
@@ -66,46 +59,6 @@ def warn_unless_all_are_played(openings: Sequence[Cells], games: int) -> None:
 
 
 def after(start: Position, cells: Cells) -> Position:
-    return reduce(Position.play, cells, start)
-
-
-class OpeningsLoop(Loop):
-    """Gives the games of each opening to a board loop that starts there."""
-
-    stream = BoardLoop.stream
-
-    @staticmethod
-    def can_run(players: Sequence[Compiled]) -> bool:
-        """A solution serves only its own start."""
-        return BoardLoop.can_run(players) and not any(player.solved for player in players)
-
-    def __init__(self, start: Position, players: Sequence[Compiled], openings: Sequence[Cells]) -> None:
-        self._start, self._players, self._openings = start, players, openings
-        plain = BoardLoop(start, players)
-        self.identities, self._shortest_task = plain.identities, plain.shortest_task
-        self.batch = plain.batch * power_of_two_within(len(openings))
-
-    @property
-    def shortest_task(self) -> int:
-        return self._shortest_task
-
-    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
-        count, places = len(self._openings), len(self._start.open_cells)
-        by_length, by_opening = (np.zeros((rows, 3), np.int64) for rows in (places + 1, self._start.game.cells))
-        moves = np.full((places, len(games) if recorded else 0), NO_MOVE, np.int16)
-        outcomes = np.zeros(moves.shape[1], np.int16)
-        for column, game in enumerate(games[:count]):
-            check_stop()
-            (turn, number), times = divmod(game, count), len(games[column::count])
-            cells, own_seed = self._openings[number], (seed + number * _SEED_STEP) % 2**63
-            loop = BoardLoop(after(self._start, cells), self._players)
-            tally, record = loop.play(own_seed, range(turn, turn + times), count_openings and not cells, recorded)
-            by_length[len(cells) :] += tally.by_length
-            if cells:
-                by_opening[cells[0]] += tally.by_length.sum(0)
-            elif count_openings:
-                by_opening += tally.by_opening
-            if recorded:
-                moves[: len(cells), column::count] = np.array(cells)[:, None]
-                moves[len(cells) :, column::count], outcomes[column::count] = record
-        return Tally(by_length, by_opening), Record(moves, outcomes)
+    """The moves must be legal."""
+    x, o = (cells[::2], cells[1::2]) if start.mover == X else (cells[1::2], cells[::2])
+    return Position(start.game, (start.marks[X] | mask_of(x), start.marks[O] | mask_of(o)))

@@ -11,16 +11,16 @@ from itertools import groupby
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.errors import InputError, check_choice, quoted
+from ttt_fast.errors import InputError
 from ttt_fast.game import NO_MOVE, Cells, Position
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.player import Player
+from ttt_fast.players.player import Compiled, Player
 from ttt_fast.players.tabulation import compile_match
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.runtime.machine import require_memory
 from ttt_fast.runtime.threads import Threads
 from ttt_fast.runtime.workers import Cluster, Workers, map_on
-from ttt_fast.simulation.asking import AskingLoop, SpreadLoop
+from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import (
     BoardLoop,
     Loop,
@@ -29,11 +29,10 @@ from ttt_fast.simulation.loops import (
     Tally,
     power_of_two_within,
     split,
+    tally_of,
     total,
 )
-from ttt_fast.simulation.openings import OpeningsLoop
 
-STREAMS = (PlaneLoop.stream, BoardLoop.stream, AskingLoop.stream, SpreadLoop.stream)
 FIRST_GAMES, _HANDFUL = 256, 16
 _ONE_AT_A_TIME = Threads(1)
 
@@ -55,9 +54,16 @@ class Run:
 
     def record(self, games: range) -> tuple[Tally, Record]:
         tally, record = self.loop.play(self.seed, games, self.count_openings, recorded=True)
+        return self._with_first(tally, games, record), record
+
+    def tally_stored(self, games: range, record: Record) -> Tally:
+        """Of those games, as they were played before."""
+        return self._with_first(tally_of(self.start, record), games, record)
+
+    def _with_first(self, tally: Tally, games: range, record: Record) -> Tally:
         if self.keeps_first and games.start < FIRST_GAMES:
-            tally = tally._replace(first_games=(record.moves[:, : FIRST_GAMES - games.start].copy(),))
-        return tally, record
+            return tally._replace(first_games=(record.moves[:, : FIRST_GAMES - games.start].copy(),))
+        return tally
 
     def tally_with_record(self, games: range) -> Tally:
         tally, record = self.record(games)
@@ -100,28 +106,28 @@ def new_run(
     x: Player,
     o: Player,
     seed: int,
-    stream: str | None = None,
+    *,
     count_openings: bool = False,
     keeps_first: bool = False,
     games: float = math.inf,
+    tabulate: bool = True,
     openings: Sequence[Cells] = (),
 ) -> Run:
-    """With the loop that plays `stream`, or else with the fastest one for that many `games` that both players allow."""
-    loops: dict[str, Callable[[], Loop]] = {}
-    if openings:
-        if x.compiled and o.compiled and OpeningsLoop.can_run([x.compiled, o.compiled]):
-            loops[OpeningsLoop.stream] = partial(OpeningsLoop, start, [x.compiled, o.compiled], openings)
-    elif stream not in (AskingLoop.stream, SpreadLoop.stream):
-        compiled = compile_match(start, x, o, stream == PlaneLoop.stream, math.inf if stream else games) or ()
-        in_order = (BoardLoop, PlaneLoop) if BoardLoop.is_faster(start, compiled) else (PlaneLoop, BoardLoop)
-        loops = {
-            loop.stream: partial(loop, start, compiled) for loop in in_order if compiled and loop.can_run(compiled)
-        }
-    for asked in (SpreadLoop, AskingLoop) if SpreadLoop.suits((x, o)) else (AskingLoop, SpreadLoop):
-        loops[asked.stream] = partial(asked, start, (x, o), openings)
-    if stream is not None:
-        check_choice(f"the stream for {quoted(x.name)} against {quoted(o.name)}", stream, loops)
-    return Run(start, loops[stream or next(iter(loops))](), seed, count_openings, keeps_first)
+    """With the fastest loop for that many `games` that both players allow.
+
+    Without `tabulate`, a player that has no compiled form is asked as the games go, and is never made into a table.
+    """
+    # Only the planes can play from a table, and they cannot play listed openings.
+    compiled = compile_match(start, x, o, games=games if tabulate and not openings else 0)
+    loop = _compiled_loop(start, compiled, openings) if compiled else AskingLoop(start, (x, o), openings)
+    return Run(start, loop, seed, count_openings, keeps_first)
+
+
+def _compiled_loop(start: Position, players: Sequence[Compiled], openings: Sequence[Cells]) -> Loop:
+    if openings or not PlaneLoop.can_run(players):
+        return BoardLoop(start, players, openings)
+    is_faster = BoardLoop.can_run(players) and BoardLoop.beats_planes(start, players)
+    return BoardLoop(start, players) if is_faster else PlaneLoop(start, players)
 
 
 def placed(run: Run, games: int, workers: Workers) -> tuple[Run, Workers]:

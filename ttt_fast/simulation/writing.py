@@ -10,7 +10,7 @@ from ttt_fast.game import O, X
 from ttt_fast.players.player import Player
 from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.runtime.workers import Workers, map_on
-from ttt_fast.simulation.loops import Tally, split
+from ttt_fast.simulation.loops import Record, Tally, split
 from ttt_fast.simulation.openings import Openings
 from ttt_fast.simulation.run import Run
 from ttt_fast.storage.folder import Folder, open_folder, runs_in
@@ -35,7 +35,6 @@ def footer_of(run: Run, games: int, players: Sequence[Player], distinct: bool, o
             "x_plays": x_plays,
             "o_plays": o_plays,
             "seed": run.seed,
-            "stream": run.loop.stream,
             "distinct": distinct,
             "run_games": games,
             "first_game": 0,
@@ -65,8 +64,8 @@ def _encoded(run: Run, encode: Callable[..., Any], games: range) -> tuple[Tally,
 
 
 def _part(run: Run, folder: Folder, resume: bool, games: range) -> Tally:
-    if resume and folder.has_whole(games):
-        return run.tally(games)
+    if resume and (kept := folder.read_whole(games, len(run.start.open_cells))):
+        return run.tally_stored(games, Record(*kept))
     tally, record = run.record(games)
     folder.write(games, games_table(run.start.game.cells, *record))
     return tally

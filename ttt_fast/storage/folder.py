@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.interrupts import unfinished
-from ttt_fast.storage.parquet import Footer, is_as_written, read_footer, refusing_damage, writing
+from ttt_fast.storage.parquet import Footer, games_in, is_as_written, read_footer, refusing_damage, writing
 from ttt_fast.storage.paths import PathLike, resolved
 from ttt_fast.storage.staging import STAGE_SUFFIX, publish, refusing_bad_places, stage_for
 
@@ -22,10 +24,10 @@ _SETTINGS = {
     "run_games": "-n",
     "x_plays": "X's strategy",
     "o_plays": "O's strategy",
-    "stream": "the random stream",
     "openings_digest": "the digest of --openings",
 }
-_OF_THE_PART = ("first_game", "games", "data_bytes")
+# The same rules may be spelled in several ways, and some stored parts name the loop that played them as their `stream`.
+_OF_THE_PART = ("first_game", "games", "data_bytes", "x", "o", "stream")
 
 
 def run_of(footer: Footer) -> Footer:
@@ -60,16 +62,18 @@ class Folder:
     stage: Path
     footer: Footer
 
-    def has_whole(self, games: range) -> bool:
-        """Whether the part for these games is there, undamaged, and not some other part under its name."""
+    def read_whole(self, games: range, places: int) -> tuple[NDArray[np.int16], NDArray[np.int16]] | None:
+        """The moves and outcomes of these games. None if their part is missing, damaged, or another under its name."""
         part = self.path / part_name(games)
         try:
             with refusing_damage(part), pq.ParquetFile(part, page_checksum_verification=True) as file:
                 footer = read_footer(part, file.metadata) or {}
-                is_this_part = footer.get("first_game") == games.start and is_as_written(part, footer)
-                return bool(is_this_part and file.read(use_threads=False).num_rows == len(games))
+                if footer.get("first_game") != games.start or not is_as_written(part, footer):
+                    return None
+                table = file.read(use_threads=False)
+                return games_in(part, table, places) if len(table) == len(games) else None
         except InputError:
-            return False
+            return None
 
     def check_no_strays(self, games: int, games_a_part: int) -> None:
         for part in parts_in(self.path):
@@ -118,8 +122,8 @@ def open_folder(path: PathLike, footer: Footer, force: bool, resume: bool) -> It
 
 def _check_same_run(folder: Path, footer: Footer) -> None:
     for theirs in runs_in(folder):
-        for key in ("variant", "openings_digest", *run_of(footer)):
-            if key not in ("x", "o") and theirs.get(key) != footer.get(key):  # the same rules may go by another name
+        for key in ("variant", *run_of(footer), *theirs):  # a variant also changes the format, and is the better cause
+            if theirs.get(key) != footer.get(key):
                 raise InputError(
                     f"cannot resume {folder}: it was written with other settings: "
                     f"{_SETTINGS.get(key, key)} is {theirs.get(key)!r} there, and {footer.get(key)!r} here"

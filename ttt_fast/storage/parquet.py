@@ -98,6 +98,17 @@ def games_table(
     return pa.Table.from_arrays(list(columns.values()), list(columns))
 
 
+def games_in(path: PathLike, table: pa.Table, places: int) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    """The moves and outcomes that `games_table` was given."""
+    names = [*(f"move{number}" for number in range(1, places + 1)), "winner"]
+    if table.column_names != names or not all(map(pa.types.is_signed_integer, table.schema.types)):
+        raise damaged_footer(path)
+    values = np.empty((len(names), len(table)), np.int16)
+    for row, chunks in zip(values, table.columns, strict=True):
+        np.concatenate([integers_in(chunk) for chunk in chunks.chunks], out=row)
+    return values[:-1], swap_winner_and_outcome(values[-1])
+
+
 @contextmanager
 def refusing_damage(path: PathLike) -> Iterator[None]:
     try:

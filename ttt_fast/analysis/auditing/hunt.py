@@ -20,7 +20,6 @@ from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.threads import StoppedError, check_stop, on_threads, stopping_when
-from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import power_of_two_within, split
 from ttt_fast.simulation.run import Run, new_run
 from ttt_fast.stopwatch import Stopwatch
@@ -49,9 +48,8 @@ _MOST_SOLVED_PLACES = 16  # more take too long to solve, so the fatal moves stay
 def hunt(start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float) -> list[SideAudit]:
     with Stopwatch(seconds) as clock, progress.timed_task("Hunting", seconds) as show:
         texts = _HUNTERS if start.game.line_worth > 0 else _HUNTERS_WHERE_LINES_LOSE
-        # A bot is not tabulated: that would use up the time, and would hide what it samples only rarely.
-        stream, hunters = None if player.compiled else AskingLoop.stream, players_of(start, *texts)
-        hunts = [_Hunt(start, player, side, hunters, stream, clock) for side in sides]
+        hunters = players_of(start, *texts)
+        hunts = [_Hunt(start, player, side, hunters, clock) for side in sides]
         with suppress(StoppedError), stopping_when(clock.is_over):
             while going_on := [each for each in hunts if len(each.losses) < _MOST_LOSSES]:
                 min(going_on, key=lambda each: each.seconds).take_turn()
@@ -73,11 +71,10 @@ class _Chase:
 class _Hunt:
     """Of one side. Most of the time goes to the hunter that last found new losses most quickly."""
 
-    def __init__(
-        self, start: Position, player: Player, side: int, hunters: list[Player], stream: str | None, clock: Stopwatch
-    ) -> None:
+    def __init__(self, start: Position, player: Player, side: int, hunters: list[Player], clock: Stopwatch) -> None:
         matches = [(player, hunter) if side == X else (hunter, player) for hunter in hunters]
-        runs = [new_run(start, x, o, seed, stream) for seed, (x, o) in enumerate(matches)]
+        # A bot is not tabulated: that would use up the time, and would hide what it samples only rarely.
+        runs = [new_run(start, x, o, seed, tabulate=False) for seed, (x, o) in enumerate(matches)]
         self._chases, self._clock = [_Chase(run, range(run.loop.grain)) for run in runs], clock
         self.side, self.losses, self.games, self.seconds = side, set[Cells](), 0, 0.0
 

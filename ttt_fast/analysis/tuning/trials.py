@@ -137,7 +137,7 @@ class Trials:
         def runs() -> Iterator[Run]:
             for number, (x, o) in enumerate(self._matches(players)):
                 # A table would serve only once.
-                yield new_run(self._start, x, o, seeds[number % len(seeds)], keeps_first=keeps_first, games=0)
+                yield new_run(self._start, x, o, seeds[number % len(seeds)], keeps_first=keeps_first, tabulate=False)
 
         return list(tally_runs(runs(), len(players) * len(seeds), range(games), self._sampler.workers, advance))
 

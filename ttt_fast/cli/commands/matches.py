@@ -34,7 +34,6 @@ def simulate(
     forfeit: opt.Forfeit = False,
     move_seconds: opt.MoveSeconds = None,
     seed: opt.Seed = None,
-    stream: opt.Stream = None,
     by: opt.By = None,
     goal: opt.Goal = "win",
     out: Annotated[
@@ -52,7 +51,7 @@ def simulate(
     check_choice("the goal", goal, PAYOFFS)
     question = partial(
         ttt_fast.simulate, x, o, n=n, size=size, k=k, variant=variant, start=start, moves=moves, first=first, seed=seed,
-        stream=stream, by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
+        by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
         openings=_number_or_file(openings), forfeit=forfeit, move_seconds=move_seconds,
     )  # fmt: skip
     answer(question, partial(simulation_text, goal=goal), json, plot, force, goal)
@@ -108,7 +107,6 @@ def compare(
     forfeit: opt.Forfeit = False,
     move_seconds: opt.MoveSeconds = None,
     seed: opt.Seed = None,
-    stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
     out: opt.OutOfMatches = None,
@@ -120,7 +118,7 @@ def compare(
     question = partial(
         ttt_fast.compare, a, b, size=size, k=k, variant=variant, first=first, sample=sample, n=n, tolerance=tolerance,
         openings=_number_or_file(openings), seed=seed, threads=threads, cluster=cluster, out=out, force=force,
-        exact=exact, stream=stream, forfeit=forfeit, move_seconds=move_seconds,
+        exact=exact, forfeit=forfeit, move_seconds=move_seconds,
     )  # fmt: skip
     answer(question, comparison_text, json, plot, force)
 
@@ -145,7 +143,6 @@ def tournament(
     forfeit: opt.Forfeit = False,
     move_seconds: opt.MoveSeconds = None,
     seed: opt.Seed = None,
-    stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
     out: opt.OutOfMatches = None,
@@ -159,7 +156,7 @@ def tournament(
     """Play every ordered pair, and rate them: exactly, or by -n games a pair."""
     question = partial(
         ttt_fast.tournament, *strategies, names=names, against=against, size=size, k=k, variant=variant, first=first,
-        sample=sample, n=n, openings=_number_or_file(openings), seed=seed, stream=stream, threads=threads,
+        sample=sample, n=n, openings=_number_or_file(openings), seed=seed, threads=threads,
         cluster=cluster, out=out, force=force, exact=exact, forfeit=forfeit, move_seconds=move_seconds, table=table,
     )  # fmt: skip
     answer(question, tournament_text, json, plot, force)
@@ -182,7 +179,6 @@ def sweep(
     exact: opt.Exact = False,
     n: Annotated[str, Option("-n", metavar="COUNT", help="The games in each match that is not exact.")] = "100k",
     seed: opt.Seed = None,
-    stream: opt.Stream = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
     out: opt.OutFile = None,
@@ -193,6 +189,6 @@ def sweep(
     """Play one match for each value of a setting, or on each board."""
     question = partial(
         ttt_fast.sweep, x, o, set=settings or (), size=size, k=k, variant=variant, first=first, sample=sample, n=n,
-        seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact, stream=stream,
+        seed=seed, threads=threads, cluster=cluster, out=out, force=force, exact=exact,
     )  # fmt: skip
     answer(question, sweep_text, json, plot, force)

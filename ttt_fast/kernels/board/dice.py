@@ -56,7 +56,7 @@ def draw_below(dice: Dice, count: int) -> tuple[Dice, int]:
 class Deck(NamedTuple):
     """The open cells, to deal random moves from.
 
-    A card leaves the deck when it is dealt. The card of a cell that a rule has played stays, and is passed over later.
+    A card leaves the deck when it is dealt. The card of a cell that was played otherwise stays, and is passed over.
     """
 
     size: int

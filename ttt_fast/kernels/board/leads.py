@@ -169,7 +169,7 @@ def _by_slot(board: Board, leads: Leads, at: int, lanes: int) -> int:
 
 @routine
 def log_threats(board: Board, leads: Leads, cell: int, ply: int, side: int) -> bool:
-    """As `log_lines` does, and in the same order, on which a seed's games depend."""
+    """As `log_lines` does."""
     at, led = DIRECTIONS * cell, _led_through(leads, cell, side)
     across, down = _by_slot(board, leads, at, led[0]), _by_slot(board, leads, at + 1, led[1])
     falling, rising = _by_slot(board, leads, at + 2, led[2]), _by_slot(board, leads, at + 3, led[3])

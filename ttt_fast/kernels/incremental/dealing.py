@@ -33,9 +33,9 @@ def _mark_random_moves(board: Board, deck: Deck, cards: int, dice: Dice, ply: in
 
 
 @inline
-def play_at_random(board: Board, deck: Deck, dice: Dice) -> tuple[int, int]:
+def play_at_random(board: Board, deck: Deck, ply: int, dice: Dice) -> tuple[int, int]:
     """For two players who have no rules. Returns the ply after the last move, and the outcome."""
-    ply, cards = board.cells - deck.size, deck.size
+    cards = deck.size
     while ply < board.cells:
         ply, cards, dice = _mark_random_moves(board, deck, cards, dice, ply)
         if log_lines(board, board.moves[ply], ply):
@@ -84,10 +84,11 @@ def play_by_threats(
     solved: Solved | None,
     foresight: Foresight | None,
     players: tuple[BoardPlayer, BoardPlayer],
+    ply: int,
     dice: Dice,
 ) -> tuple[int, int]:
     """For two players who deal when it is quiet. Returns what `play_at_random` does."""
-    ply, cards = board.cells - deck.size, deck.size
+    cards = deck.size
     while ply < board.cells:
         mover = mover_at(board, ply)
         alerts = threat_alerts(board, notes, mover)

@@ -19,7 +19,7 @@ from ttt_fast.kernels.board.board import (
     mark,
     mover_at,
 )
-from ttt_fast.kernels.board.dice import Deck, Dice, deal, draw_below
+from ttt_fast.kernels.board.dice import Deck, Dice, deal
 from ttt_fast.kernels.incremental.evaluator import fork_alerts
 from ttt_fast.kernels.incremental.nearest import highest_level
 from ttt_fast.kernels.incremental.notes import HABIT, NEAREST_READ, OWN_CURSORS, Notes
@@ -57,22 +57,19 @@ def has_habit(notes: Notes, side: int) -> bool:
 
 @inline
 def _log_and_block(
-    board: Board, notes: Notes, players: tuple[BoardPlayer, BoardPlayer], cell: int, ply: int, dice: Dice
-) -> tuple[int, int, Dice]:
-    """Logs a move's lines, and plays on while a lone threat is simply blocked. Returns the state, ply and dice."""
+    board: Board, notes: Notes, players: tuple[BoardPlayer, BoardPlayer], cell: int, ply: int
+) -> tuple[int, int]:
+    """Logs a move's lines, and plays on while a lone threat is simply blocked. Returns the state and the ply."""
     while True:
         side = mover_at(board, ply)
         old = board.log_ends[THREATS + side]
         if log_lines(board, cell, ply):
-            return LINE_MADE, ply + 1, dice
+            return LINE_MADE, ply + 1
         ply, threats = ply + 1, board.log_ends[THREATS + side] - old
         if not threats:
-            return ALERTED if fork_alerts(board, notes, side) else QUIET, ply, dice
-        blocks_by = (players[0] if side else players[1]).blocks_by
-        if threats > 1 or not blocks_by:
-            return ALERTED, ply, dice
-        if blocks_by == Op.BLOCK:
-            dice, _ = draw_below(dice, 1)  # as `urgent_move` would
+            return ALERTED if fork_alerts(board, notes, side) else QUIET, ply
+        if threats > 1 or not (players[0] if side else players[1]).blocks_by:
+            return ALERTED, ply
         cell = entry_at(board, THREATS + side, old)[CELL]
         flip_open(board, cell)
         mark(board, cell, ply, 1 - side)
@@ -104,7 +101,7 @@ def play_by_habit(
         if likely(not has_lines_to_log(board, cell, side)):
             ply, side = ply + 1, 1 - side
         else:
-            state, ply, dice = _log_and_block(board, notes, players, cell, ply, dice)
+            state, ply = _log_and_block(board, notes, players, cell, ply)
             if state != QUIET:
                 return state, ply, cards, dice
             side = mover_at(board, ply)

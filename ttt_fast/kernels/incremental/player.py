@@ -98,6 +98,15 @@ def _usual_start(program: Program) -> tuple[int, int]:
     return len(instructions), from_ply
 
 
+def skips_interpreter(program: Program) -> bool:
+    """Whether most of its moves come straight from the deck or from a habit."""
+    if program.game.has_gravity:
+        return False
+    index, from_ply = _usual_start(program)
+    are_habits = all(each.op in (*_GATES, Op.TIERS, Op.NEAREST) for each in _before_end(program)[index:])
+    return is_random_when_quiet(program) or (are_habits and not program.chances and from_ply < program.game.cells)
+
+
 def new_board_player(program: Program) -> BoardPlayer:
     cells, instructions, data = program.game.cells, list[Instruction](), list[int]()
     for index, instruction in enumerate(_before_end(program)):

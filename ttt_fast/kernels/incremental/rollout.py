@@ -1,12 +1,21 @@
 """Plays games to their end, one after another and move by move, and counts or records them."""
 
 from ttt_fast.game import DRAW, NO_MOVE
-from ttt_fast.kernels.base.jit import kernel, routine
-from ttt_fast.kernels.base.pointers import Pointer
+from ttt_fast.kernels.base.jit import inline, kernel, routine
+from ttt_fast.kernels.base.pointers import Lists, Pointer, span
 from ttt_fast.kernels.base.results import Results
-from ttt_fast.kernels.board.board import Board, flip_open, go_back_to_start, log_lines, mark, mover_at, set_up
+from ttt_fast.kernels.board.board import (
+    Board,
+    flip_open,
+    go_back_to_start,
+    log_lines,
+    make_listed,
+    mark,
+    mover_at,
+    set_up,
+)
 from ttt_fast.kernels.board.dice import Deck, Dice, new_dice, reset_deck
-from ttt_fast.kernels.board.leads import Leads, reset_leads, set_up_leads
+from ttt_fast.kernels.board.leads import Leads, add_mark, log_threats, reset_leads, set_up_leads
 from ttt_fast.kernels.incremental.choice import follow_rules, urgent_move
 from ttt_fast.kernels.incremental.dealing import play_at_random, play_by_threats
 from ttt_fast.kernels.incremental.evaluator import fork_alerts, threat_alerts
@@ -25,10 +34,11 @@ def _play_by_rules(
     solved: Solved | None,
     foresight: Foresight | None,
     players: tuple[BoardPlayer, BoardPlayer],
+    ply: int,
     dice: Dice,
 ) -> tuple[int, int]:
     """For any two players. Returns the ply after the last move, and the outcome."""
-    ply, cards, is_quiet = board.cells - deck.size, deck.size, False
+    cards, is_quiet = deck.size, False
     while ply < board.cells:
         mover, alerts, cell = mover_at(board, ply), ALWAYS, NO_MOVE
         if not is_quiet:
@@ -61,6 +71,31 @@ def _play_by_rules(
     return ply, DRAW
 
 
+@routine
+def _list_opening(board: Board, openings: Lists, number: int, ply: int) -> int:
+    """Writes that opening into `board.moves`, from `ply` on. Returns the ply after it."""
+    for at in span(openings, number):
+        board.moves[ply] = openings.items[at]
+        ply += 1
+    return ply
+
+
+@routine
+def _make_listed_on_leads(board: Board, leads: Leads, first_ply: int, end_ply: int) -> None:
+    """As `make_listed` does, for `play_by_threats`."""
+    for ply in range(first_ply, end_ply):
+        cell, side = board.moves[ply] + 0, mover_at(board, ply)  # the sum is an int64, as other cells are
+        if add_mark(board, leads, cell, ply, side):
+            log_threats(board, leads, cell, ply, side)
+
+
+@inline
+def _begin_with_listed(board: Board, start: int, ply: int) -> None:
+    go_back_to_start(board)
+    if ply > start:
+        make_listed(board, start, ply)
+
+
 @kernel
 def play_games(
     board: Board,
@@ -71,6 +106,8 @@ def play_games(
     foresight: Foresight | None,
     x: BoardPlayer,
     o: BoardPlayer,
+    openings: Lists,
+    opening_count: int,
     results: Results,
     seed: int,
     first: int,
@@ -79,7 +116,7 @@ def play_games(
 ) -> None:
     """Plays `games` games on a new board, starting at game number `first`, or fewer if stop[0] is set.
 
-    The deck has the start's open cells.
+    The deck has the start's open cells. The games begin with the openings in turn, none of which may end a game.
     """
     start = board.cells - deck.size
     set_up(board, start)
@@ -90,15 +127,18 @@ def play_games(
         reset_deck(deck)
         begin_game(notes)
         dice = new_dice(seed, first + game)
+        ply = _list_opening(board, openings, (first + game) % opening_count, start) if opening_count else start
         if not x.deals_when_quiet or not o.deals_when_quiet:
-            go_back_to_start(board)
-            end, outcome = _play_by_rules(board, notes, deck, solved, foresight, (x, o), dice)
+            _begin_with_listed(board, start, ply)
+            end, outcome = _play_by_rules(board, notes, deck, solved, foresight, (x, o), ply, dice)
         elif x.length or o.length:
             reset_leads(board, leads)
-            end, outcome = play_by_threats(board, leads, notes, deck, solved, foresight, (x, o), dice)
+            if ply > start:
+                _make_listed_on_leads(board, leads, start, ply)
+            end, outcome = play_by_threats(board, leads, notes, deck, solved, foresight, (x, o), ply, dice)
         else:
-            go_back_to_start(board)
-            end, outcome = play_at_random(board, deck, dice)
+            _begin_with_listed(board, start, ply)
+            end, outcome = play_at_random(board, deck, ply, dice)
         results.by_length[3 * (end - start) + outcome] += 1
         results.by_opening[3 * board.moves[start] + outcome] += 1
         if results.stride:
