@@ -99,7 +99,7 @@ def on_loop(kind: type[BoardLoop | PlaneLoop], strategy: str, side: int) -> Call
 
 def crossover() -> Iterator[Row]:
     """The incremental loop beside the bit-sliced one."""
-    sides = {"win, block": 10, "expert": 10, "win, block, nearest": 11, "win, block, liveliest": 14}
+    sides = {"win, block": 11, "expert": 10, "win, block, nearest": 11, "win, block, liveliest": 14}
     for strategy, smaller in sides.items():
         for side in (smaller, smaller + 1):
             incremental, planes = rates_in_turn(

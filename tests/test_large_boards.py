@@ -127,8 +127,8 @@ def test_a_seed_gives_the_same_games_however_they_are_played():
 @pytest.mark.parametrize(
     ("text", "board", "loop"),
     [
-        ("win, block", {"size": "10x10"}, PlaneLoop),
-        ("win, block", {"size": "11x11"}, BoardLoop),
+        ("win, block", {"size": "11x11"}, PlaneLoop),
+        ("win, block", {"size": "12x12"}, BoardLoop),
         ("expert", {"size": "11x11"}, BoardLoop),
         ("win, block, nearest", {"size": "14x14"}, BoardLoop),
         ("weighted", {"size": "14x14"}, BoardLoop),

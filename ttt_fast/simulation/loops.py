@@ -159,11 +159,12 @@ class BoardLoop(Loop):
     def beats_planes(start: Position, players: Sequence[Compiled]) -> bool:
         """By `crossover` in benchmarks/sizes.py. A seed's games depend on the answer, so no clock may give it.
 
-        It gains most where it can skip the rules at most moves, and where the planes must look for forks.
+        It gains most where the planes must look for forks, and where it can skip the rules at most moves.
         """
         programs = [player.program for player in players]
-        gains_most = any(map(needs_pairs, programs)) or all(map(skips_interpreter, programs))
-        return start.game.cells > (120 if gains_most else 224)
+        if any(map(needs_pairs, programs)):
+            return start.game.cells > 120
+        return start.game.cells > (128 if all(map(skips_interpreter, programs)) else 224)
 
     def __init__(self, start: Position, players: Sequence[Compiled], openings: Sequence[Cells] = ()) -> None:
         self._start, self.identities = start, tuple(player.identity for player in players)
