@@ -12,6 +12,7 @@ from ttt_fast.players.bots.function_bot import FunctionBot
 from ttt_fast.runtime.workers import Cluster
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
+from ttt_fast.simulation.run import Run
 from ttt_fast.solving import connect_four, searcher, threats
 
 
@@ -38,6 +39,7 @@ def make_steady(monkeypatch):
     for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
     charge(PlaneLoop, "count_distinct", lambda self, seed, games, *more: 1e-3 + 1e-6 * len(games))
+    charge(Run, "tally_stored", lambda self, games, record: 1e-3)
     charge(Cluster, "_ask", lambda self, *task: 0.01)
     charge(ReachableGraph, "survey", lambda self, depth, slots: 1e-4 + 1e-6 * len(slots))
     for bot in (FunctionBot, BatchBot):

@@ -39,7 +39,8 @@ FOLDERS = {
     "interrupted-3x3": {"x": "weighted", "o": "random", "n": 2**20 + 40},
     "interrupted-9x9": {"x": "win, block", "size": "9x9", "n": 2**17 + 40},
     "interrupted-12x12": {"x": "win, block", "size": "12x12", "n": 2**16 + 40},  # another loop plays this size now
-    "interrupted-openings": {"x": "win,block", "size": "9x9", "n": 2**17 + 40, "openings": ["e5", "a1 b2"]},
+    # Its games were numbered within each opening. After the empty one, the same random numbers give the same game.
+    "interrupted-openings": {"x": "win,block", "size": "9x9", "n": 2**17 + 40, "openings": [[], "a1 b2"]},
 }
 
 
