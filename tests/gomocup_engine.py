@@ -44,17 +44,23 @@ def move():
     require(len(stones) - 2 * own in (0, 1), "it is not its turn")
     x, y = next((x, y) for y in range(size[1]) for x in range(size[0]) if (x, y) not in stones)
     if "chatters" in habits:
-        say("MESSAGE thinking", "", "DEBUG 1,1", *["MESSAGE " + "x" * 1000] * 100)
+        say("MESSAGE thinking", "", "DEBUG 1,1", *["DEBUG " + "x" * 1000] * 100)
     if "suggests" in habits:
         say(f"SUGGEST {x},{y}")
         require(next(commands) == f"PLAY {x},{y}", "no PLAY")
     if "slow" in habits:
-        time.sleep(0.7 * info["timeout_turn"] / 1000)
+        time.sleep(info["timeout_turn"] / 1000 + 0.1)
     if "hangs" in habits:
         time.sleep(1000)
     if "crashes" in habits:
         os._exit(3)
-    say("ERROR no idea" if "errs" in habits else "99,99" if "strays" in habits else f"{x},{y}")
+    say(
+        "ERROR no idea"
+        if "errs" in habits
+        else "99,99"
+        if "strays" in habits
+        else f"{x},{y}" + " 17 nodes" * ("adds" in habits)
+    )
     stones[x, y], has_just_moved = 1, True
 
 
@@ -72,18 +78,21 @@ for command in commands:
     elif word == "INFO":
         key, value = rest.split()
         info[key] = int(value)
-    elif word == "RESTART" and "old" not in habits:
+    elif word == "RESTART" and not habits & {"old", "mute"}:
         stones.clear()
         time.sleep(0.8 if "slow" in habits else 0)
         say("OK")
     elif word == "BEGIN":
         require(size and not stones, "BEGIN in the middle of a game")
         move()
+    elif word == "TURN":
+        place(f"{rest},2")
+        move()
     elif word == "BOARD":
-        stones.clear()
+        require(not stones, "BOARD in the middle of a game")
         for stone in iter(commands.__next__, "DONE"):
             place(stone)
         move()
     else:
         require(word == "RESTART", f"unknown command {command}")
-        say("UNKNOWN")
+        say(*["UNKNOWN"] * ("mute" not in habits))

@@ -42,8 +42,8 @@ def make_steady(monkeypatch):
     charge(Run, "tally_stored", lambda self, games, record: 1e-3)
     charge(Cluster, "_ask", lambda self, *task: 0.01)
     charge(ReachableGraph, "survey", lambda self, depth, slots: 1e-4 + 1e-6 * len(slots))
-    for bot in (FunctionBot, BatchBot):
-        charge(bot, "_ask", lambda self, positions, seeding: 1e-4 + 1e-5 * len(positions))
+    charge(BatchBot, "_ask", lambda self, positions, *more: 1e-4 + 1e-5 * len(positions))
+    charge(FunctionBot, "_question", lambda self, positions, how: 1e-4 + 5e-5 * len(positions))
 
 
 def _total(costs):

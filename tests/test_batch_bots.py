@@ -3,10 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_near, games_in, ttt_json
+from helpers import assert_near, games_in, simulate_on, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, batch
+from ttt_fast.simulation.asking import AskingLoop
 
 
 @batch
@@ -21,7 +22,7 @@ def flat(boards):
 def test_a_batch_sees_the_board_from_the_movers_side():
     seen = []
     bot = batch(lambda boards: seen.append(boards.copy()) or (flat(boards) == 0).argmax(1))
-    ttt_fast.simulate(bot, start="O.../..../..X.", first="o", k=3, n=1, stream="asked-v1")
+    simulate_on(AskingLoop, bot, start="O.../..../..X.", first="o", k=3, n=1)
     assert seen[0].dtype == np.int8
     assert seen[0].tolist() == [[[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, -1, 0]]]
     assert seen[1].tolist() == [[[-1, -1, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]]]
@@ -32,14 +33,14 @@ def test_weights_are_the_chances_of_the_open_cells(shape):
     bot = batch(lambda boards: np.broadcast_to(np.arange(1, 10).reshape(shape), (len(boards), *shape)))
     truth = ttt_fast.exact(lambda b: {cell: cell + 1 for cell in b.open}, "win")
     assert ttt_fast.exact(bot, "win").fractions == truth.fractions
-    for stream in (None, "asked-v1"):
-        assert_near(ttt_fast.simulate(bot, "win", n=100_000, seed=1, stream=stream), truth.rates)
+    for loop in (None, AskingLoop):
+        assert_near(simulate_on(loop, bot, "win", n=100_000, seed=1), truth.rates)
 
 
 def test_a_softmax_has_exact_odds():
     matrix = np.random.default_rng(1).normal(size=(9, 9)).astype(np.float32)
     bot = batch(lambda boards: np.exp(flat(boards) @ matrix))
-    assert_near(ttt_fast.simulate(bot, seed=1, stream="asked-v1", n=50_000), ttt_fast.exact(bot).rates)
+    assert_near(simulate_on(AskingLoop, bot, seed=1, n=50_000), ttt_fast.exact(bot).rates)
 
 
 def test_larger_boards():
@@ -83,7 +84,7 @@ def test_an_answer_that_depends_on_the_batch_is_not_taken_as_fixed(function, cap
 def test_weights_may_be_scaled_by_the_batch_and_rounded_another_way(caplog):
     bot = batch(lambda boards: len(boards) * uniform(boards) * (1 + 1e-7 * (len(boards) % 2) * np.arange(9)))
     assert ttt_fast.exact(bot, "win").rates == pytest.approx(ttt_fast.exact("random", "win").rates, abs=1e-5)
-    ttt_fast.simulate(bot, n=1000, seed=1, stream="asked-v1")
+    simulate_on(AskingLoop, bot, n=1000, seed=1)
     assert not caplog.text
 
 
@@ -101,7 +102,7 @@ def exploring(chance, rate, coins):
 def test_one_coin_for_a_whole_batch_is_tossed_for_each_board(is_own, rate, caplog):
     bot = exploring(np.random.default_rng(1) if is_own else np.random, rate, lambda rows: 1)
     truth = ttt_fast.exact(f"{100 * rate}%: random, first", "last")
-    assert_near(ttt_fast.simulate(bot, "last", n=1500, seed=1, stream="asked-v1"), truth.rates)
+    assert_near(simulate_on(AskingLoop, bot, "last", n=1500, seed=1), truth.rates)
     assert caplog.text.count("one coin for a whole batch") == 1
 
 
@@ -146,7 +147,7 @@ def test_a_method_a_partial_and_a_file():
     assert ttt_json("exact", "net.py:net")["fractions"] == truth.to_dict()["fractions"]
 
 
-@pytest.mark.parametrize("stream", [None, "asked-v1"])
+@pytest.mark.parametrize("loop", [None, AskingLoop])
 @pytest.mark.parametrize(
     ("function", "cause"),
     [
@@ -162,6 +163,6 @@ def test_a_method_a_partial_and_a_file():
         (lambda boards: boards[0, 0, 0, 0], "raised IndexError"),
     ],
 )
-def test_a_bad_answer(function, cause, stream):
+def test_a_bad_answer(function, cause, loop):
     with pytest.raises(InputError, match=cause):
-        ttt_fast.simulate(batch(function), n=10, stream=stream)
+        simulate_on(loop, batch(function), n=10)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from helpers import ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, batch
-from ttt_fast.players.bots.finding import BotFinder, BotName
+from ttt_fast.players.bots.finding import BotName
 
 SOURCE = """
 import ttt_fast
@@ -64,7 +65,8 @@ def test_a_bot_in_a_module(monkeypatch):
 
 
 def test_the_arguments_become_the_keywords_of_a_partial():
-    found, _ = BotFinder().find(BotName("bot.py", "choose(1, note=[2])"))
+    module = SimpleNamespace(choose=lambda b, at=0, note="": 0)
+    found = BotName("bot.py", "choose(1, note=[2])").function_in([module])
     assert (type(found), found.args, found.keywords) == (partial, (), {"at": 1, "note": [2]})
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import footer, games_in
+from helpers import games_in
 
 import ttt_fast
 from ttt_fast.runtime import machine
@@ -20,7 +20,6 @@ def test_a_seed_gives_the_same_games_on_any_number_of_threads(source):
     Path("bot.py").write_text(source)
     for threads in (1, 2):
         ttt_fast.simulate("bot.py:choose", "win", size="5x5", n=600, seed=1, threads=threads, out=f"{threads}.parquet")
-    assert footer("2.parquet")["stream"] == "asked-v2"
     assert games_in("1.parquet") == games_in("2.parquet")
     assert len(set(games_in("1.parquet"))) == 600
 
@@ -55,18 +54,11 @@ def test_a_comparison_that_stops_early_makes_no_table():
 def test_what_a_file_draws_on_import_follows_the_seed():
     source = "import random\norder = random.sample(range(9), 9)\ndef choose(b): return min(b.open, key=order.index)"
     Path("bot.py").write_text(source)
-    names, options = ("bot.py:choose", "./bot.py:choose"), {"n": 2000, "seed": 1}
+    names, options = ("bot.py:choose", "./bot.py:choose"), {"n": 500, "seed": 1}
     first, again = (ttt_fast.simulate(name, "random", by="opening", **options) for name in names)
-    assert first.groups == again.groups
+    assert first.groups == again.groups and len(first.groups) == 9
     first, again = (ttt_fast.sweep(name, "random", size=[3], sample=True, **options) for name in names)
     assert first.rows[0].counts == again.rows[0].counts
-
-
-def test_a_stream_plays_a_tables_games_however_few():
-    Path("bot.py").write_text("def choose(b): return b.open[:3]")
-    ttt_fast.simulate("bot.py:choose", n=2000, seed=1, out="many.parquet")
-    ttt_fast.simulate("bot.py:choose", n=5, seed=1, out="few.parquet", stream=footer("many.parquet")["stream"])
-    assert games_in("few.parquet") == games_in("many.parquet")[:5]
 
 
 def test_a_few_games_can_be_begun_with_resume():

@@ -57,13 +57,14 @@ def test_an_array_with_no_dimensions_is_a_number(answer):
 
 @pytest.mark.parametrize("question", [ttt_fast.exact, ttt_fast.simulate])
 def test_a_bot_is_asked_about_the_positions_that_it_can_meet_and_no_others(question):
-    asked = Counter()
 
     def bot(board):
-        asked[board] += 1
+        with open("asked", "a") as log:
+            print(board, file=log)
         return any_open(board)
 
     question(bot, "win, block")
+    asked = Counter(Path("asked").read_text().split())
     met = set()
     for moves, _, _ in naive.games("random", "win, block", naive.State()):
         state = naive.State()
@@ -71,7 +72,7 @@ def test_a_bot_is_asked_about_the_positions_that_it_can_meet_and_no_others(quest
             met.add(state.board if state.me == "X" else "." * 9)
             state = state.play(cell)
     assert set(asked) == met
-    assert 2 <= min(asked.values()) <= max(asked.values()) <= 16
+    assert set(asked.values()) == {2}
 
 
 def test_a_bot_that_meets_few_positions_plays_on_a_large_board():
@@ -96,6 +97,7 @@ def throw(error):
         (lambda board: throw(BaseException("odd")), "raised BaseException: odd"),
         (lambda board: (throw(GeneratorExit()) for _ in board), "raised GeneratorExit"),
         (ttt_fast.batch(lambda boards: throw(BaseException("odd"))), "raised BaseException: odd"),
+        (lambda board: throw(KeyboardInterrupt()), "raised KeyboardInterrupt"),
         (lambda board: 9, "played 9.*0 to 8"),
         (lambda board: -1, "played -1"),
         (lambda board: None, "returned None"),
@@ -199,7 +201,7 @@ def test_each_bot_keeps_its_own_modules(bot, first_folder, monkeypatch):
 
 def test_a_bot_and_its_caller_keep_their_own_modules(monkeypatch):
     monkeypatch.setitem(sys.modules, "helper", pytest)
-    bot = bot_folder("v1", "last", "import helper, random\ndef choose(b): return random.choice([helper.pick(b, '.')])")
+    bot = bot_folder("v1", "last", "import helper, random\ndef choose(b): return random.choice and helper.pick(b, '.')")
     Path("v1/random.py").write_text("raise ImportError('a neighbour must not hide the standard library')")
     assert ttt_fast.exact(bot, "win").fractions == ttt_fast.exact("last", "win").fractions
     assert sys.modules["helper"] is pytest

@@ -15,7 +15,8 @@ from helpers import assert_near, footer, games_in, read_position, started, ttt, 
 
 import ttt_fast
 from ttt_fast.players import conduct
-from ttt_fast.players.bots import processes, steward
+from ttt_fast.players.bots import processes
+from ttt_fast.runtime import forkserver
 
 FIRST = "def choose(b): return b.open[0]"
 ON_A_MOVE = {
@@ -26,7 +27,7 @@ ON_A_MOVE = {
     "quits": ("raise SystemExit(0)", "raised SystemExit"),
     "exits": ("os._exit(0)", "exited with status 0"),
     "segfaults": ("ctypes.string_at(0)", "killed by signal 11"),
-    "interrupts": ("raise KeyboardInterrupt", "signal 2|status|KeyboardInterrupt"),
+    "interrupts": ("raise KeyboardInterrupt", "raised KeyboardInterrupt"),
     "recurses": ("return choose(b)", "raised RecursionError"),
     "loops": ("while True: pass", "gave no answer in 1 seconds"),
     "sleeps": ("time.sleep(1000)", "gave no answer in 1 seconds"),
@@ -74,7 +75,7 @@ def test_a_fault_on_a_move_loses_just_that_game(statement, cause):
     assert re.search(cause, own.fault) and "on the board .../.X./..." in own.fault
 
 
-@pytest.mark.parametrize("name", ["raises", "exits", "segfaults", "loops"])
+@pytest.mark.parametrize("name", ["raises", "exits", "segfaults", "loops", "interrupts"])
 def test_without_forfeit_a_fault_stops_the_command_and_names_the_bot(name):
     broken = failing("broken", ON_A_MOVE[name][0])
     error = ttt("tournament", "random", broken, "--move-seconds", 1, status=2).stderr
@@ -113,17 +114,17 @@ def test_a_bot_that_takes_all_the_memory(monkeypatch):
     hog = failing("hog", "held = [b'x' * 10**7 for _ in range(200)]; time.sleep(20)")
     result = ttt_fast.simulate(hog, "random", forfeit=True, move_seconds=30, n=10)
     assert result.counts == (0, 0, 10)
-    assert "more than 0.3 GB of memory" in result.players[0].fault
+    assert "more than 0.4 GB of memory" in result.players[0].fault  # a quarter of that, and of what it holds
 
 
 @pytest.mark.parametrize("options", [{}, {"size": "7x7", "n": 500}])
 def test_a_bot_that_always_hangs_is_not_waited_for_at_each_position(options, monkeypatch):
-    monkeypatch.setattr(steward, "_PATIENCE_WITH_NO_ANSWER", 0.5)
+    monkeypatch.setattr(conduct, "_SPARE_SECONDS", 0.5)
     hangs = failing("hangs", "print(b, file=open('asked', 'a'), flush=True); time.sleep(1000)")
     result = ttt_fast.compare(hangs, "random", forfeit=True, move_seconds=0.2, openings=3, **options)
     assert result.margin == -1
     assert "it was put out" in result.players[0].fault
-    assert len(Path("asked").read_text().split()) < 60
+    assert len(Path("asked").read_text().split()) < 8
 
 
 def test_played_forfeits_agree_with_the_exact_ones():
@@ -170,21 +171,46 @@ def test_broken_entrants_do_not_change_the_matches_of_the_others(sample):
 
 
 def test_a_bot_that_is_put_out_between_two_asks_leaves_the_odds_exact(monkeypatch):
-    monkeypatch.setattr(steward, "_PATIENCE_SECONDS", -1000)
-    again = "def choose(b, asked=[]):\n    if b in asked:\n        os._exit(1)\n    asked.append(b)\n    return b.open"
+    monkeypatch.setattr(conduct, "_SPARE_SECONDS", -9.9999)
+    again = "def choose(b):\n    if os.path.exists(f'-{b}'):\n        os._exit(1)\n    open(f'-{b}', 'w')\n    return b.open"
     result = ttt_fast.tournament(bot("twice", f"import os\n{again}"), "first", forfeit=True)
     assert result.method == "exact" and "it was put out" in standings(result)["twice.py:choose"].fault
 
 
-def test_a_bot_that_crashes_on_many_boards_is_asked_about_most_of_them_once():
-    late = "len(b.open) == 7"
-    crashes = failing("crashes", "print(b, file=open('asked', 'a'), flush=True); os._exit(1)", late)
-    found, wanted = (
-        ttt_fast.compare(each, "random", forfeit=True, openings=2)
-        for each in (crashes, failing("raises", "1 / 0", late))
-    )
-    assert found.margin == wanted.margin
-    assert len(Path("asked").read_text().split()) == 9 * 8
+def test_a_bot_that_is_late_in_some_games_forfeits_just_those():
+    """Its other moves are slow enough that a clock which shrank would forfeit them too."""
+    late = failing("late", "time.sleep(1000 if b[4] != '.' else 0.1 * random.random())", "len(b.open) == 8")
+    Path("late.py").write_text("import random\n" + Path("late.py").read_text())
+    played = ttt_fast.simulate("50%: 4, 0", late, forfeit=True, move_seconds=1, n=8, seed=1, out="games.parquet")
+    assert played.players[1].forfeits == sum(moves[0] == 4 for moves, _ in games_in("games.parquet")) > 2
+
+
+@pytest.mark.parametrize("name", ["raises", "exits", "loops"])
+def test_where_there_is_no_fork(name, monkeypatch):
+    broken, found = failing("broken", ON_A_MOVE[name][0], "b == '....X....'"), []
+    for can_fork in (False, True):
+        monkeypatch.setattr(forkserver, "CAN_FORK", can_fork)
+        result = ttt_fast.compare(broken, "random", forfeit=True, move_seconds=1)
+        found.append((result.margin, result.players[0].forfeits, result.players[0].fault))
+    assert found[0] == found[1] and ON_A_MOVE[name][1] in found[0][2]
+
+
+def test_compare_prints_the_fault():
+    printed = ttt("compare", failing("broken", "1 / 0", "b[0] == 'X'"), "random", "--forfeit").stdout
+    assert "raised ZeroDivisionError" in printed
+
+
+def test_an_entrant_that_never_moved_is_out_and_changes_no_rating():
+    others = [failing("sometimes", "1 / 0", "b[0] == 'X'"), "random", "win"]
+    broken = [bot("unloaded", "def ("), failing("raises", "1 / 0")]
+    alone, among = (standings(ttt_fast.tournament(each, forfeit=True)) for each in (others, broken + others))
+    assert [(among[name].out, among[name].elo, among[name].nash) for name in broken] == [(True, None, None)] * 2
+    assert [(among[name].out, among[name].elo) for name in others] == [
+        (False, pytest.approx(alone[name].elo)) for name in others
+    ]
+    printed = ttt("tournament", *broken, *others, "--forfeit", "--plot", "marks.png").stdout
+    assert re.search(r"^ *out .* raises.py:choose$", printed, re.MULTILINE)
+    assert ttt_fast.compare(broken[0], "random", forfeit=True).elo is None
 
 
 def test_an_opponent_that_is_no_entrant_must_load_and_its_faults_are_told():
@@ -214,7 +240,7 @@ def test_a_program_that_starts_quickly_gets_no_long_wait_when_it_is_started_agai
         'while read board mover; do [ "$board" = ......... ] || { sleep 20; touch waited; }; echo 0; done'
     )
     result = ttt_fast.simulate(
-        "run:sh late.sh", "4, 5, last", forfeit=True, move_seconds=1, n=3, openings=["", "1 2", "2 1"]
+        "run:sh late.sh", "4, 5, last", forfeit=True, move_seconds=1, n=3, threads=1, openings=["", "1 2", "2 1"]
     )
     assert result.players[0].forfeits == 3 and not Path("waited").exists()
 

@@ -5,10 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, games_in, ttt
+from helpers import ROOT, games_in, simulate_on, ttt
 
 import ttt_fast
 from ttt_fast import InputError
+from ttt_fast.simulation.asking import AskingLoop
 
 
 def engine(*habits):
@@ -19,23 +20,25 @@ def heard():
     return Path("heard").read_text().splitlines()
 
 
-@pytest.mark.parametrize("habit", ["plain", "chatters", "suggests", "old", "drops", "cr"])
+@pytest.mark.parametrize("habit", ["plain", "chatters", "suggests", "old", "mute", "drops", "cr", "adds"])
 @pytest.mark.parametrize("size", ["7x7", "5x8"])
 def test_it_plays_as_the_rule_that_it_follows(habit, size):
     """The mock takes the first open cell, so a row and a column that were swapped would show."""
     for side in (slice(None), slice(None, None, -1)):
-        options = {"size": size, "n": 2, "seed": 1, "force": True, "stream": "asked-v2", "move_seconds": 20}
+        options = {"size": size, "n": 3, "threads": 1, "seed": 1, "force": True, "move_seconds": 20}
         ttt_fast.simulate(*[engine(habit), "random"][side], out="engine.parquet", **options)
-        ttt_fast.simulate(*["first", "random"][side], out="rule.parquet", **options)
+        simulate_on(AskingLoop, *["first", "random"][side], out="rule.parquet", **options)
         assert games_in("engine.parquet") == games_in("rule.parquet")
 
 
 def test_it_is_told_its_clock_asked_once_for_each_move_and_ended():
-    ttt("simulate", engine(), "random", "--size", "15x15", "-n", 2, "--move-seconds", 12.5, "--out", "games.parquet")
+    options = "--size", "15x15", "-n", 2, "--move-seconds", 12.5, "--out", "games.parquet", "--threads", 1
+    assert ": thinking" in ttt("simulate", engine("chatters"), "random", *options).stderr
     assert heard()[0] == "START 15" and heard()[-1] == "END"
     assert "INFO timeout_turn 12500" in heard()
     moves = sum((len(moves) + 1) // 2 for moves, _ in games_in("games.parquet"))
-    assert heard().count("BEGIN") + heard().count("BOARD") == moves
+    words = [line.split()[0] for line in heard()]
+    assert list(map(words.count, ("START", "RESTART", "BEGIN", "TURN", "BOARD"))) == [1, 1, 2, moves - 2, 0]
 
 
 def test_it_plays_itself_after_openings_and_after_rules():
@@ -45,11 +48,10 @@ def test_it_plays_itself_after_openings_and_after_rules():
     assert [each.counts for each in played.matches] == [each.counts for each in wanted.matches]
 
 
-def test_the_time_that_it_takes_to_restart_is_off_its_clock():
-    result = ttt_fast.simulate(
-        engine("slow"), "last", size="5x5", moves=[0, 24, 1, 23, 2, 22], n=1, forfeit=True, move_seconds=2
-    )
-    assert result.counts == (1, 0, 0) and result.players[0].fault is None
+def test_it_has_a_second_of_grace_and_restarts_off_its_clock():
+    options = {"size": "5x5", "moves": [0, 24, 1, 23, 2, 22, 3, 21], "n": 2, "threads": 1, "move_seconds": 0.2}
+    result = ttt_fast.simulate(engine("slow"), "last", forfeit=True, **options)
+    assert result.counts == (2, 0, 0) and result.players[0].fault is None
 
 
 @pytest.mark.parametrize(

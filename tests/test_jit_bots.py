@@ -11,12 +11,13 @@ import naive
 import numba
 import numpy as np
 import pytest
-from helpers import assert_near, footer, games_in, read_position, ttt, ttt_json
+from helpers import assert_near, footer, games_in, read_position, simulate_on, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, jit
 from ttt_fast.players.bots import jit_bot
 from ttt_fast.players.loading import players_of
+from ttt_fast.simulation.asking import AskingLoop
 
 
 @jit
@@ -92,7 +93,6 @@ def test_it_plays_what_the_same_rule_plays():
         for name, player in (("bot", lowest), ("rule", "first")):
             ttt_fast.simulate(player, "last", size=size, n=1, out=f"{name}{size}.parquet")
         assert games_in(f"bot{size}.parquet") == games_in(f"rule{size}.parquet")
-    assert footer("bot3x3.parquet")["stream"] == "romu-game-v1"
 
 
 def test_it_sees_its_own_marks_as_1_on_either_side():
@@ -281,8 +281,8 @@ def test_a_pickle_needs_none_of_the_bots_files(monkeypatch):
 def test_a_list_may_end_in_a_bot(rules, bot):
     odds = naive.odds(f"{rules}, first", "random", naive.State())
     assert ttt_fast.exact(f"{rules}, {bot}", "random").fractions == tuple(map(Fraction, odds))
-    for stream in (None, "asked-v1"):
-        assert_near(ttt_fast.simulate(f"{rules}, {bot}", "random", n=20_000, stream=stream), odds)
+    for loop in (None, AskingLoop):
+        assert_near(simulate_on(loop, f"{rules}, {bot}", "random", n=20_000), odds)
 
 
 def lowest_in_python(board):
@@ -294,7 +294,7 @@ def test_the_bot_is_asked_only_where_no_rule_offers_a_cell():
     Path("mine.txt").write_text("# mine\r\ncenter\r\nbot.py:choose,\r\n")
     odds = naive.odds("center", "random", naive.State())
     assert ttt_fast.exact("@mine.txt", "random").rates == pytest.approx(odds)
-    assert_near(ttt_fast.simulate("center, bot.py:choose", "random", n=5000, stream="asked-v1"), odds)
+    assert_near(simulate_on(AskingLoop, "center, bot.py:choose", "random", n=5000), odds)
     assert ttt_fast.audit("center, bot.py:choose").black_box
 
 

@@ -84,12 +84,22 @@ def test_what_a_program_started_neither_holds_up_the_question_nor_outlives_it(co
     wait_until(lambda: not is_running(), 10)
 
 
-def test_ctrl_c_stops_the_program_too(compiled):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_stops_the_program_too(compiled, stop):
     with started("simulate", "center", f"{compiled} stalls") as command:
         wait_until(lambda: os.path.exists("bot.pid") and Path("bot.pid").read_text())
-        command.send_signal(signal.SIGINT)
-        assert command.wait() == 130
+        command.send_signal(stop)
+        assert command.wait() == 128 + stop
     wait_until(lambda: not is_running(), 10)
+
+
+def test_a_command_as_it_is_typed_on_windows():
+    command = r"""run:"C:\Program Files\O'Neil\bot.exe" --book C:\Ada's\a.txt"""
+    assert program.words_of(command, is_posix=False) == [
+        r"C:\Program Files\O'Neil\bot.exe",
+        "--book",
+        r"C:\Ada's\a.txt",
+    ]
 
 
 def test_a_program_that_cannot_start():

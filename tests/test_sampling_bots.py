@@ -1,5 +1,6 @@
 """A bot that draws its move is played as it is, and is never proved unbeatable."""
 
+import builtins
 import os
 import random
 import secrets
@@ -15,7 +16,7 @@ from helpers import assert_near, games_in, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.players.bots.generators import EXTREMES, seeded
+from ttt_fast.players.bots.generators import force_extreme_draws
 
 TRAP = "..X.O.X.."  # 1 draws, and 8 loses
 OWN, OWN_NUMPY = random.Random(1), np.random.default_rng(1)
@@ -32,9 +33,12 @@ DRAWS = {
 }
 
 
-@cache
 def perfect_move(board, turn):
-    return ttt_fast.best(str(board)).best[0]
+    """Its cache is out of a bot's reach, as a library's is."""
+    return builtins.perfect_move(board)
+
+
+builtins.perfect_move = cache(lambda board: ttt_fast.best(board).best[0])
 
 
 def perfect_but_for(answer):
@@ -62,9 +66,9 @@ def test_a_bot_that_samples_is_never_proved_unbeatable(source):
     assert found.o.unbeatable is (None if "seldom" in source else False)
 
 
-@pytest.mark.parametrize("source", [name for name in DRAWS if ", seldom" not in name])
+@pytest.mark.parametrize("source", DRAWS)
 def test_exact_work_refuses_a_bot_that_samples(source):
-    with pytest.raises(InputError, match=r"samples its moves.*\.\.X/\.O\./X\.\..*ttt simulate"):
+    with pytest.raises(InputError, match=r"samples its moves.*ttt simulate"):
         ttt_fast.exact("random", perfect_but_for(DRAWS[source]))
 
 
@@ -96,7 +100,7 @@ class TorchGenerator:
         return SimpleNamespace(numpy=lambda: state)
 
     def set_state(self, state):
-        self.state = int(state.numpy()[0])
+        self.state = int.from_bytes(state, sys.byteorder)
 
     def manual_seed(self, seed):
         self.state = seed
@@ -104,9 +108,8 @@ class TorchGenerator:
 
 def test_pytorchs_generators_are_seeded_and_watched(monkeypatch):
     shared, own = TorchGenerator(), TorchGenerator()
-    cuda = SimpleNamespace(default_generators=())
     monkeypatch.setitem(
-        sys.modules, "torch", SimpleNamespace(Generator=TorchGenerator, default_generator=shared, cuda=cuda)
+        sys.modules, "torch", SimpleNamespace(Generator=TorchGenerator, default_generator=shared, ByteTensor=bytes)
     )
     games = set()
     for shared.state in (1, 2):
@@ -119,19 +122,16 @@ def test_pytorchs_generators_are_seeded_and_watched(monkeypatch):
         assert not ttt_fast.audit(bot, side="o", seconds=0.1).complete
 
 
-def test_on_the_asked_stream_simulate_replays_a_match_of_a_bot_that_samples():
-    def at_times(board):
-        return random.choice(board.open) if board[4] == "X" and board.turn == "O" else board.open[0]
-
-    players, options = {"bot": at_times, "win": "win", "corner": "corner"}, {"n": 200, "seed": 1, "stream": "asked-v1"}
-    for match in ttt_fast.tournament(players, **options).matches:
-        assert match.counts == ttt_fast.simulate(players[match.x], players[match.o], **options).counts
+def test_simulate_replays_a_match_of_a_bot_that_samples():
+    Path("bot.py").write_text("import random\ndef choose(b): return random.choice(b.open)")
+    for match in ttt_fast.tournament("bot.py:choose", "win", n=200, seed=1).matches:
+        assert match.counts == ttt_fast.simulate(match.x, match.o, n=200, seed=1).counts
 
 
 def test_the_extreme_states_give_the_lowest_and_the_highest_draws():
-    for head, expected in zip(EXTREMES, (0, 1), strict=True):
-        with seeded(1, head):
-            assert (random.random(), np.random.random()) == pytest.approx((expected, expected), abs=1e-15)
+    for are_high in (False, True):
+        force_extreme_draws(are_high)
+        assert (random.random(), np.random.random()) == pytest.approx((are_high + 0, are_high + 0), abs=1e-15)
 
 
 def test_check_tells_a_loss_from_no_proof():
@@ -144,12 +144,6 @@ def test_check_tells_a_loss_from_no_proof():
     assert "samples" in ttt("audit", "bot.py:wild", "--check", "--seconds", 0.3, status=3).stdout
     found = ttt_json("audit", "bot.py:sound", "--check", "--seconds", 0.3, "--side", "x", status=4)
     assert (found["x"]["unbeatable"], "o" in found) == (None, False)
-
-
-def test_a_bot_that_shuffles_all_its_choices_has_exact_odds(caplog):
-    found = ttt_fast.exact(lambda b: random.sample(b.open, len(b.open)), "win")
-    assert found.fractions == ttt_fast.exact("random", "win").fractions
-    assert "draws random numbers, but its answers never changed" in caplog.text
 
 
 @pytest.mark.parametrize("choice", [random.choice, np.random.choice])

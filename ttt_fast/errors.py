@@ -31,6 +31,22 @@ class TooLargeError(InputError):
     """Work that is past a limit, or that would not fit in memory."""
 
 
+class MustBeAskedError(InputError):
+    """A player's whole policy is not to be had. A question that can ask for moves as the games go does that instead."""
+
+    reason: str
+
+
+class TooManyPositionsError(MustBeAskedError, TooLargeError):
+    reason = "it can meet more positions than a bot is asked about"
+
+
+class RemembersError(MustBeAskedError):
+    """The position alone may not fix a bot's answer. Work that can follow whole games does that instead."""
+
+    reason = "it remembers earlier moves"
+
+
 def warn(message: str) -> None:
     notices.warning("Warning: %s", message)
 

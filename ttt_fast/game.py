@@ -7,7 +7,7 @@ An engine copies those facts into structures of its own.
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from ttt_fast.errors import InputError, check_choice, check_range, quoted
@@ -199,6 +199,7 @@ def read_size(size: Size) -> tuple[int, int]:
 class Position:
     game: Game
     marks: tuple[int, int] = (0, 0)  # X's and O's cells, a bit for each
+    moves: Cells = field(default=(), compare=False)  # those that `play` has made since it was given as a board
 
     @classmethod
     def from_flat(cls, game: Game, flat: str) -> "Position":
@@ -260,11 +261,13 @@ class Position:
         if not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell}: cells are numbered 0 to {self.game.cells - 1}")
         x, o = self.marks
+        x, o = self.marks
         if ((x | o) >> cell) & 1:
             raise InputError(f"cell {cell} is already taken")
         if self.game.has_gravity and cell not in self.legal_moves:
             raise InputError(f"cell {cell} has an open cell below it")
-        return Position(self.game, (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o))
+        marks = (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o)
+        return Position(self.game, marks, (*self.moves, cell))
 
     def open_lines(self, side: int) -> list[int]:
         """The lines that `side` can still make, each as a mask of the places it lacks. Place i is open_cells[i]."""

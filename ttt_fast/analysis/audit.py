@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ttt_fast.analysis.auditing.findings import Audit, SideAudit
+from ttt_fast.analysis.auditing.losses import prove_on_tree
 from ttt_fast.analysis.auditing.proof import prove, prove_where_reached
 from ttt_fast.analysis.saving import result_file
-from ttt_fast.errors import TooLargeError, check_range, check_seconds
+from ttt_fast.errors import MustBeAskedError, RemembersError, TooLargeError, check_range, check_seconds
 from ttt_fast.game import SIDES, O, Position, Size, X, check_goes_on, read_sides
 from ttt_fast.graph.dense import fits_densely
+from ttt_fast.graph.positions import Policy
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import MustBeAskedError, Player
+from ttt_fast.players.player import Player
 from ttt_fast.runtime.threads import StoppedError, stopping_when
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
@@ -20,7 +22,6 @@ from ttt_fast.storage.paths import PathLike
 MAX_LIMIT = 100_000
 _SECONDS_FOR_A_PROOF, _SECONDS_FOR_A_HUNT = 120, 10  # unless some are given
 _SHARE_FOR_PROOFS = 0.8  # of those that are given
-_SHARE_FOR_ASKING_AGAIN = 0.02
 
 
 @one_question()
@@ -77,7 +78,7 @@ def _audit(position: Position, player: Player, sides: Sequence[int], limit: int,
         complete=not why_incomplete,
         why_incomplete=why_incomplete,
         black_box=True if player.assumption else None,
-        assumes=player.assumption if any(each.complete for each in found.values()) else None,
+        assumes=_assumption(player) if any(each.complete for each in found.values()) else None,
         x=found.get(X),
         o=found.get(O),
     )
@@ -87,34 +88,35 @@ def _proofs(
     start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float | None
 ) -> tuple[dict[int, SideAudit], str | None]:
     """Those that can be had, by side; and why any other cannot."""
+    allowed = _SHARE_FOR_PROOFS * seconds / len(sides) if seconds else _SECONDS_FOR_A_PROOF
+    found, why_not = {}, None
     try:
+        policy = player.required_policy()
         if fits_densely(start):
-            player.prepare_for_proof(seconds or _SECONDS_FOR_A_HUNT)
-        else:
-            player.prepare_for_proof(_SHARE_FOR_ASKING_AGAIN * (seconds or _SECONDS_FOR_A_PROOF))
-        allowed = _SHARE_FOR_PROOFS * seconds / len(sides) if seconds else _SECONDS_FOR_A_PROOF
-        found, why_not = _prove_each(start, player, sides, limit, allowed)
-        if found and player.must_prove_again():
-            return _prove_each(start, player, sides, limit, allowed)
-        return found, why_not
+            with suppress(TooLargeError, RemembersError):
+                return dict(zip(sides, prove(start, policy, sides, limit), strict=True)), None
+        for side in sides:
+            try:
+                found[side] = _proof(start, policy, side, limit, allowed)
+            except StoppedError:
+                why_not = f"a proof does not fit in the {allowed:.3g} seconds that it may take"
+            except TooLargeError as error:
+                why_not = getattr(error, "reason", "a proof needs more memory than is free")
     except MustBeAskedError as error:
         return {}, error.reason
-
-
-def _prove_each(
-    start: Position, player: Player, sides: Sequence[int], limit: int, seconds_a_side: float
-) -> tuple[dict[int, SideAudit], str | None]:
-    policy = player.required_policy()
-    if fits_densely(start):
-        with suppress(TooLargeError):
-            return dict(zip(sides, prove(start, policy, sides, limit), strict=True)), None
-    found, why_not = {}, None
-    for side in sides:
-        try:
-            with Stopwatch(seconds_a_side) as clock, stopping_when(clock.is_over):
-                found[side] = prove_where_reached(start, policy, side, limit, clock)
-        except StoppedError:
-            why_not = f"a proof does not fit in the {seconds_a_side:.3g} seconds that it may take"
-        except TooLargeError as error:
-            why_not = getattr(error, "reason", "a proof needs more memory than is free")
     return found, why_not
+
+
+def _proof(start: Position, policy: Policy, side: int, limit: int, seconds: float) -> SideAudit:
+    with Stopwatch(seconds) as clock:
+        with suppress(RemembersError), stopping_when(clock.is_over):
+            if not policy.remembers:
+                return prove_where_reached(start, policy, side, limit, clock)
+        with stopping_when(lambda: clock.is_over() and not fits_densely(start)):
+            return prove_on_tree(start, policy, side, limit)
+
+
+def _assumption(player: Player) -> str | None:
+    sampled = getattr(player.policy, "sampled", 0)
+    cache = f". What it keeps is taken for a cache, since fresh copies agreed in a sample of {sampled:,} moves"
+    return player.assumption and player.assumption + (cache if sampled else "")

@@ -5,7 +5,7 @@ Perfect play on 3x3 needs only the standard library. The other methods import wh
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -279,7 +279,7 @@ class Adviser:
 
     def _by_odds(self, position: Position) -> Ranking:
         from ttt_fast.graph.odds import against_anyone, at_start, best_replies, odds_by_move
-        from ttt_fast.graph.reachable import graph_for
+        from ttt_fast.graph.tree import on_graph
         from ttt_fast.players.player import after_openings
 
         player = self._player_maker(position)(position)
@@ -288,8 +288,12 @@ class Adviser:
             after_any_move = after_openings(player, position, 1).required_policy()
             found = odds_by_move(position, (after_any_move, after_any_move))
         else:
-            graph = graph_for(position, against_anyone(policy, 1 - position.mover))
-            found = at_start(best_replies(graph, position.mover, policy, priorities(self.goal, position.mover)))
+            replies = partial(
+                best_replies, me=position.mover, opponent=policy, goals=priorities(self.goal, position.mover)
+            )
+            found = on_graph(
+                position, against_anyone(policy, 1 - position.mover), lambda graph: at_start(replies(graph))
+            )
         by_cell = dict(zip(position.open_cells, found.tolist(), strict=True))
         odds = {cell: by_cell[cell] for cell in position.legal_moves}
         moves = [RatedMove(cell, chances_of(each), fractions_of(each)) for cell, each in odds.items()]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -14,14 +14,14 @@ from ttt_fast import progress
 from ttt_fast.analysis.results import Interval, Odds, intervals_of, optional, rates_of
 from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.analysis.saving import Save, result_file
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.errors import InputError, MustBeAskedError, RemembersError, TooLargeError
 from ttt_fast.game import TIE, Cells, Position, win_for
 from ttt_fast.graph.dense import DenseGraph, fits_densely
 from ttt_fast.graph.forfeits import odds_with_forfeits
 from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.player import FromLater, MustBeAskedError, Player, who_is_out
+from ttt_fast.players.player import FromLater, Player, who_is_out
 from ttt_fast.players.tabulation import FEW_GAMES, FEW_PLACES, MAX_ASKED, seems_to_meet_more
 from ttt_fast.simulation.loops import Record
 from ttt_fast.simulation.openings import after, warn_unless_all_are_played
@@ -112,7 +112,8 @@ def _with_faults_judged(start: Position, players: Sequence[Player], pairs: Words
 
 
 def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes | None:
-    starts = Counter(after(start, cells) for cells in sampler.openings or [()])
+    openings = Counter(sampler.openings or [()])  # two orders of the same moves differ, to a bot that reads them
+    starts = [after(start, cells) for cells in openings]
     if sampler.always or not (sampler.never or all(map(fits_densely, starts))):
         return None
     try:
@@ -128,7 +129,8 @@ def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, s
     if not sampler.openings:
         return found[0]
     rates, forfeits = (
-        np.average([getattr(each, name) for each in found], 0, list(starts.values())) for name in ("rates", "forfeits")
+        np.average([getattr(each, name) for each in found], 0, list(openings.values()))
+        for name in ("rates", "forfeits")
     )
     return Outcomes(rates, None, np.zeros(len(pairs), np.bool_), forfeits=forfeits)
 
@@ -160,12 +162,12 @@ def _asks_too_much(start: Position, players: Sequence[Player], pairs: Words) -> 
     is_large = len(start.open_cells) > _MOST_PLACES_FOR_BATCHES
     policies = {number: players[number].required_policy() for number in np.unique(pairs).tolist()}
     slow = [at for at, policy in policies.items() if policy.calls_python and (is_large or players[at].tabulates(start))]
-    return any(
-        seems_to_meet_more(
-            start, (policies[x], policies[o]), [side for side, at in enumerate((x, o)) if at in slow], MAX_ASKED
-        )
-        for x, o in pairs[np.isin(pairs, slow).any(1)].tolist()
-    )
+    for x, o in pairs[np.isin(pairs, slow).any(1)].tolist():
+        sides = [side for side, at in enumerate((x, o)) if at in slow]
+        with suppress(RemembersError):  # its tree of games has a limit of its own
+            if seems_to_meet_more(start, (policies[x], policies[o]), sides, MAX_ASKED):
+                return True
+    return False
 
 
 def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:
@@ -198,7 +200,7 @@ def _one_game(start: Position, players: Sequence[Player], pairs: Words, is_likel
 
 def _only_move(player: Player, start: Position, position: Position) -> int | None:
     try:
-        moves = np.flatnonzero(player.required_policy().weights(Positions.of(start, position), np.int64))
+        moves = np.flatnonzero(player.policy_by_board().weights(Positions.of(start, position), np.int64))
     except MustBeAskedError:
         return None
     return position.open_cells[moves[0]] if len(moves) == 1 else None

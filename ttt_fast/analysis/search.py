@@ -14,14 +14,14 @@ from ttt_fast.analysis.goals import PAYOFFS, payoffs
 from ttt_fast.analysis.results import Interval, Result, Rows, brief_table, optional, some_fields
 from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.analysis.saving import result_file
-from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds
+from ttt_fast.errors import InputError, MustBeAskedError, TooLargeError, check_choice, check_range, check_seconds
 from ttt_fast.game import Game, O, Size, X, read_sides
 from ttt_fast.graph.positions import Policy
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.bots.loader import BotLoader
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import MustBeAskedError, Player
+from ttt_fast.players.player import Player
 from ttt_fast.rule_search.branch_and_bound import SLACK, Found, ListSearch, Space
 from ttt_fast.rules.parser import COUNTERS, MAX_CHANCES, known_name
 from ttt_fast.rules.syntax import size_of

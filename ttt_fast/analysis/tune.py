@@ -15,13 +15,12 @@ from ttt_fast.analysis.templates import Settings, Template, check_all_used, sett
 from ttt_fast.analysis.tuning.optimiser import Budget, Round, optimise
 from ttt_fast.analysis.tuning.ranges import Number, Range, read_range
 from ttt_fast.analysis.tuning.trials import Trials
-from ttt_fast.errors import InputError, TooLargeError, check_range, check_seconds
+from ttt_fast.errors import InputError, MustBeAskedError, TooLargeError, check_range, check_seconds
 from ttt_fast.game import Size
 from ttt_fast.graph.positions import Array
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, name_of
-from ttt_fast.players.player import MustBeAskedError
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 

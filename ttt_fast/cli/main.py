@@ -40,11 +40,11 @@ def main() -> None:
 
     def work() -> None:
         nonlocal status
-        if any(".py:" in argument for argument in sys.argv[1:]):
-            from ttt_fast.runtime.forkserver import BOT_SERVER, CAN_FORK
+        if any(".py" in argument for argument in sys.argv[1:]):
+            from ttt_fast.runtime.forkserver import CAN_FORK, server_of
 
             if CAN_FORK:
-                BOT_SERVER.prepare()  # on another core, while this one imports numba
+                server_of("ttt_fast.players.bots.worker").prepare()  # on another core, while this one imports numba
         from ttt_fast.cli.app import run
 
         command_work.set(stopper.unfinished)

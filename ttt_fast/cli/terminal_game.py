@@ -7,8 +7,11 @@ import numpy as np
 from ttt_fast.analysis.best import best
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game import SIDES, Position, check_goes_on
+from ttt_fast.graph.history import History
 from ttt_fast.graph.positions import Positions
+from ttt_fast.interrupts import one_question, when_question_ends
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, dropped, play_move, read_move
+from ttt_fast.notation.stacks import moves_to
 from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.views.text.layout import grid
 from ttt_fast.views.text.positions import verdict
@@ -17,17 +20,22 @@ from ttt_fast.views.wording import cell_list, one_line
 _HINT_SECONDS = 2
 
 
+@one_question()
 def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int | None) -> None:
     check_choice("your side", side, SIDES)
     check_goes_on(start)
     (player,) = players_of(start, strategy)
     chance = random.Random(seed)
+    history = History.at(start, np.array([chance.getrandbits(53)]))
+    when_question_ends(history.close)
     position = start
     earlier: list[Position] = []  # where it was your turn
     print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_help(start)}")
     while True:
         if not position.result and position.turn != side:
-            (cell,) = player.choose(Positions.of(start, position), np.array([chance.random()])).tolist()
+            history.moves[0, : position.ply], history.asked[0, position.ply :] = moves_to(position), 0  # after an undo
+            here = Positions.of(start, position).in_games(history)
+            (cell,) = player.choose(here, np.array([chance.random()])).tolist()
             print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position), start.game.variant)}.")
             position = position.play(cell)
         print("", *grid(str(position), _labels(position)), "", sep="\n")

@@ -81,14 +81,14 @@ class DenseGraph(Graph):
         return (flow.step for flow in self.forward([(ANY_MOVE, ANY_MOVE)], np.int64))
 
     def _next_layer(self, depth: int, layer: Array) -> NextLayer:
-        return _DenseLayer(np.zeros((len(layer), [*self.sizes, 0][depth + 1]), layer.dtype))
+        return DenseLayer(np.zeros((len(layer), [*self.sizes, 0][depth + 1]), layer.dtype))
 
     def _step_size(self, depth: int) -> tuple[int, bool]:
         is_large = self.sizes[depth] >= _SMALLEST_LAYER_FOR_THREADS
         return _LARGE_STEP if is_large else _SMALL_STEP, is_large
 
 
-class _DenseLayer(NextLayer):
+class DenseLayer(NextLayer):
     def __init__(self, mass: Array) -> None:
         self._mass = mass
 

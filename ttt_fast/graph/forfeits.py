@@ -1,15 +1,17 @@
 """Exact odds of matches in which a player may forfeit, and so loses the game there and then."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from ttt_fast.game import TIE, Position, win_for
 from ttt_fast.graph.dense import DenseGraph
-from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS
+from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, together_or_apart
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Match
-from ttt_fast.graph.reachable import graph_for
+from ttt_fast.graph.tree import on_graph
 
 _MATCHES_A_PASS = 4096
 
@@ -19,20 +21,24 @@ def odds_with_forfeits(start: Position, matches: Sequence[Match]) -> tuple[Array
 
     Every game is followed to its real end, since a player can still forfeit where nobody can make a line.
     """
-    odds, forfeits = np.zeros((len(matches), 3)), np.zeros((len(matches), 2))
+
+    def together(matches: Sequence[Match]) -> Array:
+        passes = (matches[first : first + _MATCHES_A_PASS] for first in range(0, len(matches), _MATCHES_A_PASS))
+        return np.vstack([_add_up(some, DenseGraph(start, [*chain(*some)])) for some in passes])
+
+    def apart(matches: Sequence[Match]) -> Array:
+        return np.vstack([on_graph(start, match, partial(_add_up, [match]), whole=True) for match in matches])
+
     is_small = len(start.open_cells) <= MAX_PLACES_FOR_ALL_PAIRS
-    at_once = _MATCHES_A_PASS if is_small else 1
-    for first in range(0, len(matches), at_once):
-        some = slice(first, first + at_once)
-        policies = [policy for match in matches[some] for policy in match]
-        graph = DenseGraph(start, policies) if is_small else graph_for(start, matches[first], whole=True)
-        _add_up(graph, matches[some], odds[some], forfeits[some])
+    odds, forfeits = np.hsplit(together_or_apart(matches, 5, together, apart) if is_small else apart(matches), [3])
     for side in range(2):
         odds[:, win_for(1 - side)] += forfeits[:, side]
     return odds, forfeits
 
 
-def _add_up(graph: Graph, matches: Sequence[Match], odds: Array, forfeits: Array) -> None:
+def _add_up(matches: Sequence[Match], graph: Graph) -> Array:
+    """[match]: the chance of each outcome on the board, and then of each side's forfeit."""
+    odds, forfeits = np.zeros((len(matches), 3)), np.zeros((len(matches), 2))
     for flow in graph.forward(matches, np.float64):
         odds += flow.ended
         mover = flow.step.positions.mover
@@ -40,3 +46,4 @@ def _add_up(graph: Graph, matches: Sequence[Match], odds: Array, forfeits: Array
         for number, match in enumerate(matches):
             if (chances := missing.get(match[mover])) is not None:
                 forfeits[number, mover] += flow.layer[number, flow.step.slots] @ np.where(chances > TIE, chances, 0)
+    return np.hstack([odds, forfeits])

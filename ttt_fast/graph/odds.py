@@ -2,19 +2,22 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
+from itertools import compress
 
 import numpy as np
 
 from ttt_fast import progress
+from ttt_fast.errors import RemembersError
 from ttt_fast.game import DRAW, OUTCOMES, TIE, Position, X
 from ttt_fast.graph.census import census, has_census
 from ttt_fast.graph.dense import DenseGraph, by_edge, fits_densely, flattened, is_best_dense
+from ttt_fast.graph.history import History
 from ttt_fast.graph.passes import Graph, Step
 from ttt_fast.graph.positions import ANY_MOVE, LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
-from ttt_fast.graph.reachable import graph_for
+from ttt_fast.graph.tree import on_graph
 from ttt_fast.kernels.layers.steps import ENDS, LANES, play_lanes
 from ttt_fast.runtime.threads import on_threads
 
@@ -36,8 +39,7 @@ def odds_of_match(start: Position, match: Match) -> Array:
     """[moves played, outcome]"""
     if _is_for_census(start, match):
         return _random_odds(start)
-    graph = graph_for(start, match)
-    return odds_by_length(graph, [match], graph.chances)[0]
+    return on_graph(start, match, lambda graph: odds_by_length(graph, [match], graph.chances)[0])
 
 
 def _is_for_census(start: Position, match: Match) -> bool:
@@ -60,6 +62,29 @@ def odds_of_matches(start: Position, matches: Sequence[Match]) -> Array:
     """[match, outcome]. As many matches share a pass as fit, and a pass asks each policy once."""
     if not is_best_dense(start):
         return _odds_of_each(start, matches)
+    return together_or_apart(matches, 3, partial(_odds_in_one_graph, start), partial(_odds_of_each, start))
+
+
+Pass = Callable[[Sequence[Match]], Array]  # gives a row for each match
+
+
+def together_or_apart(matches: Sequence[Match], columns: int, together: Pass, apart: Pass) -> Array:
+    """Matches share a graph of positions, except those of a bot that turns out to remember."""
+    rows, are_apart = np.zeros((len(matches), columns)), np.zeros(len(matches), np.bool_)
+    while not are_apart.all():
+        try:
+            rows[~are_apart] = together(list(compress(matches, ~are_apart)))
+            break
+        except RemembersError:
+            known, are_apart = are_apart, np.array([x.remembers or o.remembers for x, o in matches])
+            if (known == are_apart).all():
+                raise
+    if are_apart.any():
+        rows[are_apart] = apart(list(compress(matches, are_apart)))
+    return rows
+
+
+def _odds_in_one_graph(start: Position, matches: Sequence[Match]) -> Array:
     odds, whole = np.zeros((len(matches), 3)), DenseGraph(start, [policy for match in matches for policy in match])
     # Where one pass cannot take them all, the symmetric matches get the smaller, folded graph.
     is_split = 8 * whole.widest_pair * len(matches) > _BYTES_A_PASS
@@ -104,8 +129,7 @@ def odds_by_move(start: Position, match: Match) -> Array:
     if _is_for_census(start, match):
         after = cache(lambda cell: _random_odds(start.play(cell)).sum(0))
         return np.array([after(start.mirror_images(cell)[0]) for cell in start.open_cells])
-    graph = graph_for(start, match)
-    return at_start(odds_backward(graph, match, graph.reached_by(match)))
+    return on_graph(start, match, lambda graph: at_start(odds_backward(graph, match, graph.reached_by(match))))
 
 
 def odds_by_opening(start: Position, match: Match) -> Array:
@@ -113,7 +137,8 @@ def odds_by_opening(start: Position, match: Match) -> Array:
     by_move = odds_by_move(start, match)
     if _is_for_census(start, match):
         return by_move / len(by_move)
-    return match[start.mover].weights(Positions.at(start), by_move.dtype.type) * by_move
+    at_the_start = Positions.at(start).in_games(History.at(start, np.zeros(1, np.int64)))
+    return match[start.mover].weights(at_the_start, by_move.dtype.type) * by_move
 
 
 def against_anyone(policy: Policy, side: int) -> Match:

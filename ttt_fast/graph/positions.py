@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.game import EMPTY, O, Position, X, mask_of
+from ttt_fast.graph.history import History
 from ttt_fast.kernels.base.keys import ABSENT, HALF, Words, key_width, place_numbers
 from ttt_fast.kernels.base.pointers import Pointer, integers, zeros
 from ttt_fast.kernels.reach import find_outcomes
@@ -27,6 +28,8 @@ class Positions:
     start: Position
     depth: int
     keys: Words
+    history: History | None = None  # if they are positions of certain games
+    games: Words | None = None  # [position]: its row there
 
     @classmethod
     def of(cls, start: Position, position: Position) -> "Positions":
@@ -45,9 +48,18 @@ class Positions:
         return len(self.keys)
 
     def __getitem__(self, chosen: slice | Array) -> "Positions":
-        if isinstance(chosen, np.ndarray) and chosen.dtype != np.bool_:
-            return Positions(self.start, self.depth, self.keys.take(chosen, 0))  # much faster than indexing
-        return Positions(self.start, self.depth, self.keys[chosen])
+        is_index = isinstance(chosen, np.ndarray) and chosen.dtype != np.bool_
+        keys = self.keys.take(chosen, 0) if is_index else self.keys[chosen]  # type: ignore[arg-type]  # take is faster
+        return Positions(self.start, self.depth, keys, self.history, None if self.games is None else self.games[chosen])
+
+    def in_games(self, history: History | None, games: Words | None = None) -> "Positions":
+        """As those of the given rows of `history`, or of all its rows; or of no games."""
+        games = np.arange(len(self)) if games is None else games
+        return Positions(self.start, self.depth, self.keys, history, None if history is None else games)
+
+    @property
+    def ply(self) -> int:
+        return self.start.ply + self.depth
 
     @property
     def mover(self) -> int:
@@ -141,7 +153,7 @@ class Positions:
         """The positions after one move: in position i, the mover marks places[i]."""
         keys = self.keys.copy()
         keys[np.arange(len(keys)), places // HALF] |= 1 << (places % HALF + self.mover * HALF)
-        return Positions(self.start, self.depth + 1, keys)
+        return Positions(self.start, self.depth + 1, keys, self.history, self.games)
 
     def outcomes(self, hopeful: Collection[int]) -> NDArray[np.int8]:
         """[position]: as `find_outcomes` gives it, for those sides."""
@@ -160,7 +172,7 @@ class Positions:
 
     def from_empty_board(self) -> "Positions":
         """The same positions, as those that follow the empty board."""
-        return Positions(Position(self.start.game), self.start.ply + self.depth, self.board_keys())
+        return Positions(Position(self.start.game), self.ply, self.board_keys(), self.history, self.games)
 
     def made_line(self, places: Words) -> NDArray[np.bool_]:
         """[position]: whether the move that led here completed a line. In position i, it was on places[i]."""
@@ -182,6 +194,8 @@ class Policy(ABC):
     may_forfeit = False  # whether a position's chances may add up to less than 1. The rest is that of a forfeit.
     is_uniform = False  # whether it is known to give all open cells the same chance
     most_asked: float = math.inf  # positions
+    remembers = False  # whether it is known to need the positions' history. Without that it raises RemembersError.
+    most_replayed: float = math.inf  # positions with their history
 
     @abstractmethod
     def weights(self, positions: Positions, numbers: Numbers) -> Array:

@@ -1,9 +1,8 @@
 """The player that makes the moves which scored best in recorded games."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.dialect import read_dialect
-from ttt_fast.players.player import Compiled, Habits, PolicyPlayer, evenly
+from ttt_fast.players.player import Compiled, PolicyPlayer, evenly
 from ttt_fast.recorded.collection import RecordedGames, open_games
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
@@ -38,10 +37,10 @@ def read_book(name: str, like: Position, many_starts: bool) -> Callable[[Positio
 class Book(PolicyPlayer):
     """An opening book. Each *entry* is a position and a move that was played there, with those games' outcomes."""
 
-    habits = Habits(is_thread_safe=True)
+    is_thread_safe = True
 
     def __init__(self, name: str, games: RecordedGames, start: Position) -> None:
-        self.name, self._start, self._files = name, start, games.files
+        self.name, self._start, self.inputs = name, start, games.files
         width = key_width(len(start.open_cells)) + 1
         self._entries = KeyCounter(width, 3)
         place_of = place_numbers(start)
@@ -61,10 +60,6 @@ class Book(PolicyPlayer):
                         f"positions, the most that a player of recorded games holds on {start.game.size}. "
                         "Use fewer games."
                     )
-
-    @property
-    def inputs(self) -> Sequence[Path]:
-        return self._files
 
     def _entries_at(self, positions: Positions) -> Words:
         """[move, position]: each move's entry, or ABSENT."""

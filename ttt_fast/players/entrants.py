@@ -3,6 +3,7 @@
 import glob
 import os
 from collections import Counter
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,13 @@ def entrants_in(strategy: Any) -> dict[BotName, str] | None:
     bot = read_bot_name(text)
     if not bot.is_pattern:
         return None
-    pattern, call = bot.source, bot.call
+    pattern, adapters = bot.source, {Path(source).resolve() for source in bot.sources[1:]}
     found = map(Path, sorted(glob.glob(os.path.expanduser(pattern), recursive=True)))
-    paths = [path for path in found if path.is_file() and path.name != "__init__.py"]
+    paths = [path for path in found if path.is_file() and path.name != "__init__.py" and path.resolve() not in adapters]
     if not paths:
         raise InputError(f"no file matches {pattern}")
     stems = tuple(path.stem for path in paths)
-    return {BotName(str(path), call, stems): name for path, name in zip(paths, _names(paths), strict=True)}
+    return {replace(bot, source=str(path), rivals=stems): name for path, name in zip(paths, _names(paths), strict=True)}
 
 
 def _names(paths: list[Path]) -> list[str]:

@@ -6,18 +6,17 @@ compiled   Some can run inside a kernel, as a program or as a table. That only m
 """
 
 import hashlib
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.errors import InputError, check_range
+from ttt_fast.errors import InputError, MustBeAskedError, check_range
 from ttt_fast.game import Game, Position
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
 from ttt_fast.graph.retrograde import solved_from
@@ -26,15 +25,12 @@ from ttt_fast.kernels.incremental.bot_call import BotCall
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
+from ttt_fast.players.bot_policy import AskedBot, BotPolicy
 from ttt_fast.players.conduct import FORFEIT, Conduct
 from ttt_fast.rules.program import Program, compile_before_bot, compile_look_up, compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, rules_in
 
-
-class MustBeAskedError(InputError):
-    """A player's whole policy is not to be had. A question that can ask for moves as the games go does that instead."""
-
-    reason: str
+ANY_NUMBER = math.inf  # of games
 
 
 class SamplesError(MustBeAskedError):
@@ -89,51 +85,46 @@ class Compiled(NamedTuple):
         return cls(compile_look_up(game) if table else Program(game), f"table {digest[:16]}", table)
 
 
-class Habits(NamedTuple):
-    """What a player allows, when it is asked as the games go."""
+class Player(Policy):
+    """A subclass gives `choose`. If it has a policy, it also gives `weights` and `check_policy`."""
 
-    is_thread_safe: bool = False  # several threads may ask it at once
-    travels: bool = False  # it can be pickled, for a cluster
-    has_copies: bool = False  # each thread that asks it gets a process of its own
-    is_watched: bool = False  # every generator in its process is its own, so any draw from one is seen
-    wants_large_batches: bool = False
-
-
-class Asking(NamedTuple):
-    """How the loop that is now playing wants its bots to be asked."""
-
-    is_spread: bool = False  # a bot may have several processes
-    recalls: bool = False  # boards recur so often that a bot's answers are worth remembering
-
-
-asking = ContextVar("asking", default=Asking())  # noqa: B039
-
-
-@contextmanager
-def asking_as(how: Asking) -> Iterator[None]:
-    token = asking.set(how)
-    try:
-        yield
-    finally:
-        asking.reset(token)
-
-
-class Player(ABC):
-    name: str
-    symmetric = False  # as a policy's
-    habits = Habits()
+    is_thread_safe = False  # several threads may ask it at once
+    travels = False  # it can be pickled, for a cluster
+    wants_large_batches = False
+    compiled: Compiled | None = None
+    inputs: Sequence[Path] = ()  # the files that it was read from
+    bot: AskedBot | None = None  # the user's function or program that it asks, which needs the games' history
 
     @abstractmethod
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         """[position]: its legal move, or FORFEIT. `draws` has a uniform number from 0 up to 1 for each position."""
 
-    @property
-    def policy(self) -> Policy | None:
-        return None
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        raise SamplesError(self.name)
+
+    def check_policy(self) -> None:
+        """Raises a MustBeAskedError, with the reason, if it is known to have none."""
+        raise SamplesError(self.name)
+
+    def required_policy(self) -> Policy:
+        self.check_policy()
+        return self._policy
+
+    @lazy
+    def _policy(self) -> Policy:
+        return BotPolicy(self, self.bot) if self.bot else self
 
     @property
-    def compiled(self) -> Compiled | None:
-        return None
+    def policy(self) -> Policy | None:
+        try:
+            return self.required_policy()
+        except MustBeAskedError:
+            return None
+
+    def policy_by_board(self) -> Policy:
+        """For work that is not worth the checks of a bot that may remember: it raises a MustBeAskedError instead."""
+        self.check_policy()
+        return BotPolicy(self, self.bot, checks=False) if self.bot else self
 
     @property
     def conduct(self) -> Conduct | None:
@@ -141,52 +132,63 @@ class Player(ABC):
         return None
 
     @property
-    def inputs(self) -> Sequence[Path]:
-        """The files that it was read from."""
-        return ()
-
-    def tabulates(self, start: Position) -> bool:
-        """Whether to ask its policy about every position that it can meet, and to simulate from that table."""
-        return False
-
-    def prepare_for_proof(self, seconds: float) -> None:  # noqa: B027
-        """It may spend about `seconds` more on making sure of its policy."""
-
-    def must_prove_again(self) -> bool:
-        """Whether the proof just made showed something that it should have watched from the start, and now will."""
-        return False
-
-    @property
     def assumption(self) -> str | None:
         """What a proof about it takes on trust."""
         return None
 
-    def required_policy(self) -> Policy:
-        if self.policy is None:
-            raise SamplesError(self.name)
-        return self.policy
+    def tabulates(self, start: Position, games: float = ANY_NUMBER) -> bool:
+        """Whether to ask its policy about every position that it can meet, and to play that many games from a table."""
+        return False
+
+    def games_at_once(self, start: Position) -> float:
+        """The most that it can play side by side, as far as is known."""
+        return ANY_NUMBER
 
 
-class PolicyPlayer(Player, Policy):
+class PolicyPlayer(Player):
     """A player that knows the chance of each of its moves. A subclass need only give its `name` and `weights`."""
 
-    @property
-    def policy(self) -> Policy | None:
-        return self
+    def check_policy(self) -> None:
+        pass
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         return drawn_cells(positions, self.weights(positions, np.float64), draws)
 
-    def ask_like(self, policy: Policy) -> None:
-        """For a player that passes its questions on to `policy`."""
-        self.calls_python, self.is_uniform = policy.calls_python, policy.is_uniform
-        self.runs_in, self.may_forfeit = policy.runs_in, policy.may_forfeit
+
+class Wrapper(PolicyPlayer):
+    """A player that leaves some of its moves to another."""
+
+    def wrap(self, inner: Player) -> None:
+        self._inner, self.bot, self.inputs = inner, inner.bot, [*self.inputs, *inner.inputs]
+        self.is_thread_safe, self.travels = inner.is_thread_safe, inner.travels
+        self.wants_large_batches, self.calls_python = inner.wants_large_batches, inner.calls_python
+        self.runs_in, self.may_forfeit, self.most_asked = inner.runs_in, inner.may_forfeit, inner.most_asked
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_policy"}
+
+    def check_policy(self) -> None:
+        self._inner.check_policy()
+
+    @property
+    def conduct(self) -> Conduct | None:
+        return self._inner.conduct
+
+    @property
+    def assumption(self) -> str | None:
+        return self._inner.assumption
+
+    def tabulates(self, start: Position, games: float = ANY_NUMBER) -> bool:
+        return self._inner.tabulates(start, games)
+
+    def games_at_once(self, start: Position) -> float:
+        return self._inner.games_at_once(start)
 
 
 class Absentee(PolicyPlayer):
     """Stands for a player that could not be loaded."""
 
-    habits, calls_python, may_forfeit = Habits(is_thread_safe=True, travels=True), True, True
+    is_thread_safe = travels = calls_python = may_forfeit = True
 
     def __init__(self, name: str, why: str) -> None:
         self.name, self._conduct = name, Conduct(why_out=why)
@@ -225,57 +227,41 @@ def after_openings(player: Player, start: Position, plies: int) -> Player:
     return _AfterOpenings(player, start, int(plies)) if plies else player
 
 
-class _AfterOpenings(PolicyPlayer):
+class _AfterOpenings(Wrapper):
     def __init__(self, player: Player, start: Position, plies: int) -> None:
-        self.name, self.symmetric, self.habits = player.name, player.symmetric, player.habits
-        self._player, self._start, self._plies = player, start, plies
-        if policy := player.policy:
-            self.ask_like(policy)
-
-    @property
-    def conduct(self) -> Conduct | None:
-        return self._player.conduct
-
-    @property
-    def policy(self) -> Policy | None:
-        return self if self._player.policy else None
+        self.name, self.symmetric, self.is_uniform = player.name, player.symmetric, player.is_uniform
+        self._start, self._plies = start, plies
+        self.wrap(player)
 
     @lazy
     def compiled(self) -> Compiled | None:
         """Rules can say the same. A table cannot."""
-        own = self._player.compiled
+        own = self._inner.compiled
         if not own or not own.rules:
             return None
         openings = Gated(Condition("gt", "<=", self._start.ply + self._plies), Use("random"))
         return Compiled.from_rules(RuleList((openings, own.rules)), self._start, own.bot)
 
-    def tabulates(self, start: Position) -> bool:
-        return self._player.tabulates(start)
-
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         if positions.depth < self._plies:
             return super().choose(positions, draws)
-        return self._player.choose(positions, draws)
+        return self._inner.choose(positions, draws)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         if positions.depth >= self._plies:
-            return self._player.required_policy().weights(positions, numbers)
+            return self._inner.weights(positions, numbers)
         return evenly(positions.playable(), numbers)
 
 
-class FromLater(PolicyPlayer):
+class FromLater(Wrapper):
     """Lets a player that was made for the empty board serve exact work from a later start."""
 
     def __init__(self, player: Player) -> None:
-        self._player, self._policy = player, player.required_policy()
-        self.name, self.symmetric = player.name, player.symmetric
-        self.ask_like(self._policy)
-
-    def tabulates(self, start: Position) -> bool:
-        return self._player.tabulates(start)
+        self.name, self.symmetric, self.is_uniform = player.name, player.symmetric, player.is_uniform
+        self.wrap(player)
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        return self._policy.weights(positions.from_empty_board(), numbers)
+        return self._inner.weights(positions.from_empty_board(), numbers)
 
 
 def evenly(offered: Array, numbers: Numbers) -> Array:

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.game import Position
-from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy, Positions
+from ttt_fast.graph.history import MAY_HAVE_MOVED
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.incremental.offers import offers_on_board
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
-from ttt_fast.players.conduct import Conduct
-from ttt_fast.players.player import Compiled, Habits, Player, PolicyPlayer, drawn_cells
+from ttt_fast.players.player import Compiled, Player, PolicyPlayer, SamplesError, Wrapper, drawn_cells
 from ttt_fast.rules.program import Program, compile_rules
 from ttt_fast.rules.syntax import Item, RuleList, Use, is_symmetric, samples
 from ttt_fast.runtime.threads import stoppable
@@ -30,25 +30,17 @@ _LIMB_BITS = 32
 class RulePlayer(PolicyPlayer):
     """It plays in the games that follow `start`."""
 
-    habits = Habits(is_thread_safe=True, travels=True)
+    is_thread_safe = travels = True
 
     def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
-        self.name, self.symmetric, self._inputs = name, is_symmetric(rules), inputs
-        self._compiled = Compiled.from_rules(rules, start)
+        self.name, self.symmetric, self.inputs = name, is_symmetric(rules), inputs
+        self.compiled = self._compiled = Compiled.from_rules(rules, start)
         self._samples = samples(rules)
         self.is_uniform = isinstance(rules, RuleList) and rules.items[:1] == (Use("random"),)
 
-    @property
-    def policy(self) -> Policy | None:
-        return None if self._samples else self
-
-    @property
-    def compiled(self) -> Compiled | None:
-        return self._compiled
-
-    @property
-    def inputs(self) -> Sequence[Path]:
-        return self._inputs
+    def check_policy(self) -> None:
+        if self._samples:
+            raise SamplesError(self.name)
 
     @lazy
     def _toss_chances(self) -> list[Fraction]:
@@ -79,51 +71,19 @@ class RulePlayer(PolicyPlayer):
         return (weights != 0).astype(np.int64) if numbers is np.int64 else weights
 
 
-class RulesThenBot(RulePlayer):
+class RulesThenBot(RulePlayer, Wrapper):
     """A list that ends in a bot, which is asked only where no rule offers a cell."""
 
     def __init__(self, name: str, rules: Item, bot: Player, start: Position, inputs: Sequence[Path] = ()) -> None:
         super().__init__(name, rules, start, inputs)
-        self._bot, self._rules_alone = bot, compile_rules(rules, start.game, must_move=False)
-        self.symmetric, self.habits = self.symmetric and bot.symmetric, bot.habits
-        if policy := bot.policy:
-            self.calls_python, self.runs_in = policy.calls_python, policy.runs_in
-            self.may_forfeit = policy.may_forfeit
-        compiled_bot = bot.compiled and bot.compiled.bot
-        self._with_bot = Compiled.from_rules(rules, start, compiled_bot) if compiled_bot else None
+        self.wrap(bot)
+        self._rules_alone = compile_rules(rules, start.game, must_move=False)
+        self.symmetric, compiled_bot = self.symmetric and bot.symmetric, bot.compiled and bot.compiled.bot
+        self.compiled = Compiled.from_rules(rules, start, compiled_bot) if compiled_bot else None
 
-    @property
-    def policy(self) -> Policy | None:
-        return super().policy if self._bot.policy else None
-
-    def required_policy(self) -> Policy:
-        self._bot.required_policy()  # its error has the evidence
-        return super().required_policy()
-
-    @property
-    def compiled(self) -> Compiled | None:
-        return self._with_bot
-
-    @property
-    def inputs(self) -> Sequence[Path]:
-        return [*self._inputs, *self._bot.inputs]
-
-    @property
-    def conduct(self) -> Conduct | None:
-        return self._bot.conduct
-
-    def tabulates(self, start: Position) -> bool:
-        return self._bot.tabulates(start)
-
-    def prepare_for_proof(self, seconds: float) -> None:
-        self._bot.prepare_for_proof(seconds)
-
-    def must_prove_again(self) -> bool:
-        return self._bot.must_prove_again()
-
-    @property
-    def assumption(self) -> str | None:
-        return self._bot.assumption
+    def check_policy(self) -> None:
+        self._inner.check_policy()
+        super().check_policy()
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         """The lowest draws go to the bot. Each part of the range is then stretched to the whole."""
@@ -135,7 +95,7 @@ class RulesThenBot(RulePlayer):
         stretched = stretched.clip(max=np.nextafter(1, 0))
         cells[~asked] = drawn_cells(positions[~asked], weights[:, ~asked], stretched[~asked])
         if asked.any():
-            cells[asked] = self._bot.choose(positions[asked], stretched[asked])
+            cells[asked] = self._inner.choose(positions[asked], stretched[asked])
         return cells
 
     def weights(self, positions: Positions, numbers: Numbers, seeds: Words | None = None) -> Array:
@@ -143,7 +103,10 @@ class RulesThenBot(RulePlayer):
         weights, left = self._shared_out(positions, offers, numbers), self._left_to_bot(offers, numbers)
         asked = np.flatnonzero(left)
         if len(asked):
-            weights[:, asked] += left[asked] * self._bot.required_policy().weights(positions[asked], numbers)
+            weights[:, asked] += left[asked] * self._inner.weights(positions[asked], numbers)
+        if positions.history is not None and positions.games is not None:
+            is_tossed = (left != 0) & offers.any((0, 2))
+            positions.history.asked[positions.games[is_tossed], positions.ply] = MAY_HAVE_MOVED
         if numbers is np.float64:
             return np.where(weights != 0, weights.clip(LEAST_CHANCE), 0)
         return weights.clip(max=1) if numbers is np.int64 else weights

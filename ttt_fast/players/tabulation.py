@@ -7,26 +7,24 @@ from itertools import accumulate
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.errors import TooLargeError
+from ttt_fast.errors import MustBeAskedError, TooManyPositionsError
 from ttt_fast.game import Game, Position
+from ttt_fast.graph.dense import fits_densely
 from ttt_fast.graph.estimate import Estimator
 from ttt_fast.graph.positions import Array, Match, Positions
 from ttt_fast.kernels.base.keys import KeyIndex
 from ttt_fast.kernels.planes.evaluator import runs_on_planes
 from ttt_fast.kernels.planes.lookup import MoveTable
-from ttt_fast.players.player import Compiled, MustBeAskedError, Player, has_faulted
+from ttt_fast.players.player import Compiled, Player, has_faulted
 
 MAX_ASKED = 1_000_000  # for a table
 MAX_LAYER = 10_000_000
 FEW_PLACES = 12  # from which there are under 150,000 positions
 FEW_GAMES = 64  # below which a table is never worth its questions
+GAMES_FOR_A_CHECK = 2000  # below which it is not worth the checks of a bot that may remember
 _ALWAYS_WORTH_IT = 9  # places, which have under 3,000 positions for a side
 _GAMES_FOR_AN_ESTIMATE = 30_000  # which may itself ask a bot about some thousands of positions
 _MOVES_AT_ONCE = 1 << 18
-
-
-class TooManyPositionsError(MustBeAskedError, TooLargeError):
-    reason = "it can meet more positions than a bot is asked about"
 
 
 class ForfeitsError(MustBeAskedError):
@@ -49,40 +47,39 @@ def seems_to_meet_more(start: Position, match: Match, sides: list[int], most: in
     return any(total > most for total in accumulate(size for ply, size in layers if ply % 2 in sides))
 
 
-def compile_match(
-    start: Position, x: Player, o: Player, insist: bool = False, games: float = math.inf
-) -> list[Compiled] | None:
+def compile_match(start: Position, x: Player, o: Player, games: float = math.inf) -> list[Compiled] | None:
     """Both players in a form that a kernel can run, or None if they must be asked for their moves as the games go.
 
     A table is given up once it has more positions at one move than there are `games`, or seems far too large. A seed's
-    games depend on which it is, so no clock decides. With `insist`, the reason for giving it up is raised instead.
+    games depend on which it is, so no clock decides.
     """
     if x.compiled and o.compiled:
         return [x.compiled, o.compiled]
     if games < FEW_GAMES:
         return None
     # To know which positions a player will meet, one must also know its opponent's policy.
-    if not all(player.policy and (player.compiled or player.tabulates(start)) for player in (x, o)):
+    if not all(player.policy and (player.compiled or player.tabulates(start, games)) for player in (x, o)):
         return None
     if any(player.compiled and not runs_on_planes(player.compiled.program) for player in (x, o)):
         return None  # only the planes can play from a table
-    match = x.required_policy(), o.required_policy()
+    checks = games >= GAMES_FOR_A_CHECK and fits_densely(start)
+    match = (x.required_policy(), o.required_policy()) if checks else (x.policy_by_board(), o.policy_by_board())
     sides = [side for side, player in enumerate((x, o)) if not player.compiled]
     try:
-        if not insist and games > _GAMES_FOR_AN_ESTIMATE and seems_to_meet_more(start, match, sides, 3 * MAX_ASKED):
+        if games > _GAMES_FOR_AN_ESTIMATE and seems_to_meet_more(start, match, sides, 3 * MAX_ASKED):
             return None
-        tables = _tables(start, (x, o), sides, games if len(start.open_cells) > _ALWAYS_WORTH_IT else math.inf)
+        tables = _tables(start, (x, o), match, sides, games if len(start.open_cells) > _ALWAYS_WORTH_IT else math.inf)
     except MustBeAskedError:
-        if insist:
-            raise
         return None
     return [player.compiled or Compiled.from_table(start.game, tables.get(side)) for side, player in enumerate((x, o))]
 
 
-def _tables(start: Position, players: tuple[Player, Player], sides: list[int], widest: float) -> dict[int, MoveTable]:
+def _tables(
+    start: Position, players: tuple[Player, Player], match: Match, sides: list[int], widest: float
+) -> dict[int, MoveTable]:
     """A table for each of `sides` that ever gets a move."""
     rows: dict[int, list[tuple[Array, ...]]] = {side: [] for side in sides}
-    match, met = (players[0].required_policy(), players[1].required_policy()), 0
+    met = 0
 
     def check(mover: int, count: int) -> None:
         if mover in sides:

@@ -17,19 +17,54 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 
 CAN_FORK = hasattr(os, "fork")
-_MOST_DESCRIPTORS = 8
 _START = 0  # as a request. Any other is the number of a process to reap.
-_MAIN = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+_IMPORTING = "import sys; sys.path[:] = sys.argv[1:]; from {} import {}"
+
+
+def child_environment() -> dict[str, str]:
+    """With one order for a set of strings, which Python would otherwise change in each process."""
+    return {"PYTHONHASHSEED": "0"} | dict(os.environ)
+
+
+def _python(code: str, stdin: int, stdout: int, stderr: int | None = None) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-c", code, *map(str, sys.path)]
+    return subprocess.Popen(
+        command, stdin=stdin, stdout=stdout, stderr=stderr, env=child_environment(), start_new_session=True
+    )
+
+
+class Forked:
+    """As much of a `Popen` as is used."""
+
+    def __init__(self, server: "ForkServer", is_silent: bool) -> None:
+        (their_input, our_input), (our_output, their_output) = os.pipe(), os.pipe()
+        self.stdin, self.stdout, self._server = open(our_input, "wb"), open(our_output, "rb"), server  # noqa: SIM115
+        with open(their_input), open(their_output), open(os.devnull, "wb") as null:
+            self.pid = server.start([their_input, their_output, null.fileno() if is_silent else 2])
+
+    def wait(self) -> int:
+        return self._server.reap(self.pid)
+
+
+Child = subprocess.Popen[bytes] | Forked
+
+
+def start_worker(module: str, is_silent: bool) -> Child:
+    """It runs that module's `main()`, in a session of its own. Where there is no fork, it is a new Python."""
+    is_silent = is_silent or not sys.__stderr__
+    if CAN_FORK:
+        return Forked(server_of(module), is_silent)
+    code = _IMPORTING.format(module, "main; main()")
+    return _python(code, subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL if is_silent else None)
 
 
 class ForkServer:
-    """Each fork runs `main(descriptors)` of `module`, in a session of its own. None outlives this process."""
+    """None of its forks outlives this process."""
 
     def __init__(self, module: str) -> None:
         self._module = module
         self._forget()
-        if CAN_FORK:
-            os.register_at_fork(after_in_child=self._forget)
+        os.register_at_fork(after_in_child=self._forget)
         atexit.register(self._close)
 
     def _forget(self) -> None:
@@ -42,14 +77,12 @@ class ForkServer:
             if self._process is None or self._process.poll() is not None:
                 self._socket, theirs = socket.socketpair()
                 self._replies = Connection(os.dup(self._socket.fileno()))
-                command = [sys.executable, "-c", _MAIN, self._module, *map(str, sys.path)]
                 with theirs:
-                    self._process = subprocess.Popen(
-                        command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True
-                    )
+                    code = _IMPORTING.format(__name__, f"serve; serve({self._module!r})")
+                    self._process = _python(code, theirs.fileno(), subprocess.DEVNULL)
 
     def start(self, descriptors: Sequence[int]) -> int:
-        """Gives the new process's number."""
+        """With those as its standard streams. Gives the new process's number."""
         return self._ask(_START, descriptors)
 
     def reap(self, pid: int) -> int:
@@ -79,7 +112,11 @@ class ForkServer:
             self._process.wait()
 
 
-BOT_SERVER = ForkServer("ttt_fast.players.bots.worker")
+_servers: dict[str, ForkServer] = {}
+
+
+def server_of(module: str) -> ForkServer:
+    return _servers.get(module) or _servers.setdefault(module, ForkServer(module))
 
 
 def serve(module: str) -> None:
@@ -88,7 +125,10 @@ def serve(module: str) -> None:
     descriptors = _serve_until_forked()
     if descriptors:
         os.setsid()
-        main(descriptors)
+        for number, descriptor in enumerate(descriptors):
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+        main()
 
 
 def _serve_until_forked() -> list[int]:
@@ -96,7 +136,7 @@ def _serve_until_forked() -> list[int]:
     children = set[int]()
     with socket.socket(fileno=os.dup(0)) as requests, Connection(os.dup(0)) as replies, suppress(ConnectionError):
         while True:
-            message, descriptors, _, _ = socket.recv_fds(requests, 4, _MOST_DESCRIPTORS)
+            message, descriptors, _, _ = socket.recv_fds(requests, 4, 3)
             if not message:
                 break
             pid = int.from_bytes(message)

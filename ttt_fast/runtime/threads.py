@@ -5,8 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from functools import partial
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Thread, current_thread
+from threading import enumerate as all_threads
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ttt_fast.runtime.machine import thread_count
@@ -14,7 +16,7 @@ from ttt_fast.runtime.machine import thread_count
 if TYPE_CHECKING:
     from ttt_fast.kernels.base.pointers import Pointer
 
-_SECONDS_BETWEEN_LOOKS = 0.02
+_SECONDS_BETWEEN_LOOKS, _OURS = 0.02, "ttt-fast"
 _reasons: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons to stop", default=())
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -55,7 +57,7 @@ def on_threads(threads: int, work: Callable[[Task], Done], tasks: Iterable[Task]
     ended = Event()
     with stopping_when(ended.is_set):
         context = copy_context()
-    with ThreadPoolExecutor(threads) as executor:
+    with ThreadPoolExecutor(threads, _OURS) as executor:
         futures = in_order(lambda task: executor.submit(context.copy().run, work, task), lambda: 2 * threads, tasks)
         try:
             yield from (future.result() for future in futures)
@@ -98,6 +100,25 @@ def check_stop() -> None:
         raise StoppedError
 
 
+def in_background(call: Callable[[], Done]) -> Future[Done]:
+    """On a daemon thread, so that a call which never ends cannot keep the process alive."""
+    future = Future[Done]()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, name=_OURS, daemon=True).start()
+    return future
+
+
+def is_only_thread() -> bool:
+    """Whether the caller has no other, apart from those that run our own work."""
+    return all(each is current_thread() or each.name.startswith(_OURS) for each in all_threads())
+
+
 def stoppable(call: "Callable[[Pointer], Done]") -> Done:
     """Runs call(flag) on another thread, so that this one can answer Ctrl-C.
 
@@ -105,19 +126,13 @@ def stoppable(call: "Callable[[Pointer], Done]") -> Done:
     """
     from ttt_fast.kernels.base.pointers import zeros  # imports numba, which reading our own files does not need
 
-    flag, future = zeros(1), Future[Done]()
-
-    def run() -> None:
-        try:
-            future.set_result(call(flag))
-        except BaseException as error:
-            future.set_exception(error)
-
+    flag = zeros(1)
     try:
-        # A daemon, so that a bot which loops for ever cannot keep the process alive after Ctrl-C.
-        Thread(target=copy_context().run, args=[run], daemon=True).start()
+        future = in_background(partial(copy_context().run, call, flag))
         while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
             check_stop()
+        if (error := future.exception()) and not isinstance(error, Exception):  # a compiled bot's, and no Ctrl-C
+            raise RuntimeError(type(error).__name__)
         return future.result()
     finally:
         flag.array[0] = 1

@@ -7,11 +7,10 @@ while this thread watches that the cluster is still there.
 import os
 import pickle
 import secrets
-import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError, wait
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import groupby
@@ -20,26 +19,12 @@ from typing import Any
 
 from ttt_fast.errors import InputError, notices
 from ttt_fast.runtime import remote
-from ttt_fast.runtime.threads import Done, Task, Threads, in_order
+from ttt_fast.runtime.threads import Done, Task, Threads, in_background, in_order
 
 CONNECT_SECONDS = 5
 PATIENCE_SECONDS = 15  # with a silent scheduler, or with no workers
 _TASKS_A_THREAD = 4
 _RESUME = "Once the cluster is back, give the same command again. With --resume, an --out folder keeps its whole parts."
-
-
-def _in_background(call: Callable[[], Done]) -> Future[Done]:
-    """On a daemon thread, which cannot keep the process from ending."""
-    answer: Future[Done] = Future()
-
-    def run() -> None:
-        try:
-            answer.set_result(call())
-        except BaseException as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return answer
 
 
 def _another_build(worker: str, found: object) -> InputError:
@@ -59,7 +44,7 @@ class Cluster:
             ) from None
         if not address.strip():
             raise InputError("--cluster needs the scheduler's address, such as tcp://host:8786")
-        connecting = _in_background(partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False))
+        connecting = in_background(partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False))
         try:
             self._client = connecting.result(PATIENCE_SECONDS)
         except (OSError, ValueError) as error:
@@ -69,7 +54,7 @@ class Cluster:
         self._looked = self._saw_workers = time.monotonic()
 
     def close(self) -> None:
-        wait([_in_background(partial(self._client.close, timeout=2))], 3)
+        wait([in_background(partial(self._client.close, timeout=2))], 3)
 
     def check_workers(self) -> None:
         try:
@@ -121,7 +106,7 @@ class Cluster:
                 yield done
 
     def _ask(self, call: Callable[[], Any]) -> Any:
-        answer = _in_background(call)
+        answer = in_background(call)
         while True:
             is_done = wait([answer], 1).done
             has_failed = is_done and isinstance(answer.exception(), CancelledError | OSError)
@@ -133,7 +118,7 @@ class Cluster:
     def _look(self) -> None:
         """Counts the workers' threads. Raises ConnectionError if the scheduler, or every worker, has gone."""
         try:
-            threads = sum(_in_background(self._client.nthreads).result(PATIENCE_SECONDS).values())
+            threads = sum(in_background(self._client.nthreads).result(PATIENCE_SECONDS).values())
         except Exception:
             raise ConnectionError(
                 f"the scheduler at {self._address} has stopped, or does not answer. {_RESUME}"

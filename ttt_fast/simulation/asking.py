@@ -1,84 +1,111 @@
 """The game loop for players that no kernel can run. At each move it stops, and asks the mover about all live games."""
 
 import copy
+import time
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ttt_fast import progress
 from ttt_fast.game import DRAW, NO_MOVE, Cells, Position, win_for
+from ttt_fast.graph.history import History, TooManyAtOnceError
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.base.keys import Words, place_numbers
 from ttt_fast.kernels.referee import draws_for
 from ttt_fast.players.conduct import FORFEIT, Conduct
-from ttt_fast.players.player import Asking, Player, asking_as, who_is_out
-from ttt_fast.players.tabulation import FEW_GAMES, FEW_PLACES
+from ttt_fast.players.player import ANY_NUMBER, Player, who_is_out
 from ttt_fast.runtime.threads import on_threads
-from ttt_fast.simulation.loops import Loop, Record, Tally, power_of_two_within, split
+from ttt_fast.simulation.loops import Loop, Record, Tally, power_of_two_within, split, tally_of
 
-_SPREAD = 16  # batches in a short run, and in place of each batch of a long one
+_TASKS_A_THREAD = 4
+# Each game may have a copy of a bot, and the time that they take bounds the memory that they can fill.
+_SECONDS_IN_STEP, _FIRST_COPIES = 0.1, 8
 
 
 class AskingLoop(Loop):
-    """A bot's generators are seeded for each move of each batch, so the size of a batch is part of the stream."""
+    """A thread-safe player's moves do not depend on which games are played side by side.
 
-    stream, calls_python = "asked-v1", True
+    Another player may be seeded once for all of them. Then the games are grouped in the same way in every run.
+    """
+
+    calls_python = True
 
     def __init__(self, start: Position, players: Sequence[Player], openings: Sequence[Cells] = ()) -> None:
         self._start, self._players, self._place_of = start, players, place_numbers(start)
         self.identities = tuple(f"asked {player.name}" for player in players)
-        self.travels = all(player.habits.travels for player in players)
-        self._games_in_step = power_of_two_within((1 << 20) // start.game.cells)
-        self.batch = 4 * self._games_in_step
-        self._threads, self._is_sent, self._asking = 1, False, Asking()
+        self.travels = all(player.travels for player in players)
+        self._has_bot, self._is_thread_safe = any(each.bot for each in players), all(p.is_thread_safe for p in players)
+        is_small = self._has_bot and not any(player.wants_large_batches for player in players)
+        self._games_in_step = power_of_two_within((1 << (17 if is_small else 20)) // start.game.cells)
+        self.batch = self._games_in_step * (16 if is_small else 4)
+        self._threads, self._is_sent, self._copies = 1, False, _FIRST_COPIES
         self._opening_moves = np.full((len(start.open_cells), len(openings) or 1), NO_MOVE, np.int16)
         for column, cells in zip(self._opening_moves.T, openings, strict=False):
             column[: len(cells)] = cells
 
     @property
     def shortest_task(self) -> int:
-        return self._games_in_step
+        return _FIRST_COPIES if self._has_bot and self._is_thread_safe else self._games_in_step
 
     def fitted(self, games: int, threads: int, is_sent: bool) -> "AskingLoop":
         fitted = copy.copy(self)
-        fitted._is_sent, fitted._asking = is_sent, Asking(is_spread=is_sent)
+        fitted._is_sent, fitted._threads = is_sent, threads if self._is_thread_safe else 1
         return fitted
 
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
         moves = np.full((len(self._start.open_cells), len(games)), NO_MOVE, np.int16)
         outcomes = np.full(len(games), DRAW, np.int16)
 
-        def play_batch(some: range) -> Words:
-            columns = slice(some.start - games.start, some.stop - games.start)
-            return self._play_batch(seed, some, Record(moves[:, columns], outcomes[columns]))
+        def play_some(some: range) -> Words:
+            forfeits = np.zeros(2, np.int64)
+            while some:
+                most, began = min(player.games_at_once(self._start) for player in self._players), time.monotonic()
+                in_step = some if most == ANY_NUMBER else some[: min(int(most), self._copies)]
+                columns = slice(in_step.start - games.start, in_step.stop - games.start)
+                moves[:, columns], outcomes[columns] = NO_MOVE, DRAW
+                with suppress(TooManyAtOnceError):
+                    forfeits += self._play_in_step(seed, in_step, Record(moves[:, columns], outcomes[columns]))
+                    some = some[len(in_step) :]
+                    if most != ANY_NUMBER and self._is_thread_safe:
+                        fitting = len(in_step) * _SECONDS_IN_STEP / max(time.monotonic() - began, 1e-6)
+                        self._copies = int(min(max(fitting, 1), 2 * self._copies, most))
+            return forfeits
 
-        with asking_as(self._asking), progress.hidden():
-            forfeits = np.sum(list(on_threads(self._threads, play_batch, split(games, self._games_in_step))), 0)
-        by_length, by_opening = (np.zeros((rows, 3), np.int64) for rows in (len(moves) + 1, self._start.game.cells))
-        np.add.at(by_length, ((moves != NO_MOVE).sum(0), outcomes), 1)
-        np.add.at(by_opening, (moves[0], outcomes), moves[0] != NO_MOVE)
-        return Tally(by_length, by_opening, forfeits=forfeits, conducts=self._hand_over()), Record(moves, outcomes)
+        share = len(games) // (_TASKS_A_THREAD * self._threads) if self._threads > 1 else self._games_in_step
+        with progress.hidden():
+            tasks = split(games, min(max(share, 1), self._games_in_step))
+            forfeits = np.sum(list(on_threads(self._threads, play_some, tasks)), 0)
+        record = Record(moves, outcomes)
+        return tally_of(self._start, record)._replace(forfeits=forfeits, conducts=self._hand_over()), record
 
-    def _play_batch(self, seed: int, games: range, record: Record) -> Words:
+    def _play_in_step(self, seed: int, games: range, record: Record) -> Words:
         """Gives the games that each side forfeited."""
         are_out, loser = who_is_out(self._start, self._players)
         if loser is not None:
             record.outcomes[:] = win_for(1 - loser)
             return np.array(are_out) * len(games)
-        live, forfeits = np.arange(len(games)), np.zeros(2, np.int64)
-        positions = Positions.at(self._start, len(live))
-        while len(live) and positions.move_count:
-            mover, cells = positions.mover, self._moves(seed, positions, games.start + live)
-            if (lost := cells == FORFEIT).any():
-                forfeits[mover] += lost.sum()
-                record.outcomes[live[lost]] = win_for(1 - mover)
-                positions, live, cells = positions[~lost], live[~lost], cells[~lost]
-            record.moves[positions.depth, live] = cells
-            positions = positions.after(self._place_of[cells])
-            ended = positions.made_line(self._place_of[cells])
-            record.outcomes[live[ended]] = self._start.game.line_outcomes[mover]
-            positions, live = positions[~ended], live[~ended]
+        live, forfeits, history = np.arange(len(games)), np.zeros(2, np.int64), None
+        if self._has_bot:
+            seeds = draws_for(seed, self._start.game.cells, games.start + live)  # at a depth that no move has
+            history = History.at(self._start, (seeds * 2**53).astype(np.int64))
+            history.can_restart = True
+        positions = Positions.at(self._start, len(live)).in_games(history)
+        with history or nullcontext():
+            while len(live) and positions.move_count:
+                mover, cells = positions.mover, self._moves(seed, positions, games.start + live)
+                if (lost := cells == FORFEIT).any():
+                    forfeits[mover] += lost.sum()
+                    record.outcomes[live[lost]] = win_for(1 - mover)
+                    positions, live, cells = positions[~lost], live[~lost], cells[~lost]
+                record.moves[positions.depth, live] = cells
+                if history:
+                    history.moves[live, positions.ply] = cells
+                positions = positions.after(self._place_of[cells])
+                ended = positions.made_line(self._place_of[cells])
+                record.outcomes[live[ended]] = self._start.game.line_outcomes[mover]
+                positions, live = positions[~ended], live[~ended]
         return forfeits
 
     def _moves(self, seed: int, positions: Positions, games: Words) -> Words:
@@ -105,22 +132,3 @@ class AskingLoop(Loop):
         for side, seen in tally.conducts:
             if conduct := self._players[side].conduct:
                 conduct.add(seen)
-
-
-class SpreadLoop(AskingLoop):
-    """Plays smaller batches, so that even a short run has one for each of a bot's processes."""
-
-    stream = "asked-v2"
-
-    @staticmethod
-    def suits(players: Sequence[Player]) -> bool:
-        habits = [player.habits for player in players]
-        return any(each.has_copies for each in habits) and not any(each.wants_large_batches for each in habits)
-
-    def fitted(self, games: int, threads: int, is_sent: bool) -> AskingLoop:
-        fitted = super().fitted(games, threads, is_sent)
-        fitted._games_in_step = power_of_two_within(min(games, self._games_in_step) // _SPREAD)
-        fitted._threads = threads if all(player.habits.is_thread_safe for player in self._players) else 1
-        boards_recur = games >= FEW_GAMES and len(self._start.open_cells) <= FEW_PLACES
-        fitted._asking = Asking(is_spread=True, recalls=boards_recur)
-        return fitted

@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ttt_fast.errors import InputError, TooLargeError, check_range
+from ttt_fast.errors import InputError, MustBeAskedError, TooLargeError, check_range
 from ttt_fast.game import Size, X, read_sides
+from ttt_fast.graph.history import History, TooManyAtOnceError
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, key_width
@@ -15,7 +16,7 @@ from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.referee import MOST_TABLED_PLACES, MOVE, WAIT, line_table, make_moves, open_lines_of
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, players_of
-from ttt_fast.players.player import Player
+from ttt_fast.players.player import Player, drawn_cells
 
 try:
     import gymnasium
@@ -89,6 +90,9 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         self._seed(seed)
         with one_question() as programs:
             self._opponent = None if opponent is None else players_of(self._start, opponent)[0]
+            self._history = None
+            if self._opponent and self._opponent.bot:
+                self._history = programs.enter_context(History.at(self._start, np.zeros(n, np.int64)))
             self._programs = programs.pop_all()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -157,11 +161,16 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         return cells
 
     def _opened_by_opponent(self, new_games: Mask) -> Mask:
+        if self._history:
+            self._history.begin_again(new_games, self.np_random.integers(2**53, size=new_games.sum()))
         return new_games & (self.np_random.choice(self._sides, self.num_envs) != X)
 
     def _carry_out(self, orders: NDArray[np.int8], cells: Words) -> tuple[NDArray[np.float32], Mask]:
         """Gives each mover's result, and whether its move ended the game."""
         results, is_over = Pointer(np.empty(len(cells), np.float32)), Pointer(np.empty(len(cells), np.bool_))
+        if self._history:
+            moving = np.flatnonzero(orders == MOVE)
+            self._history.moves[moving, self._depths()[moving]] = cells[moving]
         make_moves(
             self._lines, self._has_line, len(cells), self._keys, Pointer(orders), Pointer(cells), results, is_over
         )
@@ -169,14 +178,20 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
 
     def _reply(self, opponent: Player, games: Mask) -> tuple[NDArray[np.float32], Mask]:
         """The opponent moves in those games. It is asked about one depth at a time."""
-        cells = np.zeros(self.num_envs, np.int64)
-        depths = np.bitwise_count(self._keys.array.view(np.uint64)).sum(1)
+        cells, depths = np.zeros(self.num_envs, np.int64), self._depths()
         for depth in np.unique(depths[games]).tolist():
             asked = np.flatnonzero(games & (depths == depth))
             keys = self._keys.array[asked]
             positions = Positions(self._start, depth, _swapped(keys) if depth % 2 else keys)
-            cells[asked] = opponent.choose(positions, self.np_random.random(len(asked)))
+            draws = self.np_random.random(len(asked))
+            try:
+                cells[asked] = opponent.choose(positions.in_games(self._history, asked), draws)
+            except TooManyAtOnceError:
+                cells[asked] = _by_board(opponent, positions, draws)
         return self._carry_out(np.where(games, MOVE, WAIT).astype(np.int8), cells)
+
+    def _depths(self) -> Words:
+        return np.bitwise_count(self._keys.array.view(np.uint64)).sum(1, np.int64)
 
     def _boards(self) -> Array:
         return Positions(self._start, 0, self._keys.array).grids()  # at depth 0 the mover is X
@@ -225,6 +240,17 @@ class SingleEnv(gymnasium.Env[Array, Any]):
 
     def close(self) -> None:
         self._env.close()
+
+
+def _by_board(opponent: Player, positions: Positions, draws: NDArray[np.float64]) -> Words:
+    """For the caller's own object that changes. It cannot get its games in turn, so what it keeps must be a cache."""
+    try:
+        return drawn_cells(positions, opponent.required_policy().weights(positions, np.float64), draws)
+    except MustBeAskedError:
+        raise InputError(
+            f"{opponent.name} keeps state, so as one object it cannot play many games side by side. "
+            "Pass Class.method or a callable class, give it as FILE.py:FUNCTION, or use one game"
+        ) from None
 
 
 def _number_of_games(n: int, num_envs: int | None, cells: int) -> int:

@@ -1,21 +1,14 @@
 """Hunts for games that a strategy loses, by playing it against several opponents. Finding none proves nothing."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
-
 from ttt_fast import progress
-from ttt_fast.analysis.auditing.findings import Mistake, SideAudit
-from ttt_fast.analysis.auditing.proof import fatal_moves, new_mistake
+from ttt_fast.analysis.auditing.findings import SideAudit
+from ttt_fast.analysis.auditing.losses import audit_of_losses
 from ttt_fast.game import NO_MOVE, Cells, Position, X, win_for
-from ttt_fast.graph.dense import DenseGraph
-from ttt_fast.graph.positions import Array, Positions
-from ttt_fast.graph.retrograde import solve
-from ttt_fast.kernels.base.keys import place_numbers
 from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 from ttt_fast.runtime.machine import thread_count
@@ -42,7 +35,6 @@ _HUNTERS_WHERE_LINES_LOSE = (
 _MOST_LOSSES = 100_000  # for each side
 _SECONDS_A_TURN, _MOST_GAMES_A_TURN = 0.05, 1 << 13
 _SHARE_FOR_ALL = 0.2  # of the time, which the hunters share equally however they do
-_MOST_SOLVED_PLACES = 16  # more take too long to solve, so the fatal moves stay unknown
 
 
 def hunt(start: Position, player: Player, sides: Sequence[int], limit: int, seconds: float) -> list[SideAudit]:
@@ -55,7 +47,7 @@ def hunt(start: Position, player: Player, sides: Sequence[int], limit: int, seco
                 min(going_on, key=lambda each: each.seconds).take_turn()
                 show(clock.seconds())
                 check_stop()
-    return [_findings(start, each.side, each.losses, each.games, limit) for each in hunts]
+    return [audit_of_losses(start, each.side, each.losses, limit, each.games) for each in hunts]
 
 
 @dataclass
@@ -98,48 +90,3 @@ class _Hunt:
         is_quick = taken < (self._clock.allowed / 40 if loop.calls_python else _SECONDS_A_TURN / 2)
         count = min(len(games) * (2 if is_quick else 1), _MOST_GAMES_A_TURN)
         chase.next_games = range(games.stop, games.stop + count)
-
-
-def _findings(start: Position, side: int, found: set[Cells], games: int, limit: int) -> SideAudit:
-    losses = sorted(found, key=lambda moves: (len(moves), moves))
-    moves = np.full((len(losses), len(losses[-1]) if losses else 1), NO_MOVE, np.int16)
-    for row, loss in zip(moves, losses, strict=True):
-        row[: len(loss)] = loss
-    images = np.array([(*image, NO_MOVE) for image in start.symmetries], np.int16).take(moves, 1)
-    canonical = np.sort(images.view(f"S{2 * moves.shape[1]}"), 0)[0]
-    can_solve = losses and len(start.open_cells) <= _MOST_SOLVED_PLACES
-    fatal, mistakes = _mistakes(start, side, moves) if can_solve else ({}, [])
-    return SideAudit(
-        complete=False,
-        unbeatable=False if losses else None,
-        games=games,
-        losing_games=len(losses),
-        losing_classes=len(np.unique(canonical)),
-        worst_case_loss=None,
-        examples=tuple(losses[:limit]),
-        fatal_moves=tuple(map(fatal.get, range(len(losses[:limit])))),
-        mistake_count=len(mistakes),
-        mistakes=tuple(mistakes[:limit]),
-    )
-
-
-def _mistakes(start: Position, side: int, moves: Array) -> tuple[dict[int, int], list[Mistake]]:
-    """From moves[game, move]: the last move of each game that threw it away, and the positions where any did."""
-    graph = DenseGraph(start)
-    scores, fatal_at, mistakes = solve(graph), {}, []
-    games, here = np.arange(len(moves)), Positions.at(start, len(moves))
-    for depth in range(moves.shape[1]):
-        goes_on = moves[games, depth] != NO_MOVE
-        games, here = games[goes_on], here[goes_on]
-        cells = moves[games, depth].astype(np.int64)
-        if here.mover == side:
-            fatal, played = fatal_moves(scores, here, graph.children(here)), here.open_cells() == cells
-            by_position = defaultdict(list)
-            for at in np.flatnonzero((fatal & played).any(0)).tolist():
-                fatal_at[int(games[at])] = depth
-                by_position[here.keys[at, 0]].append(at)
-            for same in by_position.values():
-                position, identity = here.position(same[0]), graph.symmetries[0]
-                mistakes.append(new_mistake(position, fatal[:, same[0]], played[:, same].any(1), identity))
-        here = here.after(place_numbers(start)[cells])
-    return fatal_at, mistakes

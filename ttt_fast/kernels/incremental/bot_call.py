@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ttt_fast.game import Game
+from ttt_fast.game import EMPTY, Game
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store_word, struct, zeros
 from ttt_fast.kernels.base.words import EACH_BYTE, shift_down, wrapping_multiply
@@ -125,6 +125,9 @@ def bot_move(board: Board, call: BotCall, mover: int, seed: int, dice: Dice) -> 
         for each in range(board.cells * board.has_gravity):
             call.weights[each] = call.weights[each] if has_cell(board.open, each) else 0
         return _drawn_by_weight(board, call, dice)
+    if board.has_gravity and 0 <= cell < call.columns:  # a column
+        while cell + call.columns < board.cells and board.owners[cell + call.columns] == EMPTY:
+            cell += call.columns
     if not 0 <= cell < board.cells or not has_cell(board.open, cell):
         raise BadAnswerError
     return dice, cell

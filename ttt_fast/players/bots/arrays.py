@@ -18,6 +18,17 @@ def drawn_from(name: str, positions: Positions, given: Array, draws: NDArray[np.
     return cells
 
 
+def legal_cells(positions: Positions, given: Array) -> tuple[Array, int | None]:
+    """Under gravity, a column becomes the cell where its mark lands. With the first position whose cell is illegal."""
+    game = positions.start.game
+    if game.has_gravity:
+        is_column = (given >= 0) & (given < game.columns)
+        columns = np.where(is_column, given, 0).astype(np.int64)
+        open_rows = (positions.grids()[np.arange(len(given)), :, columns] == 0).sum(1)
+        given = np.where(is_column, (open_rows - 1).clip(0) * game.columns + columns, given.astype(np.int64))
+    return given, positions.first_illegal(given)
+
+
 def open_weights(name: str, positions: Positions, given: Array) -> Array:
     """[move, position], in any proportion."""
     cells = positions.open_cells()

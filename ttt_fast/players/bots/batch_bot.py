@@ -8,14 +8,14 @@ from ttt_fast.errors import InputError, warn
 from ttt_fast.game import Position
 from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.players.bots.answers import BotError, Reply, why_illegal
-from ttt_fast.players.bots.arrays import drawn_from, open_weights, parts_of, policy_weights
-from ttt_fast.players.bots.bot import Bot, fault_of
-from ttt_fast.players.bots.generators import Seeding, trial
-from ttt_fast.players.bots.host import Host
-from ttt_fast.players.bots.remote import RemoteHost
-from ttt_fast.players.bots.sampling import SamplingCheck
-from ttt_fast.players.player import Habits
+from ttt_fast.players.bots.answers import why_illegal
+from ttt_fast.players.bots.arrays import drawn_from, legal_cells, open_weights, parts_of, policy_weights
+from ttt_fast.players.bots.batches import BatchQuestion
+from ttt_fast.players.bots.bot import fault_of
+from ttt_fast.players.bots.local import LocalRunner
+from ttt_fast.players.bots.questions import BotError, Reply
+from ttt_fast.players.bots.remote import WorkerRunner
+from ttt_fast.players.player import ANY_NUMBER, PolicyPlayer, SamplesError
 from ttt_fast.players.tabulation import FEW_PLACES
 from ttt_fast.runtime.threads import check_stop
 
@@ -27,29 +27,34 @@ _MOST_SPREAD = 5.5
 _RARELY = 0.02  # the share of moves that rounding might change
 
 
-class BatchBot(Bot):
+class BatchBot(PolicyPlayer):
     """Every figure assumes that it answers each row of a batch by itself. So that is checked."""
 
-    def __init__(self, name: str, host: Host | RemoteHost, habits: Habits) -> None:
-        super().__init__(name, host, habits)
-        self._host, self._check = host, SamplingCheck(name, asked=", in two batches")
+    calls_python = wants_large_batches = True
+    assumption = "the bot's answer depends on the board alone. It gave the same one in two different batches"
+
+    def __init__(self, name: str, runner: LocalRunner | WorkerRunner) -> None:
+        self.name, self._runner, self._how_it_samples = name, runner, ""
+        self.travels, self.runs_in, self.inputs = runner.travels, runner.processes, runner.files
         self._probed_depths: set[int] = set()
         self._seconds_left = _SECONDS_FOR_PROBES
         self._shares_a_coin = self._heeds_the_batch = False
         self._shuffles = 0
 
-    def tabulates(self, start: Position) -> bool:
+    def check_policy(self) -> None:
+        if self._how_it_samples:
+            raise SamplesError(self.name, self._how_it_samples)
+
+    def tabulates(self, start: Position, games: float = ANY_NUMBER) -> bool:
         return len(start.open_cells) <= FEW_PLACES
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         if self._is_time_to_probe(positions):
             self._probe(positions, draws)
         if not self._shares_a_coin:
-            return self._cells(positions, draws, self._seeding(draws)).answers
+            return self._cells(positions, draws).answers
         rows = [slice(at, at + 1) for at in range(len(draws))]
-        return np.concatenate(
-            [self._cells(positions[one], draws[one], self._seeding(draws[one])).answers for one in rows]
-        )
+        return np.concatenate([self._cells(positions[one], draws[one]).answers for one in rows])
 
     def _is_time_to_probe(self, positions: Positions) -> bool:
         """Once at each of its first few moves."""
@@ -70,7 +75,7 @@ class BatchBot(Bot):
             )
         elif (tries == tries[0]).all() and not self._heeds_the_batch:
             order = self._shuffled(len(rows))
-            others = self._cells(positions[order], draws[order], trial(len(tries))).answers
+            others = self._cells(positions[order], draws[order], len(tries)).answers
             if (others != tries[0][order]).mean() > _RARELY:
                 self._heeds_the_batch = True
                 warn(
@@ -81,13 +86,11 @@ class BatchBot(Bot):
     def _tries(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         """[try, position]: the cell. There are only a few tries if it shows no sign of sampling."""
         ends = stopwatch.now() + self._seconds_left
-        tries, samples = list[Words](), bool(self._check.found)
+        tries, samples = list[Words](), bool(self._how_it_samples)
         while len(tries) < _FEWEST_TRIES or (samples and len(tries) < _MOST_TRIES and stopwatch.now() < ends):
-            if len(tries) == len(self._probed_depths) == 1 and not samples:
-                self._host.find_generators()  # the first try may have made them
-            reply = self._cells(positions, draws, trial(len(tries), watches_own=not samples))
+            reply = self._cells(positions, draws, len(tries))
             tries.append(reply.answers)
-            samples = samples or reply.took_entropy or reply.has_drawn or (tries[-1] != tries[0]).any()
+            samples = samples or bool(reply.traits) or (tries[-1] != tries[0]).any()
         self._seconds_left = ends - stopwatch.now()
         return np.array(tries)
 
@@ -97,30 +100,34 @@ class BatchBot(Bot):
         chance = np.random.default_rng(self._shuffles)
         return chance.permutation(np.append(np.arange(count), np.full(count // 4 + 3, chance.integers(count))))
 
-    def _cells(self, positions: Positions, draws: NDArray[np.float64], seeding: Seeding) -> Reply:
-        reply = self._ask(positions, seeding)
+    def _cells(self, positions: Positions, draws: NDArray[np.float64], trial: int | None = None) -> Reply:
+        reply = self._ask(positions, int(draws[0] * 2**53) if trial is None else trial, trial is not None)
         return reply._replace(answers=drawn_from(self.name, positions, reply.answers, draws))
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
-        parts = [self._check.steady(self._open_weights, self._ask_again, part) for part in parts_of(positions)]
-        return policy_weights(positions, parts, numbers)
+        return policy_weights(positions, list(map(self._fixed_weights, parts_of(positions))), numbers)
 
-    def _open_weights(self, positions: Positions, seeding: Seeding) -> Reply:
-        reply = self._ask(positions, seeding)
-        return reply._replace(answers=open_weights(self.name, positions, reply.answers))
+    def _fixed_weights(self, positions: Positions) -> Array:
+        """It is asked again in another batch, since the same one would hide an answer that depends on it."""
+        self.check_policy()
+        rows, first = self._shuffled(len(positions)), self._ask(positions, 0, is_trial=True)
+        again = self._ask(positions[rows], 1, is_trial=True)
+        weights = open_weights(self.name, positions, first.answers)
+        both = weights[:, rows], open_weights(self.name, positions[rows], again.answers)
+        before, after = (each / each.max(0).astype(np.float64) for each in both)
+        differs = (~np.isclose(before, after, rtol=_ROUNDING, atol=1e-30) | ((before == 0) != (after == 0))).any(0)
+        if again.traits:  # and not in the first call, in which a library may set itself up
+            self._how_it_samples = "it draws random numbers"
+        elif differs.any():
+            board = positions.position(int(rows[differs.argmax()]))
+            self._how_it_samples = f"it gave two different answers on the board {board}, in two batches"
+        self.check_policy()
+        return weights
 
-    def _ask_again(self, positions: Positions, seeding: Seeding, before: Array) -> Reply:
-        """In another batch, since the same one would hide an answer that depends on it."""
-        rows = self._shuffled(len(positions))
-        reply = self._open_weights(positions[rows], seeding)
-        first, second = (each / each.max(0).astype(np.float64) for each in (before[:, rows], reply.answers))
-        differs = (~np.isclose(first, second, rtol=_ROUNDING, atol=1e-30) | ((first == 0) != (second == 0))).any(0)
-        return reply._replace(answers=int(rows[differs.argmax()]) if differs.any() else None)
-
-    def _ask(self, positions: Positions, seeding: Seeding) -> Reply:
+    def _ask(self, positions: Positions, seed: int, is_trial: bool) -> Reply:
         check_stop()
         grids = positions.grids()
-        reply = self._host.ask_batch(grids, seeding)
+        reply = self._runner.ask_batch(BatchQuestion(grids, seed, is_trial))
         if isinstance(error := reply.answers, BotError):
             raise InputError(f"the bot {self.name} {error.what} on boards of shape {grids.shape}") from error.__cause__
         return reply._replace(answers=self._read(positions, grids, *reply.answers))
@@ -144,8 +151,7 @@ class BatchBot(Bot):
                 f"numbers of shape ({len(grids)},), or weights of shape ({len(grids)}, {cells})"
                 + (f" or {by_column}" if by_column else "")
             )
-        found = found.ravel()
-        at = positions.first_illegal(found)
+        found, at = legal_cells(positions, found.ravel())
         if at is not None:
             position = positions.position(at)
             raise fault_of(self.name, position, f"played {found[at]}", why_illegal(position, int(found[at])))

@@ -4,74 +4,13 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import Position
-from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Policy
-from ttt_fast.players.bots.generators import Seeding
-from ttt_fast.players.bots.sampling import SamplingCheck
-from ttt_fast.players.player import Habits, PolicyPlayer, asking
-
-
-class AnyHost(Protocol):
-    """What calls the user's code: in this process, in workers, or as a program."""
-
-    @property
-    def files(self) -> list[Path]: ...
-
-    @property
-    def processes(self) -> object:
-        """The same for all the hosts that share them, and None for this process."""
-
-    def find_generators(self) -> int: ...
-
-
-class Bot(PolicyPlayer):
-    """It has a policy until it is found to sample its moves."""
-
-    calls_python = True
-
-    def __init__(self, name: str, host: AnyHost, habits: Habits) -> None:
-        self.name, self._any_host, self.habits = name, host, habits
-        self.runs_in = host.processes
-        self._check, self._generators = SamplingCheck(name), 0
-
-    @property
-    def policy(self) -> Policy | None:
-        return None if self._check.found else self
-
-    @property
-    def inputs(self) -> list[Path]:
-        return self._any_host.files
-
-    def prepare_for_proof(self, seconds: float) -> None:
-        self._generators = self._any_host.find_generators()
-        self._check.raise_effort(seconds)
-
-    def must_prove_again(self) -> bool:
-        known, self._generators = self._generators, self._any_host.find_generators()
-        return self._generators > known
-
-    @property
-    def assumption(self) -> str:
-        return f"the bot's answer depends on the board alone. It gave the same one each time, and {self._repeats}"
-
-    @property
-    def _repeats(self) -> str:
-        return f"every position was asked at least {self._check.fewest_asks} times"
-
-    @staticmethod
-    def _seeding(draws: NDArray[np.float64]) -> Seeding:
-        """So that a seed gives the same games with a bot that draws from generators.
-
-        Where a bot has several processes, a generator that it seeded itself would give each of them the same numbers.
-        """
-        return Seeding(int(draws[0] * 2**53), seeds_own=asking.get().is_spread)
+from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers
 
 
 class BotFaultError(InputError):

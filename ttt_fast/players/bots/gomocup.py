@@ -1,25 +1,30 @@
 """Plays an engine by the Gomocup protocol, in which a cell is `column,row` from 0."""
 
 import math
+import os
 import queue
 import re
-import threading
 import time
-from itertools import chain, zip_longest
+from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
+from typing import Any
 
-from ttt_fast.errors import InputError, quoted
+from ttt_fast.errors import InputError, notices, quoted
 from ttt_fast.game import Game
-from ttt_fast.players.bots.answers import DUE, TOTAL, BotError
 from ttt_fast.players.bots.board import Board
-from ttt_fast.players.bots.program import MOST_BYTES_A_LINE, OutputEndedError, Program
+from ttt_fast.players.bots.copies import Copies
+from ttt_fast.players.bots.processes import BotProcess
+from ttt_fast.players.bots.program import MOST_BYTES_A_LINE, ProgramRunner, start_program, waiting_for, words_of
+from ttt_fast.players.bots.questions import Answer, BotError
 from ttt_fast.players.conduct import Limits
+from ttt_fast.runtime.threads import in_background
 
 USUAL_SECONDS = 1  # for a move
-_GRACE_SECONDS = 0.25  # since an engine aims to use all of its time
-_WAITS_FOR_RESTART = (0.1, 0.2, 0.4, 0.8)
+_GRACE_SECONDS = 1  # as Gomocup's own manager allows
+_SECONDS_TO_RESTART = 2
 _NO_LIMIT = 2147483647
-_MOVE = re.compile(r"(SUGGEST\s+)?(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})", re.IGNORECASE)
-_CHATTER = ("MESSAGE", "DEBUG")
+_MOVE = re.compile(r"(SUGGEST\s+)?(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})(?![0-9])", re.IGNORECASE)
 
 
 def check_playable(game: Game) -> None:
@@ -27,133 +32,150 @@ def check_playable(game: Game) -> None:
         raise InputError(f"a Gomocup engine plays five in a row, not {game}: give a board such as --size 15x15")
 
 
-class Engine(Program):
-    """Each move is asked for with the whole board, so one process can serve many games at once."""
+class Engine(BotProcess):
+    """It plays one side of one game at a time."""
 
-    prefix, advice_when_late = "gomocup:", "--move-seconds gives it more"
+    advice_when_late, seconds_to_exit = "--move-seconds gives it more", 1
 
-    def __init__(self, words: list[str], folder: str, limits: Limits, game: Game) -> None:
-        super().__init__(words, folder, limits)
-        self._lines = queue.Queue[str | None]()
-        threading.Thread(target=self._listen, daemon=True).start()
-        self._is_empty, self._answers_restart, self._unanswered = True, True, 0
-        faults: list[BotError] = []
-
-        def begin() -> None:
-            try:
-                self._begin(game)
-            except BotError as fault:
-                faults.append(fault)
-
+    def __init__(self, name: str, folder: str, limits: Limits, game: Game) -> None:
+        super().__init__(start_program(name, folder, limits), limits)
+        self._name, self._game, self._lines = name, game, queue.Queue[str | None]()
+        self.known: list[int] | None = None  # the moves that it has on its board, once it has been given any
+        in_background(partial(copy_context().run, self._listen))
         try:
-            fault = self._talk(begin, limits.seconds_to_load, lambda: f"{words[0]} to start")
-            if fault or faults:
-                raise InputError(f"cannot start the engine {words[0]}: it {(fault or self._explained(faults[0])).what}")
-        except BaseException:
-            self.stop()
-            raise
+            self.watch(self._start, limits.seconds_to_load, lambda: f"{words_of(name)[0]} to start")
+        except BotError as fault:
+            raise InputError(f"cannot start the engine {words_of(name)[0]}: it {fault.what}") from None
 
-    def _begin(self, game: Game) -> None:
+    def _start(self) -> None:
+        game = self._game
         start = f"START {game.rows}" if game.rows == game.columns else f"RECTSTART {game.columns},{game.rows}"
         self._say(start)
         while not _begins(reply := self._reply(), "OK"):  # a greeting may come first
             if _begins(reply, "ERROR", "UNKNOWN"):
-                raise BotError(f"answered {start} with {quoted(reply)}")
+                raise BotError(f"answered {start} with {quoted(reply)}", is_fatal=True)
         self._say(f"INFO timeout_turn {math.ceil(1000 * self._limits.seconds)}", "INFO timeout_match 0", "INFO rule 0")
 
-    def _move(self, board: Board) -> int:
-        if not self._is_empty and self._answers_restart:
-            self._restart_off_the_clock()
-        self._clock[DUE] += _GRACE_SECONDS
-        stones = list(_stones(board))
-        self._say(
-            f"INFO time_left {_NO_LIMIT}", *(["BOARD", *stones, "DONE"] if stones or not self._is_empty else ["BEGIN"])
-        )
-        self._is_empty = False
+    def restart(self) -> bool:
+        """Whether it has cleared its board. An engine need not know the command."""
+        self._say(f"INFO time_left {_NO_LIMIT}", "RESTART")
+        due, self.known = time.monotonic() + _SECONDS_TO_RESTART, None
+        with suppress(EOFError, queue.Empty):
+            while not _begins(reply := self._reply(max(due - time.monotonic(), 0)), "UNKNOWN"):
+                if _begins(reply, "OK"):
+                    return True
+        return False
+
+    def move(self, board: Board) -> int:
+        """Every command follows an INFO, since Rapfi drops the first word that comes just after it has moved."""
+        moves = board.moves
+        if self.known == moves[:-1] and moves:
+            command = [f"TURN {self._text(moves[-1])}"]
+        else:  # 1 is the engine's own stone, and 2 the other's
+            stones = [f"{self._text(cell)},{1 + (len(moves) - ply) % 2}" for ply, cell in enumerate(moves)]
+            command = ["BOARD", *stones, "DONE"] if moves else ["BEGIN"]
+        self._say(f"INFO time_left {_NO_LIMIT}", *command)
+        self.known = moves
         column, row = self._read_move()
         if not (0 <= row < board.size[0] and 0 <= column < board.size[1]):
             raise BotError(f"played {column},{row}", "That is off the board")
-        return board.cell(row, column)
+        self.known = [*moves, board.cell(row, column)]
+        return self.known[-1]
 
-    def _restart_off_the_clock(self) -> None:
-        """The protocol counts neither this time, nor that of any repeated RESTART which it has yet to work through."""
-        began, due = time.monotonic(), self._clock[DUE]
-        self._clock[DUE] += 2 * sum(_WAITS_FOR_RESTART)
-        self._restart()
-        taken = time.monotonic() - began
-        self._clock[DUE] = due + (1 + self._unanswered) * taken
-        self._clock[TOTAL] -= taken
-
-    def _restart(self) -> None:
-        """Its reply also shows that it is listening. Just after it has moved, Rapfi drops a command's first word."""
-        for seconds in _WAITS_FOR_RESTART:
-            self._say("RESTART")
-            self._unanswered += 1
-            due = time.monotonic() + seconds
-            while reply := self._reply(due):
-                if _begins(reply, "OK", "UNKNOWN"):
-                    self._is_empty = _begins(reply, "OK")
-                    self._unanswered -= 1
-                    return
-        self._answers_restart = False
+    def _text(self, cell: int) -> str:
+        return "{1},{0}".format(*divmod(cell, self._game.columns))
 
     def _read_move(self) -> tuple[int, int]:
         while True:
             reply = self._reply()
-            move = _MOVE.fullmatch(reply)
+            move = _MOVE.match(reply)
             if move and move[1]:
                 self._say(f"PLAY {move[2]},{move[3]}")
             elif move:
-                self._unanswered = 0
                 return int(move[2]), int(move[3])
-            elif self._unanswered and _begins(reply, "OK", "UNKNOWN", "ERROR UNKNOWN"):  # to a RESTART, but late
-                self._unanswered -= 1
-            else:
+            elif not _begins(reply, "UNKNOWN", "ERROR UNKNOWN"):  # which answer the INFO
                 raise BotError(f"answered {quoted(reply)}", "A move is column,row", is_fatal=True)
 
     def _say(self, *lines: str) -> None:
-        self._send("".join(f"{line}\r\n" for line in lines))
+        self._send("".join(f"{line}\r\n" for line in lines).encode())
 
-    def _reply(self, due: float | None = None) -> str:
-        """The next line that is not chatter. It is empty if none has come when it is due."""
-        try:
-            line = self._lines.get(timeout=None if due is None else max(due - time.monotonic(), 0))
-        except queue.Empty:
-            return ""
-        if line is None:
-            raise OutputEndedError
+    def _reply(self, seconds: float | None = None) -> str:
+        if (line := self._lines.get(timeout=seconds)) is None:
+            self._lines.put(None)
+            raise EOFError
         return line
 
     def _listen(self) -> None:
         """It reads all the time, so that an engine which chatters never blocks."""
         begun = b""
-        while more := self._read():
-            *lines, begun = re.split(rb"[\r\n]", begun + more)
-            begun = begun[:MOST_BYTES_A_LINE]
-            for line in lines:
-                text = line.decode(errors="replace").strip()
-                if text and not _begins(text, *_CHATTER) and self._lines.qsize() < MOST_BYTES_A_LINE:
-                    self._lines.put(text)
+        with suppress(OSError, ValueError):
+            while more := self._output.read1(MOST_BYTES_A_LINE):
+                *lines, begun = re.split(rb"[\r\n]", begun + more)
+                begun = begun[:MOST_BYTES_A_LINE]
+                for text in (line.decode(errors="replace").strip() for line in lines):
+                    if _begins(text, "MESSAGE") and not self._limits.forfeit:
+                        notices.warning("%s: %s", os.path.basename(words_of(self._name)[0]), text[7:].strip())
+                    elif text and not _begins(text, "MESSAGE", "DEBUG") and self._lines.qsize() < MOST_BYTES_A_LINE:
+                        self._lines.put(text)
         self._lines.put(None)
 
-    def _let_exit(self) -> None:
-        """END is said twice if need be, since the first may be dropped."""
-        for seconds in (0.2, 0.8):
-            self._say("END")
-            if self._wait_for_exit(seconds):
-                return
+    def _ask_to_exit(self) -> None:
+        self._say(f"INFO time_left {_NO_LIMIT}", "END")
+        super()._ask_to_exit()
 
 
 def _begins(line: str, *words: str) -> bool:
     return line.upper().startswith(words)
 
 
-def _stones(board: Board) -> list[str]:
-    """The two sides' in turn, as in a game, which some engines need. 1 is the engine's own, and 2 the other's."""
-    columns = board.size[1]
-    own, others = (
-        [f"{cell % columns},{cell // columns},{field}" for cell, mark in enumerate(board) if mark == side]
-        for field, side in enumerate("XO" if board.turn == "X" else "OX", 1)
-    )
-    in_turn = zip_longest(own, others) if len(own) == len(others) else zip_longest(others, own)
-    return list(filter(None, chain.from_iterable(in_turn)))
+class EngineRunner(ProgramRunner):
+    """A fresh copy is a new game: after RESTART, or else in a new process."""
+
+    most_copies = 1
+
+    def __init__(self, name: str, limits: Limits, game: Game, folder: str | None = None) -> None:
+        self.game, self.knows_restart = game, True
+        super().__init__(name, limits, folder)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self.limits, self.game, self.folder)
+
+    def start(self) -> Engine:
+        return Engine(self.name, self.folder, self.limits, self.game)
+
+    def session(self) -> Copies[Any]:
+        return _EngineCopies(self)
+
+
+class _EngineCopies(Copies[list[Engine]]):
+    """A copy is a list of one engine, which is changed when it must be given a whole board again."""
+
+    def __init__(self, runner: EngineRunner) -> None:
+        super().__init__(runner.name, runner.traits)
+        self._runner = runner
+
+    def _common_copy(self) -> list[Engine]:
+        raise NotImplementedError("an engine is only asked in play")
+
+    def _fresh_copy(self, seed: int) -> list[Engine]:
+        runner = self._runner
+        while (engine := runner.pool.take()).known is not None:
+            runner.knows_restart = runner.knows_restart and engine.restart()
+            if runner.knows_restart:
+                break
+            engine.stop(is_polite=True)
+        return [engine]
+
+    def _turns(self, at: int, before: int) -> list[int]:
+        return []  # BOARD brings it up to date
+
+    def _move(self, copy: list[Engine], board: Board, seed: int) -> Answer | BotError:
+        if copy[0].known not in (None, board.moves[:-1]):  # a rule has moved in its place
+            self._drop(copy)
+            copy[:] = self._fresh_copy(seed)
+        seconds, words = self._question.seconds, partial(waiting_for, self.name, board)
+        move = partial(copy[0].watch, partial(copy[0].move, board), seconds, words, seconds + _GRACE_SECONDS)
+        return self._answer(lambda _: move(), board, math.inf)
+
+    def _drop(self, copy: list[Engine]) -> None:
+        self._runner.pool.give_back(copy[0])

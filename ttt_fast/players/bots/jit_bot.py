@@ -5,7 +5,7 @@ import pickle
 import random
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import Game, Position
-from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
+from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.incremental.bot_call import (
@@ -29,15 +29,16 @@ from ttt_fast.kernels.incremental.bot_call import (
     ask_about_grids,
     new_bot_call,
 )
-from ttt_fast.players.bots.answers import BotError, why_illegal
-from ttt_fast.players.bots.arrays import bad_weights, drawn_from, open_weights, parts_of, policy_weights
+from ttt_fast.players.bots.answers import why_illegal
+from ttt_fast.players.bots.arrays import bad_weights, drawn_from, legal_cells, open_weights, parts_of, policy_weights
 from ttt_fast.players.bots.board import Board
 from ttt_fast.players.bots.bot import BotFaultError, fault_of
 from ttt_fast.players.bots.entry import WANTED, Arguments, Entry, compile_entry
 from ttt_fast.players.bots.finding import AfterBoard
 from ttt_fast.players.bots.freezing import Freezer, renewed
 from ttt_fast.players.bots.marks import JIT_MARK, Function
-from ttt_fast.players.player import Compiled, Habits, PolicyPlayer, SamplesError
+from ttt_fast.players.bots.questions import BotError
+from ttt_fast.players.player import Compiled, PolicyPlayer, SamplesError
 from ttt_fast.rules.syntax import RuleList
 from ttt_fast.runtime.threads import StoppedError, stoppable
 from ttt_fast.stopwatch import stopwatch_paused
@@ -133,32 +134,16 @@ class JitFunction:
 class JitBot(PolicyPlayer):
     """It plays in the games that follow `start`. It has a policy unless its code can draw random numbers."""
 
-    habits = Habits(is_thread_safe=True, travels=True)
+    is_thread_safe = travels = True
+    assumption = "the bot's answer depends on the board alone. Its code draws no random numbers"
 
     def __init__(self, function: JitFunction, start: Position) -> None:
         self.name, self._function, self._samples = function.name, function, function.entry.samples
-        self._compiled = Compiled.from_rules(RuleList(()), start, function)
+        self.compiled, self.inputs = Compiled.from_rules(RuleList(()), start, function), function.files
 
-    @property
-    def policy(self) -> Policy | None:
-        return None if self._samples else self
-
-    def required_policy(self) -> Policy:
+    def check_policy(self) -> None:
         if self._samples:
             raise SamplesError(self.name, "it draws random numbers")
-        return self
-
-    @property
-    def compiled(self) -> Compiled:
-        return self._compiled
-
-    @property
-    def inputs(self) -> Sequence[Path]:
-        return self._function.files
-
-    @property
-    def assumption(self) -> str:
-        return "the bot's answer depends on the board alone. Its code draws no random numbers"
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         return drawn_from(self.name, positions, self.ask(positions, draws.view(np.int64) | 1), draws)
@@ -179,13 +164,12 @@ class JitBot(PolicyPlayer):
             raise
         except Exception as error:
             raise self._function.fault(positions.position(int(asked.array[0])), 0, error) from None
-        if gives_weights:
-            at = next(iter(np.flatnonzero(answers.array != GAVE_WEIGHTS).tolist()), None)
-        else:
-            at = positions.first_illegal(answers.array)
+        cells, at = answers.array, next(iter(np.flatnonzero(answers.array != GAVE_WEIGHTS).tolist()), None)
+        if not gives_weights:
+            cells, at = legal_cells(positions, cells)
         if at is not None:
-            raise self._function.fault(positions.position(at), int(answers.array[at]), BadAnswerError())
-        return weights.array.reshape(count, game.cells) if gives_weights else answers.array
+            raise self._function.fault(positions.position(at), int(cells[at]), BadAnswerError())
+        return weights.array.reshape(count, game.cells) if gives_weights else cells
 
 
 def of_one_board(function: JitFunction) -> Callable[[Board], Any]:

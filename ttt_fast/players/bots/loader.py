@@ -1,5 +1,6 @@
 """Makes the player of a user's code, and decides where that code runs."""
 
+import inspect
 import os
 import pickle
 import random
@@ -14,16 +15,14 @@ from ttt_fast.errors import InputError
 from ttt_fast.game import Game, Position
 from ttt_fast.players.bots import gomocup, program
 from ttt_fast.players.bots.batch_bot import BatchBot
-from ttt_fast.players.bots.finding import BotFinder, BotName
+from ttt_fast.players.bots.finding import BotName
 from ttt_fast.players.bots.function_bot import EngineBot, FunctionBot
-from ttt_fast.players.bots.home import Home
-from ttt_fast.players.bots.host import Host
 from ttt_fast.players.bots.jit_bot import JitBot, JitFunction
+from ttt_fast.players.bots.local import LocalRunner, instance_maker
 from ttt_fast.players.bots.marks import is_batch, is_jit
-from ttt_fast.players.bots.remote import RemoteHost, Workers
+from ttt_fast.players.bots.remote import WorkerPool, WorkerRunner
 from ttt_fast.players.conduct import NO_LIMITS, Limits
-from ttt_fast.players.player import Absentee, Habits, Player
-from ttt_fast.runtime.forkserver import CAN_FORK
+from ttt_fast.players.player import Absentee, Player
 
 PlayerMaker = Callable[[Position], Player]  # gives the player for the games that follow a start
 
@@ -38,11 +37,9 @@ class BotLoader:
 
     def __init__(self, limits: Limits = NO_LIMITS, seed: int | None = None) -> None:
         """`seed` decides what a file draws while it is imported by a worker."""
-        if limits.are_timed and not CAN_FORK:
-            raise InputError("--forfeit and --move-seconds need worker processes, which this system cannot fork")
         self.limits, self._question = limits, copy_context()
         self._seed = secrets.randbits(63) if seed is None else seed
-        self._finder, self._workers = BotFinder(), dict[tuple[str, ...], Workers]()
+        self._pools = dict[tuple[str, ...], WorkerPool]()
 
     def or_absent(self, name: str, load: Callable[[], PlayerMaker]) -> PlayerMaker:
         """Where faults are forfeits, a player that cannot be loaded loses all of its games."""
@@ -62,53 +59,52 @@ class BotLoader:
 
     def _named(self, name: str, bot: BotName) -> PlayerMaker:
         """A module that the caller has imported may have been set up by it, so that one stays in this process."""
-        if CAN_FORK and (bot.is_file or bot.source not in sys.modules or self.limits.are_timed):
-            workers = self._workers.setdefault(
-                bot.run, self._question.copy().run(self._new_workers, os.path.basename(bot.source))
-            )
-            host = RemoteHost(name, bot, workers)
-            if self.limits.are_timed or not host.loaded.is_jit:
-                return self._in_workers(name, host)
-        return self._here(name, *self._finder.find(bot))
+        bot.check_files()
+        if not self.limits.are_timed and all(source in sys.modules for source in bot.sources):
+            make = partial(bot.function_in, [sys.modules[source] for source in bot.sources])
+            function = make()
+            makes_instances = inspect.isclass(getattr(sys.modules[bot.source], bot.run[len(bot.sources)], None))
+            return self._here(name, function, make if makes_instances else None)
+        pool = self._pools.setdefault(bot.run, self._question.copy().run(self._new_pool, os.path.basename(bot.source)))
+        return self._in_workers(name, WorkerRunner(name, bot, pool))
 
     def function(self, name: str, function: Callable[[Any], Any]) -> PlayerMaker:
+        make = instance_maker(function)
         if not self.limits.are_timed:
-            return self._here(name, function)
+            return self._here(name, function, make)
         import cloudpickle
 
         try:
-            code = cloudpickle.dumps(function)
+            code = cloudpickle.dumps(make or function)
         except (pickle.PicklingError, TypeError) as error:
             advice = "give it as FILE.py:FUNCTION"
             raise InputError(f"the bot {name} cannot be sent to a worker process ({error}): {advice}") from None
-        return self.or_absent(name, lambda: self._in_workers(name, RemoteHost(name, code, self._new_workers(name))))
+        runner = partial(WorkerRunner, name, code, self._new_pool(name), is_renewable=make is not None)
+        return self.or_absent(name, lambda: self._in_workers(name, runner()))
 
     def program(self, name: str) -> PlayerMaker:
         limits = self.limits if self.limits.are_timed else Limits(move_seconds=program.MOST_SECONDS_A_MOVE)
-        start, to_load = partial(program.LineProgram, limits=limits), limits.seconds_to_load if limits.forfeit else 0
-        host = partial(program.ProgramHost, name, start, is_single=True, seconds_to_load=to_load)
-        return self.or_absent(name, lambda: always(FunctionBot(name, host(), Habits(travels=True), limits)))
+        return self.or_absent(name, lambda: always(FunctionBot(name, program.ProgramRunner(name, limits), limits)))
 
     def engine(self, name: str, game: Game) -> PlayerMaker:
         gomocup.check_playable(game)
         limits = self.limits._replace(move_seconds=self.limits.move_seconds or gomocup.USUAL_SECONDS)
-        host = partial(program.ProgramHost, name, partial(gomocup.Engine, limits=limits, game=game), is_single=False)
-        habits = Habits(is_thread_safe=True, travels=True, has_copies=True)
-        return self.or_absent(name, lambda: always(EngineBot(name, host(), habits, limits)))
+        return self.or_absent(name, lambda: always(EngineBot(name, gomocup.EngineRunner(name, limits, game), limits)))
 
-    def _new_workers(self, name: str) -> Workers:
-        return Workers(self.limits, random.Random(f"{self._seed} {name}").getrandbits(63))
+    def _new_pool(self, name: str) -> WorkerPool:
+        return WorkerPool(self.limits, random.Random(f"{self._seed} {name}").getrandbits(63))
 
-    def _in_workers(self, name: str, host: RemoteHost) -> PlayerMaker:
-        if host.loaded.is_batch and not self.limits.are_timed:
-            return always(BatchBot(name, host, Habits(travels=True, wants_large_batches=True)))
-        habits = Habits(is_thread_safe=True, travels=True, has_copies=True, is_watched=True)
-        return always(FunctionBot(name, host, habits, self.limits))
+    def _in_workers(self, name: str, runner: WorkerRunner) -> PlayerMaker:
+        """Each move is timed by itself, so with a clock every kind is asked as a function of one board."""
+        if runner.loaded.is_jit and not self.limits.are_timed:
+            return partial(JitBot, pickle.loads(runner.request("jit_function")))
+        if runner.loaded.is_batch and not self.limits.are_timed:
+            return always(BatchBot(name, runner))
+        return always(FunctionBot(name, runner, self.limits))
 
     @staticmethod
-    def _here(name: str, function: Callable[[Any], Any], home: Home | None = None) -> PlayerMaker:
+    def _here(name: str, function: Callable[[Any], Any], make: Callable[[], Any] | None) -> PlayerMaker:
         if is_jit(function):
             return partial(JitBot, JitFunction(name, function))
-        if is_batch(function):
-            return always(BatchBot(name, Host(function, home), Habits(wants_large_batches=True)))
-        return always(FunctionBot(name, Host(function, home), Habits()))
+        runner = LocalRunner(name, function, make)
+        return always(BatchBot(name, runner) if is_batch(runner.function) else FunctionBot(name, runner))

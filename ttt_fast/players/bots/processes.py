@@ -2,41 +2,42 @@
 
 import os
 import signal
-import threading
 import time
 import weakref
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from contextlib import ExitStack, suppress
 from typing import Any, Generic, TypeVar
 
 import psutil
 
-from ttt_fast.game import Position
 from ttt_fast.interrupts import unfinished, when_question_ends
-from ttt_fast.players.bots.answers import DUE, INDEX, SLOWEST, TOTAL, BotError, Clock, Question, too_late
+from ttt_fast.players.bots.questions import DUE, BotError, Clock, new_clock, too_late
 from ttt_fast.players.conduct import Limits
+from ttt_fast.runtime.forkserver import Child
 from ttt_fast.runtime.machine import free_memory
-from ttt_fast.runtime.threads import check_stop
+from ttt_fast.runtime.threads import Done, check_stop, in_background
 
-_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_WEIGHINGS = 0.01, 0.05
+_SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_WEIGHINGS, _SECONDS_TO_DIE = 0.01, 0.05, 0.5
 _SHARE_OF_MEMORY = 0.25  # of what is free, for a bot whose faults are forfeits
 _MOST_IDLE, _LEAST_FREE_BYTES = 128, 1 << 30
-_FILES_FOR_A_PROCESS = 6  # it holds three open, and this leaves as many for other work
+_FILES_FOR_A_PROCESS = 8  # it holds four open, and this leaves as many for other work
 
 
-class BotProcess(ABC):
+class BotProcess:
     """It has a session of its own, by which all that it starts can be found."""
 
-    advice_when_late = ""
+    advice_when_late = advice_when_ended = ""
+    seconds_to_exit = 0.5
 
-    def __init__(self, pid: int, clock: Clock, limits: Limits) -> None:
-        self._root, self._clock, self._limits = psutil.Process(pid), clock, limits
-        self._most_bytes = _SHARE_OF_MEMORY * free_memory() if limits.forfeit else None
-        self._weighed = time.monotonic()
+    def __init__(self, child: Child, limits: Limits, clock: Clock = None) -> None:
+        self._child, self._root, self._limits = child, psutil.Process(child.pid), limits
+        self._input: Any = child.stdin
+        self._output: Any = child.stdout
+        self._clock, self._weighed = clock or new_clock(), time.monotonic()
         self._ending = ExitStack()
         self._ending.enter_context(unfinished().if_interrupted(self._kill))
-        self.is_stopped = False
+        self.is_stopped = self.has_left_when_asked = False
 
     def has_exited(self) -> bool:
         try:
@@ -44,31 +45,37 @@ class BotProcess(ABC):
         except psutil.NoSuchProcess:
             return True
 
-    def _start_clock(self, seconds: float) -> None:
-        self._clock[DUE] = time.monotonic() + seconds
-        self._clock[INDEX] = self._clock[TOTAL] = self._clock[SLOWEST] = 0
+    def _send(self, data: bytes) -> None:
+        """If it has gone, its output will say so. Windows reports that as EINVAL, and not as a broken pipe."""
+        with suppress(OSError, ValueError):
+            self._input.write(data)
+            self._input.flush()
 
-    def _waiting_on(self, name: str, question: Question) -> Callable[[], str]:
-        def words() -> str:
-            board = Position.from_flat(question.game, question.boards.split()[int(self._clock[INDEX])])
-            return f"the bot {name} to move on the board {board}"
+    def watch(self, talk: Callable[[], Done], seconds: float, words: Callable[[], str], allowed: float = 0) -> Done:
+        """What `talk` returns. If the process fails first, it is killed, and a BotError says why.
 
-        return words
-
-    def _watch(self, wait: Callable[[float], bool], seconds: float, words: Callable[[], str]) -> BotError | None:
-        """Until `wait(a moment)` says that the reply has come. If it fails first, it is killed, and this says why."""
-        with unfinished().waiting(words):
-            while not wait(_SECONDS_BETWEEN_LOOKS):
-                check_stop()
-                if self.has_exited():
-                    return None if wait(_SECONDS_BETWEEN_LOOKS) else self._death()
-                if time.monotonic() > self._clock[DUE]:
-                    self.stop()
-                    return too_late(seconds, self.advice_when_late, is_fatal=True)
-                if self._most_bytes and self._bytes() > self._most_bytes:
-                    self.stop()
-                    return BotError(f"took more than {self._most_bytes / 1e9:.2g} GB of memory", is_fatal=True)
-        return None
+        Another thread talks, so that this one can give up whoever holds the pipes open. It has `allowed` seconds, if
+        that is more than `seconds`, or as long as the process itself sets on the clock.
+        """
+        self._clock[DUE] = time.monotonic() + max(seconds, allowed)
+        try:
+            with unfinished().waiting(words):
+                talking = in_background(talk)
+                while wait([talking], _SECONDS_BETWEEN_LOOKS).not_done:
+                    check_stop()
+                    if self.has_exited() and wait([talking], _SECONDS_BETWEEN_LOOKS).not_done:
+                        raise EOFError
+                    if time.monotonic() > self._clock[DUE] and not talking.done():
+                        raise too_late(seconds, self.advice_when_late, is_fatal=True)
+                    if self._limits.forfeit and (held := self._bytes()) and held > (most := _most_bytes(held)):
+                        raise BotError(f"took more than {most / 1e9:.2g} GB of memory", is_fatal=True)
+                return talking.result()
+        except EOFError:
+            raise self._death() from None
+        except BaseException as error:
+            if getattr(error, "is_fatal", True):
+                self.stop()
+            raise
 
     def _bytes(self) -> int:
         """0 if it was weighed only a moment ago."""
@@ -79,19 +86,20 @@ class BotProcess(ABC):
             held = sum(each.memory_info().rss for each in (self._root, *self._root.children(recursive=True)))
         return held
 
-    def _death(self, advice: str = "") -> BotError:
-        status = self.stop()
-        if status >= 0:
-            return BotError(f"exited with status {status}", advice, is_fatal=True)
-        return BotError(f"was killed by signal {-status} ({signal.strsignal(-status)})", advice, is_fatal=True)
+    def _death(self) -> BotError:
+        has_exited, status = self._wait_for_exit(_SECONDS_TO_DIE), self.stop()
+        what = f"exited with status {status}" if has_exited else "closed its output"
+        if has_exited and status < 0:
+            what = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return BotError(what, self.advice_when_ended, is_fatal=True)
 
     def _wait_for_exit(self, seconds: float) -> bool:
-        due = time.monotonic() + seconds
+        due, pause = time.monotonic() + seconds, 1e-4
         while not self.has_exited() and time.monotonic() < due:
-            time.sleep(0.001)
+            time.sleep(pause := min(2 * pause, 0.002))
         return self.has_exited()
 
-    def _family(self) -> set[psutil.Process]:
+    def _kill(self) -> None:
         """The process and its descendants. Those whose parent has gone are known by their session."""
         family = {self._root}
         if not self.has_exited():
@@ -101,33 +109,40 @@ class BotProcess(ABC):
             with suppress(OSError, psutil.Error):
                 if os.getsid(pid) == self._root.pid:
                     family.add(psutil.Process(pid))
-        return family
-
-    def _kill(self, earlier_family: Iterable[psutil.Process] = ()) -> None:
-        for process in self._family().union(earlier_family):
+        for process in family:
             with suppress(psutil.Error):
                 process.kill()
 
     def stop(self, is_polite: bool = False) -> int:
         """Kills it, with all that it started. Gives its exit status. If polite, it is first asked to exit."""
         if not self.is_stopped:
-            self.is_stopped, family = True, self._family() if is_polite else ()
+            self.is_stopped = True
             with self._ending:
                 try:
                     if is_polite:
-                        self._let_exit()
+                        self._ask_to_exit()
+                        self.has_left_when_asked = self._wait_for_exit(self.seconds_to_exit)
                 finally:
-                    self._kill(family)
-                    self._status = self._reap()
+                    self._kill()
+                    self._status = self._child.wait()
+                    in_background(self._close_pipes)  # which waits for any thread that is still reading
+                    self._tidy()
         return self._status
 
-    @abstractmethod
-    def _let_exit(self) -> None:
-        """Asks it to exit, and waits a little."""
+    def _ask_to_exit(self) -> None:
+        with suppress(OSError):
+            self._input.close()
 
-    @abstractmethod
-    def _reap(self) -> int:
-        """Once it has been killed."""
+    def _close_pipes(self) -> None:
+        with suppress(OSError), self._output, self._input:
+            pass
+
+    def _tidy(self) -> None:
+        """Once it has ended."""
+
+
+def _most_bytes(held: int) -> float:
+    return _SHARE_OF_MEMORY * (free_memory() + held)
 
 
 Process = TypeVar("Process", bound=BotProcess)
@@ -135,24 +150,18 @@ _idle: dict[Any, object] = {}  # each process, with its pool's token, in the ord
 
 
 class Pool(Generic[Process]):
-    """A process for each thread that asks at one time, or one alone for all. They end with the question."""
+    """Keeps the processes that are given back, until the question ends."""
 
-    def __init__(self, start: Callable[[], Process], is_single: bool = False) -> None:
+    def __init__(self, start: Callable[[], Process]) -> None:
         self._start, self._token = start, object()
-        self._turn = threading.Lock() if is_single else nullcontext()
         when_question_ends(weakref.finalize(self, _stop_idle, self._token))
 
-    @contextmanager
-    def lent(self) -> Iterator[Process]:
-        with self._turn:
-            process = self._idle_process() or self._new_process()
-            try:
-                yield process
-            except BaseException:  # it may be in the middle of a question
-                process.stop()
-                raise
-            if not process.is_stopped:
-                _idle[process] = self._token
+    def take(self) -> Process:
+        return self._idle_process() or self._new_process()
+
+    def give_back(self, process: Process) -> None:
+        if not process.is_stopped:
+            _idle[process] = self._token
 
     def _idle_process(self) -> Process | None:
         for process in _taken(lambda token: token is self._token, latest_first=True):

@@ -7,27 +7,38 @@ import math
 import mmap
 import os
 import pickle
-import socket
 import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from ttt_fast.errors import InputError
-from ttt_fast.players.bots.answers import CLOCK_BYTES, INDEX, SLOWEST, TOTAL, BotError, Question, Reply, new_clock
+from ttt_fast.game import Position
+from ttt_fast.players.bots import worker
+from ttt_fast.players.bots.batches import BatchQuestion
 from ttt_fast.players.bots.finding import BotName
-from ttt_fast.players.bots.generators import Seeding
 from ttt_fast.players.bots.processes import BotProcess, Pool
+from ttt_fast.players.bots.questions import (
+    CHANGES,
+    CLOCK_BYTES,
+    INDEX,
+    Asked,
+    BotError,
+    Question,
+    Reply,
+    new_clock,
+    reply_of,
+)
+from ttt_fast.players.bots.runner import Runner
 from ttt_fast.players.bots.worker import Loaded, Recipe, Surroundings
 from ttt_fast.players.conduct import FORFEIT, Limits
-from ttt_fast.runtime.forkserver import BOT_SERVER
+from ttt_fast.runtime.forkserver import start_worker
 
-_SECONDS_TO_COMPILE, _SECONDS_TO_EXIT, _SECONDS_TO_DIE = 120, 10, 0.5
+_SECONDS_TO_COMPILE, _SECONDS_TO_EXIT = 120, 10
 _numbers = itertools.count()
 
 
@@ -35,23 +46,20 @@ class WorkerProcess(BotProcess):
     """It shares a file with the worker, which holds the clock and then the journal of answers."""
 
     def __init__(self, folder: str, limits: Limits) -> None:
-        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        descriptor, self._path = tempfile.mkstemp()
+        self._file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
         self._file.truncate(CLOCK_BYTES)
-        ours, theirs = socket.socketpair()
-        self._connection = Connection(ours.detach())
-        with theirs, open(os.devnull, "r+b") as null:
-            ends = enumerate((sys.__stdin__, sys.__stdout__, sys.__stderr__))
-            standard = [number if stream and not limits.forfeit else null.fileno() for number, stream in ends]
-            pid = BOT_SERVER.start([*standard, theirs.fileno(), self._file.fileno()])
-        super().__init__(pid, new_clock(mmap.mmap(self._file.fileno(), CLOCK_BYTES)), limits)
-        self._connection.send(Surroundings(folder, dict(os.environ), sys.path, sys.argv))
+        process = start_worker(worker.__name__, is_silent=limits.forfeit)
+        super().__init__(process, limits, new_clock(mmap.mmap(descriptor, CLOCK_BYTES)))
+        self._send(pickle.dumps(Surroundings(folder, dict(os.environ), sys.path, sys.argv, self._path)))
+        self.seconds_to_exit = 0 if limits.forfeit else _SECONDS_TO_EXIT  # to flush its files, and run its `atexit`
         self.bots: dict[int, Loaded] = {}
 
     def load(self, bot: int, recipe: Recipe, others: Collection[int]) -> None:
         self.bots = {other: loaded for other, loaded in self.bots.items() if other in others}
         loaded = self._load(recipe, self._limits.seconds_to_load, "load", bot, recipe, set(self.bots))
         if loaded.is_jit and recipe.one_by_one:
-            self._load(recipe, _SECONDS_TO_COMPILE, "compile", bot, recipe.name)
+            self._load(recipe, _SECONDS_TO_COMPILE, "compile", bot)
         self.bots[bot] = loaded
 
     def _load(self, recipe: Recipe, seconds: float, *request: Any) -> Any:
@@ -62,117 +70,134 @@ class WorkerProcess(BotProcess):
             raise InputError(f"cannot load {source}: it {cause}")
         return reply
 
-    def ask_each(self, bot: int, name: str, question: Question) -> Reply:
-        if question.forgives:
-            self._file.truncate(CLOCK_BYTES)
-            self._file.seek(CLOCK_BYTES)
-        words = self._waiting_on(name, question)
-        reply = self.request(("ask_each", bot, question), question.seconds, words, self._limits.seconds_to_load)
+    def ask(self, bot: int, name: str, question: Question) -> Reply:
+        def words() -> str:
+            board = Position.from_flat(question.game, question.boards[int(self._clock[INDEX])].decode())
+            return f"the bot {name} to move on the board {board}"
+
+        self._clock[INDEX], self._journal_start = 0, self._file.seek(0, os.SEEK_END)
+        reply = self.request(("ask", bot, question), question.seconds, words, self._limits.seconds_to_load)
         if isinstance(reply, Reply):
             return reply
         answers = self._journal if question.forgives else [FORFEIT] * int(self._clock[INDEX])
         if not (answers and isinstance(answers[-1], BotError) and answers[-1].is_late):
             answers.append(reply)
-        return Reply(answers[: len(question.boards.split())], seconds=self._clock[TOTAL], slowest=self._clock[SLOWEST])
+        return reply_of(answers[: len(question.boards)], self._clock)
 
     def request(self, request: tuple[Any, ...], seconds: float, words: Callable[[], str], to_begin: float = 0) -> Any:
         """The reply, or else a BotError. `to_begin` is the time that it has until its first move starts the clock."""
-        self._start_clock(max(seconds, to_begin))
+
+        def talk() -> Any:
+            self._send(pickle.dumps(request))
+            with suppress(pickle.UnpicklingError):
+                return pickle.load(self._output)
+            raise EOFError
+
         try:
-            self._connection.send(request)
-            reply = self._watch(self._connection.poll, seconds, words) or self._connection.recv()
-        except (EOFError, ConnectionError):
-            self._wait_for_exit(_SECONDS_TO_DIE)
-            return self._death()
+            reply = self.watch(talk, seconds, words, to_begin)
+        except BotError as fault:
+            return fault
         if isinstance(reply, InputError):
             raise reply
+        with suppress(OSError):  # Windows cuts no file that is mapped
+            self._file.truncate(CLOCK_BYTES)
         return reply
 
-    def _let_exit(self) -> None:
-        """So that a bot can flush its files, and run what it gave to `atexit`."""
-        if not self._limits.forfeit:
-            with suppress(OSError):
-                self._connection.send(None)
-            self._wait_for_exit(_SECONDS_TO_EXIT)
-
-    def _reap(self) -> int:
-        with self._connection, self._file:
-            status = BOT_SERVER.reap(self._root.pid)
-            self._file.seek(CLOCK_BYTES)
+    def _tidy(self) -> None:
+        with self._file:
+            self._file.seek(getattr(self, "_journal_start", CLOCK_BYTES))
             written, self._journal = io.BytesIO(self._file.read()), list[Any]()
+        with suppress(OSError):
+            os.remove(self._path)
         with suppress(EOFError, pickle.UnpicklingError):  # the last may be cut short
             while True:
                 self._journal.append(pickle.load(written))
-        return status
 
 
-class Workers:
-    """Those of one run of a bot's file, which serve all the bots that share it."""
+class WorkerPool(Pool[WorkerProcess]):
+    """The workers of one file, which serve all the bots that differ only in their arguments."""
 
     def __init__(self, limits: Limits, seed: int, folder: str | None = None) -> None:
         self.limits, self.seed, self.folder = limits, seed, folder or os.getcwd()
-        self.pool = Pool(partial(WorkerProcess, self.folder, limits))
-        self.bots = weakref.WeakValueDictionary[int, RemoteHost]()
+        super().__init__(partial(WorkerProcess, self.folder, limits))
+        self.bots = weakref.WeakValueDictionary[int, WorkerRunner]()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Workers, (self.limits, self.seed, self.folder)
+        return WorkerPool, (self.limits, self.seed, self.folder)
 
 
-class RemoteHost:
-    """As a `Host`. It can be pickled, for a machine that has the same files at the same paths."""
+class WorkerRunner(Runner):
+    travels = True
 
-    def __init__(self, name: str, code: BotName | bytes, workers: Workers) -> None:
-        self._recipe, self._workers = Recipe(name, code, workers.seed, workers.limits.are_timed), workers
+    def __init__(self, name: str, code: BotName | bytes, pool: WorkerPool, is_renewable: bool = True) -> None:
+        self.recipe = Recipe(name, code, pool.seed, pool.limits.are_timed, is_renewable)
+        self.processes = self.pool = pool
+        self.is_renewable = self.is_thread_safe = is_renewable
+        self.most_copies = self.most_copies if is_renewable else 1
         self._enrol()
-        self.loaded: Loaded = self._call(lambda process: process.bots[self._number])
-        self.files = self.loaded.files
-
-    @property
-    def processes(self) -> Workers:
-        return self._workers
+        with closing(self.session()) as session:
+            self.loaded = session.process().bots[self.number]
+        self.files, self.traits = self.loaded.files, self.loaded.traits
 
     def _enrol(self) -> None:
-        self._number = next(_numbers)
-        self._workers.bots[self._number] = self
+        self.number = next(_numbers)
+        self.pool.bots[self.number] = self
 
     def __getstate__(self) -> tuple[dict[str, Any], str | None]:
         return vars(self), self._digest()
 
     def __setstate__(self, state: tuple[dict[str, Any], str | None]) -> None:
         vars(self).update(state[0])
-        if not os.path.isdir(self._workers.folder) or self._digest() != state[1]:
+        if not os.path.isdir(self.pool.folder) or self._digest() != state[1]:
             raise InputError(
-                f"a worker does not have the bot {self._recipe.name}: --cluster needs the same files on every "
-                f"machine, at the same paths, and the folder {self._workers.folder}"
+                f"a worker does not have the bot {self.recipe.name}: --cluster needs the same files on every "
+                f"machine, at the same paths, and the folder {self.pool.folder}"
             )
         self._enrol()
 
     def _digest(self) -> str | None:
         with suppress(OSError):
-            code = self._recipe.code
+            code = self.recipe.code
             files = self.files if isinstance(code, BotName) and code.is_file else []
             return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
         return None
 
-    def _call(self, ask: Callable[[WorkerProcess], Any]) -> Any:
-        with self._workers.pool.lent() as process:
-            if self._number not in process.bots:
-                process.load(self._number, self._recipe, set(self._workers.bots))
-            return ask(process)
+    def session(self) -> "WorkerSession":
+        return WorkerSession(self)
 
-    def _request(self, method: str, *arguments: Any) -> Any:
-        request, words = (method, self._number, *arguments), f"the bot {self._recipe.name}"
-        return self._call(lambda process: process.request(request, math.inf, lambda: words))
+    def request(self, method: str, *arguments: Any) -> Any:
+        with closing(self.session()) as session:
+            words = f"the bot {self.recipe.name}"
+            return session.process().request((method, self.number, *arguments), math.inf, lambda: words)
 
-    def ask_each(self, question: Question) -> Reply:
-        return self._call(lambda process: process.ask_each(self._number, self._recipe.name, question))
-
-    def ask_batch(self, grids: Any, seeding: Seeding) -> Reply:
-        reply = self._request("ask_batch", grids, seeding)
+    def ask_batch(self, question: BatchQuestion) -> Reply:
+        reply = self.request("ask_batch", question)
         return reply if isinstance(reply, Reply) else Reply(reply)
 
-    def find_generators(self) -> int:
-        reply = self._request("find_generators")
-        if isinstance(reply, BotError):
-            raise InputError(f"the bot {self._recipe.name} {reply.what}")
-        return int(reply)
+
+class WorkerSession:
+    """It holds one worker, since that has its games' copies."""
+
+    def __init__(self, runner: WorkerRunner) -> None:
+        self._runner, self._has_copies = runner, False
+        self._process: WorkerProcess | None = None
+
+    def process(self) -> WorkerProcess:
+        runner = self._runner
+        if not self._process or self._process.is_stopped:
+            self._process = runner.pool.take()
+        if runner.number not in self._process.bots:
+            self._process.load(runner.number, runner.recipe, set(runner.pool.bots))
+        return self._process
+
+    def ask(self, question: Question) -> Reply:
+        self._has_copies |= question.how is not Asked.BY_BOARD and bool(question.traits & CHANGES)
+        return self.process().ask(self._runner.number, self._runner.recipe.name, question)
+
+    def close(self) -> None:
+        if process := self._process:
+            if self._has_copies and not process.is_stopped:
+                seconds, words = process._limits.seconds_to_load, f"the bot {self._runner.recipe.name}"
+                process.request(("end_games", self._runner.number), seconds, lambda: words)
+            self._runner.pool.give_back(process)
+        self._process = None
