@@ -7,12 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, footer, obey_permissions, started, ttt, ttt_json, wait_until
+from helpers import ROOT, TTT, footer, obey_permissions, started, ttt, ttt_json, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
@@ -64,6 +66,46 @@ def test_ctrl_c_while_compiling(tmp_path):
     process = started("simulate", "-n", "1T", env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert "Compiling" in process.stderr.readline()
     interrupt(process)
+
+
+@linux_only
+def test_a_closed_terminal_leaves_no_file_and_no_program():
+    Path("stuck.py").write_text("import os, time\nos.mkdir(f'pid-{os.getpid()}')\ntime.sleep(600)")
+    terminal, its_end = os.openpty()
+    command = [*TTT, "simulate", f"run:{sys.executable} stuck.py", "--size", "9x9", "-n", "1", "--out", "out/games.csv"]
+    with subprocess.Popen(command, preexec_fn=lambda: os.login_tty(its_end)) as process:
+        os.close(its_end)
+        try:
+            wait_until(lambda: any(Path().glob("pid-*")) and any(Path().glob("out/.*")), 40)
+            program = psutil.Process(int(min(Path().glob("pid-*")).name.removeprefix("pid-")))
+        finally:
+            os.close(terminal)
+    assert (process.returncode, os.listdir("out")) == (129, [])
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: program.status() == psutil.STATUS_ZOMBIE)
+
+
+@linux_only
+def test_a_run_under_nohup_outlives_its_terminal():
+    with started(
+        "best", "--boards", "-", stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    ) as process:
+        for _ in range(2):
+            print("X........", file=process.stdin, flush=True)
+            assert "Best: 4" in process.stdout.readline()
+            process.send_signal(signal.SIGHUP)
+        process.communicate()
+    assert process.returncode == 0
+
+
+def test_a_result_is_kept_if_its_file_cannot_be_replaced(monkeypatch):
+    """As on Windows, while a spreadsheet has the file open."""
+    Path("games.csv").write_text("old")
+    monkeypatch.setattr(os, "replace", Mock(side_effect=PermissionError))
+    with pytest.raises(InputError, match=r"open in another program.*games-[0-9]+\.csv"):
+        ttt_fast.simulate(n=10, out="games.csv", force=True)
+    kept, old = sorted(Path().iterdir())
+    assert (len(kept.read_text().splitlines()), old.read_text()) == (11, "old")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])

@@ -1,4 +1,4 @@
-"""What must be tidied away when a question ends, or when Ctrl-C ends the `ttt` command without unwinding it."""
+"""What must be tidied away when a question ends, or when a signal ends the `ttt` command without unwinding it."""
 
 import threading
 from collections.abc import Callable, Iterator

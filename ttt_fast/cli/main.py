@@ -5,12 +5,11 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from typing import Any
 
 from ttt_fast.errors import printable
 from ttt_fast.interrupts import Unfinished, command_work
-
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class _Stopper:
@@ -19,15 +18,20 @@ class _Stopper:
     def __init__(self) -> None:
         self.unfinished = Unfinished()
         self._show_cursor = b"\x1b[?25h\n" if os.isatty(2) else b""  # a progress bar hides it
-        for number in _SIGNALS:
+        self._signals = [signal.SIGINT, signal.SIGTERM]
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
+            self._signals.append(signal.SIGHUP)
+        for number in self._signals:
             signal.signal(number, self._stop)
 
     def _stop(self, number: int, frame: Any) -> None:
         try:
-            signal.signal(number, signal.SIG_IGN)
+            for each in self._signals:
+                signal.signal(each, signal.SIG_IGN)
             waited_for = self.unfinished.longest_wait()
             message = f"Interrupted while waiting for {waited_for}" if waited_for else "Interrupted"
-            os.write(2, self._show_cursor + f"{printable(message)}\n".encode())
+            with suppress(OSError):  # the terminal may have gone
+                os.write(2, self._show_cursor + f"{printable(message)}\n".encode())
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the threads may complain that their files have gone
             self.unfinished.abandon()
         finally:

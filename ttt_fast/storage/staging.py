@@ -86,10 +86,14 @@ def staged_file(path: PathLike, force: bool) -> Iterator[Path]:
             raise InputError(f"{path} exists; --force replaces it")
         draft = stage / f"draft{target.suffix}"
         yield draft
-        if target.exists() and not force:
-            kept = draft.rename(target.with_name(f"{target.stem}-{os.getpid()}{target.suffix}"))
-            raise InputError(f"{path} appeared while this ran, so the result is in {kept}")
-        publish(draft, target)
+        obstacle = "appeared while this ran"
+        if force or not target.exists():
+            with suppress(PermissionError):  # Windows cannot replace a file that is open
+                publish(draft, target)
+                return
+            obstacle = "is open in another program, or protected"
+        kept = draft.rename(target.with_name(f"{target.stem}-{os.getpid()}{target.suffix}"))
+        raise InputError(f"{path} {obstacle}, so the result is in {kept}")
 
 
 def publish(draft: Path, target: Path) -> None:
