@@ -237,6 +237,56 @@ def test_a_pasted_board(text):
     assert str(read_position(text)) == "XX./OO./..."
 
 
+def drawn(board, height, rule, frame, header):
+    """With cells three characters wide. The rule `_` is the last line of each cell."""
+    lines = []
+    for number, row in enumerate(board.replace(".", " ").split("/"), 1):
+        for line in range(height):
+            fill = "_" if rule == "_" and line == height - 1 and number <= board.count("/") else " "
+            cells = row if line == (height - 1) // 2 else " " * len(row)
+            lines.append(frame + "|".join(f"{fill}{cell}{fill}".replace(" ", fill) for cell in cells) + frame)
+        if rule != "_":
+            lines.append(rule.join(["---"] * len(row)))
+    labels = ["   ".join("abcd"[: len(row)])] if header else []
+    return "\n".join(labels + lines)
+
+
+@pytest.mark.parametrize(
+    "board", ["XO./XO./X..", ".X./.../.O.", ".../.../...", "X.../..../..../.O..", ".../X../.../..O"]
+)
+@pytest.mark.parametrize("height", [1, 2, 3])
+@pytest.mark.parametrize("rule", "_-+|")
+def test_a_grid_has_one_row_between_two_rules(board, height, rule):
+    for frame, header in itertools.product(["", "|"], [False, True]):
+        text = drawn(board, height, rule, frame, header)
+        assert str(read_position(text)) == board, text
+        assert str(read_position("\n".join(map(str.rstrip, text.splitlines())))) == board, text
+
+
+@pytest.mark.parametrize("rule", ["-------------", "- - - - - - -", "_____________", "-------", "============="])
+@pytest.mark.parametrize("lines", ["{labels}\n{rule}\n{rows}", "{rule}\n{rows}\n{rule}\n{labels}", "{rows}\n{rule}"])
+def test_a_rule_beside_the_rows_holds_no_cells(rule, lines):
+    rows = ". . . . . . .\n" * 4 + ". . O O . . .\n. O X X X . ."
+    position = read_position(lines.format(labels="0 1 2 3 4 5 6", rule=rule, rows=rows), variant="gravity")
+    assert position == read_position("......./" * 4 + "..OO.../.OXXX..", variant="gravity")
+
+
+@pytest.mark.parametrize(
+    ("text", "board"),
+    [
+        ("X O X\n-----\nO X O\n-----\n. . .", "XOX/OXO/..."),
+        ("X O X\n-----\nO X O\n-----\nO X O", "XOX/OXO/OXO"),
+        ("1 2 3\n-----\n- - -\n- X -\n- - -", ".../.X./..."),
+        ("a b c\n---\n-X-\nO--\n--X", ".../.X./O../..X"),
+        ("XOX\n---\nOXO", "XOX/.../OXO"),
+        ("X O X\n- - -\nO X O", "XOX/.../OXO"),
+        ("X|O|X\n_|_|_\nO|X|O\n_|_|_\nO|X|O", "XOX/.../OXO/.../OXO"),
+    ],
+)
+def test_dashes_are_cells_only_if_they_are_written_as_the_other_cells_are(text, board):
+    assert str(read_position(text)) == board
+
+
 @pytest.mark.parametrize(
     ("text", "warning"),
     [

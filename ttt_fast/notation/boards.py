@@ -38,8 +38,8 @@ from ttt_fast.notation.moves import letter_name, play_moves
 from ttt_fast.notation.stacks import can_be_unstacked
 
 MAX_BOARD_TEXT = 20_000
-_DRAWN_RULE = re.compile(r"[-+=|:\s\u2500-\u257f]+")
-_EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
+_UNDERLINED = re.compile(r"\s*\|?(?:_[^|]+_\|)+_[^|]+_\|?\s*")  # as in `_X_|___|_O_`
+EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
 _ROW_LABEL = re.compile(r"[\s|]*([0-9]{1,2}|[a-z])(?![0-9a-z])[.:)]?(.*)", re.IGNORECASE)
 _ITEM = re.compile(r"""('[^']*'|"[^"]*"|[-0-9.]+|None|True|False|[\])])\s*,?""")
 _AXES = [*map(str, range(MAX_SIDE))], [*map(str, range(1, MAX_SIDE + 1))], list(ascii_lowercase)
@@ -179,7 +179,8 @@ def _readings(board: BoardLike) -> Iterator[Reading]:
     if len(rows) == 1 and "|" in text:
         yield from _row_readings(text.strip().strip("|").split("|"))
         yield from _row_readings(text.split("|"))
-    undrawn = [row for row in rows if row.strip() and not _is_drawn_rule(row, "|" in text)]
+    rule = _drawn_rule(rows)
+    undrawn = _rows_between_rules(rows, rule) or [row for row in rows if row.strip() and not rule.fullmatch(row)]
     yield from _inside_labels(undrawn)
     yield from _row_readings(undrawn or rows)
     yield from _row_readings(rows)
@@ -203,7 +204,8 @@ def _inside_labels(rows: list[str]) -> Iterator[Reading]:
         return
     across, (down, inner) = next(iter(labels.values())), _split_row_labels(inner)
     # With no labels for the rows, a line of numbers might be empty cells that show their own numbers.
-    if down or (_EMPTY_SIGN.search("".join(inner)) and not re.search("[0-9]", "".join(inner))):
+    cells = f"|{'||'.join(inner)}|"
+    if down or ((EMPTY_SIGN.search(cells) or re.search(r"\|\s+\|", cells)) and not re.search("[0-9]", cells)):
         for some in (inner, [re.sub(r"^\s*\|", "", row) for row in inner]):
             readings = _row_readings(some, _warning_about(down, across))
             yield from (reading for reading in readings if set(map(len, reading[0])) == {len(across)})
@@ -233,25 +235,52 @@ def _warning_about(down: list[str], across: list[str]) -> str | None:
     return f"the board is read as it is drawn, with cell 0 (a1) at the top left. Its {theirs}"
 
 
-def _is_drawn_rule(row: str, piped: bool) -> bool:
-    """Whether the row is a drawn line such as `--+--`, and holds no cells.
+def _drawn_rule(rows: list[str]) -> re.Pattern[str]:
+    """Matches a drawn line such as `--+--`, which holds no cells.
 
-    Dashes alone can be empty cells, so they count as a drawn line only if the board also has pipes. Even then,
-    `- | - | -` is a row of empty cells.
+    Dashes or underscores alone can be empty cells. They are a drawn line only if the other rows write cells otherwise.
     """
-    return bool(_DRAWN_RULE.fullmatch(row) and re.search(r"[+=\u2500-\u257f]" + ("|--|- -" if piped else ""), row))
+    signs = [r"[+=\u2500-\u257f]"]
+    if any("|" in row for row in rows):
+        signs += ["--", "- -", r"^[\s_]+$"]  # `- | - | -` is still a row
+    else:
+        for sign in "-_":
+            others = "/".join(row.strip() for row in rows if row.strip(f"{sign} \t") and not _count_along(row.split()))
+            if EMPTY_SIGN.search(others) and not re.search(f"{sign}(?![0-9])", others):
+                signs.append(sign)
+            elif " " in others and not re.search(f"(?i){sign}[{sign}xo]|[xo]{sign}", others):
+                signs.append(sign * 2)
+    return re.compile(rf"(?=.*(?:{'|'.join(signs)}))[-_+=|:\s\u2500-\u257f]+")
+
+
+def _rows_between_rules(lines: list[str], rule: re.Pattern[str]) -> list[str] | None:
+    """In a grid with a rule under each row, a row may be several lines tall. Gives the line that has its marks."""
+    rows: list[list[str]] = [[]]
+    for line in filter(str.strip, lines):
+        if rule.fullmatch(line):
+            rows.append([])
+        elif "|" not in line:  # labels
+            rows += [[line], []]
+        elif _UNDERLINED.fullmatch(line):
+            rows[-1].append(line.replace("_", " "))
+            rows.append([])
+        else:
+            rows[-1].append(line)
+    marked = [[line for line in row if line.strip("| \t")] or row[:1] for row in rows if row]
+    is_grid = sum("|" in row[0] for row in marked) >= MIN_SIDE and all(len(row) == 1 for row in marked)
+    return [row[0] for row in marked] if is_grid else None
 
 
 def _row_readings(rows: list[str], warning: str | None = None) -> Iterator[Reading]:
     # If empty cells are written with a sign such as `.`, then spaces around a row are padding, and not empty cells.
-    if any(_EMPTY_SIGN.search(row) for row in rows):
+    if any(EMPTY_SIGN.search(row) for row in rows):
         yield from zip(_splits([row.strip(" \t|,;") for row in rows]), repeat(warning))
     yield from zip(_splits(rows), repeat(warning))
 
 
 def _splits(rows: list[str]) -> Iterator[Grid]:
     if any(re.search(r"[|,;\t]", row) for row in rows):
-        if all(re.fullmatch(r"\s*\|.*\|\s*", row) for row in rows):
+        if all(re.fullmatch(r"\s*\|.*[|,;\t].*\|\s*", row) for row in rows):
             rows = [row.strip()[1:-1] for row in rows]
         yield [[cell.strip("_") for cell in re.split(r"[|,;\t]", row)] for row in rows]
     else:
