@@ -8,7 +8,7 @@ from helpers import ttt
 
 from ttt_fast import InputError
 from ttt_fast.notation.boards import Setting
-from ttt_fast.storage.boards.lines import read_boards
+from ttt_fast.storage.boards.lines import read_boards, read_move_lists
 
 CELLS = ",".join(f"C{number}" for number in range(1, 10))
 
@@ -96,3 +96,14 @@ def test_a_board_is_not_taken_for_columns_or_for_a_drawn_line(lines):
 
 def test_an_empty_file():
     assert "is empty" in ttt("best", "--boards", "-", input="\n", status=2).stderr
+
+
+@pytest.mark.parametrize("row", [",", ";;", "\t", '""', '"",""', " , ", ",,,,,,,,"])
+def test_an_empty_row_of_a_spreadsheet_is_no_board_and_no_opening(row):
+    assert boards_in(f"1,0,0,0,0,0,0,0,0\n{row}\n") == [(1, "X........", None)]
+    Path("moves.csv").write_text(f"{row}\nb2,a1\n{row}\n")
+    assert [(line.number, line.board) for line in read_move_lists(Path("moves.csv"), Setting())] == [(2, "b2,a1")]
+
+
+def test_a_row_of_blanks_is_the_empty_board_where_a_blank_is_an_empty_cell():
+    assert [board for _, board, _ in boards_in("X,,,,,,,,\n,,,,,,,,\n")] == ["X........", "........."]

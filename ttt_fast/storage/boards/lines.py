@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import new_game
-from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.boards import EMPTY_SIGN, Setting
 from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
 from ttt_fast.notation.moves import dropped, move_texts, read_move
 from ttt_fast.storage.boards.columns import Row, counts_up, find_table, is_board, turn_reader
@@ -21,6 +21,7 @@ _SAMPLED_LINES = 100
 _MOST_UNREADABLE = 0.75  # of those, in a file that is still taken for one of boards
 _LIST = re.compile(r"\s*\[.*\]\s*")
 _QUOTED = re.compile(r'"[^"]*"')
+_EMPTY_ROW = re.compile(r"""[\s,;|"\ufeff]*""")  # of a spreadsheet
 _JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*(?:"|$)')
 _RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
 _HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
@@ -58,7 +59,7 @@ def read_move_lists(path: Path, setting: Setting) -> Iterator[Line]:
     def read(text: str) -> object:
         return [read_move(move) for move in (dropped(empty, text) if empty.game.has_gravity else move_texts(text))]
 
-    lines = map(_unquoted, _lines(path))
+    lines = (_unquoted(line) for line in _lines(path) if not _EMPTY_ROW.fullmatch(line[1]))
     sample = list(islice(lines, 1))
     if sample and _fault(read, sample[0]):
         refusal = f"{path} is not a file with a list of moves on each line"
@@ -84,7 +85,7 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
     first = sample[0][1] if sample else ""
     # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
     if not sample or (is_board(first, setting) and not counts_up(re.split(r"[,;\t]", first))):
-        return map(_unquoted, chain(sample, lines))
+        return _plain_boards(chain(sample, lines), setting)
     sample += islice(lines, _SAMPLED_LINES)
     refusal = f"{path} is not a file of boards, which has one on each line or row (for lists of moves, give --as-moves)"
     if any(_JSON_OBJECT.match(text) for _, text in sample[:2]):
@@ -99,7 +100,7 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
 
     def boards_in(lines: Iterable[Numbered]) -> Iterator[Line]:
         if not table or not turn:
-            return map(_unquoted, lines)
+            return _plain_boards(lines, setting)
         rows = islice(_rows(lines, delimiter), table.skip, None)
         return (Line(number, table.board(row), turn(row)) for number, row in rows if any(row) or table.blank_is_empty)
 
@@ -107,6 +108,17 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
         numbers.add(boards_in(sample))
     _check_readable(list(boards_in(sample)), setting.cells, refusal)
     return boards_in(chain(sample, lines))
+
+
+def _plain_boards(lines: Iterable[Numbered], setting: Setting) -> Iterator[Line]:
+    """A row of blank fields is the empty board, unless earlier boards have had another sign for an empty cell."""
+    has_sign = False
+    for line in map(_unquoted, lines):
+        if not _EMPTY_ROW.fullmatch(line.board):
+            has_sign = has_sign or bool(EMPTY_SIGN.search(line.board))
+            yield line
+        elif (not has_sign or not line.board.strip(" ")) and is_board(line.board, setting):
+            yield line
 
 
 def _unquoted(line: Numbered) -> Line:
