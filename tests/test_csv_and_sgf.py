@@ -68,6 +68,13 @@ def test_other_names_are_kept(name):
     assert Path("table.csv").read_bytes().startswith(b"\xef\xbb\xbf") != name.isascii()
 
 
+@pytest.mark.parametrize(("out", "name"), [("table.csv", r"a\x1b[2J\x00\x9bb"), ("games.sgf", r"a\\x1b[2J\\x00\\x9bb")])
+def test_control_characters_in_a_name_are_escaped(out, name):
+    ttt_fast.tournament({"a\x1b[2J\x00\x9bb": "win"}, against="last", n=1, out=out)
+    text = Path(out).read_text()
+    assert name in text and text.replace("\n", "").isprintable()
+
+
 def test_a_folder_of_games_whose_name_ends_in_csv_can_still_be_resumed():
     whole = ttt_fast.simulate(n=1000, seed=1, out="games")
     Path("games").rename("games.csv")
@@ -96,8 +103,22 @@ def test_our_sgf_keeps_its_rules(game):
 
 def test_sgf_has_the_names_the_start_and_the_result():
     ttt_fast.simulate("first", "last", start="X../.../...", n=1, out="game.sgf")
-    head = "(;FF[4]GM[4]CA[UTF-8]AP[ttt-fast]SZ[3]GC[k=3]"
-    assert Path("game.sgf").read_text() == f"{head}PB[first]AB[aa]PW[last]RE[B+];W[cc];B[ba];W[bc];B[ca])\n"
+    head = f"(;FF[4]GM[4]CA[UTF-8]AP[ttt-fast:{ttt_fast.__version__}]SZ[3]GC[k=3]"
+    assert Path("game.sgf").read_text() == f"{head}PB[first]AB[aa]PW[last]PL[W]RE[B+];W[cc];B[ba];W[bc];B[ca])\n"
+
+
+def test_the_sgf_of_an_earlier_release_keeps_its_start_and_its_counts():
+    head = "(;FF[4]GM[4]CA[UTF-8]AP[ttt-fast]SZ[3]GC[k=3]PB[first]AB[aa]PW[last]"
+    Path("old.sgf").write_text(f"{head}RE[B+]C[count: 7];W[cc];B[ba];W[bc];B[ca])\n{head}RE[B+F]C[count: 2])\n")
+    found = ttt_fast.best(games="old.sgf")
+    assert (found.board, found.best, found.moves[0].games) == ("X../.../...", (8,), 7)
+
+
+def test_two_csv_files_from_different_starts_cannot_be_joined():
+    for name, start in [("a.csv", "X........"), ("b.csv", "....X....")]:
+        ttt_fast.simulate(n=1, start=start, out=name)
+    Path("both.csv").write_text(Path("a.csv").read_text() + Path("b.csv").read_text().splitlines()[1])
+    assert "two starts" in ttt("best", "--games", "both.csv", status=2).stderr
 
 
 def test_sgf_escapes_names_and_marks_a_forfeit():

@@ -254,10 +254,32 @@ SGF = """(;FF[4]GM[4]SZ[15]PB[a]PW[b]RE[B+1]
         SGF.replace(";B[hd])", ";B[hd];W[];B[])"),
         SGF.replace("C[3ms]", "C[a \\] (;B[aa\\]) \n]").replace(";B[hd])", "(;B[hd])(;B[aa];W[ab](;B[ac])))"),
         SGF + "(;SZ[15]RE[W+R];B[hh];W[hi];B[])",
+        f"Club games (spring), round 1\n\n{PGN}",
+        f"Club games (spring), round 1\n\n{SGF}",
+        f"```pgn\n{PGN}```\n",
+        "".join(f'\ufeff[Size "15"]\n[Event{game.rstrip()}' for game in PGN.split("[Event")[1:]),
+        PGN.replace("-", "\u2013"),
+        PGN.upper(),
+        SGF.upper(),
+        SGF.replace("GM[4]", "GaMe[4]RU[Freestyle]").replace(";W[", ";White["),
+        SGF.replace("GM[4]", "RU[0]"),
     ],
 )
 def test_pgn_and_sgf(text):
     assert counts(saved(text, "games.txt"), size="15x15") == {48: (1, 0, 0), 16: (0, 0, 1)}
+
+
+@pytest.mark.parametrize(("charset", "name"), [("Shift_JIS", "\u8868"), ("GBK", "\u4e5a"), ("Big5", "\u529f")])
+def test_sgf_is_read_in_its_own_character_set(charset, name):
+    """The second byte of each name is a bracket or a backslash."""
+    assert name.encode(charset)[1:] in b"]\\"
+    Path("games.sgf").write_bytes(SGF.replace("PB[a]", f"CA[{charset}]").replace("3ms", name).encode(charset))
+    assert counts("games.sgf") == {48: (1, 0, 0), 16: (0, 0, 1)}
+
+
+def test_sgf_may_set_up_its_start():
+    found = ttt_fast.best(games=saved("(;SZ[3]AB[aa:ca]AW[ab] [bb];AE[ca]PL[W];W[cb])", "game.sgf"))
+    assert (found.board, found.turn, found.best) == ("XX./OO./...", "o", (5,))
 
 
 def test_sgf_gives_its_size_and_who_started():
@@ -274,7 +296,18 @@ def test_sgf_gives_its_size_and_who_started():
         (PGN.replace("2. d9", "3. d9"), "game 2: .*3. stands where 2. should"),
         (PGN.replace("2. e4", "2. e4 (2. a1 a2)"), "game 1: "),
         (SGF.replace("B+1", "W+1"), "game 1: .*says that O won"),
-        (SGF.replace("PB[b]", "AB[aa][ab]"), "game 2: it sets up marks"),
+        (SGF.replace("PB[b]", "AB[aa][ab]"), "mixes games from two starts"),
+        (SGF.replace("C[3ms]", "AW[aa]"), "game 1: it has AW after a move"),
+        (SGF.replace("PB[a]", "AB[pa]"), "AB.pa. is off its 15x15 board"),
+        ("(;SZ[15]AB[aa][bb][cc];W[hh])", "games.csv: .*X has 3 marks and O has 0"),
+        (SGF.replace("GM[4]", "GM[1]"), "game 1: GM.1. says that it is Go"),
+        (SGF.replace("PB[b]", "RU[Renju]"), "game 2: its RU gives the rules 'renju'"),
+        (SGF.replace("PB[b]", "RU[1]"), "only freestyle"),
+        (PGN.replace('Event "club"', 'Rule "Renju"'), "only freestyle"),
+        (PGN.replace('[Result "1-0"]', '[Size "15"]\n[Result 1-0]'), "game 1: .*result' is not a move"),
+        (SGF.replace("SZ[15]PB[b]", ""), "game 1 is 15x15, and .*game 2 gives no size"),
+        (SGF.replace("PB[a]", "CA[runes]"), "no known character set"),
+        (SGF.replace("B[hd]", "B[h4]"), "'h4' is no point of SGF"),
         (SGF.replace(";W[ai]", ""), "do not move in turn"),
         (SGF.replace("W[ai]", "W[]"), "move 2 .* a pass"),
         (SGF[:-3], "game 2: "),

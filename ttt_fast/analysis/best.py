@@ -187,7 +187,7 @@ class Adviser:
             from ttt_fast.storage.games.files import GameFiles
 
             self._source, self._files = str(games), GameFiles(games, dialect)
-            self._recorded_start = recorded_start(self._files, setting.variant)
+            self._recorded_start = recorded_start(self._files, setting)
             if self._recorded_start:
                 self.setting = setting_among(self._recorded_start, self.setting)
 

@@ -12,12 +12,13 @@ MARKS = {
     **dict.fromkeys("o\u2b55\u25cb\u25ef", "O"),
     **dict.fromkeys(["", *".-_b*#\u00b7\u2b1c\u2b1b\u25a1", "none", "null"], "."),
 }
+DASHES = dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")  # which word processors put in place of a hyphen
 USUAL_NUMBERS: tuple[Marks, ...] = (("1", "2", "0"), ("1", "-1", "0"))
 
 
 def plain_mark(value: Any) -> str:
     """In lower case, and with 1.0 and 1e+00 as 1."""
-    text = str(value).strip().lower()
+    text = str(value).strip().lower().translate(DASHES)
     if len(text) < 2:  # as most are
         return text
     if re.fullmatch(r"-?[0-9](\.[0-9]*)?e[-+][0-9]{1,2}", text):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import Cells, Game, Position
+from ttt_fast.notation.marks import DASHES
 
 MOST_UNLETTERED_CELLS = 16
 _MOST_ONE_DIGIT_COLUMNS = 9
@@ -118,7 +119,7 @@ def move_texts(text: str) -> list[str]:
 
 def _tidied(text: str) -> tuple[str, bool]:
     """Without quotes, comments, joints such as `->`, and the brackets of the whole; and whether it is a list."""
-    text = text.strip().strip("'\"").lower()
+    text = text.strip().strip("'\"").lower().translate(DASHES)
     is_list = text.startswith(("[", "{"))
     if is_list and text.count("[") + text.count("{") != text.count("]") + text.count("}"):
         raise InputError(f"the brackets of {quoted(text)} do not match")

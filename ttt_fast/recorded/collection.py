@@ -28,21 +28,24 @@ _SMALL_FILE = 1024  # rows. Among so few, a damaged offset in the footer can lan
 _MOST_THREADS = 8  # each holds a batch
 
 
-def _start_of(table: Table) -> Position | None:
-    footer = table.footer
-    if not footer:
-        return None
+def _start_of(table: Table, setting: Setting) -> Position:
+    """`setting` gives what a table with no footer leaves unsaid, and may ask about the other starter."""
+    if footer := table.footer:
+        try:
+            return Setting(None, footer["board"]["k"], footer["first"], footer.get("variant")).position(footer["start"])
+        except (InputError, KeyError, TypeError):
+            raise damaged_footer(table.path) from None
+    k, variant = table.rules or (setting.k, setting.variant)
     try:
-        return Setting(None, footer["board"]["k"], footer["first"], footer.get("variant")).position(footer["start"])
-    except (InputError, KeyError, TypeError):
-        raise damaged_footer(table.path) from None
+        return Setting(table.size, k, setting.first or table.first, variant).position(table.start)
+    except InputError as error:
+        raise InputError(f"{table.path}: {error}") from None
 
 
-def recorded_start(files: GameFiles, variant: str | None) -> Position | None:
-    """Where the games began, if their file says. One that gives only its size is taken to hold that variant."""
+def recorded_start(files: GameFiles, setting: Setting) -> Position | None:
+    """Where the games began, if their file says."""
     table = files.tables[0]
-    k, variant = table.rules or (None, variant)
-    return Position(new_game(table.size, k, variant=variant)) if table.size else _start_of(table)
+    return _start_of(table, setting) if table.footer or table.size or table.start else None
 
 
 def setting_among(known: Position, setting: Setting) -> Setting:
@@ -62,24 +65,25 @@ def position_among(known: Position | None, setting: Setting, board: BoardLike | 
 def open_games(path: PathLike, setting: Setting, dialect: Dialect, keeps_unfinished: bool = False) -> "RecordedGames":
     """Any warnings about them go to the log."""
     files = GameFiles(path, dialect)
-    return RecordedGames(
-        files, position_among(recorded_start(files, setting.variant), setting, None), warn, keeps_unfinished
-    )
+    return RecordedGames(files, position_among(recorded_start(files, setting), setting, None), warn, keeps_unfinished)
 
 
 class RecordedGames:
     def __init__(
         self, files: GameFiles, like: Position, warn: Callable[[str], None], keeps_unfinished: bool = False
     ) -> None:
-        """A file without our footer is taken to hold games from the empty board, with the first mover of `like`.
+        """A file that does not say is taken to hold games from the empty board, with the first mover of `like`.
 
-        Some warnings about such a file come only once it has been read through. With `keeps_unfinished`, the games
-        that stop before the end are not left out, and their outcomes mean nothing.
+        Some warnings about another program's file come only once it has been read through. With `keeps_unfinished`,
+        the games that stop before the end are not left out, and their outcomes mean nothing.
         """
         self._keeps_unfinished = keeps_unfinished
         game, path = like.game, files.path
         self.path, self.files, self._warn = path, files.files, cache(warn)
-        self.start, *others = {_start_of(table) or Position(game): None for table in files.tables}
+        self.start, *others = {
+            _start_of(table, Setting.of(game)) if table.footer or table.start else Position(game): None
+            for table in files.tables
+        }
         if others:
             raise InputError(
                 f"{path} mixes games of {self.start.game} from {self.start} with games of {others[0].game} "

@@ -65,7 +65,7 @@ class _Reading:
         self._tables = [table for table in files.tables if not table.ours]
         self.meanings = Meanings(start.game, files.dialect._replace(one_based=one_based))
         self.whole = self.unfinished = self.others = 0  # the games so far; `others` were begun by the other side
-        other = SIDES[1 - start.mover]
+        other = SIDES[1 - start.game.first]
         self.other_starter = f"{other.upper()} started: --first {other} asks about those"
 
     def games(self) -> Iterator[Games]:
@@ -119,11 +119,11 @@ class _Reading:
         if stated.starters is not None:
             begun_by |= stated.starters == np.arange(2)[:, None]
         if moves.max(initial=0) >= SAYS_MOVER:
-            for depth, marks in enumerate(moves.clip(0) // SAYS_MOVER):
+            for depth, marks in enumerate(moves.clip(0) // SAYS_MOVER, self._start.ply):
                 begun_by[depth % 2] |= marks & 1 != 0
                 begun_by[1 - depth % 2] |= marks & 2 != 0
             moves = np.where(moves == NO_MOVE, moves, moves % SAYS_MOVER)
         is_muddled = begun_by.all(0)
         if is_muddled.any():
             raise InputError(f"{table.where(stated.rows[int(is_muddled.argmax())])}: X and O do not move in turn")
-        return moves, ~begun_by[1 - self._start.mover]
+        return moves, ~begun_by[1 - self._start.game.first]

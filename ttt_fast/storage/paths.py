@@ -13,6 +13,7 @@ from ttt_fast.errors import InputError
 PathLike = str | os.PathLike[str]
 STDIN = Path("-")
 PARQUET, CSV, SGF = ".parquet", ".csv", ".sgf"
+CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"  # but for the tab and the line break
 FENCE = "```"  # begins the lines around a table that was pasted from Markdown
 
 
@@ -65,3 +66,8 @@ def read_text(path: PathLike, most: int) -> str:
     """The file's text, or enough of it to show that it has more than `most` characters."""
     with open_text(path) as file:
         return file.read(most + 1)
+
+
+def escape_controls(text: str) -> str:
+    """So that a terminal shows a file's text, and does not obey it."""
+    return re.sub(CONTROL, lambda found: repr(found[0])[1:-1], text)

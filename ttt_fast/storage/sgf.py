@@ -10,8 +10,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from ttt_fast import __version__
 from ttt_fast.game import NO_MOVE, Position, cells_of, rules_text
-from ttt_fast.storage.paths import PathLike
+from ttt_fast.storage.paths import PathLike, escape_controls
 from ttt_fast.storage.staging import staged_file
 
 _COLOURS, _RESULTS = "BW", ("B+", "0", "W+")  # by side, and by outcome
@@ -36,11 +37,13 @@ def sgf_text(
     game = start.game
     points = [f"[{column}{row}]" for row in ascii_lowercase[: game.rows] for column in ascii_lowercase[: game.columns]]
     size = game.rows if game.rows == game.columns else f"{game.columns}:{game.rows}"
-    head = f"(;FF[4]GM[4]CA[UTF-8]AP[ttt-fast]SZ[{size}]GC[{rules_text(game.k, game.variant)}]"
+    head = f"(;FF[4]GM[4]CA[UTF-8]AP[ttt-fast:{__version__}]SZ[{size}]GC[{rules_text(game.k, game.variant)}]"
     for colour, name, marks in zip(_COLOURS, names, start.marks, strict=True):
         head += f"P{colour}[{_escaped(name)}]"
         if marks:
             head += f"A{colour}" + "".join(points[cell] for cell in cells_of(marks))
+    if start.ply or start.mover:
+        head += f"PL[{_COLOURS[start.mover]}]"
     turns, lines = (_COLOURS[start.mover], _COLOURS[1 - start.mover]), []
     notes = repeat("") if counts is None else (f"C[count: {count}]" for count in counts.tolist())
     for row, outcome, note in zip(moves.T.tolist(), outcomes.tolist(), notes, strict=False):
@@ -52,4 +55,4 @@ def sgf_text(
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\]\\]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\]\\]", r"\\\g<0>", escape_controls(" ".join(text.split())))

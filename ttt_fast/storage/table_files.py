@@ -13,7 +13,7 @@ from ttt_fast.storage.staging import staged_file
 
 @contextmanager
 def staged_table(path: PathLike, force: bool) -> Iterator[Callable[[Footer], AbstractContextManager[Write]]]:
-    """Checks the path at once. Gives the function that opens the file, once its footer is known. CSV has none."""
+    """Checks the path at once. Gives the function that opens the file, once its footer is known."""
     kind = file_format(path)
     if kind not in (PARQUET, CSV):
         advice = ". SGF is for the games of simulate, compare and tournament" if kind == SGF else ""
@@ -26,7 +26,7 @@ def staged_table(path: PathLike, force: bool) -> Iterator[Callable[[Footer], Abs
         else:
             from ttt_fast.storage.spreadsheet import writing_csv  # imports pyarrow.compute
 
-            yield lambda footer: writing_csv(draft)
+            yield partial(writing_csv, draft)
 
 
 @contextmanager

@@ -13,13 +13,14 @@ from pathlib import Path
 
 from ttt_fast.errors import InputError
 from ttt_fast.interrupts import unfinished
-from ttt_fast.notation.dialect import Dialect, Renamed
+from ttt_fast.notation.dialect import Dialect, Renamed, plain_name
 from ttt_fast.storage.games.formats import open_csv, open_json, open_parquet, open_sqlite
 from ttt_fast.storage.games.records import FORMATS, open_records
 from ttt_fast.storage.games.table import Table
 from ttt_fast.storage.parquet import refusing_damage
-from ttt_fast.storage.paths import PARQUET, STDIN, PathLike, file_format, local_path
+from ttt_fast.storage.paths import CSV, PARQUET, STDIN, PathLike, file_format, local_path
 
+_HEAD_BYTES = 4096
 _JSON = re.compile(r"""(?:(?:```|#|//).*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
 
 
@@ -54,6 +55,8 @@ class GameFiles:
             self.files, self.tables = self._open_folder(dialect.renamed)
         else:
             self.files, self.tables = [self.path], [_open_file(self.path, dialect.renamed)]
+        for table in self.tables:
+            _read_start(table)
 
     def _open_folder(self, renamed: Renamed) -> tuple[list[Path], list[Table]]:
         """Reads the files of one format: the first that it holds."""
@@ -86,7 +89,7 @@ def _open_file(path: Path, renamed: Renamed) -> Table:
         # Games are read more than once, and a pipe gives them only once.
         file: PathLike = path if path != STDIN and stat.S_ISREG(path.stat().st_mode) else _Copy(path)
         with open(file, "rb") as opened:
-            head = opened.read(200)
+            head = opened.read(_HEAD_BYTES)
         if head.startswith(b"SQLite format 3"):
             # Those header bytes mean a write-ahead log. To read such a database, SQLite must make files beside it.
             is_stuck = head[18:20] == b"\2\2" and not os.access(Path(file).resolve().parent, os.W_OK)
@@ -97,4 +100,27 @@ def _open_file(path: Path, renamed: Renamed) -> Table:
     for suffix, (beginning, _) in FORMATS.items():
         if beginning.match(text) or path.suffix.lower() == suffix:
             return open_records(file, [file], suffix, renamed)
-    return open_json(file, renamed) if _JSON.match(text) else open_csv(file, renamed)
+    if _JSON.match(text):
+        return open_json(file, renamed)
+    try:
+        return open_csv(file, renamed)
+    except InputError:  # its first line may be no header, but a title above some records
+        for suffix, (beginning, _) in FORMATS.items():
+            if file_format(path) != CSV and any(beginning.match(line.lstrip()) for line in text.splitlines()):
+                return open_records(file, [file], suffix, renamed)
+        raise
+
+
+def _read_start(table: Table) -> None:
+    """From the columns that our CSV has in place of a footer."""
+    names = list(map(plain_name, table.header))
+    table.may_resign |= "mayforfeit" in names
+    if "startboard" not in names or "first" not in table.layout.roles:
+        return
+    wanted, starts = [names.index("startboard"), table.layout.roles["first"]], set[tuple[str, str]]()
+    for _, columns in (chunk for part in table.parts for chunk in part(wanted)):
+        starts.update(zip(*(map(str, columns[at]) for at in wanted), strict=True))
+        if len(starts) > 1:
+            raise InputError(f"{table.path} mixes games from two starts: its start_board and first must not vary")
+    if starts:
+        table.start, table.first = starts.pop()

@@ -1,28 +1,35 @@
 """Opens the records of gomoku programs as a table: Gomocup's .psq, SGF and PGN. The first player, black, is X."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from ttt_fast.errors import InputError, quoted
-from ttt_fast.game import MAX_SIDE, read_size
+from ttt_fast.game import MAX_SIDE, SIDES, read_size
 from ttt_fast.notation.dialect import Renamed
-from ttt_fast.notation.moves import RESULTS, move_texts
+from ttt_fast.notation.marks import DASHES
+from ttt_fast.notation.moves import RESULTS, move_texts, read_move
 from ttt_fast.storage.games.table import Batch, Part, Rules, Table, batches, chunks
-from ttt_fast.storage.paths import PathLike
+from ttt_fast.storage.paths import FENCE, PathLike
 
 _PSQ_TITLE = re.compile(r"Piskvor\w* +([0-9]{1,2})x([0-9]{1,2})\b", re.IGNORECASE)
 _PSQ_MOVE = re.compile(r"\s*(-?[0-9]{1,9}) *, *(-?[0-9]{1,9})(?: *, *-?[0-9]+)?\s*")
 _SGF_VALUE = r"\[(?:[^\\\]]|\\.)*+\]"
 _SGF_TOKEN = re.compile(rf"([A-Za-z]+)\s*((?:{_SGF_VALUE}\s*)+)|[^;\s]", re.DOTALL)
 _SGF_WINNERS = {"b": "x", "w": "o", "0": "draw", "d": "draw"}  # by the first letter of RE
-_OUR_RULES = re.compile(r"k=([0-9]{1,2})(?:, (\w+))?")  # in GC
+_SGF_GAME = re.compile(r"\(\s*;")
+_SGF_CHARSET = re.compile(rb"[;\]]\s*CA\s*\[([\w.:-]+)\]")
+_SGF_GOMOKU = "4"  # in GM
+_OUR_RULES = re.compile(r"k=([0-9]{1,2})(?:, (gravity|misere))?")  # in GC
+_OUR_COUNT = re.compile(r"count: ([0-9]+)")  # in the first C
+_FREESTYLE = re.compile(r"0|(?:free[- ]?style)? ?(?:gomoku)?", re.IGNORECASE)  # 0 is Gomocup's number for it
 _LETTERED_CELL = re.compile("[a-z][0-9]+")
 _PGN_TAG = re.compile(r'\[(\w+)\s+"(.*?)"\s*\]')
-_PGN_ASIDE = re.compile(rf"({_PGN_TAG.pattern})|\{{[^}}]*\}}|;.*|\$[0-9]+|[!?]+")
+_PGN_ASIDE = re.compile(rf"({_PGN_TAG.pattern})|\{{[^}}]*\}}|;.*|{FENCE}.*|\$[0-9]+|[!?]+")
 _PGN_FIRST_ROUND = re.compile(r"1\.(?![.0-9])")
 
 Size = tuple[int, int]  # rows and columns
@@ -32,6 +39,8 @@ class Record(NamedTuple):
     moves: list[str]
     winner: str | None = None
     first: str | None = None
+    games: str = "1"  # how many times it was played
+    start: str | None = None  # the board, if it has set-up marks
     size: Size | None = None
     rules: Rules | None = None
 
@@ -54,38 +63,88 @@ def _psq_records(text: str) -> Iterator[Record]:
 
 
 def _sgf_records(text: str) -> Iterator[Record]:
-    """Each game's main line, which is all that comes before its first `)`."""
-    depth, is_main_line, properties = 0, True, list[tuple[str, str]]()
-    for token in _SGF_TOKEN.finditer(text):
-        if token[0] == "(":
-            depth += 1
-        elif token[0] == ")" and depth:
-            depth, is_main_line = depth - 1, depth == 1
-            if not depth:
-                yield _sgf_record(properties)
-                properties = []
-        elif depth and not token[1]:
-            raise InputError(f"this is not SGF: {quoted(text[token.start() :], 20)}")
-        elif depth and is_main_line:
-            properties.append((token[1].upper(), token[2].rstrip()[1:-1].strip()))
-    if depth:
-        raise InputError("it is cut short, with no closing )")
+    """Each game's main line, which is all that comes before its first `)`. Text between the games is left out."""
+    end = 0
+    while game := _SGF_GAME.search(text, end):
+        depth, is_main_line, properties = 0, True, list[tuple[str, str]]()
+        for token in _SGF_TOKEN.finditer(text, game.start()):
+            if token[0] == "(":
+                depth += 1
+            elif token[0] == ")":
+                depth, is_main_line, end = depth - 1, False, token.end()
+                if not depth:
+                    break
+            elif not token[1]:
+                raise InputError(f"this is not SGF: {quoted(text[token.start() : token.start() + 30], 20)}")
+            elif is_main_line:
+                name = token[1].upper() if len(token[1]) <= 2 else re.sub("[a-z]", "", token[1])  # FF[3] has AddBlack
+                properties.append((name, token[2].rstrip()[1:-1].strip().lower()))
+        if depth:
+            raise InputError("it is cut short, with no closing )")
+        yield _sgf_record(properties)
 
 
 def _sgf_record(properties: list[tuple[str, str]]) -> Record:
-    said = dict(properties)
-    if said.keys() & {"AB", "AW", "AE"}:
-        raise InputError("it sets up marks with AB, AW or AE, and games must start from the empty board")
+    said = dict(reversed(properties))
+    if said.get("GM", _SGF_GOMOKU) != _SGF_GOMOKU:
+        other = "Go" if said["GM"] == "1" else "another game"
+        raise InputError(f"GM[{said['GM']:.20}] says that it is {other}. Gomoku is GM[{_SGF_GOMOKU}]")
+    _check_freestyle("RU", said.get("RU", ""))
     size = read_size(said["SZ"].replace(":", "x"))[::-1] if "SZ" in said else None
     moves = [(side, point) for side, point in properties if side in ("B", "W")]
     sides = "".join(side for side, _ in moves)
     if "BB" in sides or "WW" in sides:
         raise InputError("B and W do not move in turn")
-    points = [(ord(point[0]) - 96, ord(point[1]) - 96) if len(point) == 2 else (0, 0) for _, point in moves]
-    winner = _SGF_WINNERS.get(said.get("RE", "")[:1].lower())
-    ours = said.get("AP") == "ttt-fast" and _OUR_RULES.fullmatch(said.get("GC", ""))
-    rules = (int(ours[1]), ours[2]) if ours else None
-    return Record(_lettered(points, size), winner, "o" if sides.startswith("W") else "x", size, rules)
+    start = _sgf_start(properties, size) if said.keys() & {"AB", "AW", "AE"} else None
+    x, o = map((start or "").count, "XO")
+    is_o_next = (sides or said.get("PL", "").upper() or "BW"[x > o]).startswith("W")
+    ours = _OUR_RULES.fullmatch(said.get("GC", ""))
+    counted = ours and _OUR_COUNT.fullmatch(said.get("C", ""))
+    result = said.get("RE", "")
+    return Record(
+        moves=_lettered([_sgf_point(point) for _, point in moves], size),
+        winner=result if result in RESULTS else _SGF_WINNERS.get(result[:1]),
+        first=SIDES[(is_o_next + x + o) % 2],
+        games=counted[1] if counted else "1",
+        start=start,
+        size=size,
+        rules=(int(ours[1]), ours[2]) if ours else None,
+    )
+
+
+def _sgf_start(properties: list[tuple[str, str]], size: Size | None) -> str:
+    """The board that AB, AW and AE set up. A value is a point, or two corners of a rectangle."""
+    if not size:
+        raise InputError("it sets up marks, and has no SZ to give the size of their board")
+    board, has_begun = [["."] * size[1] for _ in range(size[0])], False
+    for name, values in properties:
+        has_begun |= name in ("B", "W")
+        if not (mark := {"AB": "X", "AW": "O", "AE": "."}.get(name)):
+            continue
+        if has_begun:
+            raise InputError(f"it has {name} after a move, and marks can be set up only before the first")
+        for value in re.findall(r"[^\s\[\]]+", values):
+            (left, top), (right, bottom) = _sgf_point(value.partition(":")[0]), _sgf_point(value.rpartition(":")[2])
+            if not (1 <= left <= right <= size[1] and 1 <= top <= bottom <= size[0]):
+                raise InputError(f"{name}[{value:.20}] is off its {size[0]}x{size[1]} board")
+            for row, column in product(range(top - 1, bottom), range(left - 1, right)):
+                board[row][column] = mark
+    return "/".join(map("".join, board))
+
+
+def _sgf_point(text: str) -> tuple[int, int]:
+    """Its column and row, from 1. A pass is off the board."""
+    if _LETTERED_CELL.fullmatch(text):
+        raise InputError(f"{quoted(text)} is no point of SGF, which has a letter for the row too, as in hh")
+    return (ord(text[0]) - 96, ord(text[1]) - 96) if len(text) == 2 else (0, 0)
+
+
+def _check_freestyle(tag: str, rules: str) -> None:
+    if not _FREESTYLE.fullmatch(rules):
+        raise InputError(
+            f"its {tag} gives the rules {quoted(rules)}, and only freestyle games can be read: "
+            "a longer line wins too, and no move is forbidden"
+        )
 
 
 def _lettered(points: list[tuple[int, int]], size: Size | None) -> list[str]:
@@ -101,33 +160,42 @@ def _lettered(points: list[tuple[int, int]], size: Size | None) -> list[str]:
 
 
 def _pgn_records(text: str) -> Iterator[Record]:
-    """A game begins at its tags, or at a line that begins with `1.`."""
-    tags, words = dict[str, str](), list[str]()
-    for line in _PGN_ASIDE.sub(lambda aside: aside[1] or " ", text).splitlines():
-        found = _PGN_TAG.findall(line)
-        if words and (found or _PGN_FIRST_ROUND.match(line.lstrip())):
-            yield _pgn_record(tags, words)
-            tags, words = {}, []
-        if any(name.lower() in tags for name, _ in found):  # the last game had no moves
+    """A game begins at its tags, or at a line that begins with `1.`. Words above the first game are a title."""
+    tags, words, has_begun = dict[str, str](), list[str](), False
+    for line in _PGN_ASIDE.sub(lambda aside: f"\n{aside[1]}\n" if aside[1] else " ", text).splitlines():
+        tag = _PGN_TAG.fullmatch(line)
+        if tag or _PGN_FIRST_ROUND.match(line.lstrip()):
+            if words and (has_begun or _LETTERED_CELL.fullmatch(words[0])):
+                yield _pgn_record(tags, words)
+                tags = {}
+            words, has_begun = [], True
+        if not tag:
+            words += line.split()
+            continue
+        if tag[1].lower() in tags:  # the last game had no moves
             tags = {}
-        tags.update((name.lower(), value) for name, value in found)
-        words += _PGN_TAG.sub(" ", line).split()
+        tags[tag[1].lower()] = tag[2]
     if words:
         yield _pgn_record(tags, words)
 
 
 def _pgn_record(tags: dict[str, str], words: list[str]) -> Record:
+    for tag in ("Rule", "Rules"):
+        _check_freestyle(f"tag {tag}", tags.get(tag.lower(), ""))
     if tags.get("fen"):
         raise InputError("it sets up marks with FEN, and games must start from the empty board")
     ending = words.pop() if words[-1] in RESULTS else None
     size = tags.get("boardsize") or tags.get("size")
-    return Record(move_texts(" ".join(words)), tags.get("result") or ending, size=read_size(size) if size else None)
+    moves = move_texts(" ".join(words))
+    if moves:
+        read_move(moves[0])  # stray words are refused as such, before they are taken for a game of another size
+    return Record(moves, tags.get("result") or ending, size=read_size(size) if size else None)
 
 
 # By suffix: how such a file begins, and its reader.
 FORMATS: dict[str, tuple[re.Pattern[str], Reader]] = {
     ".psq": (_PSQ_TITLE, _psq_records),
-    ".sgf": (re.compile(r"\(\s*;"), _sgf_records),
+    ".sgf": (_SGF_GAME, _sgf_records),
     ".pgn": (re.compile(r'\[[A-Za-z]\w*\s+"|1\.\s*[a-zA-Z][0-9]'), _pgn_records),
 }
 
@@ -143,26 +211,42 @@ def open_records(path: PathLike, files: Sequence[PathLike], suffix: str, renamed
         for _, some in batches(named_records()):
             for name, record in some:
                 if record.size != first.size:
-                    raise InputError(f"{path} mixes boards of two sizes: {first_name} and {name} differ")
+                    one, other = ("is {}x{}".format(*r.size) if r.size else "gives no size" for r in (first, record))
+                    raise InputError(f"{path} may mix boards of two sizes: {first_name} {one}, and {name} {other}")
                 if record.rules != first.rules:
                     raise InputError(f"{path} mixes games under two sets of rules: {first_name} and {name} differ")
+                if record.start != first.start:
+                    raise InputError(f"{path} mixes games from two starts: {first_name} and {name} differ")
                 last = record.moves[-1] if record.moves else ""
                 if _LETTERED_CELL.fullmatch(last) and last in record.moves[:-1]:
                     record.moves.pop()  # a judge keeps the move on a taken cell that forfeits a game
             yield [name for name, _ in some], [record for _, record in some]
 
-    header = ["moves"] if suffix == ".psq" else ["moves", "winner", "first"]
+    header = ["moves"] if suffix == ".psq" else ["moves", "winner", "first", "count"]
     parts: list[Part] = [lambda columns: chunks(rows(), columns)]
-    return Table(path, header, renamed, parts, first.size, first.rules, may_resign=True)
+    starter = "o" if all(record.first == "o" for _, record in named_records()) else None
+    return Table(path, header, renamed, parts, first.size, first.rules, first.start, starter, may_resign=True)
+
+
+def _text_of(file: PathLike) -> str:
+    """Names and comments are never used, so their bytes need not decode. Joined files have several byte-order marks."""
+    try:
+        data = Path(file).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{file} is UTF-16 text: save it again as UTF-8")
+    stated = _SGF_CHARSET.search(data)
+    charset = stated[1].decode() if stated else "utf-8"
+    try:
+        return data.decode(charset, "replace").replace("\ufeff", "").translate(DASHES)
+    except (LookupError, UnicodeError):
+        raise InputError(f"{file} has CA[{charset}], which is no known character set") from None
 
 
 def _records_in(file: PathLike, suffix: str) -> Iterator[tuple[str, Record]]:
     """Each with its name for messages."""
-    try:
-        text = Path(file).read_bytes().decode("utf-8-sig", "replace")  # players' names come in no fixed encoding
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    records = FORMATS[suffix][1](text)
+    records = FORMATS[suffix][1](_text_of(file))
     for number in count(1):
         name = str(file) if suffix == ".psq" else f"{file}, game {number}"
         try:

@@ -54,6 +54,8 @@ class Table:
     parts: list[Part] = field(default_factory=list)  # which can be read side by side
     size: tuple[int, int] | None = None  # of the board, if a format with no footer gives it
     rules: Rules | None = None  # likewise
+    start: str | None = None  # likewise: the board before the first move
+    first: str | None = None  # likewise: the side that started every game
     may_resign: bool = False  # so a game may have a winner and no line
     footer: Footer | None = None
     ours: bool = False  # untouched since we wrote it, so page checksums vouch for its games
