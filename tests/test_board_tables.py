@@ -76,6 +76,7 @@ def test_a_turn_is_obeyed_or_refused():
     ("text", "lines"),
     [
         ("1 0 0 0 0 0 0 0 0 4\n1 1 0 0 -1 0 0 0 0 2\n", [1, 2]),
+        ('"x","b","b","b","b","b","b","b","b"\n"x","x","b","b","o","b","b","b","b"\n', [1, 2]),
         ("7,1,0,0,0,0,0,0,0,0\n1,1,1,0,0,2,0,0,0,0\n", [1, 2]),
         ("X........,X,X,-,-,-,-,-,-,-,-\nXX..O....,X,X,X,-,-,O,-,-,-,-\n", [1, 2]),
         ("id,state,label\n1,X........,4\n2,XX..O....,2\n", [2, 3]),
@@ -100,7 +101,7 @@ def test_an_empty_file():
 
 @pytest.mark.parametrize("row", [",", ";;", "\t", '""', '"",""', " , ", ",,,,,,,,"])
 def test_an_empty_row_of_a_spreadsheet_is_no_board_and_no_opening(row):
-    assert boards_in(f"1,0,0,0,0,0,0,0,0\n{row}\n") == [(1, "X........", None)]
+    assert boards_in(f"{row}\n1,0,0,0,0,0,0,0,0\n{row}\n") == [(2, "X........", None)]
     Path("moves.csv").write_text(f"{row}\nb2,a1\n{row}\n")
     assert [(line.number, line.board) for line in read_move_lists(Path("moves.csv"), Setting())] == [(2, "b2,a1")]
 

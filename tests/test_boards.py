@@ -279,6 +279,8 @@ def test_a_rule_beside_the_rows_holds_no_cells(rule, lines):
         ("1 2 3\n-----\n- - -\n- X -\n- - -", ".../.X./..."),
         ("a b c\n---\n-X-\nO--\n--X", ".../.X./O../..X"),
         ("XOX\n---\nOXO", "XOX/.../OXO"),
+        ("X.../----/..../...O", "X.../..../..../...O"),
+        (" X  |     | O\n___ | ___ | ___\n    |  X  |\n___ | ___ | ___\n    |     |", "X.O/.X./..."),
         ("X O X\n- - -\nO X O", "XOX/.../OXO"),
         ("X|O|X\n_|_|_\nO|X|O\n_|_|_\nO|X|O", "XOX/.../OXO/.../OXO"),
     ],

@@ -304,7 +304,7 @@ def test_sgf_gives_its_size_and_who_started():
         (SGF.replace("PB[b]", "RU[Renju]"), "game 2: its RU gives the rules 'renju'"),
         (SGF.replace("PB[b]", "RU[1]"), "only freestyle"),
         (PGN.replace('Event "club"', 'Rule "Renju"'), "only freestyle"),
-        (PGN.replace('[Result "1-0"]', '[Size "15"]\n[Result 1-0]'), "game 1: .*result' is not a move"),
+        (PGN.replace('[Result "1-0"]', '[Size "15"]\n[Result 1-0]'), "game 1: .*is not a move, nor a tag"),
         (SGF.replace("SZ[15]PB[b]", ""), "game 1 is 15x15, and .*game 2 gives no size"),
         (SGF.replace("PB[a]", "CA[runes]"), "no known character set"),
         (SGF.replace("B[hd]", "B[h4]"), "'h4' is no point of SGF"),

@@ -16,7 +16,7 @@ from ttt_fast.recorded.collection import open_games
 
 
 @st.composite
-def starts(draw, sizes):
+def starts(draw, sizes, fewest_marks=0):
     """A game's options, and a position in it that is not over."""
     game = {
         "size": draw(st.sampled_from(sizes)),
@@ -25,7 +25,7 @@ def starts(draw, sizes):
         "first": draw(st.sampled_from("xo")),
     }
     position = Setting(**game).position()
-    for _ in range(draw(st.integers(0, 3))):
+    for _ in range(draw(st.integers(fewest_marks, 3))):
         position = position.play(draw(st.sampled_from(position.legal_moves)))
         assume(not position.result)
     return game, position
@@ -55,7 +55,7 @@ def assert_read_back(path, game, start, wanted):
 
 @settings(max_examples=60)
 @given(
-    starts(["3x3", "3x4", "5x4", "12x12"]),
+    starts(["3x3", "5x6", "7x5", "12x12"]),
     st.sampled_from(["random", "win, block", careless]),
     st.fixed_dictionaries({"distinct": st.booleans(), "openings": st.sampled_from([0, 1]), "n": st.integers(1, 40)}),
 )
@@ -70,12 +70,23 @@ def test_the_games_of_simulate(setting, strategy, options):
 
 
 @settings(max_examples=10)
-@given(starts(["3x3"]).filter(lambda setting: setting[1].ply > 1))
+@given(starts(["3x3"], fewest_marks=2))
 def test_the_games_of_enumerate(setting):
     (game, start), folder = setting, Path(tempfile.mkdtemp(dir="."))
     for name in ("games.parquet", "games.csv"):
         ttt_fast.enumerate(start=str(start), table="games", out=folder / name, **game)
         assert_read_back(folder / name, game, start, as_written(folder / "games.parquet"))
+
+
+@settings(max_examples=10)
+@given(starts(["3x3", "5x6"]), st.sampled_from([0, 2]))
+def test_the_games_of_a_tournament(setting, openings):
+    (game, start), path = setting, Path(tempfile.mkdtemp(dir="."), "games.sgf")
+    options = game | {"start": str(start), "openings": openings, "n": 8, "seed": 1}
+    ttt_fast.tournament(["win", "random"], out=path, **options)
+    found = ttt_fast.best(games=path)
+    assert (found.board, found.turn, found.k, found.variant) == (str(start), start.turn, start.game.k, game["variant"])
+    assert sum(move.games for move in found.moves) == len(path.read_text().splitlines())
 
 
 def test_best_answers_alike_from_every_format():

@@ -38,7 +38,7 @@ from ttt_fast.notation.moves import letter_name, play_moves
 from ttt_fast.notation.stacks import can_be_unstacked
 
 MAX_BOARD_TEXT = 20_000
-_UNDERLINED = re.compile(r"\s*\|?(?:_[^|]+_\|)+_[^|]+_\|?\s*")  # as in `_X_|___|_O_`
+_UNDERLINED = re.compile(r"[\s|]*(?:_[^|]*_ ?\| ?)+_[^|]*_[\s|]*")  # as in `_X_|___|_O_`
 EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
 _ROW_LABEL = re.compile(r"[\s|]*([0-9]{1,2}|[a-z])(?![0-9a-z])[.:)]?(.*)", re.IGNORECASE)
 _ITEM = re.compile(r"""('[^']*'|"[^"]*"|[-0-9.]+|None|True|False|[\])])\s*,?""")
@@ -179,7 +179,7 @@ def _readings(board: BoardLike) -> Iterator[Reading]:
     if len(rows) == 1 and "|" in text:
         yield from _row_readings(text.strip().strip("|").split("|"))
         yield from _row_readings(text.split("|"))
-    rule = _drawn_rule(rows)
+    rule = _drawn_rule(rows, is_drawing="\n" in text)
     undrawn = _rows_between_rules(rows, rule) or [row for row in rows if row.strip() and not rule.fullmatch(row)]
     yield from _inside_labels(undrawn)
     yield from _row_readings(undrawn or rows)
@@ -235,7 +235,7 @@ def _warning_about(down: list[str], across: list[str]) -> str | None:
     return f"the board is read as it is drawn, with cell 0 (a1) at the top left. Its {theirs}"
 
 
-def _drawn_rule(rows: list[str]) -> re.Pattern[str]:
+def _drawn_rule(rows: list[str], is_drawing: bool) -> re.Pattern[str]:
     """Matches a drawn line such as `--+--`, which holds no cells.
 
     Dashes or underscores alone can be empty cells. They are a drawn line only if the other rows write cells otherwise.
@@ -243,7 +243,7 @@ def _drawn_rule(rows: list[str]) -> re.Pattern[str]:
     signs = [r"[+=\u2500-\u257f]"]
     if any("|" in row for row in rows):
         signs += ["--", "- -", r"^[\s_]+$"]  # `- | - | -` is still a row
-    else:
+    elif is_drawing:
         for sign in "-_":
             others = "/".join(row.strip() for row in rows if row.strip(f"{sign} \t") and not _count_along(row.split()))
             if EMPTY_SIGN.search(others) and not re.search(f"{sign}(?![0-9])", others):

@@ -20,7 +20,7 @@ from ttt_fast.storage.paths import FENCE, STDIN, open_text
 _SAMPLED_LINES = 100
 _MOST_UNREADABLE = 0.75  # of those, in a file that is still taken for one of boards
 _LIST = re.compile(r"\s*\[.*\]\s*")
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r'"[^"]*"|"[-\w.]*"(?:[,;\t]"[-\w.]*")+')  # the whole line, or each of its fields
 _EMPTY_ROW = re.compile(r"""[\s,;|"\ufeff]*""")  # of a spreadsheet
 _JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*(?:"|$)')
 _RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
@@ -81,12 +81,12 @@ def _lines(path: Path, blank_board: str | None = None) -> Iterator[Numbered]:
 def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None) -> Iterator[Line]:
     """`numbers` is shown the boards that had to be read before the first could be given."""
     lines = _lines(path, " " * new_game(setting.size, variant=setting.variant).cells)
-    sample = list(islice(lines, 1))
+    sample = list(islice(lines, _SAMPLED_LINES if path != STDIN and path.is_file() else 1))
     first = sample[0][1] if sample else ""
     # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
     if not sample or (is_board(first, setting) and not counts_up(re.split(r"[,;\t]", first))):
-        return _plain_boards(chain(sample, lines), setting)
-    sample += islice(lines, _SAMPLED_LINES)
+        return _plain_boards(chain(sample, lines), sample, setting)
+    sample += islice(lines, _SAMPLED_LINES - len(sample))
     refusal = f"{path} is not a file of boards, which has one on each line or row (for lists of moves, give --as-moves)"
     if any(_JSON_OBJECT.match(text) for _, text in sample[:2]):
         raise InputError(f"{refusal}: it holds JSON objects")
@@ -100,7 +100,7 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
 
     def boards_in(lines: Iterable[Numbered]) -> Iterator[Line]:
         if not table or not turn:
-            return _plain_boards(lines, setting)
+            return _plain_boards(lines, sample, setting)
         rows = islice(_rows(lines, delimiter), table.skip, None)
         return (Line(number, table.board(row), turn(row)) for number, row in rows if any(row) or table.blank_is_empty)
 
@@ -110,20 +110,18 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
     return boards_in(chain(sample, lines))
 
 
-def _plain_boards(lines: Iterable[Numbered], setting: Setting) -> Iterator[Line]:
-    """A row of blank fields is the empty board, unless earlier boards have had another sign for an empty cell."""
-    has_sign = False
+def _plain_boards(lines: Iterable[Numbered], sample: list[Numbered], setting: Setting) -> Iterator[Line]:
+    """A row of blank fields is the empty board, unless the first boards have another sign for an empty cell."""
+    has_sign = any(EMPTY_SIGN.search(text) and is_board(text, setting) for _, text, _ in map(_unquoted, sample))
     for line in map(_unquoted, lines):
-        if not _EMPTY_ROW.fullmatch(line.board):
-            has_sign = has_sign or bool(EMPTY_SIGN.search(line.board))
-            yield line
-        elif (not has_sign or not line.board.strip(" ")) and is_board(line.board, setting):
+        may_be_board = not has_sign or not line.board.strip(" ")
+        if not _EMPTY_ROW.fullmatch(line.board) or (may_be_board and is_board(line.board, setting)):
             yield line
 
 
 def _unquoted(line: Numbered) -> Line:
     number, text = line
-    return Line(number, text[1:-1] if _QUOTED.fullmatch(text) else text)
+    return Line(number, text.replace('"', "") if _QUOTED.fullmatch(text) else text)
 
 
 def _fault(read: Callable[[str], object], line: Line) -> str | None:

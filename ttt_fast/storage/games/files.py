@@ -115,12 +115,15 @@ def _read_start(table: Table) -> None:
     """From the columns that our CSV has in place of a footer."""
     names = list(map(plain_name, table.header))
     table.may_resign |= "mayforfeit" in names
-    if "startboard" not in names or "first" not in table.layout.roles:
-        return
-    wanted, starts = [names.index("startboard"), table.layout.roles["first"]], set[tuple[str, str]]()
-    for _, columns in (chunk for part in table.parts for chunk in part(wanted)):
-        starts.update(zip(*(map(str, columns[at]) for at in wanted), strict=True))
-        if len(starts) > 1:
-            raise InputError(f"{table.path} mixes games from two starts: its start_board and first must not vary")
-    if starts:
-        table.start, table.first = starts.pop()
+    if "startboard" in names:
+        table.start, *others = _values_in(table, names.index("startboard")) or [None]
+        if others:
+            raise InputError(f"{table.path} mixes games from two starts: {table.start} and {others[0]}")
+        if "first" in table.layout.roles and _values_in(table, table.layout.roles["first"]) == ["o"]:
+            table.first = "o"
+
+
+def _values_in(table: Table, column: int) -> list[str]:
+    """Each different one, in lower case."""
+    chunks = (chunk.columns[column] for part in table.parts for chunk in part([column]))
+    return sorted({str(value).strip().lower() for values in chunks for value in values})

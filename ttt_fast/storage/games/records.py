@@ -12,7 +12,7 @@ from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import MAX_SIDE, SIDES, read_size
 from ttt_fast.notation.dialect import Renamed
 from ttt_fast.notation.marks import DASHES
-from ttt_fast.notation.moves import RESULTS, move_texts, read_move
+from ttt_fast.notation.moves import RESULTS, move_texts
 from ttt_fast.storage.games.table import Batch, Part, Rules, Table, batches, chunks
 from ttt_fast.storage.paths import FENCE, PathLike
 
@@ -180,16 +180,15 @@ def _pgn_records(text: str) -> Iterator[Record]:
 
 
 def _pgn_record(tags: dict[str, str], words: list[str]) -> Record:
+    if re.match(r"\W*[a-zA-Z]{2}", words[0]):
+        raise InputError(f'{quoted(" ".join(words), 20)} is not a move, nor a tag such as [Result "1-0"]')
     for tag in ("Rule", "Rules"):
         _check_freestyle(f"tag {tag}", tags.get(tag.lower(), ""))
     if tags.get("fen"):
         raise InputError("it sets up marks with FEN, and games must start from the empty board")
     ending = words.pop() if words[-1] in RESULTS else None
     size = tags.get("boardsize") or tags.get("size")
-    moves = move_texts(" ".join(words))
-    if moves:
-        read_move(moves[0])  # stray words are refused as such, before they are taken for a game of another size
-    return Record(moves, tags.get("result") or ending, size=read_size(size) if size else None)
+    return Record(move_texts(" ".join(words)), tags.get("result") or ending, size=read_size(size) if size else None)
 
 
 # By suffix: how such a file begins, and its reader.
