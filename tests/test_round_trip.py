@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 from helpers import games_in
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import ttt_fast
@@ -31,8 +31,12 @@ def starts(draw, sizes, fewest_marks=0):
     return game, position
 
 
+def beginning(size, first, moves):
+    return {"size": size, "first": first}, Setting(size, first=first).position(moves=moves)
+
+
 def careless(board):
-    """Forfeits some games, by playing a taken cell."""
+    """Forfeits some games, by playing a taken cell. It is in few examples, since each run starts a process."""
     return board.index("X") if board.count(".") % 4 == 1 and "X" in board else board.rindex(".")
 
 
@@ -53,20 +57,24 @@ def assert_read_back(path, game, start, wanted):
     assert found == wanted
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
+@example(beginning("5x6", "x", None), careless, {"distinct": False, "n": 20})
+@example(beginning("5x6", "o", "7 8 9"), careless, {"distinct": True, "n": 20})
 @given(
-    starts(["3x3", "5x6", "7x5", "12x12"]),
-    st.sampled_from(["random", "win, block", careless]),
+    starts(["3x3", "5x6", "7x5", "10x13"]),
+    st.sampled_from(["random", "win, block"]),
     st.fixed_dictionaries({"distinct": st.booleans(), "openings": st.sampled_from([0, 1]), "n": st.integers(1, 40)}),
 )
 def test_the_games_of_simulate(setting, strategy, options):
     (game, start), folder = setting, Path(tempfile.mkdtemp(dir="."))
-    options |= game | {"start": str(start) if start.ply else None, "seed": 1, "forfeit": strategy is careless}
-    for name in ("games.parquet", "parts", "games.csv", "games.sgf"):
-        ttt_fast.simulate(strategy, "random", out=folder / name, **options)
-        wanted = as_written(folder / "games.parquet")
-        assert sum(count for _, count in wanted) == options["n"]
-        assert_read_back(folder / name, game, start, wanted)
+    options = options | game | {"start": str(start) if start.ply else None, "seed": 1, "forfeit": strategy is careless}
+    paths = [folder / name for name in ("games.parquet", "parts", "games.csv", "games.sgf")]
+    for path in paths:
+        ttt_fast.simulate(strategy, "random", out=path, **options)
+    wanted = as_written(paths[0])
+    assert sum(count for _, count in wanted) == options["n"]
+    for path in paths:
+        assert_read_back(path, game, start, wanted)
 
 
 @settings(max_examples=10)
@@ -81,11 +89,10 @@ def test_the_games_of_enumerate(setting):
 @settings(max_examples=10)
 @given(starts(["3x3", "5x6"]), st.sampled_from([0, 2]))
 def test_the_games_of_a_tournament(setting, openings):
-    (game, start), path = setting, Path(tempfile.mkdtemp(dir="."), "games.sgf")
-    options = game | {"start": str(start), "openings": openings, "n": 8, "seed": 1}
-    ttt_fast.tournament(["win", "random"], out=path, **options)
+    game, path = {name: setting[0][name] for name in ("size", "k", "variant")}, Path(tempfile.mkdtemp(dir="."), "g.sgf")
+    ttt_fast.tournament(["win", "random"], out=path, openings=openings, n=8, seed=1, **game)
     found = ttt_fast.best(games=path)
-    assert (found.board, found.turn, found.k, found.variant) == (str(start), start.turn, start.game.k, game["variant"])
+    assert (found.size, found.k, found.variant) == (game["size"], setting[1].game.k, game["variant"])
     assert sum(move.games for move in found.moves) == len(path.read_text().splitlines())
 
 

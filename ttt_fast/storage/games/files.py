@@ -116,9 +116,10 @@ def _read_start(table: Table) -> None:
     names = list(map(plain_name, table.header))
     table.may_resign |= "mayforfeit" in names
     if "startboard" in names:
-        table.start, *others = _values_in(table, names.index("startboard")) or [None]
-        if others:
-            raise InputError(f"{table.path} mixes games from two starts: {table.start} and {others[0]}")
+        starts = _values_in(table, names.index("startboard"))
+        if len(starts) > 1:
+            raise InputError(f"{table.path} mixes games from two starts: {starts[0]} and {starts[1]}")
+        table.start = min(starts, default=None)
         if "first" in table.layout.roles and _values_in(table, table.layout.roles["first"]) == ["o"]:
             table.first = "o"
 
