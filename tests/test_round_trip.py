@@ -35,9 +35,8 @@ def beginning(size, first, moves):
     return {"size": size, "first": first}, Setting(size, first=first).position(moves=moves)
 
 
-def careless(board):
-    """Forfeits some games, by playing a taken cell. It is in few examples, since each run starts a process."""
-    return board.index("X") if board.count(".") % 4 == 1 and "X" in board else board.rindex(".")
+# Forfeits some games, by playing a taken cell. As a lambda, it goes to its process without this module's imports.
+careless = lambda b: b.index("X") if b.count(".") % 4 == 1 and "X" in b else b.rindex(".")  # noqa: E731
 
 
 def as_written(path):

@@ -39,6 +39,7 @@ from ttt_fast.notation.stacks import can_be_unstacked
 
 MAX_BOARD_TEXT = 20_000
 _UNDERLINED = re.compile(r"[\s|]*(?:_[^|]*_ ?\| ?)+_[^|]*_[\s|]*")  # as in `_X_|___|_O_`
+_MIDDLE_CELL = re.compile(r"\s+\|(?:\s*|( *)\S\1)\|\s*")  # between two blank cells, so its pipes are no frame
 EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
 _ROW_LABEL = re.compile(r"[\s|]*([0-9]{1,2}|[a-z])(?![0-9a-z])[.:)]?(.*)", re.IGNORECASE)
 _ITEM = re.compile(r"""('[^']*'|"[^"]*"|[-0-9.]+|None|True|False|[\])])\s*,?""")
@@ -244,8 +245,9 @@ def _drawn_rule(rows: list[str], is_drawing: bool) -> re.Pattern[str]:
     if any("|" in row for row in rows):
         signs += ["--", "- -", r"^[\s_]+$"]  # `- | - | -` is still a row
     elif is_drawing:
+        rows = [row.strip() for row in rows if not (re.search(signs[0], row) or _count_along(row.split()))]
         for sign in "-_":
-            others = "/".join(row.strip() for row in rows if row.strip(f"{sign} \t") and not _count_along(row.split()))
+            others = "/".join(row for row in rows if row.strip(f"{sign} "))
             if EMPTY_SIGN.search(others) and not re.search(f"{sign}(?![0-9])", others):
                 signs.append(sign)
             elif " " in others and not re.search(f"(?i){sign}[{sign}xo]|[xo]{sign}", others):
@@ -280,7 +282,7 @@ def _row_readings(rows: list[str], warning: str | None = None) -> Iterator[Readi
 
 def _splits(rows: list[str]) -> Iterator[Grid]:
     if any(re.search(r"[|,;\t]", row) for row in rows):
-        if all(re.fullmatch(r"\s*\|.*[|,;\t].*\|\s*", row) for row in rows):
+        if all(re.fullmatch(r"\s*\|.*\|\s*", row) for row in rows) and not all(map(_MIDDLE_CELL.fullmatch, rows)):
             rows = [row.strip()[1:-1] for row in rows]
         yield [[cell.strip("_") for cell in re.split(r"[|,;\t]", row)] for row in rows]
     else:
