@@ -74,6 +74,8 @@ def test_every_way_to_write_a_board(text):
         ("X.../..../...O", "X.../..../...O"),
         ("X 1 2 3\n4 5 6 7\n8 9 10 O", "X.../..../...O"),
         ("X" + "." * 15, "X.../..../..../...."),
+        ("X\t\t\t\n\t\t\t\n\tO\t\t\n\t\t\tX", "X.../..../.O../...X"),
+        ("X   \n    \n O  \n   X", "X.../..../.O../...X"),
     ],
 )
 def test_boards_that_could_be_misread(text, board):

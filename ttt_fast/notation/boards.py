@@ -181,7 +181,7 @@ def _readings(board: BoardLike) -> Iterator[Reading]:
         yield from _row_readings(text.strip().strip("|").split("|"))
         yield from _row_readings(text.split("|"))
     rule = _drawn_rule(rows, is_drawing="\n" in text)
-    undrawn = _rows_between_rules(rows, rule) or [row for row in rows if row.strip() and not rule.fullmatch(row)]
+    undrawn = _rows_between_rules(rows, rule) or _without_gaps([row for row in rows if not rule.fullmatch(row)])
     yield from _inside_labels(undrawn)
     yield from _row_readings(undrawn or rows)
     yield from _row_readings(rows)
@@ -271,6 +271,15 @@ def _rows_between_rules(lines: list[str], rule: re.Pattern[str]) -> list[str] | 
     marked = [[line for line in row if line.strip("| \t")] or row[:1] for row in rows if row]
     is_grid = sum("|" in row[0] for row in marked) >= MIN_SIDE and all(len(row) == 1 for row in marked)
     return [row[0] for row in marked] if is_grid else None
+
+
+def _without_gaps(rows: list[str]) -> list[str]:
+    """Blank lines are left out, except those as wide as every other row, on a board whose empty cells are blank."""
+    marked = [row for row in rows if row.strip()]
+    widths = {row.count("\t") or len(row) for row in marked}
+    if len(widths) > 1 or any(EMPTY_SIGN.search(row) or "|" in row for row in marked):
+        return marked
+    return [row for row in rows if (row.count("\t") or len(row)) in widths]
 
 
 def _row_readings(rows: list[str], warning: str | None = None) -> Iterator[Reading]:
