@@ -8,7 +8,7 @@ from helpers import ttt
 
 from ttt_fast import InputError
 from ttt_fast.notation.boards import Setting
-from ttt_fast.storage.boards.lines import read_boards
+from ttt_fast.storage.boards.lines import read_boards, read_move_lists
 
 CELLS = ",".join(f"C{number}" for number in range(1, 10))
 
@@ -76,6 +76,7 @@ def test_a_turn_is_obeyed_or_refused():
     ("text", "lines"),
     [
         ("1 0 0 0 0 0 0 0 0 4\n1 1 0 0 -1 0 0 0 0 2\n", [1, 2]),
+        ('"x","b","b","b","b","b","b","b","b"\n"x","x","b","b","o","b","b","b","b"\n', [1, 2]),
         ("7,1,0,0,0,0,0,0,0,0\n1,1,1,0,0,2,0,0,0,0\n", [1, 2]),
         ("X........,X,X,-,-,-,-,-,-,-,-\nXX..O....,X,X,X,-,-,O,-,-,-,-\n", [1, 2]),
         ("id,state,label\n1,X........,4\n2,XX..O....,2\n", [2, 3]),
@@ -96,3 +97,14 @@ def test_a_board_is_not_taken_for_columns_or_for_a_drawn_line(lines):
 
 def test_an_empty_file():
     assert "is empty" in ttt("best", "--boards", "-", input="\n", status=2).stderr
+
+
+@pytest.mark.parametrize("row", [",", ";;", "\t", '""', '"",""', " , ", ",,,,,,,,"])
+def test_an_empty_row_of_a_spreadsheet_is_no_board_and_no_opening(row):
+    assert boards_in(f"{row}\n1,0,0,0,0,0,0,0,0\n{row}\n") == [(2, "X........", None)]
+    Path("moves.csv").write_text(f"{row}\nb2,a1\n{row}\n")
+    assert [(line.number, line.board) for line in read_move_lists(Path("moves.csv"), Setting())] == [(2, "b2,a1")]
+
+
+def test_a_row_of_blanks_is_the_empty_board_where_a_blank_is_an_empty_cell():
+    assert [board for _, board, _ in boards_in("X,,,,,,,,\n,,,,,,,,\n")] == ["X........", "........."]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ttt_fast.errors import InputError
 from ttt_fast.game import new_game
-from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.boards import EMPTY_SIGN, Setting
 from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
 from ttt_fast.notation.moves import dropped, move_texts, read_move
 from ttt_fast.storage.boards.columns import Row, counts_up, find_table, is_board, turn_reader
@@ -20,7 +20,8 @@ from ttt_fast.storage.paths import FENCE, STDIN, open_text
 _SAMPLED_LINES = 100
 _MOST_UNREADABLE = 0.75  # of those, in a file that is still taken for one of boards
 _LIST = re.compile(r"\s*\[.*\]\s*")
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r'"[^"]*"|"[-\w.]*"(?:[,;\t]"[-\w.]*")+')  # the whole line, or each of its fields
+_EMPTY_ROW = re.compile(r"""[\s,;|"\ufeff]*""")  # of a spreadsheet
 _JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*(?:"|$)')
 _RULE = re.compile(r"[-:|\s]*-[-:\s]*\|[-:|\s]*")
 _HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
@@ -58,7 +59,7 @@ def read_move_lists(path: Path, setting: Setting) -> Iterator[Line]:
     def read(text: str) -> object:
         return [read_move(move) for move in (dropped(empty, text) if empty.game.has_gravity else move_texts(text))]
 
-    lines = map(_unquoted, _lines(path))
+    lines = (_unquoted(line) for line in _lines(path) if not _EMPTY_ROW.fullmatch(line[1]))
     sample = list(islice(lines, 1))
     if sample and _fault(read, sample[0]):
         refusal = f"{path} is not a file with a list of moves on each line"
@@ -80,12 +81,12 @@ def _lines(path: Path, blank_board: str | None = None) -> Iterator[Numbered]:
 def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None) -> Iterator[Line]:
     """`numbers` is shown the boards that had to be read before the first could be given."""
     lines = _lines(path, " " * new_game(setting.size, variant=setting.variant).cells)
-    sample = list(islice(lines, 1))
+    sample = list(islice(lines, _SAMPLED_LINES if path != STDIN and path.is_file() else 1))
     first = sample[0][1] if sample else ""
     # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
     if not sample or (is_board(first, setting) and not counts_up(re.split(r"[,;\t]", first))):
-        return map(_unquoted, chain(sample, lines))
-    sample += islice(lines, _SAMPLED_LINES)
+        return _plain_boards(chain(sample, lines), sample, setting)
+    sample += islice(lines, _SAMPLED_LINES - len(sample))
     refusal = f"{path} is not a file of boards, which has one on each line or row (for lists of moves, give --as-moves)"
     if any(_JSON_OBJECT.match(text) for _, text in sample[:2]):
         raise InputError(f"{refusal}: it holds JSON objects")
@@ -99,7 +100,7 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
 
     def boards_in(lines: Iterable[Numbered]) -> Iterator[Line]:
         if not table or not turn:
-            return map(_unquoted, lines)
+            return _plain_boards(lines, sample, setting)
         rows = islice(_rows(lines, delimiter), table.skip, None)
         return (Line(number, table.board(row), turn(row)) for number, row in rows if any(row) or table.blank_is_empty)
 
@@ -109,9 +110,18 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
     return boards_in(chain(sample, lines))
 
 
+def _plain_boards(lines: Iterable[Numbered], sample: list[Numbered], setting: Setting) -> Iterator[Line]:
+    """A row of blank fields is the empty board, unless the first boards have another sign for an empty cell."""
+    has_sign = any(EMPTY_SIGN.search(text) and is_board(text, setting) for _, text, _ in map(_unquoted, sample))
+    for line in map(_unquoted, lines):
+        may_be_board = not has_sign or not line.board.strip(" ")
+        if not _EMPTY_ROW.fullmatch(line.board) or (may_be_board and is_board(line.board, setting)):
+            yield line
+
+
 def _unquoted(line: Numbered) -> Line:
     number, text = line
-    return Line(number, text[1:-1] if _QUOTED.fullmatch(text) else text)
+    return Line(number, text.replace('"', "") if _QUOTED.fullmatch(text) else text)
 
 
 def _fault(read: Callable[[str], object], line: Line) -> str | None:
