@@ -4,6 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy.linalg import null_space
+from scipy.optimize import LinearConstraint, linprog, minimize
+from scipy.special import entr
 
 import ttt_fast
 from ttt_fast.analysis.compare import margin_interval
@@ -78,17 +81,55 @@ def test_margins_of_very_different_sizes_have_a_mixture():
     assert max(gains.values()) < 1e-8
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_no_mixture_on_a_grid_is_unbeaten_and_has_more_entropy(seed):
-    upper = np.triu(np.random.default_rng(seed).choice([-1, 0, 0, 0.5, 1], (4, 4)), 1)
-    margins, found = upper - upper.T, nash_mixture(upper - upper.T)
-    assert found.sum() == pytest.approx(1) and (margins @ found).max() < 1e-6
-    grid = (
-        np.array([(*some, 30 - sum(some)) for some in itertools.product(range(31), repeat=3) if sum(some) <= 30]) / 30
+def test_a_cycle_of_five_among_eight_has_its_one_unbeaten_mixture():
+    found = ttt_fast.tournament("0,8,4", "6,1,8", "4,1,7", "1,4,2", "6,2,0", "8,7,0", "1,6,8", "4,5,7")
+    weights = {each.strategy: round(100 * each.nash, 1) for each in found.standings if each.nash}
+    assert weights == {"1,4,2": 57.8, "1,6,8": 17.5, "0,8,4": 15.9, "8,7,0": 4.7, "4,5,7": 4.1}
+
+
+def nash_by_the_primal_problem(margins):
+    """A linear program for each entrant finds the support. SLSQP then moves among the mixtures that tie with it."""
+    count = len(margins)
+    heaviest = np.array([linprog(-one, margins, np.zeros(count), [[1] * count], [1]).x for one in np.eye(count)])
+    support, inside = heaviest.diagonal() > 1e-7, heaviest.mean(0)
+    free = null_space(np.vstack([margins[support], np.eye(count)[~support], np.ones(count)]), 1e-9)
+    if not free.size:
+        return inside
+    limits = np.vstack([-margins[~support], np.eye(count)[support]])
+    found = minimize(
+        lambda at: -entr((inside + free @ at).clip(0)).sum(),
+        np.zeros(free.shape[1]),
+        jac=lambda at: np.log((inside + free @ at).clip(1e-12)) @ free,
+        constraints=LinearConstraint(limits @ free, -limits @ inside),
+        method="SLSQP",
+        tol=1e-14,
     )
-    mixtures = np.vstack([found, grid[(grid @ margins.T).max(1) < 1e-9]])
-    entropies = -(mixtures * np.log(mixtures.clip(1e-300))).sum(1)
-    assert entropies[0] > entropies.max() - 1e-6
+    return inside + free @ found.x
+
+
+def random_margins(kind, chance):
+    count = chance.integers(2, 20)
+    upper = {
+        "any": chance.uniform(-1, 1, (count, count)),
+        "many ties": chance.choice([-1, -0.5, 0, 0, 0, 0, 0.5, 1], (count, count)),
+        "copies": chance.integers(-3, 4, (count, count)) / 3,
+        "low rank": chance.normal(size=(count, 2)) @ chance.normal(size=(2, count)),
+    }[kind]
+    entrants = chance.integers(count, size=count + 4) if kind == "copies" else np.arange(count)
+    return (upper - upper.T)[np.ix_(entrants, entrants)]
+
+
+@pytest.mark.parametrize("kind", ["any", "many ties", "copies", "low rank"])
+def test_the_mixture_agrees_with_another_solver(kind):
+    for seed in range(40):
+        margins = random_margins(kind, np.random.default_rng(seed))
+        assert nash_mixture(margins) == pytest.approx(nash_by_the_primal_problem(margins), abs=1e-5), seed
+
+
+def test_the_mixture_is_unbeaten_whatever_the_sizes_of_the_margins():
+    for chance in map(np.random.default_rng, range(100)):
+        upper = chance.choice([-1, 0, 1], (12, 12)) * 10 ** chance.uniform(-11, 0, (12, 12))
+        assert ((upper - upper.T) @ nash_mixture(upper - upper.T)).max() < 1e-8
 
 
 def test_elo_agrees_with_zermelos_iteration():
