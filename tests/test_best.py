@@ -252,3 +252,20 @@ def test_a_file_that_is_not_of_boards_gets_one_refusal(text, options, cause):
 
 def test_a_csv_whose_cells_cannot_be_told_from_its_other_columns():
     assert "10 columns" in ttt("best", "--boards", "-", input="1,1,0,0,0,0,0,0,0,0\n", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "cell"),
+    [
+        ({"variant": "gravity"}, "3 2 4 3 5 4", 40),
+        ({"variant": "gravity", "size": "9x9"}, "3 2 4 3 5 4", 77),
+        ({"size": "9x9"}, "a1 a2 b1 b2 c1 c2 d1 d2", 4),
+    ],
+)
+def test_no_clock_is_too_short_to_see_a_win_in_one(game, moves, cell):
+    found = ttt_fast.best(moves=moves, **game, seconds=1e-9)
+    assert (found.best, found.moves[0].plies, found.moves[0].continuation) == ((cell,), 1, (cell,))
+    missed = ttt_fast.review(f"{moves} {'1' if 'variant' in game else 'i9'}", **game, seconds=1e-9).moves[-1]
+    assert missed.before == "win"
+    if "variant" not in game:  # there O then has a win in one
+        assert (missed.blunder, missed.better, missed.continuation) == (True, (cell,), (cell,))

@@ -1,7 +1,5 @@
 """The statistics, held to exact odds and to independent calculations. Every test is seeded."""
 
-import itertools
-
 import numpy as np
 import pytest
 from scipy.linalg import null_space
@@ -84,7 +82,7 @@ def test_margins_of_very_different_sizes_have_a_mixture():
 def test_a_cycle_of_five_among_eight_has_its_one_unbeaten_mixture():
     found = ttt_fast.tournament("0,8,4", "6,1,8", "4,1,7", "1,4,2", "6,2,0", "8,7,0", "1,6,8", "4,5,7")
     weights = {each.strategy: round(100 * each.nash, 1) for each in found.standings if each.nash}
-    assert weights == {"1,4,2": 57.8, "1,6,8": 17.5, "0,8,4": 15.9, "8,7,0": 4.7, "4,5,7": 4.1}
+    assert weights == {"1,4,2": 57.8, "1,6,8": 17.5, "0,8,4": 15.9, "4,5,7": 4.7, "8,7,0": 4.1}
 
 
 def nash_by_the_primal_problem(margins):

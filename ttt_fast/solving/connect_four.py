@@ -7,7 +7,7 @@ from ttt_fast.game import Cells, Position, cells_of
 from ttt_fast.kernels.lookahead.connect_four import ask_four, search_four_on
 from ttt_fast.kernels.lookahead.proof import OPEN
 from ttt_fast.solving.continuations import winning_game
-from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts
+from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts, wins_in_one
 from ttt_fast.solving.tables import Tables
 from ttt_fast.stopwatch import Stopwatch
 
@@ -21,7 +21,8 @@ class FourSolver:
         sides = position.mover, 1 - position.mover
         self._marks = [sum(self._bits[cell] for cell in cells_of(position.marks[side])) for side in sides]
         self._like = {cell: position.mirror_images(cell)[0] for cell in self._moves_after(())}
-        self._bounds = dict.fromkeys(self._like.values(), (-(places // 2), (places + 1) // 2))
+        lowest, highest, wins = -(places // 2), (places + 1) // 2, wins_in_one(position)
+        self._bounds = {cell: (highest if cell in wins else lowest, highest) for cell in self._like.values()}
 
     def solve(self, seconds: float, is_enough: Enough | None = None) -> Verdicts:
         """For each legal move, from the middle out. The quickest questions about any move come first."""

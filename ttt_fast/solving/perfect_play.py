@@ -63,6 +63,14 @@ def tables_from(start: Position) -> "Callable[[], Tables]":
     return tables
 
 
+def wins_in_one(position: Position) -> Cells:
+    """The moves that win at once. No search is needed for those, so no clock can hide them."""
+    if position.game.line_worth < 0:
+        return ()
+    lacking = {line & ~position.marks[position.mover] for line in position.game.line_masks}
+    return tuple(cell for cell in position.legal_moves if 1 << cell in lacking)
+
+
 def value_of(verdicts: Verdicts) -> str | None:
     """The position's value for its mover, or None if that is not settled."""
     values = {verdict.value for verdict in verdicts.values()}

@@ -6,13 +6,24 @@ from typing import TYPE_CHECKING
 
 from ttt_fast import progress
 from ttt_fast.game import Cells, Position
-from ttt_fast.solving.perfect_play import OPPOSITE, WORTH, Enough, Solver, Verdict, Verdicts, solver_for, value_of
+from ttt_fast.solving.perfect_play import (
+    OPPOSITE,
+    WORTH,
+    Enough,
+    Solver,
+    Verdict,
+    Verdicts,
+    solver_for,
+    value_of,
+    wins_in_one,
+)
 from ttt_fast.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from ttt_fast.solving.tables import Tables
 
 _FIRST_LOOK = 0.1  # of the time, shared by all the positions
+_NO_TIME = 1e-9  # seconds. A solver knows the wins in one before it searches.
 _NEXT_TO_A_PROOF = 1 / 3  # of the time that is left, for a position whose successor is settled
 
 
@@ -81,8 +92,9 @@ class SettledGame:
             return
         if index < len(self.moves) and self._values[index + 1] == "loss":
             self._values[index] = "win"
-        elif seconds > 0:
-            self._values[index] = self._value(index, self._search(index, seconds, partial(self._value, index)))
+        elif seconds > 0 or wins_in_one(self.positions[index]):
+            verdicts = self._search(index, max(seconds, _NO_TIME), partial(self._value, index))
+            self._values[index] = self._value(index, verdicts)
 
     def _value(self, index: int, verdicts: Verdicts) -> str | None:
         return value_of(self._with_move_played(index, verdicts))
