@@ -265,3 +265,10 @@ def test_replay_gives_each_move_from_its_movers_side(start):
         row for batch in ttt_fast.replay("d.parquet") for row in zip(*(part.tolist() for part in batch), strict=True)
     ]
     assert sorted(rows) == sorted(expected)
+
+
+@pytest.mark.parametrize("kind", ["Env", "SingleEnv"])
+def test_the_only_render_mode_is_none(kind):
+    assert getattr(ttt_fast, kind)(render_mode=None).render_mode is None
+    with pytest.raises(ttt_fast.InputError, match="render_mode must be None, not 'human'"):
+        getattr(ttt_fast, kind)(render_mode="human")

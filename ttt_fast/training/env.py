@@ -70,7 +70,10 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         *,
         num_envs: int | None = None,
         variant: str | None = None,
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise InputError(f"an environment draws nothing, so render_mode must be None, not {render_mode!r}")
         self._start = Setting(size, k, None, variant).position()
         self._sides = read_sides(side)
         game = self._start.game
@@ -198,8 +201,9 @@ class SingleEnv(gymnasium.Env[Array, Any]):
         side: str = "x",
         *,
         variant: str | None = None,
+        render_mode: None = None,
     ) -> None:
-        self._env = Env(1, size, k, opponent, side, variant=variant)
+        self._env = Env(1, size, k, opponent, side, variant=variant, render_mode=render_mode)
         self.observation_space = self._env.single_observation_space
         self.action_space = self._env.single_action_space
         self._goes_on = False
