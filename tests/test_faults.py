@@ -170,7 +170,8 @@ def test_a_read_only_install_with_no_cache_folder(tmp_path):
     before = files()
     subprocess.run(["chmod", "-R", "a-w", "."], check=True)
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path))
-    assert ttt_json("enumerate", env=nowhere, preexec_fn=obey_permissions)["positions"] == 5478
+    done = ttt("enumerate", env=nowhere, preexec_fn=obey_permissions)
+    assert "5,478 positions" in done.stdout and done.stderr.count("no cache folder can be written") == 1
     assert files() == before
 
 

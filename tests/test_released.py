@@ -8,10 +8,22 @@ import released
 from helpers import ROOT, games_in
 
 import ttt_fast
+from ttt_fast.analysis import best, compare, search, sweep
+from ttt_fast.analysis import enumerate as enumeration
+from ttt_fast.analysis.goals import opening_goal
 
 RELEASES = {
     path.stem.removeprefix("released-"): json.loads(path.read_text())
     for path in sorted(ROOT.glob("tests/data/released-*.json"))
+}
+
+USUAL = {  # what None stands for, where a function must know whether a keyword was given
+    "best": {"seconds": best._USUAL_SECONDS},
+    "compare": {"n": compare._USUAL_GAMES, "tolerance": compare._USUAL_TOLERANCE},
+    "enumerate": {"seconds": enumeration._USUAL_SECONDS, "table": "positions"},
+    "plot": {"goal": opening_goal(None, True)},
+    "search": {"seconds": search._USUAL_SECONDS, "goal": "score"},
+    "sweep": {"n": sweep._USUAL_GAMES},
 }
 
 
@@ -66,6 +78,9 @@ def test_a_function_keeps_its_keywords(name, promised):
     if name == "tournament":  # None stands for 100,000 without `forfeit`
         assert ttt_fast.tournament("win", sample=True).games == 100_000
         now["n"][1] = "100000"
+    for word in now.keys() & promised.keys() & USUAL.get(name, {}).keys():
+        assert now[word][1] == "None"
+        now[word][1] = repr(USUAL[name][word])
     optional = {word: [kind, now[word][1]] for word, (kind, default) in promised.items() if default == "required"}
     assert {word: now[word] for word in promised} == promised | optional
     assert [word for word in now.keys() - promised.keys() if now[word][1] == "required"] == []

@@ -1,15 +1,17 @@
 """`tune` finds what can be known to be best, and its final score is honest."""
 
+import signal
 from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from helpers import footer, ttt, ttt_json
+from helpers import footer, started, ttt, ttt_json, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.analysis.tuning.ranges import read_range
+from ttt_fast.analysis.tuning.trials import Trials
 
 ERRORS = "{p}%: random, expert"
 OPENING = "lt=1: {cell}, win, block"
@@ -61,6 +63,63 @@ def test_the_final_score_is_not_the_luck_of_the_search():
 def test_it_stops_in_time():
     found = ttt_fast.tune("{p}%: win, win", set="p=0:100", against="win", sample=True, seconds=2)
     assert 1.5 < found.seconds < 2.5
+
+
+@pytest.mark.parametrize("seconds", [0.2, 0.3, 1])
+def test_slow_games_are_made_to_fit_the_time(seconds):
+    """On the tests' clock, a round of 16 games a match takes 0.17 seconds."""
+    found = ttt_fast.tune("{p}%: mcts-2", set="p=0:100", against=["win", "block"], seconds=seconds, seed=1)
+    assert found.rounds and found.games and found.seconds < 1.1 * seconds
+
+
+def test_a_bot_that_is_too_slow_for_exact_scores_is_tuned_by_games():
+    def leaning(board, centre):
+        return {cell: centre if cell == 4 else 1 for cell in board.open}
+
+    found = ttt_fast.tune(leaning, set="centre=1:9", against="random", seconds=1, seed=1)
+    assert found.method == "simulation" and found.seconds < 1.1
+
+
+def test_it_says_when_it_found_nothing_better_than_it_began_with():
+    exact = ttt_fast.tune(OPENING, set="cell=0:8:1", against="win, block", seed=1)
+    assert (exact.improved, exact.initial_score) == (False, exact.score)
+    question = "tune", "{p}%: win, win", "--set", "p=0:100", "--against", "win", "--rounds", 3, "--seed", 1
+    assert ttt(*question).stdout.startswith("Nothing was found that is better than the middle of the ranges")
+    assert ttt(*question, "--sample").stdout.startswith("Nothing was shown to be better")
+    better = ttt_fast.tune(ERRORS, set="p=0:100", against="random", seed=1)
+    assert better.improved
+    assert better.initial_score == pytest.approx(ttt_fast.compare(ERRORS.format(p=50), "random").margin)
+
+
+def test_an_interrupted_call_has_the_values_so_far(monkeypatch):
+    two_rounds = ttt_fast.tune(ERRORS, set="p=0:100", against="random", rounds=2, seed=1)
+    score, turns = Trials.of, iter([False, False, True])
+
+    def interrupted_in_round_three(*arguments):
+        if next(turns):
+            raise KeyboardInterrupt
+        return score(*arguments)
+
+    monkeypatch.setattr(Trials, "of", interrupted_in_round_three)
+    with pytest.raises(KeyboardInterrupt) as raised:
+        ttt_fast.tune(ERRORS, set="p=0:100", against="random", seed=1)
+    assert raised.value.__notes__ == [f"After round 2, the values found give:\n{two_rounds.strategy}"]
+
+
+def test_ctrl_c_prints_the_values_so_far():
+    Path("bot.py").write_text(
+        "import pathlib, time\n"
+        "def choose(board, a):\n"
+        "    pathlib.Path(f'tried {a}').touch()\n"
+        "    if len(list(pathlib.Path().glob('tried *'))) > 25:\n"
+        "        pathlib.Path('stuck').touch()\n"
+        "        time.sleep(600)\n"
+        "    return board.open[0]\n"
+    )
+    tuning = started("tune", "bot.py:choose({a})", "--set", "a=0:1", "--against", "last", "--sample", "--rounds", 99)
+    wait_until(Path("stuck").exists)
+    tuning.send_signal(signal.SIGINT)
+    assert "the values found give:\nbot.py:choose(0." in tuning.communicate()[1] and tuning.returncode == 130
 
 
 def test_players_with_no_randomness_are_pointed_to_openings():

@@ -242,3 +242,17 @@ def test_a_sweep_reads_a_pipe_once_and_names_a_faulty_file():
 def test_a_number_that_fills_rules_is_a_number_however_it_is_spelt():
     assert [row.p for row in ttt_fast.sweep("{p}%: random, win", set="p=0,1,1.0").rows] == [0, 1, 1]
     assert [row.a for row in ttt_fast.sweep("{a}, block", set="a=win,4.0").rows] == ["win", "4"]
+
+
+def test_a_tournament_says_which_entrant_made_it_sample():
+    question = "tournament", "win", "mcts-2", "--names", "plain,searcher", "-n", 10
+    assert "searcher keeps it from being exact, since it samples its moves." in ttt(*question).stdout
+    drawing = ttt_fast.tournament({"plain": "win", "drawing": lambda board: random.choice(board.open)}, n=10)
+    assert list(drawing.why_sampled) == ["drawing"]
+    assert ttt_fast.tournament("win", "block", sample=True, n=10).why_sampled is None
+
+
+def test_one_of_a_thing_is_not_plural():
+    played = ttt("simulate", "-n", 1, "--distinct").stdout
+    assert "\n1 game in " in played and "\n1 different game\n" in played
+    assert "1 game: X wins 0, 1 is drawn" in ttt("enumerate", "--from", "XOX/XOO/OX.").stdout

@@ -35,6 +35,14 @@ def warn(message: str) -> None:
     notices.warning("Warning: %s", message)
 
 
+def note_unused(why: str, **options: object) -> None:
+    """Names in one line those of the options that were given, which are all but None and False."""
+    given = [name for name, value in options.items() if value is not None and value is not False]
+    flags = [("--" if name[1:] else "-") + name.replace("_", "-") for name in given]
+    if flags:
+        notices.warning("Note: %s %s not needed, since %s", ", ".join(flags), "were" if flags[1:] else "was", why)
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
@@ -52,6 +60,10 @@ def check_range(name: str, value: object, low: int, high: int) -> None:
 def check_seconds(seconds: object) -> None:
     if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise InputError(f"seconds must be a number above 0, not {seconds!r}")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def quoted(text: str, most: int = 60) -> str:

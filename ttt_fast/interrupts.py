@@ -21,8 +21,8 @@ class Unfinished:
             self._waits.remove(for_what)
 
     def longest_wait(self) -> str | None:
-        """What the command is waiting for, in words."""
-        return next((for_what() for for_what in self._waits[:1]), None)
+        """What the command is waiting for, in words. A wait with no words is passed over."""
+        return next(filter(None, (for_what() for for_what in self._waits[:])), None)
 
     @contextmanager
     def if_interrupted(self, tidy_up: Callable[[], object]) -> Iterator[None]:

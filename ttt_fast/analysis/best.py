@@ -24,7 +24,7 @@ from ttt_fast.analysis.results import (
     some_fields,
 )
 from ttt_fast.analysis.saving import result_file
-from ttt_fast.errors import InputError, check_choice, check_seconds, warn
+from ttt_fast.errors import InputError, check_choice, check_seconds, note_unused, warn
 from ttt_fast.game import Game, Position, Size
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
 _DECIDED = ("win", "loss")
-_MOST_SUGGESTED = 5
+_MOST_SUGGESTED, _USUAL_SECONDS = 5, 10
 
 
 @dataclass(frozen=True)
@@ -113,14 +113,14 @@ def best(
     against: "Strategy | None" = None,
     games: PathLike | None = None,
     goal: str = "score",
-    seconds: float = 10,
+    seconds: float | None = None,
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
     columns: Columns | None = None,
     out: PathLike | None = None,
     force: bool = False,
 ) -> Best:
-    """Ranks every legal move on `board`, or after `moves`, by perfect play (searched for at most `seconds`).
+    """Ranks every legal move on `board`, or after `moves`, by perfect play, searched for at most `seconds` (10).
 
     Or by one of: the exact odds when both sides go on to `play` a strategy; the best reply `against` an opponent's
     strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
@@ -131,6 +131,8 @@ def best(
     setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
     adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=moves is not None)
     position = adviser.position(board, moves)
+    if board is None and moves is None and games is None:
+        note_unused("no board is given", marks=marks)
     with result_file(out, force, "moves", position) as write:
         if out is not None:
             check_spares(out, adviser.inputs(position))
@@ -150,12 +152,13 @@ class Adviser:
         against: "Strategy | None",
         games: PathLike | None,
         goal: str,
-        seconds: float,
+        seconds: float | None,
         has_moves: bool,
         many: bool = False,
     ) -> None:
         check_choice("the goal", goal, PAYOFFS)
-        check_seconds(seconds)
+        self.seconds = _USUAL_SECONDS if seconds is None else seconds
+        check_seconds(self.seconds)
         methods = [name for name, each in (("play", play), ("against", against), ("games", games)) if each is not None]
         if len(methods) > 1:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
@@ -163,7 +166,11 @@ class Adviser:
             raise InputError("--one-based goes with moves or --games. As a strategy, write 'games:PATH --one-based'")
         if dialect.renamed and games is None:
             raise InputError("--columns goes with --games. As a strategy, write 'games:PATH --columns ROLE=NAME'")
-        self.method, self.goal, self.seconds, self.many = methods[0] if methods else "perfect", goal, seconds, many
+        if methods:
+            note_unused(f"--{methods[0]} does not search", seconds=seconds)
+        if has_moves and games is None:
+            note_unused("it is about the numbers in a board, and not in moves", marks=dialect.marks)
+        self.method, self.goal, self.many = methods[0] if methods else "perfect", goal, many
         self.warnings: list[str] = []  # so far
         self.setting = setting._replace(
             marks=dialect.marks,

@@ -14,9 +14,11 @@ from ttt_fast.analysis.matches import (
     Outcomes,
     Pairing,
     distinct_names,
+    has_bot,
     is_one_game,
     match_file,
     may_be_one_game,
+    note_unless_timed,
     outcomes_of,
 )
 from ttt_fast.analysis.results import Interval, Result, Rows, optional, some_fields, unusual_first
@@ -38,6 +40,7 @@ from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 _BOTH_WAYS = np.array([(0, 1), (1, 0)])
+_USUAL_GAMES, _USUAL_TOLERANCE = 1_000_000, 0.005
 _FIRST_LOOK = 64  # games on each side
 _GROWTH = 40  # 2.5% at each end
 _STAKES = 0.95 / 2.0 ** np.arange(20)[:, None]  # shares of the wealth. An equal part of it is bet at each.
@@ -80,8 +83,8 @@ def compare(
     first: str | None = None,
     sample: bool = False,
     exact: bool = False,
-    n: Count = 1_000_000,
-    tolerance: float = 0.005,
+    n: Count | None = None,
+    tolerance: float | None = None,
     openings: GivenOpenings = 0,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -94,23 +97,27 @@ def compare(
 ) -> Comparison:
     """Whether `a` or `b` is better, over both sides: exactly where it can be, and else or with `sample` by playing.
 
-    Play stops once one is better with 95% confidence, the margin is known within `tolerance`, or `n` games are spent.
+    Play stops once one is better with 95% confidence, the margin is known within `tolerance` (0.005), or `n` games
+    (1,000,000) are spent.
     `out` is a .parquet or .csv file for the two matches, or a .sgf file for their games.
     `openings`, `forfeit` and `move_seconds` are as in `simulate`. Each listed opening is played from both sides.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
     begun = read_openings(openings, start, out)
-    sampler = Sampler(sample, n, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
+    most, precision = _USUAL_GAMES if n is None else n, _USUAL_TOLERANCE if tolerance is None else tolerance
+    sampler = Sampler(sample, most, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
     if sampler.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
-    if not (isinstance(tolerance, int | float) and 0 <= tolerance <= 1):
+    if not (isinstance(precision, int | float) and 0 <= precision <= 1):
         raise InputError(f"the tolerance must be a number from 0 to 1, not {tolerance!r}")
     loaded = players_of(start, a, b, out=out, loader=BotLoader(limits, sampler.seed))
+    note_unless_timed(loaded, move_seconds)
     players = [after_openings(player, start, begun.random_moves) for player in loaded]
     names = distinct_names([player.name for player in players])
     with Stopwatch() as stopwatch, match_file(out, force, "matches", start, names, sampler) as write, sampler:
-        outcomes = outcomes_of(start, players, _BOTH_WAYS, sampler, partial(_play_until_known, tolerance))
+        outcomes = outcomes_of(start, players, _BOTH_WAYS, sampler, partial(_play_until_known, precision))
+        sampler.note_if_unused(n=n, tolerance=tolerance, seed=None if has_bot(loaded) else seed)
         margin, (low, high) = _margin(outcomes)
         games = None if outcomes.counts is None else int(outcomes.counts.sum())
         result = Comparison(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from ttt_fast.analysis.results import Odds, Result, Rows, optional, plain
-from ttt_fast.errors import InputError, check_choice, check_range, check_seconds
+from ttt_fast.errors import InputError, check_choice, check_range, check_seconds, note_unused
 from ttt_fast.game import SIDES, Position, Size, check_goes_on
 from ttt_fast.graph.census import Counted, census, has_census
 from ttt_fast.graph.walked_census import walked_census
@@ -16,7 +16,7 @@ from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 TABLES = ("positions", "classes", "games")
-_MOST_PLIES_TO_WALK = 7
+_MOST_PLIES_TO_WALK, _USUAL_SECONDS = 7, 60
 
 
 @dataclass(frozen=True)
@@ -59,22 +59,26 @@ def enumerate(
     moves: Moves | None = None,
     first: str | None = None,
     out: PathLike | None = None,
-    table: str = "positions",
+    table: str | None = None,
     force: bool = False,
-    seconds: float = 60,
+    seconds: float | None = None,
     plies: int | None = None,
 ) -> Enumeration:
     """Counts every position and game that can follow a start with at most 30 open cells, and solves it.
 
-    With more than 20 open cells, the search for the winner gives up after `seconds`. With at most 20, `out` is a
+    With more than 20 open cells, the search for the winner gives up after `seconds` (60). With at most 20, `out` is a
     .parquet or .csv file for the table of "positions", "classes" (each position once up to symmetry) or "games".
     Under gravity, or to stop after `plies` moves, it takes any board whose positions fit in memory.
     """
     position = Setting(size, k, first, variant).position(start, moves)
-    check_choice("table", table, TABLES)
-    if table != "positions" and out is None:
-        raise InputError("--table says what --out holds, so it needs --out FILE.parquet or --out FILE.csv")
-    check_seconds(seconds)
+    if table is not None:
+        check_choice("table", table, TABLES)
+    if out is None:
+        if table not in (None, "positions"):
+            raise InputError("--table says what --out holds, so it needs --out FILE.parquet or --out FILE.csv")
+        note_unused("no file is written", table=table, force=force)
+    allowed = _USUAL_SECONDS if seconds is None else seconds
+    check_seconds(allowed)
     check_goes_on(position)
     places = len(position.open_cells)
     if plies is not None:
@@ -82,6 +86,11 @@ def enumerate(
         if out is not None:
             raise InputError("--out writes the whole game, so it cannot go with --plies")
     depth = places if plies is None else min(int(plies), places)
+    if depth < places:
+        note_unused("--plies does not look for the winner", seconds=seconds)
+    elif places <= MAX_GRAPH_PLACES:
+        note_unused(f"a game of up to {MAX_GRAPH_PLACES} open cells is always solved", seconds=seconds)
+        allowed = math.inf
     with Stopwatch() as stopwatch:
         if out is not None:
             from ttt_fast.graph import outcome_tables  # imports pyarrow
@@ -94,7 +103,7 @@ def enumerate(
             counted, found = _first_layers(position, depth), None
         else:
             counted = walked_census(position, depth) if position.game.has_gravity else census(position)
-            value = value_of(solver_for(position).solve(math.inf if places <= MAX_GRAPH_PLACES else seconds, value_of))
+            value = value_of(solver_for(position).solve(allowed, value_of))
             found = {"win": position.turn, "loss": SIDES[1 - position.mover]}.get(value or "", value)
     return Enumeration(
         size=position.game.size,

@@ -3,11 +3,22 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ttt_fast.errors import check_choice, note_unused
 from ttt_fast.game import TIE, X
 
 # What a win, a draw and a loss are each worth to the mover.
 PAYOFFS = {"win": (1, 0, 0), "draw": (0, 1, 0), "safe": (0, 0, -1), "score": (1, 0, -1)}
 IN_WORDS = {"win": "most wins", "draw": "most draws", "safe": "fewest losses", "score": "wins minus losses"}
+
+
+def opening_goal(goal: str | None, has_openings: bool) -> str:
+    """What ranks the openings of a match."""
+    if goal is None:
+        return "win"
+    check_choice("the goal", goal, PAYOFFS)
+    if not has_openings:
+        note_unused("it ranks the openings of --by opening", goal=goal)
+    return goal
 
 
 def payoffs(goal: str, side: int) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from ttt_fast import progress
 from ttt_fast.analysis.results import Interval, Odds, intervals_of, optional, rates_of
 from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.analysis.saving import Save, result_file
-from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.errors import InputError, TooLargeError, note_unused
 from ttt_fast.game import TIE, Cells, Position, win_for
 from ttt_fast.graph.dense import DenseGraph, fits_densely
 from ttt_fast.graph.forfeits import odds_with_forfeits
@@ -116,14 +116,16 @@ def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, s
     if sampler.always or not (sampler.never or all(map(fits_densely, starts))):
         return None
     try:
-        if sampler.openings:
-            players = list(map(FromLater, players))
-        if not sampler.never and any(_asks_too_much(each, players, pairs) for each in starts):
-            return None
-        found = [_computed(each, players, pairs) for each in starts]
+        asked = list(map(FromLater, players)) if sampler.openings else players
+        for each in starts:
+            if not sampler.never and (slow := _asked_too_much(each, asked, pairs)):
+                sampler.why_not_exact = dict.fromkeys(slow, "it would be asked about too many positions")
+                return None
+        found = [_computed(each, asked, pairs) for each in starts]
     except (MustBeAskedError, TooLargeError):
         if sampler.never:
             raise
+        sampler.why_not_exact = dict(_without_policy(players))
         return None
     if not sampler.openings:
         return found[0]
@@ -131,6 +133,14 @@ def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, s
         np.average([getattr(each, name) for each in found], 0, list(starts.values())) for name in ("rates", "forfeits")
     )
     return Outcomes(rates, None, np.zeros(len(pairs), np.bool_), forfeits=forfeits)
+
+
+def _without_policy(players: Sequence[Player]) -> Iterator[tuple[int, str]]:
+    for number, player in enumerate(players):
+        try:
+            player.required_policy()
+        except MustBeAskedError as error:
+            yield number, error.reason
 
 
 def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outcomes:
@@ -155,17 +165,16 @@ def _computed(start: Position, players: Sequence[Player], pairs: Words) -> Outco
     return Outcomes(rates.clip(max=1), None, one_game, forfeits=forfeits)
 
 
-def _asks_too_much(start: Position, players: Sequence[Player], pairs: Words) -> bool:
-    """A batch player has no limit on positions, and is quick enough for all those of 4x4."""
+def _asked_too_much(start: Position, players: Sequence[Player], pairs: Words) -> list[int]:
+    """Those of one match. A batch player has no limit on positions, and is quick enough for all those of 4x4."""
     is_large = len(start.open_cells) > _MOST_PLACES_FOR_BATCHES
     policies = {number: players[number].required_policy() for number in np.unique(pairs).tolist()}
     slow = [at for at, policy in policies.items() if policy.calls_python and (is_large or players[at].tabulates(start))]
-    return any(
-        seems_to_meet_more(
-            start, (policies[x], policies[o]), [side for side, at in enumerate((x, o)) if at in slow], MAX_ASKED
-        )
-        for x, o in pairs[np.isin(pairs, slow).any(1)].tolist()
-    )
+    for x, o in pairs[np.isin(pairs, slow).any(1)].tolist():
+        sides = [side for side, at in enumerate((x, o)) if at in slow]
+        if seems_to_meet_more(start, (policies[x], policies[o]), sides, MAX_ASKED):
+            return [at for at in (x, o) if at in slow]
+    return []
 
 
 def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:
@@ -233,6 +242,16 @@ def match_file(
     with sgf_file(out, force) as write:
         sampler.always, sampler.keep = True, keep
         yield lambda result, about: None
+
+
+def has_bot(players: Sequence[Player]) -> bool:
+    """A bot has a clock, and the seed decides what its file draws on import, even in exact work."""
+    return any(player.assumption or player.conduct for player in players)
+
+
+def note_unless_timed(players: Sequence[Player], move_seconds: float | None) -> None:
+    if not has_bot(players):
+        note_unused("no player is a bot", move_seconds=move_seconds)
 
 
 def distinct_names(given: Sequence[str]) -> list[str]:

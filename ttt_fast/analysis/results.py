@@ -9,7 +9,7 @@ from html import escape
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from ttt_fast.errors import printable
+from ttt_fast.errors import counted, printable
 from ttt_fast.game import O, Position
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ class Result:
     def __repr__(self) -> str:
         def brief(value: Any) -> str:
             if _is_records(value) or (type(value) is tuple and len(value) > _MOST_IN_A_REPR):
-                return f"<{len(value)} items>"
+                return f"<{counted(len(value), 'item')}>"
             return "<long fractions>" if is_long(value) else repr(value)
 
         shown = dict(_shown(self)) | self._summaries()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ttt_fast.analysis.results import Result, Rows, optional, plain
 from ttt_fast.analysis.reviewing.one_game import SettledGame
 from ttt_fast.analysis.saving import result_file
-from ttt_fast.errors import InputError, check_seconds, is_whole_number
+from ttt_fast.errors import InputError, check_seconds, is_whole_number, note_unused
 from ttt_fast.game import SIDES, Cells, O, Position, Size, X
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Moves, Setting
@@ -20,6 +20,7 @@ from ttt_fast.storage.paths import PathLike, check_spares
 if TYPE_CHECKING:
     from ttt_fast.recorded.collection import RecordedGames
 
+_USUAL_SECONDS = 20
 _EXPLAINING = 0.1  # of the time
 
 
@@ -103,7 +104,7 @@ def review(
     k: int | None = None,
     variant: str | None = None,
     first: str | None = None,
-    seconds: float = 20,
+    seconds: float | None = None,
     one_based: bool = False,
     marks: str | Sequence[Any] | None = None,
     columns: Columns | None = None,
@@ -112,10 +113,11 @@ def review(
 ) -> Review | Blunders:
     """Judges each of the `moves` of one game. Or counts the blunders in the `games` of a file or folder.
 
-    With `game`, it judges only that one of the file's games, counting from 1. Searches last about `seconds` in all.
+    With `game`, it judges only that one of the file's games, counting from 1. Searches share `seconds` (20).
     `one_based`, `marks` and `columns` are as in `best`. `out` is a .parquet or .csv file for the table.
     """
-    check_seconds(seconds)
+    allowed = _USUAL_SECONDS if seconds is None else seconds
+    check_seconds(allowed)
     setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
     if (moves is None) == (games is None):
         raise InputError("give either the --moves of one game, or a file of --games")
@@ -124,16 +126,18 @@ def review(
         if (game, marks, columns) != (None, None, None):
             raise InputError("--game, --marks and --columns are about a file, so they go with --games")
         start = setting.position()
-        question = partial(_review, start, read_game(start, moves, one_based), seconds)
+        question = partial(_review, start, read_game(start, moves, one_based), allowed)
     elif games is not None:
         from ttt_fast.recorded.collection import open_games
 
         recorded = open_games(games, setting, dialect, keeps_unfinished=True)
         check_spares(out, recorded.files)
-        start, question = recorded.start, partial(_review_recorded, recorded, game, seconds)
+        start, question = recorded.start, partial(_review_recorded, recorded, game, allowed)
     with result_file(out, force, "review", start) as write:
         result = question()
         write(result, {})
+    if isinstance(result, Blunders) and result.method == "exact":
+        note_unused("the whole board was solved", seconds=seconds)
     return result
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from decimal import Decimal
 
-from ttt_fast.errors import InputError, check_choice, check_range, quoted
+from ttt_fast.errors import InputError, check_choice, check_range, note_unused, quoted
 from ttt_fast.game import Cells, Position
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.lazy import lazy
@@ -76,7 +76,15 @@ class Sampler(ExitStack):
             check_choice("the stream", stream, STREAMS)
         self.openings, self.forfeit = openings, forfeit
         self.keep: Callable[[Words, Record], None] | None = None  # it is given some games, and their pair of players
-        self._threads, self._cluster = thread_count(threads), cluster
+        self.why_not_exact: dict[int, str] = {}  # for each player, by its number, that kept the odds from being exact
+        thread_count(threads)  # a bad one is refused before the work
+        self._threads, self._cluster = threads, cluster
+
+    def note_if_unused(self, **options: object) -> None:
+        """Once the work is done. `options` are the question's own that matter only if games are played."""
+        if "workers" not in vars(self):
+            why = "the odds are exact and no games were played"
+            note_unused(why, **options, threads=self._threads, cluster=self._cluster)
 
     @lazy
     def workers(self) -> Workers:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ttt_fast.analysis.results import Result, Rows
+from ttt_fast.errors import note_unused
 from ttt_fast.game import Position
 from ttt_fast.storage.paths import PathLike
 
@@ -15,6 +16,7 @@ Save = Callable[[Result | Rows, dict[str, Any]], None]  # a result or another ta
 def result_file(out: PathLike | None, force: bool, table: str, start: Position) -> Iterator[Save]:
     """Checks the path at once."""
     if out is None:
+        note_unused("no file is written", force=force)
         yield lambda result, about: None
         return
     from ttt_fast.analysis.tables import arrow_table  # imports pyarrow

@@ -11,10 +11,11 @@ import numpy as np
 
 from ttt_fast.analysis.evolution import estimate, evolve
 from ttt_fast.analysis.goals import PAYOFFS, payoffs
+from ttt_fast.analysis.matches import has_bot
 from ttt_fast.analysis.results import Interval, Result, Rows, brief_table, optional, some_fields
 from ttt_fast.analysis.sampling import Sampler
 from ttt_fast.analysis.saving import result_file
-from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds
+from ttt_fast.errors import InputError, TooLargeError, check_choice, check_range, check_seconds, note_unused
 from ttt_fast.game import Game, O, Size, X, read_sides
 from ttt_fast.graph.positions import Policy
 from ttt_fast.interrupts import one_question
@@ -30,7 +31,7 @@ from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 MAX_SIZE = MAX_CHANCES  # so that every list found parses
-_USUAL_EXACT_SIZE = 4
+_USUAL_EXACT_SIZE, _USUAL_SECONDS = 4, 60
 VOCABULARY = (*RULES, "not", *COUNTERS)
 
 
@@ -89,11 +90,11 @@ def search(
     item_size: int = 3,
     side: str = "both",
     against: Strategy | None = None,
-    goal: str = "score",
+    goal: str | None = None,
     size: Size | None = None,
     k: int | None = None,
     variant: str | None = None,
-    seconds: float = 60,
+    seconds: float | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     force: bool = False,
@@ -102,8 +103,8 @@ def search(
 ) -> Search:
     """All the smallest unbeatable lists on 3x3, as "x", "o" or "both"; lists that play alike are given once.
 
-    With `against`, the strongest lists by `goal` instead, followed by the strongest of each smaller size.
-    On a larger board, or against a player that samples, it plays games for `seconds` and gives the strongest it found.
+    With `against`, the strongest lists by `goal` ("score") instead, followed by the strongest of each smaller size.
+    On a larger board, or against a player that samples, it plays games for `seconds` (60) and gives what it found.
     `max_size` is 4 by default, and 8 when it plays. `rules` narrows the vocabulary: rule names, "not", "gt" and "lt".
     """
     start, sampler = Setting(size, k, None, variant).position(), Sampler(False, 1, seed, threads, cluster)
@@ -113,8 +114,11 @@ def search(
         )
     check_range("the largest size", MAX_SIZE if max_size is None else max_size, 1, MAX_SIZE)
     check_range("the item size", item_size, 1, MAX_SIZE)
-    check_choice("the goal", goal, PAYOFFS)
-    check_seconds(seconds)
+    ranked_by, allowed = "score" if goal is None else goal, _USUAL_SECONDS if seconds is None else seconds
+    check_choice("the goal", ranked_by, PAYOFFS)
+    check_seconds(allowed)
+    if against is None:
+        note_unused("without --against the search is for lists that never lose", goal=goal)
     space = Space(start, read_sides(side), _vocabulary(rules, start.game), max_size or MAX_SIZE, item_size)
     sampling = [word for word in space.vocabulary if word not in VOCABULARY and rule_of(word).samples]
     if sampling and against is None:
@@ -130,8 +134,9 @@ def search(
         if start.game.size == "3x3" and not sampling:
             with suppress(MustBeAskedError):
                 exact_space = space._replace(max_size=max_size or _USUAL_EXACT_SIZE)
-                result = _cover(exact_space, opponent.required_policy(), None if against is None else goal)
-        result = result or _evolve(space, opponent, goal, seconds, sampler)
+                result = _cover(exact_space, opponent.required_policy(), None if against is None else ranked_by)
+        result = result or _evolve(space, opponent, ranked_by, allowed, sampler)
+        sampler.note_if_unused(seconds=seconds, seed=None if has_bot([opponent]) else seed)
         result = replace(result, seconds=stopwatch.seconds())
         write(result, some_fields(result, "method", "against", "goal"))
     return result

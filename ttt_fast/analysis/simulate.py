@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ttt_fast import progress
 from ttt_fast.analysis.forfeits import PlayerRecord, conduct_of
-from ttt_fast.analysis.matches import REPEATS, is_one_game, may_be_one_game
+from ttt_fast.analysis.matches import REPEATS, is_one_game, may_be_one_game, note_unless_timed
 from ttt_fast.analysis.results import (
     GROUPINGS,
     Group,
@@ -23,7 +23,7 @@ from ttt_fast.analysis.results import (
     rates_of,
 )
 from ttt_fast.analysis.sampling import Count, chosen_seed, read_count
-from ttt_fast.errors import InputError, check_choice, notices
+from ttt_fast.errors import InputError, check_choice, note_unused, notices
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
@@ -114,6 +114,8 @@ def simulate(
     check_goes_on(position)
     begun, limits = read_openings(openings, position, out), read_limits(forfeit, move_seconds)
     warn_unless_all_are_played(begun.listed, games)
+    if out is None:
+        note_unused("no file is written", force=force)
     if by is not None:
         check_choice("by", by, GROUPINGS)
     if resume and (out is None or file_format(out) or distinct):
@@ -129,6 +131,7 @@ def simulate(
     seed = chosen_seed(seed)
     counter = new_distinct_games(position, games) if distinct else None
     loaded = players_of(position, x, x if o is None else o, out=out, loader=BotLoader(limits, seed))
+    note_unless_timed(loaded, move_seconds)
     x_player, o_player = players = [after_openings(player, position, begun.random_moves) for player in loaded]
     with open_workers(threads, cluster) as opened:
         run = new_run(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, outcomes_of
+from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, has_bot, outcomes_of
 from ttt_fast.analysis.results import Interval, Odds, Result, Rows, optional, some_fields, unusual_first
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.saving import result_file
@@ -31,6 +31,8 @@ from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player
 from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
+
+_USUAL_GAMES = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +82,7 @@ def sweep(
     first: str | None = None,
     sample: bool = False,
     exact: bool = False,
-    n: Count = 100_000,
+    n: Count | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     force: bool = False,
@@ -91,7 +93,7 @@ def sweep(
     """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
 
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
-    `size` and `k` may be lists. `out` is a .parquet or .csv file for the rows.
+    `n` is by default 100,000. `size` and `k` may be lists. `out` is a .parquet or .csv file for the rows.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     given = settings_in(set, "p=0:100:10 or d=1,2,4")
@@ -100,7 +102,8 @@ def sweep(
         name: read_values(values, any(each.takes(name) and each.fills_as_typed for each in templates))
         for name, values in given.items()
     }
-    starts, sampler = _starts(size, k, first, variant), Sampler(sample, n, seed, threads, cluster, stream, never=exact)
+    starts, games = _starts(size, k, first, variant), _USUAL_GAMES if n is None else n
+    sampler = Sampler(sample, games, seed, threads, cluster, stream, never=exact)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:
@@ -116,6 +119,7 @@ def sweep(
                 players = players_of(start, *strategies, out=out, loader=BotLoader(seed=sampler.seed))
                 matches = _matches(start, players, sampler)
             rows += (_row(values, start, match) for values, match in zip(combinations, matches, strict=True))
+        sampler.note_if_unused(n=n, seed=None if has_bot(players) else seed)
         is_sampled = any(row.counts for row in rows)
         result = Sweep(
             x=distinct_names([templates[0].name])[0],

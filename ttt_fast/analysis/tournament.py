@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.analysis.forfeits import conduct_of
-from ttt_fast.analysis.matches import REPEATS, Pairing, distinct_names, match_file, outcomes_of
+from ttt_fast.analysis.matches import (
+    REPEATS,
+    Pairing,
+    distinct_names,
+    has_bot,
+    match_file,
+    note_unless_timed,
+    outcomes_of,
+)
 from ttt_fast.analysis.results import Result, Rows, brief_table, optional, some_fields, unusual_first
 from ttt_fast.analysis.sampling import Count, Sampler
 from ttt_fast.analysis.statistics.standings import Standing, rank
@@ -46,6 +54,7 @@ class Tournament(Result):
     variant: str | None = optional()
     first: str | None = optional()  # "o", if O moves first
     method: str
+    why_sampled: dict[str, str] | None = optional()  # for each player that kept it from being exact
     games: int | None = optional()  # in each match
     seed: int | None = optional()
     openings: int | None = optional()
@@ -98,9 +107,8 @@ def tournament(
     opponents, opponent_names = _listed(() if against is None else against)
     start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
     begun = read_openings(openings, start, out)
-    if n is None:
-        n = _USUAL_GAMES_OF_STRANGERS if limits.forfeit else _USUAL_GAMES
-    sampler = Sampler(sample, n, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
+    games = (_USUAL_GAMES_OF_STRANGERS if limits.forfeit else _USUAL_GAMES) if n is None else n
+    sampler = Sampler(sample, games, seed, threads, cluster, stream, exact, begun.listed, limits.forfeit)
     _check_table(table, out)
     if not entrants:
         raise InputError("a tournament needs one strategy or more")
@@ -115,16 +123,14 @@ def tournament(
     met = sorted({identities.index(identity(opponent)) for opponent in opponents})
     loaded = players_of(start, *everyone, out=out, loader=BotLoader(limits, sampler.seed))
     _check_loaded(loaded[len(entrants) :])
+    note_unless_timed(loaded, move_seconds)
     players = [after_openings(player, start, begun.random_moves) for player in loaded]
     names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
     pairs = _pairs(len(everyone), len(entrants), met)
     with Stopwatch() as stopwatch, match_file(out, force, table or "matches", start, names, sampler) as write, sampler:
         outcomes = outcomes_of(start, players, pairs, sampler)
         is_exact = outcomes.counts is None
-        if is_exact and cluster is not None:
-            raise InputError(
-                f"this tournament on {start.game.size} is exact and runs here; add --sample to play it on the cluster"
-            )
+        sampler.note_if_unused(n=n, seed=None if has_bot(loaded) else seed)
         standings, cycles = rank(names, len(entrants), met, pairs, outcomes)
         if limits.forfeit:
             conducts = {name: conduct_of(players[at], outcomes.forfeits_of(pairs, at)) for at, name in enumerate(names)}
@@ -138,6 +144,7 @@ def tournament(
             variant=start.game.variant,
             first=unusual_first(start),
             method=outcomes.method,
+            why_sampled={names[at]: why for at, why in sampler.why_not_exact.items()} or None,
             games=None if is_exact else sampler.games,
             seed=None if is_exact else sampler.seed,
             openings=int(begun.random_moves) or None,

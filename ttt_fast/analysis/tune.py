@@ -1,11 +1,9 @@
 """The values of a strategy's settings that do best against some opponents."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-
-import numpy as np
 
 from ttt_fast.analysis.matches import distinct_names
 from ttt_fast.analysis.results import Z_95, Interval, Result, Rows, optional, some_fields, unusual_first
@@ -16,9 +14,9 @@ from ttt_fast.analysis.tuning.optimiser import Budget, Round, optimise
 from ttt_fast.analysis.tuning.ranges import Number, Range, read_range
 from ttt_fast.analysis.tuning.trials import Trials
 from ttt_fast.errors import InputError, TooLargeError, check_range, check_seconds
-from ttt_fast.game import Size
+from ttt_fast.game import TIE, Size
 from ttt_fast.graph.positions import Array
-from ttt_fast.interrupts import one_question
+from ttt_fast.interrupts import one_question, unfinished
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.loading import Strategy, name_of
 from ttt_fast.players.player import MustBeAskedError
@@ -26,7 +24,7 @@ from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 MAX_SETTINGS = 100
-_USUAL_SECONDS = 60
+_USUAL_SECONDS, _USUAL_GAMES = 60, 200_000
 _FEWEST_FRESH = 100  # games on each side against each opponent
 _FRESH_SHARE = 0.1  # of the games that the search played
 
@@ -54,6 +52,8 @@ class Tuning(Result):
     score: float  # wins minus losses, over both sides and all the opponents
     interval: Interval | None = optional()
     games: int | None = optional()  # fresh ones, behind the score
+    initial_score: float  # of the middle of the ranges, where the search began
+    improved: bool  # whether `score` is higher than that: exactly, or with 95% confidence
     method: str
     size: str
     k: int
@@ -85,7 +85,7 @@ def tune(
     seconds: float | None = None,
     rounds: int | None = None,
     sample: bool = False,
-    n: Count = 200_000,
+    n: Count | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
     force: bool = False,
@@ -96,9 +96,11 @@ def tune(
 
     `set` is {"a": (low, high)} or "a=LOW:HIGH", and fills {a} in the text, or a function's argument `a`.
     It stops after about `seconds`, by default 60, or after `rounds`, which with `seed` repeats a run exactly.
-    The score is exact where that is cheap, and else from up to `n` fresh games. `out` is a file for the rounds.
+    The score is exact where that is cheap, and else from up to `n` (200,000) fresh games.
+    `out` is a file for the rounds. A KeyboardInterrupt gets a note of the values so far.
     """
-    start, sampler = Setting(size, k, first, variant).position(), Sampler(sample, n, seed, threads, cluster)
+    start = Setting(size, k, first, variant).position()
+    sampler = Sampler(sample, _USUAL_GAMES if n is None else n, seed, threads, cluster)
     ranges = _ranges(set)
     template = Template(strategy, ranges)
     check_all_used(ranges, [template])
@@ -112,18 +114,18 @@ def tune(
     with Stopwatch() as stopwatch, result_file(out, force, "tuning", start) as write, sampler:
         trials = Trials(start, template, ranges, opponents, openings, sampler, out)
         budget = Budget(stopwatch, seconds or (math.inf if rounds else _USUAL_SECONDS), rounds)
-        found = None
-        if trials.is_exact:
-            with suppress(MustBeAskedError):  # a bot turns out to sample
-                found = optimise(trials, budget, sampler.seed)
-        if found is None:
-            trials.is_exact = False
-            found = optimise(trials, budget, sampler.seed)
-        point, history = found
-        matches = 2 * len(opponents)
-        spent = sum(each.candidates * each.games for each in history)
-        games = min(max(int(_FRESH_SHARE * spent), _FEWEST_FRESH), max(sampler.games // matches, 1))
-        final = trials.final(point, games)
+        history: list[Round] = []
+        with _telling_if_interrupted(trials, history):
+            point = _chosen(trials, budget, sampler.seed, history)
+            matches = 2 * len(opponents)
+            spent = sum(each.candidates * each.games for each in history)
+            most = min(max(int(_FRESH_SHARE * spent), _FEWEST_FRESH), max(sampler.games // matches, 1))
+            games = trials.games_within(budget.left(), [point, trials.middle], most)
+            final, initial = trials.final(point, games), trials.final(trials.middle, games)
+        gain = final.scores.mean() - initial.scores.mean()
+        if trials.is_exact and gain <= TIE:
+            point, final = trials.middle, initial
+        sampler.note_if_unused(n=n)
         names = distinct_names([player.name for player in trials.opponents])
         result = Tuning(
             strategy=distinct_names([name_of(trials.strategy_at(point))])[0],
@@ -131,6 +133,8 @@ def tune(
             score=float(final.scores.mean()),
             interval=_interval(final.scores, final.variances),
             games=None if trials.is_exact else matches * games,
+            initial_score=float(initial.scores.mean()),
+            improved=bool(gain > TIE + _reach(final.variances + initial.variances)),
             method="exact" if trials.is_exact else "simulation",
             size=start.game.size,
             k=start.game.k,
@@ -156,6 +160,35 @@ def tune(
     return result
 
 
+def _chosen(trials: Trials, budget: Budget, seed: int, history: list[Round]) -> Array:
+    """By games, if a bot turns out to sample, or to be too slow for exact scores."""
+    point = None
+    if trials.is_exact:
+        with suppress(MustBeAskedError):
+            point = optimise(trials, budget, seed, history)
+    if point is None:
+        trials.is_exact = False
+        history.clear()
+        point = optimise(trials, budget, seed, history)
+    assert point is not None
+    return point
+
+
+@contextmanager
+def _telling_if_interrupted(trials: Trials, history: list[Round]) -> Iterator[None]:
+    def so_far() -> str:
+        point = history[-1].leader if trials.is_exact else history[-1].point
+        return f"After round {len(history):,}, the values found give:\n{name_of(trials.strategy_at(point))}"
+
+    try:
+        with unfinished().waiting(lambda: f"the tuning to end. {so_far()}" if history else ""):
+            yield
+    except KeyboardInterrupt as interrupt:
+        if history:
+            interrupt.add_note(so_far())
+        raise
+
+
 def _ranges(settings: Settings) -> dict[str, Range]:
     ranges = {name: read_range(name, given) for name, given in settings_in(settings, "a=0:100").items()}
     if not ranges:
@@ -165,9 +198,13 @@ def _ranges(settings: Settings) -> dict[str, Range]:
     return ranges
 
 
+def _reach(variances: Array) -> float:
+    """Half the 95% interval of the mean of independent scores. Exact ones have no variance."""
+    return Z_95 * math.sqrt(variances.sum()) / variances.size
+
+
 def _interval(scores: Array, variances: Array) -> Interval | None:
-    """Of the mean of independent scores. Exact ones have no variance."""
-    mean, reach = float(scores.mean()), Z_95 * math.sqrt(variances.sum()) / np.size(scores)
+    mean, reach = float(scores.mean()), _reach(variances)
     return (max(mean - reach, -1.0), min(mean + reach, 1.0)) if reach else None
 
 

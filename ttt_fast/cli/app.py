@@ -6,8 +6,10 @@ import logging
 import os
 import re
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from ttt_fast import __version__, progress
 from ttt_fast.cli import commands
@@ -16,6 +18,16 @@ from ttt_fast.errors import InputError, notices
 
 FAILURE, BAD_INPUT = 1, 2
 _DASHED_BOARD = re.compile(r"-[-xo._|/,;\s]{7,}", re.IGNORECASE)
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuses a second value for an option that takes one. Typer would keep only the last."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for each in given:
+            if isinstance(each, TyperOption) and not (each.multiple or each.is_flag) and given.count(each) > 1:
+                raise InputError(f"{each.opts[0]} takes one value, and is given {given.count(each)} times")
+        return super().parse_args(ctx, args)
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,7 +59,7 @@ def run(arguments: list[str]) -> int:
     # Building a command takes a millisecond, so only the one asked for is built.
     asked_for = [command for command in commands.ALL if command.__name__ in arguments[:1]]
     for command in asked_for or commands.ALL:
-        app.command()(command)
+        app.command(cls=_Command)(command)
     if arguments[:1] == ["best"] and "--" not in arguments:  # a board such as ---x----- is no option
         boards = [each for each in arguments if _DASHED_BOARD.fullmatch(each)]
         if boards:

@@ -13,7 +13,10 @@ XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {STRATEG
 OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X's if not given.")]
 OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {STRATEGY}.")]
 Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 26x26.")]
-K = Annotated[int | None, Option("-k", help="Marks in a row to win; by default the shorter side, at most 5.")]
+K = Annotated[
+    int | None,
+    Option("-k", help="Marks in a row to win; by default the shorter side, at most 5. Under gravity, 4 (3 on 3x3)."),
+]
 Variant = Annotated[
     str | None,
     Option("--variant", metavar="gravity|misere", help="Marks fall, as in Connect Four (6x7, k=4); or a line loses."),
@@ -30,10 +33,8 @@ Columns = Annotated[
 ]
 Marks = Annotated[str | None, Option("--marks", metavar="X,O,EMPTY", help="The numbers that mean those, as in 1,0,-1.")]
 By = Annotated[str | None, Option("--by", metavar="opening|length", help="Split by the first move or the length.")]
-Goal = Annotated[
-    str,
-    Option("--goal", metavar="win|draw|safe|score", help="Rank by wins, draws, fewest losses, or wins minus losses."),
-]
+GOAL = Option("--goal", metavar="win|draw|safe|score", help="Rank by wins, draws, fewest losses, or wins minus losses.")
+Goal = Annotated[str | None, GOAL]
 Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
 Sample = Annotated[bool, Option("--sample", help="Play games, even where it could be exact.")]
 Exact = Annotated[bool, Option("--exact", help="Compute the odds on any board, if the positions that are reached fit.")]

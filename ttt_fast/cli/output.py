@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TextIO, TypeVar
 
 from ttt_fast import progress
@@ -34,7 +35,7 @@ def take_stdout() -> TextIO:
 
 
 def answer(
-    question: Callable[[], R],
+    question: partial[R],
     view: Callable[[R], Iterable[str]],
     json: bool,
     plot: str | None = None,
@@ -49,7 +50,7 @@ def answer(
             from ttt_fast.views.plots.plot import plotting
 
             with plotting(plot, goal, force) as draw:  # a bad path is refused before the work
-                result = question()
+                result = question(force=force and question.keywords["out"] is not None)  # else it is for the plot
                 draw(result)
         if isinstance(result, Best):
             for warning in result.warnings or ():

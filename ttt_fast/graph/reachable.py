@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast import stopwatch
-from ttt_fast.errors import TooLargeError, quoted
+from ttt_fast.errors import TooLargeError, counted, quoted
 from ttt_fast.game import O, Position, X
 from ttt_fast.graph.dense import DenseGraph, is_best_dense
 from ttt_fast.graph.estimate import Estimator
@@ -167,11 +167,11 @@ class ReachableGraph(Graph):
 
     def _refusal(self, what: str) -> UnreachableError:
         found = [size for size in self.sizes if size]
-        so_far = f"It met {sum(found):,} positions in {len(found) - 1} moves. " if len(found) > 1 else ""
+        so_far = f"It met {sum(found):,} positions in {counted(len(found) - 1, 'move')}. " if len(found) > 1 else ""
         expected = ""
         if sum(self._estimate) > sum(found):
             about = float(f"{sum(self._estimate):.2g}")
-            expected = f"By an estimate, there are {about:,.0f} in {len(self._estimate) - 1} moves. "
+            expected = f"By an estimate, there are {about:,.0f} in {counted(len(self._estimate) - 1, 'move')}. "
         names = " against ".join(quoted(policy.name, 30) for policy in self._match)
         error = UnreachableError(f"{self._work}, for {names}, {what}. {so_far}{expected}{self.advice}")
         error.reason = f"a proof {what}"

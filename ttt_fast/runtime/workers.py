@@ -18,7 +18,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ttt_fast.errors import InputError, notices
+from ttt_fast.errors import InputError, note_unused, notices
 from ttt_fast.runtime import remote
 from ttt_fast.runtime.threads import Done, Task, Threads, in_order
 
@@ -175,6 +175,7 @@ def open_workers(threads: int | None, address: str | None) -> Iterator[Workers]:
     if address is None:
         yield Threads(threads)
         return
+    note_unused("the cluster's workers have their own threads", threads=threads)
     with closing(Cluster(address)) as cluster:
         cluster.check_workers()
         yield cluster

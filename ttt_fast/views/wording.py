@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING, Any
 
+from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY, Cells, Position, rules_text
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, cell_name, letter_name
 
@@ -43,10 +44,6 @@ def _who_is_first(result: object) -> str:
 def one_line(text: str) -> str:
     """Users' text, with nothing in it that a terminal would obey."""
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def cell_list(cells: Iterable[int], board: str, variant: str | None = None) -> str:

@@ -1,7 +1,7 @@
 """Searches by CMA-ES (Hansen and Ostermeier, 2001), from the library `cmaes`.
 
-Each *round* draws candidates around a mean, and moves the mean towards the better ones. The clock decides only when to
-stop, so a seed and a number of rounds give one answer.
+Each *round* draws candidates around a mean, and moves the mean towards the better ones. The clock decides only how much
+is played, so a seed and a number of rounds, with no clock, give one answer.
 """
 
 import math
@@ -40,28 +40,37 @@ class Budget(NamedTuple):
     seconds: float
     rounds: int | None
 
+    def left(self) -> float:
+        return self.seconds - self.stopwatch.seconds()
+
 
 class _TimeIsUpError(Exception):
     pass
 
 
-def optimise(trials: Trials, budget: Budget, seed: int) -> tuple[Array, list[Round]]:
-    """The point that it chooses, and the rounds. The first round is always finished."""
-    history: list[Round] = []
+def optimise(trials: Trials, budget: Budget, seed: int, history: list[Round]) -> Array | None:
+    """The point that it chooses. It adds each round to `history`.
+
+    A first round of games is made to fit the time. If an exact one takes over half of it, there is no point.
+    """
     chance, seconds = np.random.default_rng(seed), budget.seconds * (1 if trials.is_exact else _SEARCH_SHARE)
     with _showing(budget, seconds, history) as show, suppress(_TimeIsUpError):
 
         def look_at_clock(games: int = 0) -> None:
             show()
-            if history and budget.stopwatch.seconds() > seconds:
+            if budget.stopwatch.seconds() > (seconds if history else seconds / 2 if trials.is_exact else math.inf):
                 raise _TimeIsUpError
 
-        for found in (_exact_rounds if trials.is_exact else _sampled_rounds)(trials, chance, look_at_clock):
+        if trials.is_exact:
+            rounds = _exact_rounds(trials, chance, look_at_clock)
+        else:
+            rounds = _sampled_rounds(trials, chance, look_at_clock, budget.left() / 2)
+        for found in rounds:
             history.append(found)
             if len(history) == budget.rounds:
                 break
             look_at_clock()
-    return history[-1].leader if trials.is_exact else _winner(trials, history), history
+    return _winner(trials, history, budget.left() / 2) if history else None
 
 
 @contextmanager
@@ -93,7 +102,7 @@ def _one_round(search: CMA, trials: Trials, games: int, advance: progress.Advanc
 
 def _exact_rounds(trials: Trials, chance: np.random.Generator, advance: progress.Advance) -> Iterator[Round]:
     """A round's leader is the best so far. Exact scores go up in steps, so a search that is stuck begins again."""
-    mean, best, leader, stale_starts = np.full(trials.dimensions, 0.5), -math.inf, np.zeros(0), 0
+    mean, best, leader, stale_starts = trials.middle, -math.inf, np.zeros(0), 0
     while stale_starts < _STALE_STARTS and best < 1:
         search, own_best, stale_rounds = _new_search(mean, chance, crowd=2), -math.inf, 0
         stale_starts += 1
@@ -108,9 +117,13 @@ def _exact_rounds(trials: Trials, chance: np.random.Generator, advance: progress
         mean = chance.random(trials.dimensions)
 
 
-def _sampled_rounds(trials: Trials, chance: np.random.Generator, advance: progress.Advance) -> Iterator[Round]:
+def _sampled_rounds(
+    trials: Trials, chance: np.random.Generator, advance: progress.Advance, seconds_for_first: float
+) -> Iterator[Round]:
     """Candidates play few games while they are easy to tell apart, and more as they come to differ by chance alone."""
-    search, games = _new_search(np.full(trials.dimensions, 0.5), chance), float(_FEWEST_GAMES)
+    search = _new_search(trials.middle, chance)
+    fewest = trials.games_within(seconds_for_first / search.population_size, [trials.middle], _FEWEST_GAMES)
+    games = float(fewest)
     while True:
         this_round, found = _one_round(search, trials, int(games), advance)
         yield this_round
@@ -121,19 +134,24 @@ def _sampled_rounds(trials: Trials, chance: np.random.Generator, advance: progre
         if spread < _NOISY:
             games = min(games * _GROWTH, _MOST_GAMES)
         elif spread > _CLEAR:
-            games = max(games / _GROWTH, _FEWEST_GAMES)
+            games = max(games / _GROWTH, fewest)
 
 
-def _winner(trials: Trials, history: list[Round]) -> Array:
-    """By a play-off. The last mean is usually the best, but a mean can lie between two good places."""
+def _winner(trials: Trials, history: list[Round], seconds: float) -> Array:
+    """By a play-off, if there is time. The last mean is usually the best, but a mean can lie between good places."""
+    if trials.is_exact:
+        return history[-1].leader
     last_quarter = history[-math.ceil(len(history) / 4) :]
     finalists = [
         history[-1].point,
         np.mean([each.point for each in last_quarter], 0),
         history[-1].leader,
         max(history[len(history) // 4 :], key=lambda each: each.score).point,
+        trials.middle,
     ]
     spent = sum(each.candidates * each.games for each in history)
-    games = max(int(_PLAY_OFF_SHARE * spent / len(finalists)), _FEWEST_GAMES)
+    games = trials.games_within(seconds, finalists, max(int(_PLAY_OFF_SHARE * spent / len(finalists)), _FEWEST_GAMES))
+    if games < _FEWEST_GAMES:
+        return history[-1].point
     with progress.task("Playing off", 2 * games * len(finalists) * len(trials.opponents)) as advance:
         return finalists[int(trials.of(finalists, games, advance).merits.argmax())]

@@ -1,5 +1,6 @@
 """Scores candidates against the opponents. A candidate is a *point*: a number from 0 to 1 for each setting."""
 
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, after_openings
 from ttt_fast.simulation.loops import Tally
 from ttt_fast.simulation.run import Run, handful_in, new_run, tally_runs
+from ttt_fast.stopwatch import Stopwatch
 from ttt_fast.storage.paths import PathLike
 
 _MOST_CELLS_FOR_EXACT, _MOST_CELLS_FOR_EXACT_IN_PYTHON = 12, 9
@@ -44,6 +46,10 @@ class Scores(NamedTuple):
         return np.asarray((self.scores + _TIE_BREAK * self.lengths).mean((1, 2)))
 
 
+def _certain(scores: Array) -> Scores:
+    return Scores(scores, np.zeros_like(scores), np.zeros_like(scores))
+
+
 class Trials:
     def __init__(
         self,
@@ -59,10 +65,11 @@ class Trials:
         self._openings, self._sampler, self._out = openings, sampler, out
         self._loader, self._seeds = BotLoader(seed=sampler.seed), random.Random(sampler.seed)
         self.dimensions = len(ranges)
+        self.middle = np.full(self.dimensions, 0.5)  # where the search begins
         self.opponents = self._players(opponents)
         with one_question():
             policies = [player.policy for player in (*self.opponents, *self._ends_of_ranges())]
-        in_python = any(policy and policy.calls_python for policy in policies)
+        self._in_python = in_python = any(policy and policy.calls_python for policy in policies)
         is_small = start.game.cells <= (_MOST_CELLS_FOR_EXACT_IN_PYTHON if in_python else _MOST_CELLS_FOR_EXACT)
         self.is_exact = is_small and all(policies) and not sampler.always
 
@@ -99,9 +106,30 @@ class Trials:
         """`games` on each side against each opponent. All get the same seeds, and so the same openings."""
         with one_question():
             players = [self._candidate(point) for point in points]
-            if self.is_exact:
+            if not self.is_exact:
+                return self._counted(self._tallies(players, games, advance), len(players))
+            if not self._in_python:
                 return self._computed(players)
-            return self._counted(self._tallies(players, games, advance), len(players))
+            found = []
+            for player in players:  # a bot may be slow, so the clock is looked at for each
+                advance(0)
+                found.append(self._computed([player]).scores[0])
+            return _certain(np.array(found))
+
+    def games_within(self, seconds: float, points: Sequence[Array], most: int) -> int:
+        """From 1 to `most`: the games that `of` can play in about that time. It times a few, and uses up no seed."""
+        if self.is_exact or seconds == math.inf:
+            return most
+        seeds, games, fitting = self._seeds.getstate(), 1, 0.0
+        with Stopwatch() as clock:
+            while (began := clock.seconds()) < seconds:
+                self.of(points, games, lambda done: None)
+                fitting = games * (seconds - clock.seconds()) / (clock.seconds() - began)
+                if not 16 * games <= fitting < most:  # else setting up may have taken most of that time
+                    break
+                games *= 4
+        self._seeds.setstate(seeds)
+        return int(min(max(fitting, 1), most))
 
     def final(self, point: Array, games: int) -> Scores:
         """Of one candidate. Its seeds are new, so these games had no part in choosing it."""
@@ -126,8 +154,7 @@ class Trials:
     def _computed(self, players: Sequence[Player]) -> Scores:
         matches = [(x.required_policy(), o.required_policy()) for x, o in self._matches(players)]
         odds = odds_of_matches(self._start, matches).reshape(len(players), -1, 2, 3)
-        scores = (odds * _AS_X_AND_AS_O).sum(3)
-        return Scores(scores, np.zeros_like(scores), np.zeros_like(scores))
+        return _certain((odds * _AS_X_AND_AS_O).sum(3))
 
     def _tallies(
         self, players: Sequence[Player], games: int, advance: Callable[[int], None], keeps_first: bool = False

@@ -6,10 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import ttt_fast
-from ttt_fast.analysis.goals import PAYOFFS
+from ttt_fast.analysis.goals import opening_goal
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
-from ttt_fast.errors import check_choice
 from ttt_fast.views.text.matches import comparison_text, exact_text, simulation_text, sweep_text, tournament_text
 
 
@@ -36,7 +35,7 @@ def simulate(
     seed: opt.Seed = None,
     stream: opt.Stream = None,
     by: opt.By = None,
-    goal: opt.Goal = "win",
+    goal: opt.Goal = None,
     out: Annotated[
         str | None, Option(metavar="PATH", help="Write the games to a folder, .parquet, .csv or .sgf.")
     ] = None,
@@ -49,7 +48,7 @@ def simulate(
     json: opt.Json = False,
 ) -> None:
     """Play many games, move by move."""
-    check_choice("the goal", goal, PAYOFFS)
+    goal = opening_goal(goal, by == "opening")
     question = partial(
         ttt_fast.simulate, x, o, n=n, size=size, k=k, variant=variant, start=start, moves=moves, first=first, seed=seed,
         stream=stream, by=by, out=out, distinct=distinct, resume=resume, threads=threads, cluster=cluster, force=force,
@@ -68,14 +67,14 @@ def exact(
     moves: opt.Moves = None,
     first: opt.First = None,
     by: opt.By = None,
-    goal: opt.Goal = "win",
+    goal: opt.Goal = None,
     out: Annotated[str | None, Option(metavar="FILE", help="Write every position's odds to .parquet or .csv.")] = None,
     plot: opt.Plot = None,
     force: opt.Force = False,
     json: opt.Json = False,
 ) -> None:
     """Compute the odds of two strategies, with no sampling."""
-    check_choice("the goal", goal, PAYOFFS)
+    goal = opening_goal(goal, by == "opening")
     question = partial(
         ttt_fast.exact,
         x,
@@ -102,8 +101,8 @@ def compare(
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
-    n: Annotated[str, Option("-n", metavar="COUNT", help="The most games to play, on both sides together.")] = "1M",
-    tolerance: Annotated[float, Option(help="Stop once the margin, from -1 to 1, is known to within this.")] = 0.005,
+    n: Annotated[str | None, Option("-n", metavar="COUNT", help="The most games, on both sides together: 1M.")] = None,
+    tolerance: Annotated[float | None, Option(help="Stop once the margin (-1 to 1) is known to this: 0.005.")] = None,
     openings: opt.AnyOpenings = "0",
     forfeit: opt.Forfeit = False,
     move_seconds: opt.MoveSeconds = None,
@@ -180,7 +179,9 @@ def sweep(
     first: opt.First = None,
     sample: opt.Sample = False,
     exact: opt.Exact = False,
-    n: Annotated[str, Option("-n", metavar="COUNT", help="The games in each match that is not exact.")] = "100k",
+    n: Annotated[
+        str | None, Option("-n", metavar="COUNT", help="The games in a match that is not exact: 100k.")
+    ] = None,
     seed: opt.Seed = None,
     stream: opt.Stream = None,
     threads: opt.Threads = None,

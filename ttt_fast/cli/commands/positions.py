@@ -9,7 +9,7 @@ import ttt_fast
 from ttt_fast.analysis.best import Adviser
 from ttt_fast.cli import options as opt
 from ttt_fast.cli.output import answer
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, note_unused
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.dialect import read_dialect
 from ttt_fast.views.text.positions import best_text, enumeration_text
@@ -23,8 +23,8 @@ def enumerate(
     moves: opt.Moves = None,
     first: opt.First = None,
     out: opt.OutFile = None,
-    table: Annotated[str, Option(metavar="positions|classes|games", help="What --out holds.")] = "positions",
-    seconds: Annotated[float, Option(help="How long to search for the winner, with over 20 open cells.")] = 60,
+    table: Annotated[str | None, Option(metavar="positions|classes|games", help="What --out holds: positions.")] = None,
+    seconds: Annotated[float | None, Option(help="How long to seek the winner, with over 20 open cells: 60.")] = None,
     plies: Annotated[int | None, Option(metavar="N", help="Count only the first N moves, on any board.")] = None,
     force: opt.Force = False,
     json: opt.Json = False,
@@ -50,8 +50,8 @@ def best(
     one_based: opt.OneBased = False,
     columns: opt.Columns = None,
     marks: opt.Marks = None,
-    goal: opt.Goal = "score",
-    seconds: Annotated[float, Option(help="How long perfect play may search a board.")] = 10,
+    goal: Annotated[str, opt.GOAL] = "score",
+    seconds: Annotated[float | None, Option(help="How long perfect play may search a board: 10.")] = None,
     size: opt.Size = None,
     k: opt.K = None,
     variant: opt.Variant = None,
@@ -79,6 +79,7 @@ def best(
         )
     from ttt_fast.cli.many_boards import answer_boards
 
+    note_unused("no file is written", force=force)
     setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
     adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=as_moves, many=True)
     answer_boards(adviser, boards, as_moves, json)
@@ -91,7 +92,7 @@ def review(
     one_based: opt.OneBased = False,
     columns: opt.Columns = None,
     marks: opt.Marks = None,
-    seconds: Annotated[float, Option(help="How long the searches may take, in all.")] = 20,
+    seconds: Annotated[float | None, Option(help="How long the searches may take, in all: 20.")] = None,
     size: opt.Size = None,
     k: opt.K = None,
     variant: opt.Variant = None,

@@ -52,11 +52,11 @@ def search(
     item_size: Annotated[int, Option(help="The largest single item of a list, with its nesting.")] = 3,
     side: Annotated[str, Option(metavar="x|o|both", help="The side that the lists play.")] = "both",
     against: Annotated[str | None, Option(metavar="STRATEGY", help="Find the strongest against this.")] = None,
-    goal: opt.Goal = "score",
+    goal: opt.Goal = None,
     size: opt.Size = None,
     k: opt.K = None,
     variant: opt.Variant = None,
-    seconds: Annotated[float, Option(help="How long to play games, where it cannot be exact.")] = 60,
+    seconds: Annotated[float | None, Option(help="How long to play games, where it cannot be exact: 60.")] = None,
     seed: Annotated[
         int | None, Option(help="For those games. How far the search gets still depends on the clock.")
     ] = None,
@@ -95,7 +95,7 @@ def tune(
     seconds: Annotated[float | None, Option(help="How long to take; 60 unless --rounds is given.")] = None,
     rounds: Annotated[int | None, Option(help="Stop after this many. With --seed, it repeats a run.")] = None,
     sample: opt.Sample = False,
-    n: Annotated[str, Option("-n", metavar="COUNT", help="The most fresh games behind the final score.")] = "200k",
+    n: Annotated[str | None, Option("-n", metavar="COUNT", help="The most fresh games behind a score: 200k.")] = None,
     seed: opt.Seed = None,
     threads: opt.Threads = None,
     cluster: opt.Cluster = None,
@@ -115,7 +115,7 @@ def tune(
 
 def strategies(json: opt.Json = False) -> None:
     """List the rules and the named strategies."""
-    answer(ttt_fast.strategies, strategies_text, json)
+    answer(partial(ttt_fast.strategies), strategies_text, json)
 
 
 def play(

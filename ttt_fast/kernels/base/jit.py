@@ -19,11 +19,12 @@ from numba.core import caching, compiler, compiler_machinery, event, lowering, s
 from numba.core.compiler_lock import global_compiler_lock
 
 from ttt_fast.build import source_hash
-from ttt_fast.errors import notices
+from ttt_fast.errors import notices, warn
 from ttt_fast.stopwatch import stopwatch_paused
 
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 _UNROLLED: set[Callable[..., Any]] = set()
+_KERNELS: set[Callable[..., Any]] = set()
 
 
 class _Lower(lowering.Lower):
@@ -169,6 +170,7 @@ def kernel(function: Callable[..., Any], pipeline: type = Pipeline) -> Any:
     with suppress(RuntimeError):
         dispatcher._cache = KernelCache(function)
     dispatcher.compile = stopwatch_paused()(dispatcher.compile)
+    _KERNELS.add(dispatcher)
     return dispatcher
 
 
@@ -176,9 +178,14 @@ class _CompileNotice(event.Listener):
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and isinstance(started.data["dispatcher"]._cache, KernelCache):
-            self.given = True
+        dispatcher = started.data["dispatcher"]
+        if self.given or dispatcher not in _KERNELS:
+            return
+        self.given = True
+        if isinstance(dispatcher._cache, KernelCache):
             notices.info("Compiling this command for your machine. Later runs use the cache.")
+        else:
+            warn("every run compiles, since no cache folder can be written. Set NUMBA_CACHE_DIR to one that can")
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from ttt_fast.analysis.auditing.findings import Audit, sides_of, start_of
 from ttt_fast.analysis.best import RatedMove, SolvedMove
 from ttt_fast.analysis.results import Group
+from ttt_fast.errors import counted
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.plots.figures import new_figure, rate_bars
@@ -82,7 +83,7 @@ def draw_losses(result: Audit) -> Figure:
         key = "\nThese are the shortest; small numbers give the order of moves." if games else ""
         panel.suptitle(finding(name, side, result.black_box) + key, fontsize=10)
         for number, (moves, fatal) in enumerate(games, 1):
-            axes = panel.add_subplot(1, most, number, title=why_lost(side, fatal) or f"{len(moves)} moves")
+            axes = panel.add_subplot(1, most, number, title=why_lost(side, fatal) or counted(len(moves), "move"))
             axes.title.set_fontsize(10)
             draw_game(axes, start, moves, fatal, 300 / most / max(game.rows, game.columns))
     return figure

@@ -11,7 +11,7 @@ from ttt_fast.analysis.auditing.findings import Audit
 from ttt_fast.analysis.best import Best
 from ttt_fast.analysis.compare import Comparison
 from ttt_fast.analysis.exact import Exact
-from ttt_fast.analysis.goals import PAYOFFS
+from ttt_fast.analysis.goals import opening_goal
 from ttt_fast.analysis.results import Result
 from ttt_fast.analysis.review import Blunders, Review
 from ttt_fast.analysis.search import Search
@@ -19,7 +19,7 @@ from ttt_fast.analysis.simulate import Simulation
 from ttt_fast.analysis.sweep import Sweep
 from ttt_fast.analysis.tournament import Tournament
 from ttt_fast.analysis.tune import Tuning
-from ttt_fast.errors import InputError, check_choice
+from ttt_fast.errors import InputError, counted, note_unused
 from ttt_fast.storage.paths import PathLike
 from ttt_fast.storage.staging import staged_file
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
@@ -31,13 +31,15 @@ from ttt_fast.views.wording import ENDINGS, game_text, matchup, method_in_words
 
 
 @overload
-def plot(result: Result, out: PathLike, *, goal: str = "win", force: bool = False) -> Path: ...
+def plot(result: Result, out: PathLike, *, goal: str | None = None, force: bool = False) -> Path: ...
 @overload
-def plot(result: Result, out: None = None, *, goal: str = "win", force: bool = False) -> Figure: ...
-def plot(result: Result, out: PathLike | None = None, *, goal: str = "win", force: bool = False) -> Path | Figure:
+def plot(result: Result, out: None = None, *, goal: str | None = None, force: bool = False) -> Figure: ...
+def plot(result: Result, out: PathLike | None = None, *, goal: str | None = None, force: bool = False) -> Path | Figure:
     """Draws a result to a .png or .svg file or, with no file, returns the figure. `goal` ranks openings."""
-    check_choice("the goal", goal, PAYOFFS)
+    groups = result.groups if isinstance(result, Simulation | Exact) else None
+    goal = opening_goal(goal, bool(groups and groups[0].cell is not None))
     if out is None:
+        note_unused("no file is written", force=force)
         with in_our_style():
             return _figure(result, goal)
     with plotting(out, goal, force) as draw:
@@ -63,7 +65,9 @@ def plotting(out: PathLike, goal: str, force: bool) -> Iterator[Callable[[Result
 def _figure(result: Result, goal: str) -> Figure:
     match result:
         case Simulation():
-            return _match(f"{matchup(result)}: {result.games:,} games", result, goal, pooled=bool(result.symmetric))
+            return _match(
+                f"{matchup(result)}: {counted(result.games, 'game')}", result, goal, pooled=bool(result.symmetric)
+            )
         case Exact():
             return _match(f"{matchup(result)}: exact", result, goal, pooled=False)
         case Best(result=str(ending)):

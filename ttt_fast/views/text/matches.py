@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
 from ttt_fast.analysis.results import is_long
+from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY
 from ttt_fast.views.ratings import opening_ratings
 from ttt_fast.views.text.layout import (
@@ -27,7 +28,6 @@ from ttt_fast.views.wording import (
     cell_list,
     comparison_verdict,
     conditions,
-    counted,
     in_100,
     matchup,
     one_line,
@@ -55,7 +55,7 @@ _MOST_CYCLES = 3
 
 def simulation_text(result: Simulation, goal: str) -> Lines:
     speed = f"{result.seconds:.2f} s ({result.games / result.seconds:,.0f} a second)"
-    yield from [matchup(result), f"{result.games:,} games in {speed}, seed {result.seed}", ""]
+    yield from [matchup(result), f"{counted(result.games, 'game')} in {speed}, seed {result.seed}", ""]
     outcomes = zip(OUTCOME_NAMES, result.counts, result.rates, result.intervals, strict=True)
     rows = ([name, f"{count:,}", percent(rate, 3), interval_text(ends, 3)] for name, count, rate, ends in outcomes)
     yield from table(["", "games", "rate", "95% interval"], rows)
@@ -64,7 +64,7 @@ def simulation_text(result: Simulation, goal: str) -> Lines:
     elif result.handful:
         yield from ["", f"The first games were only {_different(result.handful)}. {VARY_THEM}"]
     if result.distinct is not None:
-        yield from ["", f"{result.distinct:,} different games"]
+        yield from ["", counted(result.distinct, "different game")]
     yield from _groups(result, goal, pooled=bool(result.symmetric))
     if result.players:
         yield from ["", *_conduct(result.players, is_exact=False), *_faults(result.players)]
@@ -183,8 +183,10 @@ def comparison_text(result: Comparison) -> Lines:
 
 
 def tournament_text(result: Tournament) -> Lines:
-    yield from [tournament_verdict(result), f"A tournament on {conditions(result, ' a match')}", ""]
-    yield from [*_standings(result), "", *_key(result), *_faults(_judged(result)), ""]
+    yield from [tournament_verdict(result), f"A tournament on {conditions(result, ' a match')}"]
+    for name, why in (result.why_sampled or {}).items():
+        yield f"{one_line(name)} keeps it from being exact, since {one_line(why)}."
+    yield from ["", *_standings(result), "", *_key(result), *_faults(_judged(result)), ""]
     for cycle in result.cycles[:_MOST_CYCLES]:
         first, *others = map(one_line, cycle)
         yield f"A cycle: [{first}] beats " + ", which beats ".join(f"[{name}]" for name in (*others, first)) + "."

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
+from ttt_fast.errors import counted
 from ttt_fast.game import rules_text
 from ttt_fast.views.ratings import move_ratings
 from ttt_fast.views.text.layout import Lines, numbered_grid, rates_table, ratings_grid, table
-from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, counted, game_text, method_in_words, typed_moves
+from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, game_text, method_in_words, typed_moves
 
 if TYPE_CHECKING:
     from ttt_fast.analysis.enumerate import Enumeration
@@ -29,7 +30,7 @@ def best_text(result: Best) -> Lines:
     yield from [f"Ranked by {ratings.ranked_by}. {verdict(result)}", "", *ratings_grid(ratings)]
     unsettled = sum(isinstance(move, SolvedMove) and not move.value for move in result.moves)
     if unsettled:
-        yield f"Unsettled: {unsettled} of {len(result.moves)} moves. More --seconds may settle some."
+        yield f"Unsettled: {unsettled} of {counted(len(result.moves), 'move')}. More --seconds may settle some."
     elif sum(_has_no_length(move) for move in result.moves if move.cell in result.best) > 1:
         yield "These are equal in value. Their lengths are not settled, and may differ."
     shown = next((move for move in result.moves if move.cell in result.best), None)
@@ -68,8 +69,10 @@ def verdict(result: Best) -> str:
 
 def enumeration_text(result: Enumeration) -> Lines:
     yield game_text(result) + (f", from {result.board}" if result.board.strip("./") else "")
-    yield f"{result.positions:,} positions, {result.classes:,} up to symmetry; the game is over in {result.terminal:,}"
-    yield "{:,} games: X wins {:,}, {:,} are drawn, O wins {:,}".format(sum(result.counts), *result.counts)
+    positions, games = counted(result.positions, "position"), counted(sum(result.counts), "game")
+    drawn = counted(result.counts.draw, "is drawn", "are drawn")
+    yield f"{positions}, {result.classes:,} up to symmetry; the game is over in {result.terminal:,}"
+    yield f"{games}: X wins {result.counts.x:,}, {drawn}, O wins {result.counts.o:,}"
     if result.plies is not None:
         yield f"Those are only of the first {counted(result.plies, 'move')}."
     elif result.winner:

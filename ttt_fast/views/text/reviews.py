@@ -1,13 +1,13 @@
 """The review of a game, or of many, as text."""
 
 from ttt_fast.analysis.review import Blunders, Review, ReviewedMove
+from ttt_fast.errors import counted
 from ttt_fast.game import SIDES
 from ttt_fast.views.text.layout import Lines, numbered_grid, table
 from ttt_fast.views.wording import (
     ENDINGS,
     blunder_rate,
     board_before,
-    counted,
     game_text,
     one_line,
     review_verdict,

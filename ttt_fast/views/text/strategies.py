@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of, start_of
 from ttt_fast.analysis.goals import IN_WORDS
 from ttt_fast.analysis.results import is_long
-from ttt_fast.errors import printable
+from ttt_fast.errors import counted, printable
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.views.text.layout import Lines, numbered_grid, side_by_side, table, table_of_columns
@@ -15,7 +15,6 @@ from ttt_fast.views.wording import (
     VARY_THEM,
     cell_list,
     conditions,
-    counted,
     different_losses,
     finding,
     from_board,
@@ -58,7 +57,7 @@ def _losses(start: Position, side: SideAudit) -> Lines:
         yield f"An opponent who knows it and plays only to win beats it {how_often}{fraction}."
     is_small = start.game.cells <= MOST_UNLETTERED_CELLS
     for moves, fatal in different_losses(start, side)[: _MOST_DRAWN if is_small else 1]:
-        heading = f"A loss in {len(moves)} moves"
+        heading = f"A loss in {counted(len(moves), 'move')}"
         why = why_lost(side, fatal)
         if why:
             heading += f"; {why}"
@@ -122,8 +121,8 @@ def search_text(result: Search) -> Lines:
     whole = "" if searched.item_size == searched.max_size else f" whose items are no larger than {searched.item_size}"
     yield from ["", f"Covered: every list up to size {searched.max_size}{whole}, of {', '.join(searched.rules)}."]
     yield (
-        f"That is {searched.items:,} different items; {searched.lists:,} lists were weighed, "
-        "and the rest ruled out by their beginnings."
+        f"That is {counted(searched.items, 'different item')}; {counted(searched.lists, 'list was', 'lists were')} "
+        "weighed, and the rest ruled out by their beginnings."
     )
     yield "Lists that play alike are shown once."
 
@@ -134,14 +133,23 @@ def _evolved(result: Search, sides: str) -> Lines:
     yield f"On {game_text(result)}, {sides}, by {IN_WORDS[result.goal or '']}; seed {result.seed}"
     rows = ([in_100(each.score or 0), span(each.interval or ()), each.size, each.rules] for each in result.strategies)
     yield from ["", *table(["in 100 games", "95% interval", "size", "rules"], rows), ""]
-    yield f"The order is the search's. Each score is from {result.games:,} fresh games, which had no part in it."
-    yield f"It tried {searched.lists:,} lists of up to size {searched.max_size}. A stronger one may exist."
+    fresh = counted(result.games or 0, "fresh game")
+    yield f"The order is the search's. Each score is from {fresh}, which had no part in it."
+    yield f"It tried {counted(searched.lists, 'list')} of up to size {searched.max_size}. A stronger one may exist."
 
 
 def tuning_text(result: Tuning) -> Lines:
-    yield from ["The best values found give:", printable(result.strategy), ""]
+    if result.improved:
+        yield "The values found give:"
+    elif result.games:
+        yield "Nothing was shown to be better than the middle of the ranges, where it began. It ended with:"
+    else:
+        yield "Nothing was found that is better than the middle of the ranges, where it began:"
+    yield from [printable(result.strategy), ""]
     interval = f" (95% interval {span(result.interval)})" if result.interval else ""
     yield f"It scores {in_100(result.score)} wins minus losses in 100 games{interval}, over both sides."
+    if result.improved or result.games:
+        yield f"The middle of the ranges scores {in_100(result.initial_score)}."
     fresh = ". Those games had no part in the search" if result.games else ""
     yield from [f"On {conditions(result)}{fresh}.", ""]
     at_an_end = [name for name, value in result.values.items() if value in result.ranges[name] and value]
