@@ -20,7 +20,7 @@ int main(int count, char **arguments) {
         while (fails && !strcmp(habit, "floods")) putchar('1');
         if (!strcmp(habit, "sides") && mover == 'O') cell = strrchr(board, '.') - board;
         if (!strcmp(habit, "draws"))
-            do cell = rand() % cells;
+            do cell = (rand() + getpid()) % cells;
             while (board[cell] != '.');
         printf("%d", cell);
         while (!strcmp(habit, "lists") && ++cell < cells)
