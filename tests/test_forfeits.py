@@ -172,7 +172,8 @@ def test_broken_entrants_do_not_change_the_matches_of_the_others(sample):
 
 def test_a_bot_that_is_put_out_between_two_asks_leaves_the_odds_exact(monkeypatch):
     monkeypatch.setattr(conduct, "_SPARE_SECONDS", -9.9999)
-    again = "def choose(b):\n    if os.path.exists(f'-{b}'):\n        os._exit(1)\n    open(f'-{b}', 'w')\n    return b.open"
+    again = "def choose(b):\n    if os.path.exists(f'-{b}'):\n        os._exit(1)\n"
+    again += "    open(f'-{b}', 'w')\n    return b.open"
     result = ttt_fast.tournament(bot("twice", f"import os\n{again}"), "first", forfeit=True)
     assert result.method == "exact" and "it was put out" in standings(result)["twice.py:choose"].fault
 

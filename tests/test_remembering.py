@@ -71,7 +71,8 @@ MEMORIES = {
     "a default": "def step(n, d={'n': 0}):\n    was, d['n'] = d['n'], MIX(d['n'], n)\n    return was",
     "a key": "d = {'0': 0}\ndef step(n):\n    was = int(d.popitem()[0])\n    d[str(MIX(was, n))] = 0\n    return was",
     "a class": "class K: n = 0\ndef step(n):\n    was, K.n = K.n, MIX(K.n, n)\n    return was",
-    "an array": "import numpy\na = numpy.zeros(3, int)\ndef step(n):\n    was, a[1] = int(a[1]), MIX(a[1], n)\n    return was",
+    "an array": "import numpy\na = numpy.zeros(3, int)\n"
+    "def step(n):\n    was, a[1] = int(a[1]), MIX(a[1], n)\n    return was",
     "an iterator": "import itertools\nturns = itertools.count()\ndef step(n): return next(turns)",
     "a closure": "def make(kept):\n    def step(n):\n        nonlocal kept\n        was, kept = kept, MIX(kept, n)\n"
     "        return was\n    return step\nstep = make(0)",
@@ -119,7 +120,8 @@ def test_generated_bots_beside_a_plain_referee(memory, mix, clue, side, wide):
     Path("store.py").write_text("n = 0")
     source = compile(
         text := f"def MIX(a, n): return {mix}\n{MEMORIES[memory]}\n"
-        f"def choose(b):\n    at = step({clue}) % len(b.open)\n    return b.open[at : at + 1 + (len(b.open) == {wide})]",
+        f"def choose(b):\n    at = step({clue}) % len(b.open)\n"
+        f"    return b.open[at : at + 1 + (len(b.open) == {wide})]",
         "bot.py",
         "exec",
     )
@@ -255,7 +257,8 @@ def test_the_moves_of_a_start(options, moves):
 
 def test_a_pure_bot_is_asked_twice_and_one_with_a_cache_keeps_its_table():
     Path("bot.py").write_text(
-        "import functools\ndef pure(b):\n    with open('asked', 'a') as log: print(b, file=log)\n    return b.open[-2:]\n"
+        "import functools\ndef pure(b):\n    with open('asked', 'a') as log: print(b, file=log)\n"
+        "    return b.open[-2:]\n"
         "cached = functools.cache(lambda b: b.open[-2:])"
     )
     assert ttt_fast.audit("bot.py:pure").complete

@@ -7,7 +7,7 @@ from ttt_fast.analysis.auditing.findings import Audit, SideAudit
 from ttt_fast.analysis.auditing.losses import prove_on_tree
 from ttt_fast.analysis.auditing.proof import prove, prove_where_reached
 from ttt_fast.analysis.saving import result_file
-from ttt_fast.errors import MustBeAskedError, RemembersError, TooLargeError, check_range, check_seconds
+from ttt_fast.errors import MustBeAskedError, RemembersError, TooLargeError, check_range, check_seconds, note_unused
 from ttt_fast.game import SIDES, O, Position, Size, X, check_goes_on, read_sides
 from ttt_fast.graph.dense import fits_densely
 from ttt_fast.graph.positions import Policy
@@ -62,6 +62,8 @@ def audit(
 def _audit(position: Position, player: Player, sides: Sequence[int], limit: int, seconds: float | None) -> Audit:
     with Stopwatch() as stopwatch:
         found, why_incomplete = _proofs(position, player, sides, limit, seconds)
+    if not why_incomplete and fits_densely(position):
+        note_unused("a proof with so few open cells has no limit on time", seconds=seconds)
     if why_incomplete:
         from ttt_fast.analysis.auditing.hunt import hunt  # imports the game loops
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ttt_fast import progress
-from ttt_fast.analysis.forfeits import PlayerRecord, conduct_of
+from ttt_fast.analysis.forfeits import PlayerRecord, conduct_of, is_out
 from ttt_fast.analysis.matches import (
     REPEATS,
     Outcomes,
@@ -59,7 +59,7 @@ class Comparison(Result):
     better: str | None  # "a" or "b"; None if they are equal, or if it is not known
     margin: float  # a's wins minus losses, over both sides
     interval: Interval
-    elo: float  # a's rating minus b's
+    elo: float | None  # a's rating minus b's; None if one of them is out
     games: int | None  # on both sides together; None if it is exact
     seed: int | None = optional()
     openings: int | None = optional()
@@ -130,7 +130,7 @@ def compare(
             better="a" if low > 0 else "b" if high < 0 else None,
             margin=margin,
             interval=(low, high),
-            elo=elo_difference(margin, games),
+            elo=None if any(map(is_out, players)) else elo_difference(margin, games),
             games=games,
             seed=sampler.seed if games else None,
             openings=int(begun.random_moves) or None,

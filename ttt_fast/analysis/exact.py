@@ -15,7 +15,7 @@ from ttt_fast.analysis.results import (
     mean_length,
     optional,
 )
-from ttt_fast.errors import check_choice
+from ttt_fast.errors import check_choice, note_unused
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.graph.odds import odds_by_opening, odds_of_match
 from ttt_fast.interrupts import one_question
@@ -67,6 +67,8 @@ def exact(
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)
+    if out is None:
+        note_unused("no file is written", force=force)
     x_policy, o_policy = policies_of(position, x, x if o is None else o, out=out)
     match = x_policy, o_policy
     with Stopwatch() as stopwatch:

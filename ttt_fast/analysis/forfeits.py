@@ -14,6 +14,11 @@ class PlayerRecord:
     forfeits: float  # games, or a chance where the odds are exact
     fault: str | None  # the first
     seconds_per_move: float | None  # None for rules, and for a bot that was never asked
+    out: bool  # it never made a move, and so has no rating
+
+
+def is_out(player: Player) -> bool:
+    return bool(player.conduct and player.conduct.never_moved)
 
 
 def conduct_of(player: Player, forfeits: float) -> dict[str, Any]:
@@ -26,4 +31,5 @@ def conduct_of(player: Player, forfeits: float) -> dict[str, Any]:
         "forfeits": forfeits,
         "fault": fault and printable(fault),
         "seconds_per_move": conduct.seconds / conduct.moves if conduct.moves else None,
+        "out": is_out(player),
     }

@@ -116,17 +116,19 @@ def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, s
     starts = [after(start, cells) for cells in openings]
     if sampler.always or not (sampler.never or all(map(fits_densely, starts))):
         return None
+    asked = list(map(FromLater, players)) if sampler.openings else players
     try:
-        asked = list(map(FromLater, players)) if sampler.openings else players
         for each in starts:
             if not sampler.never and (slow := _asked_too_much(each, asked, pairs)):
                 sampler.why_not_exact = dict.fromkeys(slow, "it would be asked about too many positions")
                 return None
         found = [_computed(each, asked, pairs) for each in starts]
-    except (MustBeAskedError, TooLargeError):
+    except (MustBeAskedError, TooLargeError) as error:
         if sampler.never:
             raise
-        sampler.why_not_exact = dict(_without_policy(players))
+        remembering = [at for at, each in enumerate(asked) if each.policy and each.policy.remembers]
+        reason = getattr(error, "reason", "it remembers earlier moves")
+        sampler.why_not_exact = dict(_without_policy(players)) or dict.fromkeys(remembering, reason)
         return None
     if not sampler.openings:
         return found[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.analysis.forfeits import conduct_of
+from ttt_fast.analysis.forfeits import conduct_of, is_out
 from ttt_fast.analysis.matches import (
     REPEATS,
     Pairing,
@@ -45,6 +45,7 @@ class JudgedStanding(Standing):
     forfeits: float
     fault: str | None
     seconds_per_move: float | None
+    out: bool
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -130,7 +131,7 @@ def tournament(
         outcomes = outcomes_of(start, players, pairs, sampler)
         is_exact = outcomes.counts is None
         sampler.note_if_unused(n=n, seed=None if has_bot(loaded) else seed)
-        standings, cycles = rank(names, len(entrants), met, pairs, outcomes)
+        standings, cycles = rank(names, len(entrants), met, pairs, outcomes, np.array([*map(is_out, players)]))
         if limits.forfeit:
             conducts = {name: conduct_of(players[at], outcomes.forfeits_of(pairs, at)) for at, name in enumerate(names)}
             standings = tuple(JudgedStanding(**vars(each), **conducts[each.strategy]) for each in standings)

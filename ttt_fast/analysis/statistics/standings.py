@@ -23,14 +23,17 @@ class Standing:
     strategy: str
     score: float  # wins minus losses: the mean over its opponents and both sides. Against itself that is 0.
     interval: Interval | None = optional()
-    elo: float = 0.0
+    elo: float | None = None  # None if it is out
     nash: float | None = optional()  # only if all have met
 
 
 def rank(
-    names: Sequence[str], entrants: int, opponents: list[int], pairs: Words, outcomes: Outcomes
+    names: Sequence[str], entrants: int, opponents: list[int], pairs: Words, outcomes: Outcomes, are_out: Array
 ) -> tuple[tuple[Standing, ...], tuple[tuple[str, ...], ...]]:
-    """The standings of the first `entrants`, and the cycles. With no `opponents`, each has met every other."""
+    """The standings of the first `entrants`, and the cycles. With no `opponents`, each has met every other.
+
+    A player that is out says nothing of the others' strength, so it has no part in the ratings.
+    """
     as_x, errors = np.full((2, len(names), len(names)), np.nan)
     as_x[*pairs.T], errors[*pairs.T] = outcomes.rates[:, 0] - outcomes.rates[:, 2], 0
     if outcomes.counts is not None:
@@ -40,15 +43,24 @@ def rank(
     np.fill_diagonal(errors, 0)  # a match against itself cancels out
     met = opponents or slice(None)
     scores, reaches = margins[:entrants, met].mean(1), Z_95 * errors[:entrants, met].mean(1)
-    elos = elo_ratings(margins, None if outcomes.counts is None else 2 * int(outcomes.counts[0].sum()))
-    elos -= elos[met].mean()
-    weights = [None] * entrants if opponents else nash_mixture(margins).tolist()
+    rated, (elos, weights) = np.flatnonzero(~are_out), np.full((2, len(names)), np.nan)
+    if len(known := np.intersect1d(rated, opponents or rated)):
+        among, games = (
+            margins[np.ix_(rated, rated)],
+            None if outcomes.counts is None else 2 * int(outcomes.counts[0].sum()),
+        )
+        elos[rated] = elo_ratings(among, games)
+        elos -= elos[known].mean()
+        weights[rated] = np.nan if opponents else nash_mixture(among)
     standings = []
     for at, score in enumerate(scores.tolist()):
         reach = float(reaches[at])
         interval = None if outcomes.counts is None else (max(score - reach, -1), min(score + reach, 1))
-        standings.append(Standing(names[at], score, interval, float(elos[at]), weights[at]))
-    order = sorted(range(len(names)), key=lambda at: -round(standings[at].score, 12) if at < entrants else 2)
+        elo, weight = (None if np.isnan(each[at]) else float(each[at]) for each in (elos, weights))
+        standings.append(Standing(names[at], score, interval, elo, weight))
+    order = sorted(
+        range(len(names)), key=lambda at: 2 * are_out[at] - round(standings[at].score, 12) if at < entrants else 4
+    )
     # The chance that noise makes any one of all these verdicts is at most 5% (Bonferroni).
     beats = margins > NormalDist().inv_cdf(1 - 0.05 / max(len(pairs), 2)) * errors + 10 * TIE
     cycles = shortest_cycles(beats[np.ix_(order, order)])

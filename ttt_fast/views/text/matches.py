@@ -167,7 +167,12 @@ def comparison_text(result: Comparison) -> Lines:
     yield from [comparison_verdict(result), f"On {conditions(result)}", ""]
     interval = f" (95% interval {span(result.interval)})" if is_sampled else ""
     yield f"{one_line(result.a)} scores {in_100(result.margin)} wins minus losses in 100 games{interval}."
-    yield from [f"That is {round(result.elo):+} Elo.", ""]
+    yield from [
+        "A bot that never moved is out, and has no rating."
+        if result.elo is None
+        else f"That is {round(result.elo):+} Elo.",
+        "",
+    ]
     rows = [["as X", *map(percent, as_x.rates)], ["as O", *map(percent, as_o.rates[::-1])]]
     yield from table(["", "wins", "draws", "losses"], rows)
     sides = [side for side, match in zip("XO", result.matches, strict=True) if match.one_game]
@@ -211,12 +216,12 @@ def _standings(result: Tournament) -> list[str]:
         if cannot_be_told_apart(higher, lower):
             signs[at] = signs[at + 1] = "~" if result.games else "="
     columns = {
-        "rank": [f"{sign}{rank}" for rank, sign in enumerate(signs, 1)],
+        "rank": ["out" if getattr(each, "out", False) else f"{signs[at]}{at + 1}" for at, each in enumerate(standings)],
         "score": [in_100(each.score) for each in standings],
         "95% interval": [span(each.interval) for each in standings if each.interval],
         "v. others": [in_100(each.score * (others + 1) / others) for each in standings if others],
-        "Elo": [f"{round(each.elo):+}" for each in standings],
-        "Nash": [f"{100 * each.nash:.1f}%" for each in standings if each.nash is not None],
+        "Elo": ["" if each.elo is None else f"{round(each.elo):+}" for each in standings],
+        "Nash": ["" if each.nash is None else f"{100 * each.nash:.1f}%" for each in standings if not result.against],
         **_conduct_columns(_judged(result), result.games is None),
         "strategy": [one_line(each.strategy) for each in standings],
     }
@@ -234,6 +239,8 @@ def _key(result: Tournament) -> Lines:
     if _judged(result):
         share = "games" if result.games else "share of its games"
         yield f"Forfeits are the {share} against others that an entrant lost by a fault."
+    if any(each.out for each in _judged(result)):
+        yield "An entrant that never made a move is out, and has no rating."
     if any(map(cannot_be_told_apart, result.standings, result.standings[1:])):
         yield "~ marks a rank that is too close to its neighbour's to call." if result.games else "= marks a tie."
 
