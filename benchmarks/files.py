@@ -13,7 +13,7 @@ from harness import TTT, Row, cost, faster, in_turn, rates_in_turn, sooner, time
 from playing import speed
 
 import ttt_fast
-from ttt_fast.storage.parquet import OPTIONS
+from ttt_fast.files.parquet import OPTIONS
 
 GAMES = 1 << 23
 

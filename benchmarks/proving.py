@@ -10,7 +10,8 @@ from harness import Row, seconds, timed
 
 import ttt_fast
 from ttt_fast.notation.boards import Setting
-from ttt_fast.solving.perfect_play import solver_for, value_of
+from ttt_fast.solving.perfect_play import solver_for
+from ttt_fast.solving.verdicts import value_of
 
 # X wins by ten threats in a row, and by no fewer.
 TEN_THREATS = (

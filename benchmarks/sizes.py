@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from peers import open_spiel
 from playing import c_speed, speed
 
+from ttt_fast.bots.loading import players_of
 from ttt_fast.game import Position, new_game
-from ttt_fast.players.loading import players_of
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 from ttt_fast.simulation.run import Run
 

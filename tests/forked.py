@@ -16,7 +16,7 @@ import ttt_fast
 from ttt_fast.cli.main import main
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, "ttt_fast.cli.app", "ttt_fast.analysis.simulate", "pyarrow.parquet"])
+_CONTEXT.set_forkserver_preload([__name__, "ttt_fast.cli.app", "ttt_fast.api.simulate", "pyarrow.parquet"])
 
 
 def run_forked(arguments, typed):

@@ -5,15 +5,17 @@ import secrets
 
 import numpy as np
 
-from ttt_fast import stopwatch
+from ttt_fast.bots.batch_bot import BatchBot
+from ttt_fast.bots.function_bot import FunctionBot
 from ttt_fast.graph.reachable import ReachableGraph
-from ttt_fast.players.bots.batch_bot import BatchBot
-from ttt_fast.players.bots.function_bot import FunctionBot
-from ttt_fast.runtime.workers import Cluster
+from ttt_fast.runtime import stopwatch
+from ttt_fast.runtime.cluster import Cluster
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 from ttt_fast.simulation.run import Run
-from ttt_fast.solving import connect_four, searcher, threats
+from ttt_fast.solving import connect_four
+from ttt_fast.solving import searches as searcher
+from ttt_fast.solving import searches as threats
 
 
 def make_steady(monkeypatch):

@@ -15,7 +15,7 @@ from ttt_fast.graph.positions import Positions
 from ttt_fast.graph.retrograde import HORIZON, solve
 from ttt_fast.solving.deepening import DeepeningSolver
 from ttt_fast.solving.perfect_play import Negamax
-from ttt_fast.solving.tables import Tables
+from ttt_fast.solving.searches import Tables
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import ttt
 
 from ttt_fast import InputError
+from ttt_fast.files.board_lines import read_boards, read_move_lists
 from ttt_fast.notation.boards import Setting
-from ttt_fast.storage.boards.lines import read_boards, read_move_lists
 
 CELLS = ",".join(f"C{number}" for number in range(1, 10))
 

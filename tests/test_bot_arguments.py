@@ -11,7 +11,7 @@ from helpers import ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, batch
-from ttt_fast.players.bots.finding import BotName
+from ttt_fast.bots.finding import BotName
 
 SOURCE = """
 import ttt_fast

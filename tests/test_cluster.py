@@ -23,8 +23,8 @@ from helpers import ROOT, Uniform, started, ttt, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
+from ttt_fast.runtime.cluster import Cluster, map_on, open_workers
 from ttt_fast.runtime.threads import in_order
-from ttt_fast.runtime.workers import Cluster, map_on, open_workers
 
 pytestmark = pytest.mark.slow
 

@@ -10,8 +10,8 @@ import threading
 import pytest
 
 import ttt_fast
+from ttt_fast.runtime.stopwatch import Stopwatch, stopwatch_paused
 from ttt_fast.runtime.threads import on_threads
-from ttt_fast.stopwatch import Stopwatch, stopwatch_paused
 
 
 def run_script(text, **environment):
@@ -21,7 +21,7 @@ def run_script(text, **environment):
 
 def test_a_stopwatch_is_paused_only_by_its_own_work_and_only_once(monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr("ttt_fast.stopwatch.now", lambda: clock[0])
+    monkeypatch.setattr("ttt_fast.runtime.stopwatch.now", lambda: clock[0])
 
     def compile_for(seconds):
         with stopwatch_paused():

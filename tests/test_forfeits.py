@@ -14,8 +14,8 @@ import pytest
 from helpers import assert_near, footer, games_in, read_position, started, ttt, ttt_json, wait_until
 
 import ttt_fast
-from ttt_fast.players import conduct
-from ttt_fast.players.bots import processes
+from ttt_fast.bots import processes
+from ttt_fast.players import faults
 from ttt_fast.runtime import forkserver
 
 FIRST = "def choose(b): return b.open[0]"
@@ -103,7 +103,7 @@ def test_a_bot_that_cannot_be_loaded_loses_all_of_its_games(source, cause, sampl
 
 
 def test_a_loop_on_import(monkeypatch):
-    monkeypatch.setattr(conduct, "_LEAST_SECONDS_TO_LOAD", 1)
+    monkeypatch.setattr(faults, "_LEAST_SECONDS_TO_LOAD", 1)
     result = ttt_fast.simulate("random", bot("broken", "while True: pass"), forfeit=True, move_seconds=1, n=10)
     assert result.counts == (10, 0, 0)
     assert "did not finish in 1 seconds" in result.players[1].fault
@@ -119,7 +119,7 @@ def test_a_bot_that_takes_all_the_memory(monkeypatch):
 
 @pytest.mark.parametrize("options", [{}, {"size": "7x7", "n": 500}])
 def test_a_bot_that_always_hangs_is_not_waited_for_at_each_position(options, monkeypatch):
-    monkeypatch.setattr(conduct, "_SPARE_SECONDS", 0.5)
+    monkeypatch.setattr(faults, "_SPARE_SECONDS", 0.5)
     hangs = failing("hangs", "print(b, file=open('asked', 'a'), flush=True); time.sleep(1000)")
     result = ttt_fast.compare(hangs, "random", forfeit=True, move_seconds=0.2, openings=3, **options)
     assert result.margin == -1
@@ -171,7 +171,7 @@ def test_broken_entrants_do_not_change_the_matches_of_the_others(sample):
 
 
 def test_a_bot_that_is_put_out_between_two_asks_leaves_the_odds_exact(monkeypatch):
-    monkeypatch.setattr(conduct, "_SPARE_SECONDS", -9.9999)
+    monkeypatch.setattr(faults, "_SPARE_SECONDS", -9.9999)
     again = "def choose(b):\n    if os.path.exists(f'-{b}'):\n        os._exit(1)\n"
     again += "    open(f'-{b}', 'w')\n    return b.open"
     result = ttt_fast.tournament(bot("twice", f"import os\n{again}"), "first", forfeit=True)
@@ -236,7 +236,7 @@ def test_a_program_has_as_long_to_start_as_a_file_has_to_load():
 
 
 def test_a_program_that_starts_quickly_gets_no_long_wait_when_it_is_started_again(monkeypatch):
-    monkeypatch.setattr(conduct, "_LEAST_SECONDS_TO_LOAD", 1000)
+    monkeypatch.setattr(faults, "_LEAST_SECONDS_TO_LOAD", 1000)
     Path("late.sh").write_text(
         'while read board mover; do [ "$board" = ......... ] || { sleep 20; touch waited; }; echo 0; done'
     )

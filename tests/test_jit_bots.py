@@ -15,8 +15,8 @@ from helpers import assert_near, footer, games_in, read_position, simulate_on, t
 
 import ttt_fast
 from ttt_fast import InputError, jit
-from ttt_fast.players.bots import jit_bot
-from ttt_fast.players.loading import players_of
+from ttt_fast.bots import jit_bot
+from ttt_fast.bots.loading import players_of
 from ttt_fast.simulation.asking import AskingLoop
 
 

@@ -16,9 +16,9 @@ from helpers import assert_near, games_in, read_position, simulate_on
 from test_rules import COMPOUND
 
 import ttt_fast
+from ttt_fast.bots.loading import players_of
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.board.board import make, new_board, set_up, take_back
-from ttt_fast.players.loading import players_of
 from ttt_fast.rules.vocabulary import NAMED, RULES
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 from ttt_fast.simulation.run import new_run

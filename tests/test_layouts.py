@@ -12,7 +12,7 @@ from helpers import games_in, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.storage.games import formats
+from ttt_fast.files.games import formats
 
 THREE = [(4, 0, 2, 1, 6), (0, 4, 1, 2, 3, 6), (8, 4, 0, 1, 7, 6, 2, 5, 3)]
 THEIR_COUNTS = {4: (1, 0, 0), 8: (0, 1, 0), 0: (0, 0, 1)}

@@ -15,8 +15,8 @@ from helpers import Uniform, assert_near, games_in, read_position
 
 import ttt_fast
 from ttt_fast import InputError
+from ttt_fast.bots.loading import players_of
 from ttt_fast.cli.terminal_game import play_in_terminal
-from ttt_fast.players.loading import players_of
 from ttt_fast.players.player import Player
 
 

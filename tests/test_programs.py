@@ -12,7 +12,7 @@ from helpers import ROOT, assert_near, games_in, started, ttt, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.players.bots import program
+from ttt_fast.bots import program
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 

@@ -14,11 +14,10 @@ from ttt_fast.game import SIDES
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.lookahead.pairing import has_pairing
 from ttt_fast.rules.vocabulary import TUNED_SCORE
-from ttt_fast.solving import tables
-from ttt_fast.solving.perfect_play import solver_for, value_of
-from ttt_fast.solving.searcher import A_PASS, Searcher
-from ttt_fast.solving.tables import Tables
-from ttt_fast.solving.threats import Proof, Threats
+from ttt_fast.solving import searches as tables
+from ttt_fast.solving.perfect_play import solver_for
+from ttt_fast.solving.searches import A_PASS, Proof, Searcher, Tables, Threats
+from ttt_fast.solving.verdicts import value_of
 
 # On 15x15, the mover wins within 9, 11, 15, 21, 23 and 25 moves. The second and the fifth need a quiet move.
 LONG_WINS = [

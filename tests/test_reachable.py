@@ -12,10 +12,10 @@ from helpers import ROOT, assert_near, read_position, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import TooLargeError
+from ttt_fast.bots.function_bot import FunctionBot
+from ttt_fast.bots.loading import policies_of
 from ttt_fast.graph import dense, reachable
 from ttt_fast.graph.estimate import Estimator
-from ttt_fast.players.bots.function_bot import FunctionBot
-from ttt_fast.players.loading import policies_of
 
 LIVELIEST = "win, block, liveliest"
 PAIRED = "KAHALFBBIJCG.ICFGDDJLEHEK"

@@ -11,9 +11,9 @@ import released
 from helpers import ROOT
 
 import ttt_fast
-from ttt_fast.analysis import best, compare, search, sweep
-from ttt_fast.analysis import enumerate as enumeration
-from ttt_fast.analysis.goals import opening_goal
+from ttt_fast.api import best, compare, search, sweep
+from ttt_fast.api import enumerate as enumeration
+from ttt_fast.results.goals import opening_goal
 
 RELEASES = {
     path.stem.removeprefix("released-"): json.loads(path.read_text())

@@ -8,9 +8,9 @@ from helpers import games_in, read_position, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, TooLargeError
-from ttt_fast.analysis.reviewing import many_games
-from ttt_fast.analysis.reviewing.one_game import SettledGame
+from ttt_fast.matches import blunders as many_games
 from ttt_fast.solving.perfect_play import tables_from
+from ttt_fast.solving.settled_game import SettledGame
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
 GAMES = [(3, 3, 3, "X", None), (3, 3, 3, "O", "misere"), (3, 4, 3, "X", "gravity"), (3, 4, 4, "O", "gravity")]

@@ -9,10 +9,10 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import ttt_fast
+from ttt_fast.files.games.collection import open_games
 from ttt_fast.game import NO_MOVE
 from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.dialect import read_dialect
-from ttt_fast.recorded.collection import open_games
+from ttt_fast.notation.marks import read_dialect
 
 
 @st.composite

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from helpers import read_position
 
+from ttt_fast.bots.loading import policies_of
 from ttt_fast.graph.positions import Positions
-from ttt_fast.players.loading import policies_of
 from ttt_fast.rules.vocabulary import NAMED, RULES
 
 COMPOUND = [

@@ -16,7 +16,7 @@ from helpers import assert_near, games_in, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.players.bots.generators import force_extreme_draws
+from ttt_fast.bots.generators import force_extreme_draws
 
 TRAP = "..X.O.X.."  # 1 draws, and 8 loses
 OWN, OWN_NUMPY = random.Random(1), np.random.default_rng(1)

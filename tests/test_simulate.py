@@ -16,10 +16,10 @@ from helpers import assert_near, footer, games_in, ttt
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.analysis.results import wilson
-from ttt_fast.analysis.sampling import read_count
+from ttt_fast.files.staging import staged_file
 from ttt_fast.kernels.planes.block import new_block
-from ttt_fast.storage.staging import staged_file
+from ttt_fast.matches.sampling import read_count
+from ttt_fast.results.odds import wilson
 
 
 @pytest.mark.parametrize(("x", "o", "odds"), expected.ODDS)

@@ -7,10 +7,10 @@ from scipy.optimize import LinearConstraint, linprog, minimize
 from scipy.special import entr
 
 import ttt_fast
-from ttt_fast.analysis.compare import margin_interval
-from ttt_fast.analysis.statistics.elo import elo_ratings
-from ttt_fast.analysis.statistics.nash import nash_mixture
-from ttt_fast.analysis.statistics.standings import shortest_cycles
+from ttt_fast.api.compare import margin_interval
+from ttt_fast.matches.elo import elo_ratings
+from ttt_fast.matches.nash import nash_mixture
+from ttt_fast.matches.standings import shortest_cycles
 
 PLAYERS = "random", "win", "30%: random, expert", "win, block"
 ROCK_PAPER_SCISSORS = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0.0]])

@@ -10,8 +10,8 @@ from helpers import footer, started, ttt, ttt_json, wait_until
 
 import ttt_fast
 from ttt_fast import InputError
-from ttt_fast.analysis.tuning.ranges import read_range
-from ttt_fast.analysis.tuning.trials import Trials
+from ttt_fast.matches.ranges import read_range
+from ttt_fast.matches.trials import Trials
 
 ERRORS = "{p}%: random, expert"
 OPENING = "lt=1: {cell}, win, block"

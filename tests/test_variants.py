@@ -17,10 +17,10 @@ from test_reachable import on_both  # noqa: F401
 
 import ttt_fast
 from ttt_fast import InputError
+from ttt_fast.bots.loading import policies_of
 from ttt_fast.game import new_game
 from ttt_fast.graph.positions import Positions
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.loading import policies_of
 from ttt_fast.rules.vocabulary import RULES
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop

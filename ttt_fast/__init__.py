@@ -7,22 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ttt_fast.errors import InputError, TooLargeError
+from ttt_fast.runtime.build import VERSION
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.audit import audit
-    from ttt_fast.analysis.best import best
-    from ttt_fast.analysis.compare import compare
-    from ttt_fast.analysis.enumerate import enumerate
-    from ttt_fast.analysis.exact import exact
-    from ttt_fast.analysis.review import review
-    from ttt_fast.analysis.search import search
-    from ttt_fast.analysis.simulate import simulate
-    from ttt_fast.analysis.strategies import strategies
-    from ttt_fast.analysis.sweep import sweep
-    from ttt_fast.analysis.tournament import tournament
-    from ttt_fast.analysis.tune import tune
-    from ttt_fast.players.bots.jit_bot import jit
-    from ttt_fast.players.bots.marks import batch
+    from ttt_fast.api.audit import audit
+    from ttt_fast.api.best import best
+    from ttt_fast.api.compare import compare
+    from ttt_fast.api.enumerate import enumerate
+    from ttt_fast.api.exact import exact
+    from ttt_fast.api.review import review
+    from ttt_fast.api.search import search
+    from ttt_fast.api.simulate import simulate
+    from ttt_fast.api.strategies import strategies
+    from ttt_fast.api.sweep import sweep
+    from ttt_fast.api.tournament import tournament
+    from ttt_fast.api.tune import tune
+    from ttt_fast.bots.jit_bot import jit
+    from ttt_fast.bots.marks import batch
     from ttt_fast.training.env import Env as Env
     from ttt_fast.training.env import SingleEnv as SingleEnv
     from ttt_fast.training.replay import replay
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from ttt_fast.views.export import export
     from ttt_fast.views.plots.plot import plot
 
-__version__ = "1.0.0"
+__version__ = VERSION
 __all__ = [
     "InputError",
     "TooLargeError",
@@ -53,12 +54,12 @@ __all__ = [
     "tune",
     "values",
 ]
-_OUTSIDE_ANALYSIS = {
+_OUTSIDE_API = {
     "Env": "training.env",  # these two need the extra `rl`, so `import *` leaves them out
     "SingleEnv": "training.env",
-    "batch": "players.bots.marks",
+    "batch": "bots.marks",
     "export": "views.export",
-    "jit": "players.bots.jit_bot",
+    "jit": "bots.jit_bot",
     "plot": "views.plots.plot",
     "replay": "training.replay",
     "values": "training.values",
@@ -66,9 +67,9 @@ _OUTSIDE_ANALYSIS = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in (*__all__, *_OUTSIDE_ANALYSIS):
+    if name not in (*__all__, *_OUTSIDE_API):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _OUTSIDE_ANALYSIS.get(name, f"analysis.{name}")
+    module = _OUTSIDE_API.get(name, f"api.{name}")
     return getattr(import_module(f"ttt_fast.{module}"), name)
 
 

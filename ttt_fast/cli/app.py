@@ -11,11 +11,31 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from ttt_fast import __version__, progress
-from ttt_fast.cli import commands
+from ttt_fast import __version__
+from ttt_fast.cli.match_commands import compare, exact, simulate, sweep, tournament
 from ttt_fast.cli.output import ProgressBars, tell
+from ttt_fast.cli.position_commands import best, enumerate, review
+from ttt_fast.cli.strategy_commands import audit, export, play, search, strategies, tune
 from ttt_fast.errors import InputError, notices
+from ttt_fast.runtime.context import changed
 
+# Each imports its question only when it runs, so that start-up is quick.
+COMMANDS = (
+    simulate,
+    exact,
+    enumerate,
+    best,
+    review,
+    audit,
+    compare,
+    tournament,
+    sweep,
+    tune,
+    search,
+    strategies,
+    play,
+    export,
+)
 FAILURE, BAD_INPUT = 1, 2
 _DASHED_BOARD = re.compile(r"-[-xo._|/,;\s]{7,}", re.IGNORECASE)
 
@@ -51,21 +71,20 @@ def run(arguments: list[str]) -> int:
     for stream, errors in ((sys.stdout, "backslashreplace"), (sys.stdin, "replace")):
         if isinstance(stream, io.TextIOWrapper):  # a letter that its encoding lacks must not cost the answer
             stream.reconfigure(errors=errors)
-    if sys.stderr.isatty():
-        progress.watcher.set(ProgressBars())
     app = typer.Typer(
         callback=_ttt, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
     )
     # Building a command takes a millisecond, so only the one asked for is built.
-    asked_for = [command for command in commands.ALL if command.__name__ in arguments[:1]]
-    for command in asked_for or commands.ALL:
+    asked_for = [command for command in COMMANDS if command.__name__ in arguments[:1]]
+    for command in asked_for or COMMANDS:
         app.command(cls=_Command)(command)
     if arguments[:1] == ["best"] and "--" not in arguments:  # a board such as ---x----- is no option
         boards = [each for each in arguments if _DASHED_BOARD.fullmatch(each)]
         if boards:
             arguments = [*(each for each in arguments if each not in boards), "--", *boards]
     try:
-        app(arguments, prog_name="ttt")
+        with changed(show_progress=ProgressBars() if sys.stderr.isatty() else None):
+            app(arguments, prog_name="ttt")
     except SystemExit as ended:
         return int(ended.code or 0)
     except InputError as error:

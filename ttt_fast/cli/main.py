@@ -8,8 +8,10 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from ttt_fast.bots import prepare_workers
 from ttt_fast.errors import printable
-from ttt_fast.interrupts import Unfinished, command_work
+from ttt_fast.runtime.context import changed
+from ttt_fast.runtime.interrupts import Unfinished
 
 
 class _Stopper:
@@ -45,14 +47,11 @@ def main() -> None:
     def work() -> None:
         nonlocal status
         if any(".py" in argument for argument in sys.argv[1:]):
-            from ttt_fast.runtime.forkserver import CAN_FORK, server_of
-
-            if CAN_FORK:
-                server_of("ttt_fast.players.bots.worker").prepare()  # on another core, while this one imports numba
+            prepare_workers()  # on another core, while this one imports numba
         from ttt_fast.cli.app import run
 
-        command_work.set(stopper.unfinished)
-        status = run(sys.argv[1:])
+        with changed(unfinished=stopper.unfinished):
+            status = run(sys.argv[1:])
 
     gc.set_threshold(100_000)  # importing numba makes a great many objects, and none is garbage
     worker = threading.Thread(target=work)

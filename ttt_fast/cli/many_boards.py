@@ -5,12 +5,12 @@ from functools import lru_cache
 from json import dumps
 from typing import Any
 
-from ttt_fast.analysis.best import Adviser
+from ttt_fast.api.best import Adviser
 from ttt_fast.cli.output import take_stdout
 from ttt_fast.errors import InputError, warn
+from ttt_fast.files.board_lines import read_boards, read_move_lists
+from ttt_fast.files.paths import local_path
 from ttt_fast.game import SIDES, Position
-from ttt_fast.storage.boards.lines import read_boards, read_move_lists
-from ttt_fast.storage.paths import local_path
 from ttt_fast.views.text.positions import verdict
 
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TextIO, TypeVar
 
-from ttt_fast import progress
-from ttt_fast.analysis.best import Best
-from ttt_fast.analysis.results import Result, json_text
 from ttt_fast.errors import printable, warn
+from ttt_fast.results.base import Result, json_text
+from ttt_fast.results.positions import Best
+from ttt_fast.runtime import progress
 
 R = TypeVar("R", bound=Result)
 _QUIET_SECONDS = 0.4

@@ -4,15 +4,15 @@ import random
 
 import numpy as np
 
-from ttt_fast.analysis.best import best
+from ttt_fast.api.best import best
+from ttt_fast.bots.loading import Strategy, players_of
 from ttt_fast.errors import InputError, check_choice
 from ttt_fast.game import SIDES, Position, check_goes_on
 from ttt_fast.graph.history import History
 from ttt_fast.graph.positions import Positions
-from ttt_fast.interrupts import one_question, when_question_ends
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, dropped, play_move, read_move
 from ttt_fast.notation.stacks import moves_to
-from ttt_fast.players.loading import Strategy, players_of
+from ttt_fast.runtime.interrupts import one_question, when_question_ends
 from ttt_fast.views.text.layout import grid
 from ttt_fast.views.text.positions import verdict
 from ttt_fast.views.wording import cell_list, one_line

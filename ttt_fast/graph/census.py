@@ -10,17 +10,20 @@ Burnside's lemma: the positions that a symmetry leaves unchanged are counted in 
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import groupby
 from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast import progress
 from ttt_fast.errors import TooLargeError
 from ttt_fast.game import DRAW, Cells, Position, mask_of
+from ttt_fast.graph.positions import AnyMove, Array, Numbers, Positions
+from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.layers.subsets import NO_LINE, Bytes, find_last_moves, sum_rows, sum_strip
+from ttt_fast.runtime import progress
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 
@@ -43,7 +46,7 @@ def has_census(start: Position) -> bool:
 
 
 def census(start: Position) -> list[Counted]:
-    """For each depth that some game reaches. Under gravity, marks cannot come in any order: see walked_census.py."""
+    """For each depth that some game reaches. Under gravity, marks cannot come in any order: see `walked_census`."""
     places = len(start.open_cells)
     if places > MAX_CENSUS_PLACES:
         raise TooLargeError(
@@ -144,3 +147,29 @@ class _Sets:
 
         _in_slices(rows, columns, along_rows)
         return np.sum(_in_slices(columns, rows, down_columns), 0)
+
+
+class _AnyMoveUntil(AnyMove):
+    def __init__(self, depth: int) -> None:
+        self._depth = depth
+
+    def weights(self, positions: Positions, numbers: Numbers) -> Array:
+        if positions.depth < self._depth:
+            return super().weights(positions, numbers)
+        return np.zeros((positions.move_count, len(positions)), numbers)
+
+
+def walked_census(start: Position, last_depth: int) -> list[Counted]:
+    match = (_AnyMoveUntil(last_depth),) * 2
+    graph, found = ReachableGraph(start, match, hopeful=()), []
+    graph.advice = "Give fewer --plies, or --from a board with fewer open cells."
+    for depth, flows in groupby(graph.forward([match], np.int64), lambda flow: flow.step.depth):
+        going = terminal = classes = 0
+        games = np.zeros(3, np.object_)
+        for flow in flows:
+            going += int(graph.count_images(flow.step.positions).sum())
+            terminal += int(graph.count_images(flow.step.ends).sum())
+            classes += len(flow.step.positions) + len(flow.step.ends)
+            games += flow.ended[0].astype(np.object_)
+        found.append(Counted(depth, going + terminal, classes, terminal, games.tolist()))
+    return found

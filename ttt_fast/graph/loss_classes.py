@@ -18,12 +18,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ttt_fast import progress
 from ttt_fast.game import Position, win_for
 from ttt_fast.graph.passes import Graph
 from ttt_fast.graph.positions import Array, Policy, Positions
 from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, Words
 from ttt_fast.kernels.reach import LINE_MADE, edges_from, images_of, turns_of
+from ttt_fast.runtime import progress
 from ttt_fast.runtime.threads import check_stop
 
 _MOVES_AT_ONCE = 250_000

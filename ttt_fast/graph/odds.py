@@ -9,7 +9,6 @@ from itertools import compress
 
 import numpy as np
 
-from ttt_fast import progress
 from ttt_fast.errors import RemembersError
 from ttt_fast.game import DRAW, OUTCOMES, TIE, Position, X
 from ttt_fast.graph.census import census, has_census
@@ -19,6 +18,7 @@ from ttt_fast.graph.passes import Graph, Step
 from ttt_fast.graph.positions import ANY_MOVE, LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.graph.tree import on_graph
 from ttt_fast.kernels.layers.steps import ENDS, LANES, play_lanes
+from ttt_fast.runtime import progress
 from ttt_fast.runtime.threads import on_threads
 
 MAX_PLACES_FOR_ALL_PAIRS = 9

@@ -14,13 +14,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast import progress
 from ttt_fast.game import Position, check_goes_on
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Match, Numbers, Policy, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.layers.steps import GOES_ON, gather
 from ttt_fast.lazy import lazy
+from ttt_fast.runtime import progress
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
 

@@ -10,7 +10,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast import stopwatch
 from ttt_fast.errors import TooLargeError, counted, quoted
 from ttt_fast.game import O, Position, X
 from ttt_fast.graph.dense import DenseGraph, is_best_dense
@@ -19,9 +18,10 @@ from ttt_fast.graph.passes import Flow, Graph, NextLayer, Step
 from ttt_fast.graph.positions import Array, Match, Numbers, Positions
 from ttt_fast.kernels.base.keys import KeyIndex, Words, key_width
 from ttt_fast.kernels.reach import Edges, edges_from, images_of, turns_of
+from ttt_fast.runtime import stopwatch
 from ttt_fast.runtime.machine import free_memory
+from ttt_fast.runtime.stopwatch import Stopwatch
 from ttt_fast.runtime.threads import check_stop
-from ttt_fast.stopwatch import Stopwatch
 
 MAX_LAYER = 1 << 30
 _LONG_COUNT = 2**63

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast import progress
 from ttt_fast.errors import RemembersError, TooManyPositionsError
 from ttt_fast.game import Position
 from ttt_fast.graph.dense import DenseLayer
@@ -19,6 +18,7 @@ from ttt_fast.graph.positions import Array, Match, Positions
 from ttt_fast.graph.reachable import graph_for
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.layers.steps import GOES_ON
+from ttt_fast.runtime import progress
 from ttt_fast.runtime.threads import Done, check_stop
 
 _MOST_CELLS_A_LAYER = 1 << 27  # of all its games' histories

@@ -1,1 +1,1 @@
-"""Everything that can choose a move: rules, bots and recorded games. player.py has what they have in common."""
+"""One interface for all who move, and the players of rules and of recorded games."""

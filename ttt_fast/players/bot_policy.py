@@ -11,7 +11,6 @@ from typing import Protocol
 
 import numpy as np
 
-from ttt_fast import stopwatch
 from ttt_fast.errors import MustBeAskedError, RemembersError, notices
 from ttt_fast.game import Position
 from ttt_fast.graph.history import MAY_HAVE_MOVED
@@ -19,6 +18,7 @@ from ttt_fast.graph.odds import against_anyone
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
 from ttt_fast.graph.tree import TreeLayer, walk
 from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words
+from ttt_fast.runtime import stopwatch
 
 _WIDTH_ON_3X3, _LEAST_WIDTH = 1000, 8  # of the sample. On 3x3, a bot with one answer a move has at most 945 games.
 _SECONDS_FOR_ALL_GAMES = 10

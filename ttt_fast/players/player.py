@@ -26,7 +26,7 @@ from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.players.bot_policy import AskedBot, BotPolicy
-from ttt_fast.players.conduct import FORFEIT, Conduct
+from ttt_fast.players.faults import FORFEIT, FaultLog
 from ttt_fast.rules.program import Program, compile_before_bot, compile_look_up, compile_rules
 from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, rules_in
 
@@ -127,7 +127,7 @@ class Player(Policy):
         return BotPolicy(self, self.bot, checks=False) if self.bot else self
 
     @property
-    def conduct(self) -> Conduct | None:
+    def fault_log(self) -> FaultLog | None:
         """Only if its faults are forfeits."""
         return None
 
@@ -171,8 +171,8 @@ class Wrapper(PolicyPlayer):
         self._inner.check_policy()
 
     @property
-    def conduct(self) -> Conduct | None:
-        return self._inner.conduct
+    def fault_log(self) -> FaultLog | None:
+        return self._inner.fault_log
 
     @property
     def assumption(self) -> str | None:
@@ -185,17 +185,17 @@ class Wrapper(PolicyPlayer):
         return self._inner.games_at_once(start)
 
 
-class Absentee(PolicyPlayer):
+class UnloadedBot(PolicyPlayer):
     """Stands for a player that could not be loaded."""
 
     is_thread_safe = travels = calls_python = may_forfeit = True
 
     def __init__(self, name: str, why: str) -> None:
-        self.name, self._conduct = name, Conduct(why_out=why)
+        self.name, self._fault_log = name, FaultLog(why_out=why)
 
     @property
-    def conduct(self) -> Conduct:
-        return self._conduct
+    def fault_log(self) -> FaultLog:
+        return self._fault_log
 
     def choose(self, positions: Positions, draws: NDArray[np.float64]) -> Words:
         return np.full(len(positions), FORFEIT)
@@ -205,12 +205,12 @@ class Absentee(PolicyPlayer):
 
 
 def has_faulted(player: Player) -> bool:
-    return bool(player.conduct and (player.conduct.fault or player.conduct.why_out))
+    return bool(player.fault_log and (player.fault_log.fault or player.fault_log.why_out))
 
 
 def who_is_out(start: Position, match: Sequence[Player]) -> tuple[list[bool], int | None]:
     """Whether each side is out, and the side that loses every game for that. Of two, it is the one to move first."""
-    are_out = [bool(player.conduct and player.conduct.why_out) for player in match]
+    are_out = [bool(player.fault_log and player.fault_log.why_out) for player in match]
     return are_out, next((side for side in (start.mover, 1 - start.mover) if are_out[side]), None)
 
 

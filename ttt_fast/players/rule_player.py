@@ -14,6 +14,7 @@ from ttt_fast.game import Position
 from ttt_fast.graph.history import MAY_HAVE_MOVED
 from ttt_fast.graph.positions import LEAST_CHANCE, Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.base.stoppable import stoppable
 from ttt_fast.kernels.incremental.offers import offers_on_board
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
@@ -22,7 +23,6 @@ from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, Player, PolicyPlayer, SamplesError, Wrapper, drawn_cells
 from ttt_fast.rules.program import Program, compile_rules
 from ttt_fast.rules.syntax import Item, RuleList, Use, is_symmetric, samples
-from ttt_fast.runtime.threads import stoppable
 
 _LIMB_BITS = 32
 

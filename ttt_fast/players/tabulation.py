@@ -6,7 +6,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from ttt_fast import progress
 from ttt_fast.errors import MustBeAskedError, TooManyPositionsError
 from ttt_fast.game import Game, Position
 from ttt_fast.graph.dense import fits_densely
@@ -16,6 +15,7 @@ from ttt_fast.kernels.base.keys import KeyIndex
 from ttt_fast.kernels.planes.evaluator import runs_on_planes
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.players.player import Compiled, Player, has_faulted
+from ttt_fast.runtime import progress
 
 MAX_ASKED = 1_000_000  # for a table
 MAX_LAYER = 10_000_000

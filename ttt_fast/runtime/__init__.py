@@ -1,1 +1,1 @@
-"""Where work runs: threads, a Dask cluster, and the cores and memory that the machine allows."""
+"""Where work runs, and what it knows of its caller: threads, clusters, memory, progress, time and Ctrl-C."""

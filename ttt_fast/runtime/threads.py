@@ -1,23 +1,19 @@
 """Runs tasks on this machine's threads, and stops those that are no longer wanted."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
-from functools import partial
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import copy_context
 from pathlib import Path
 from threading import Event, Thread, current_thread
 from threading import enumerate as all_threads
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
+from ttt_fast.runtime.context import changed, current
 from ttt_fast.runtime.machine import thread_count
 
-if TYPE_CHECKING:
-    from ttt_fast.kernels.base.pointers import Pointer
-
-_SECONDS_BETWEEN_LOOKS, _OURS = 0.02, "ttt-fast"
-_reasons: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("reasons to stop", default=())
+_OURS = "ttt-fast"  # begins the name of each of our threads
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 
@@ -85,18 +81,13 @@ class StoppedError(Exception):
     """The work is no longer wanted."""
 
 
-@contextmanager
-def stopping_when(is_time: Callable[[], bool]) -> Iterator[None]:
+def stopping_when(is_time: Callable[[], bool]) -> AbstractContextManager[None]:
     """Once `is_time()` holds, `check_stop` and `stoppable` raise StoppedError in this context and its copies."""
-    token = _reasons.set((*_reasons.get(), is_time))
-    try:
-        yield
-    finally:
-        _reasons.reset(token)
+    return changed(reasons_to_stop=(*current().reasons_to_stop, is_time))
 
 
 def check_stop() -> None:
-    if any(is_time() for is_time in _reasons.get()):
+    if any(is_time() for is_time in current().reasons_to_stop):
         raise StoppedError
 
 
@@ -117,22 +108,3 @@ def in_background(call: Callable[[], Done]) -> Future[Done]:
 def is_only_thread() -> bool:
     """Whether the caller has no other, apart from those that run our own work."""
     return all(each is current_thread() or each.name.startswith(_OURS) for each in all_threads())
-
-
-def stoppable(call: "Callable[[Pointer], Done]") -> Done:
-    """Runs call(flag) on another thread, so that this one can answer Ctrl-C.
-
-    Python cannot interrupt a kernel, so the call must end by itself once flag[0] is set.
-    """
-    from ttt_fast.kernels.base.pointers import zeros  # imports numba, which reading our own files does not need
-
-    flag = zeros(1)
-    try:
-        future = in_background(partial(copy_context().run, call, flag))
-        while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
-            check_stop()
-        if (error := future.exception()) and not isinstance(error, Exception):  # a compiled bot's, and no Ctrl-C
-            raise RuntimeError(type(error).__name__)
-        return future.result()
-    finally:
-        flag.array[0] = 1

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ttt_fast import progress
 from ttt_fast.game import DRAW, NO_MOVE, Cells, Position, win_for
 from ttt_fast.graph.history import History, TooManyAtOnceError
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.base.keys import Words, place_numbers
 from ttt_fast.kernels.referee import draws_for
-from ttt_fast.players.conduct import FORFEIT, Conduct
+from ttt_fast.players.faults import FORFEIT, FaultLog
 from ttt_fast.players.player import ANY_NUMBER, Player, who_is_out
+from ttt_fast.runtime import progress
 from ttt_fast.runtime.threads import on_threads
 from ttt_fast.simulation.loops import Loop, Record, Tally, power_of_two_within, split, tally_of
 
@@ -78,7 +78,7 @@ class AskingLoop(Loop):
             tasks = split(games, min(max(share, 1), self._games_in_step))
             forfeits = np.sum(list(on_threads(self._threads, play_some, tasks)), 0)
         record = Record(moves, outcomes)
-        return tally_of(self._start, record)._replace(forfeits=forfeits, conducts=self._hand_over()), record
+        return tally_of(self._start, record)._replace(forfeits=forfeits, fault_logs=self._hand_over()), record
 
     def _play_in_step(self, seed: int, games: range, record: Record) -> Words:
         """Gives the games that each side forfeited."""
@@ -119,16 +119,16 @@ class AskingLoop(Loop):
             cells[asked] = choose(positions[asked], draws[asked])
         return cells
 
-    def _hand_over(self) -> tuple[tuple[int, Conduct], ...]:
+    def _hand_over(self) -> tuple[tuple[int, FaultLog], ...]:
         """What a copy on a cluster has seen of each side since it last said."""
         seen = []
         for side, player in enumerate(self._players if self._is_sent else ()):
-            if player.conduct:
-                seen.append((side, replace(player.conduct)))
-                player.conduct.moves, player.conduct.seconds = 0, 0
+            if player.fault_log:
+                seen.append((side, replace(player.fault_log)))
+                player.fault_log.moves, player.fault_log.seconds = 0, 0
         return tuple(seen)
 
     def take_note(self, tally: Tally) -> None:
-        for side, seen in tally.conducts:
-            if conduct := self._players[side].conduct:
-                conduct.add(seen)
+        for side, seen in tally.fault_logs:
+            if fault_log := self._players[side].fault_log:
+                fault_log.add(seen)

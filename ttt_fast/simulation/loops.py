@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ttt_fast.files.games.distinct import DistinctGames
 from ttt_fast.game import NO_MOVE, Cells, O, Position, X
 from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words
 from ttt_fast.kernels.base.pointers import Pointer, new_lists, zeros
 from ttt_fast.kernels.base.results import Results, new_results
+from ttt_fast.kernels.base.stoppable import stoppable
 from ttt_fast.kernels.board.board import new_board, position_on
 from ttt_fast.kernels.board.dice import new_deck
 from ttt_fast.kernels.board.leads import new_leads
@@ -27,12 +29,11 @@ from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.plane import BLOCK
 from ttt_fast.kernels.planes.rollout import play_blocks
-from ttt_fast.players.conduct import Conduct
+from ttt_fast.players.faults import FaultLog
 from ttt_fast.players.player import Compiled
-from ttt_fast.recorded.distinct import DistinctGames
 from ttt_fast.rules.program import Program
 from ttt_fast.rules.vocabulary import Op
-from ttt_fast.runtime.threads import StoppedError, stoppable
+from ttt_fast.runtime.threads import StoppedError
 
 _PACKED_AT_ONCE = 16 * BLOCK  # few enough that their keys stay in the cache
 
@@ -42,7 +43,7 @@ class Tally(NamedTuple):
     by_opening: Words  # [cell, outcome]: games
     first_games: tuple[NDArray[np.int16], ...] = ()  # the moves of those that are among a run's first, as in a Record
     forfeits: Words = np.zeros(2, np.int64)  # [side]: games
-    conducts: tuple[tuple[int, Conduct], ...] = ()  # what a cluster's worker saw of each side
+    fault_logs: tuple[tuple[int, FaultLog], ...] = ()  # what a cluster's worker saw of each side
     records: tuple["Record", ...] = ()  # of all its games, if the run keeps them
 
 

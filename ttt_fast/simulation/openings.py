@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, is_whole_number, warn
+from ttt_fast.files.board_lines import read_move_lists
+from ttt_fast.files.paths import PathLike, check_spares, local_path
 from ttt_fast.game import Cells, O, Position, X, mask_of
 from ttt_fast.notation.boards import Moves, Setting
 from ttt_fast.notation.moves import read_game
-from ttt_fast.storage.boards.lines import read_move_lists
-from ttt_fast.storage.paths import PathLike, check_spares, local_path
 
 GivenOpenings = int | PathLike | Sequence[Moves]
 

@@ -10,16 +10,16 @@ from itertools import groupby
 
 import numpy as np
 
-from ttt_fast import progress
 from ttt_fast.errors import InputError
+from ttt_fast.files.games.distinct import DistinctGames
 from ttt_fast.game import NO_MOVE, Cells, Position
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.players.player import Compiled, Player
 from ttt_fast.players.tabulation import compile_match
-from ttt_fast.recorded.distinct import DistinctGames
+from ttt_fast.runtime import progress
+from ttt_fast.runtime.cluster import Cluster, Workers, map_on
 from ttt_fast.runtime.machine import require_memory
 from ttt_fast.runtime.threads import Threads
-from ttt_fast.runtime.workers import Cluster, Workers, map_on
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import (
     BoardLoop,
@@ -201,7 +201,7 @@ def tally_runs(
             for (number, run), of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):
                 tally = total(without_record(number, each) for each in of_one_run)
                 run.loop.take_note(tally)
-                yield tally._replace(conducts=())
+                yield tally._replace(fault_logs=())
 
 
 def new_distinct_games(start: Position, games: int) -> DistinctGames:

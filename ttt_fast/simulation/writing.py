@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ttt_fast.files.folder import Folder, open_folder, runs_in
+from ttt_fast.files.games.distinct import DistinctGames
+from ttt_fast.files.parquet import Footer, games_table, new_footer
+from ttt_fast.files.paths import SGF, PathLike, file_format, resolved
+from ttt_fast.files.sgf import sgf_file, sgf_text
+from ttt_fast.files.table_files import table_file
 from ttt_fast.game import O, X
 from ttt_fast.players.player import Player
-from ttt_fast.recorded.distinct import DistinctGames
-from ttt_fast.runtime.workers import Workers, map_on
+from ttt_fast.runtime.cluster import Workers, map_on
 from ttt_fast.simulation.loops import Record, Tally, split
 from ttt_fast.simulation.openings import Openings
 from ttt_fast.simulation.run import Run
-from ttt_fast.storage.folder import Folder, open_folder, runs_in
-from ttt_fast.storage.parquet import Footer, games_table, new_footer
-from ttt_fast.storage.paths import SGF, PathLike, file_format, resolved
-from ttt_fast.storage.sgf import sgf_file, sgf_text
-from ttt_fast.storage.table_files import table_file
 
 
 def footer_of(run: Run, games: int, players: Sequence[Player], distinct: bool, openings: Openings) -> Footer:
@@ -25,7 +25,7 @@ def footer_of(run: Run, games: int, players: Sequence[Player], distinct: bool, o
     only_if_given = {
         "openings": int(openings.random_moves),
         "openings_digest": openings.digest,
-        "forfeit": any(player.conduct for player in players),
+        "forfeit": any(player.fault_log for player in players),
     }
     return (
         new_footer("games", run.start)

@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from ttt_fast import progress
 from ttt_fast.game import Cells, Position, cells_of
 from ttt_fast.kernels.lookahead.connect_four import ask_four, search_four_on
 from ttt_fast.kernels.lookahead.proof import OPEN
-from ttt_fast.solving.continuations import winning_game
-from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts, wins_in_one
-from ttt_fast.solving.tables import Tables
-from ttt_fast.stopwatch import Stopwatch
+from ttt_fast.runtime import progress
+from ttt_fast.runtime.stopwatch import Stopwatch
+from ttt_fast.solving.searches import Tables
+from ttt_fast.solving.verdicts import Enough, Verdict, Verdicts, winning_game, wins_in_one
 
 _NODES_A_CALL = 20_000
 

@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterator
 from functools import partial
 from itertools import cycle
 
-from ttt_fast import progress
 from ttt_fast.game import Cells, Position
 from ttt_fast.kernels.incremental.scorer import new_scorer, score_cells
 from ttt_fast.kernels.lookahead.line_sums import potentials
@@ -12,12 +11,10 @@ from ttt_fast.lazy import lazy
 from ttt_fast.rules.parser import parse
 from ttt_fast.rules.syntax import Use
 from ttt_fast.rules.vocabulary import TUNED_SCORE
-from ttt_fast.solving.continuations import winning_game
-from ttt_fast.solving.perfect_play import Enough, Verdict, Verdicts
-from ttt_fast.solving.searcher import A_PASS, Searcher
-from ttt_fast.solving.tables import Tables
-from ttt_fast.solving.threats import Threats
-from ttt_fast.stopwatch import Stopwatch
+from ttt_fast.runtime import progress
+from ttt_fast.runtime.stopwatch import Stopwatch
+from ttt_fast.solving.searches import A_PASS, Searcher, Tables, Threats
+from ttt_fast.solving.verdicts import Enough, Verdict, Verdicts, winning_game
 
 _SECONDS_A_TURN, _STEPS_A_CALL = 0.01, 2000
 # With more open cells than this, there is no hope of settling every move. So the search ends soon after it has a win.

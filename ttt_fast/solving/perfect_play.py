@@ -1,42 +1,17 @@
 """Perfect play on one position, by whichever search suits its size. It imports numba only when it must."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 from ttt_fast.game import Cells, Position, mask_of
+from ttt_fast.solving.verdicts import Enough, Solver, Verdict, Verdicts
 
 if TYPE_CHECKING:
-    from ttt_fast.solving.tables import Tables
+    from ttt_fast.solving.searches import Tables
+
 
 MAX_NEGAMAX_PLACES = 9
-WORTH = {"win": 1, "draw": 0, "loss": -1}
-OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win", None: None}
-
-
-class Verdict(NamedTuple):
-    """A move's worth to its mover. Either part is None if it is not settled."""
-
-    value: str | None
-    plies: int | None
-
-    @property
-    def standing(self) -> tuple[int, float]:
-        """Quick wins, slow wins, draws, unsettled moves, slow losses, quick losses. An unknown distance is longest."""
-        plies = self.plies or float("inf")
-        return {"win": (0, plies), "draw": (1, 0), None: (2, 0), "loss": (3, -plies)}[self.value]
-
-
-Verdicts = Mapping[int, Verdict]  # for each legal move
-Enough = Callable[[Verdicts], object]  # whether a search may stop, with these verdicts so far
-
-
-class Solver(Protocol):
-    def solve(self, seconds: float, is_enough: Enough | None = None) -> Verdicts:
-        """Of the moves that are left unsettled, the most promising comes first. Another call goes on from here."""
-
-    def continuation(self, cell: int) -> Cells:
-        """A game that shows the win or loss which `solve` has proved: that move, and the rest to the end."""
 
 
 def solver_for(position: Position, tables: "Callable[[], Tables] | None" = None) -> Solver:
@@ -56,25 +31,11 @@ def tables_from(start: Position) -> "Callable[[], Tables]":
 
     @cache
     def tables() -> "Tables":
-        from ttt_fast.solving.tables import Tables
+        from ttt_fast.solving.searches import Tables
 
         return Tables(start)
 
     return tables
-
-
-def wins_in_one(position: Position) -> Cells:
-    """The moves that win at once. No search is needed for those, so no clock can hide them."""
-    if position.game.line_worth < 0:
-        return ()
-    lacking = {line & ~position.marks[position.mover] for line in position.game.line_masks}
-    return tuple(cell for cell in position.legal_moves if 1 << cell in lacking)
-
-
-def value_of(verdicts: Verdicts) -> str | None:
-    """The position's value for its mover, or None if that is not settled."""
-    values = {verdict.value for verdict in verdicts.values()}
-    return next(value for value in ("win", None, "draw", "loss") if value in values)
 
 
 class Negamax:

@@ -6,17 +6,17 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ttt_fast.bots.loading import Strategy, players_of
 from ttt_fast.errors import InputError, MustBeAskedError, TooLargeError, check_range
 from ttt_fast.game import Size, X, read_sides
 from ttt_fast.graph.history import History, TooManyAtOnceError
 from ttt_fast.graph.positions import Array, Positions
-from ttt_fast.interrupts import one_question
 from ttt_fast.kernels.base.keys import HALF, LOW_HALF, Words, key_width
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.referee import MOST_TABLED_PLACES, MOVE, WAIT, line_table, make_moves, open_lines_of
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.loading import Strategy, players_of
 from ttt_fast.players.player import Player, drawn_cells
+from ttt_fast.runtime.interrupts import one_question
 
 try:
     import gymnasium

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.errors import check_range
+from ttt_fast.files.games.collection import RecordedGames, open_games
+from ttt_fast.files.paths import PathLike
 from ttt_fast.game import NO_MOVE, Position, Size
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.notation.boards import Setting
-from ttt_fast.notation.dialect import Columns, read_dialect
-from ttt_fast.recorded.collection import RecordedGames, open_games
-from ttt_fast.storage.paths import PathLike
+from ttt_fast.notation.marks import Columns, read_dialect
 
 MAX_BATCH = 1 << 24
 Rows = tuple[Array, ...]

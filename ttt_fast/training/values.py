@@ -6,14 +6,15 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ttt_fast import progress
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.game import Game, Position, mask_of, new_game
 from ttt_fast.graph.positions import Array
 from ttt_fast.graph.retrograde import scores_at
 from ttt_fast.kernels.base.keys import HALF
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
-from ttt_fast.solving.perfect_play import WORTH, Verdicts, solver_for
+from ttt_fast.runtime import progress
+from ttt_fast.solving.perfect_play import solver_for
+from ttt_fast.solving.verdicts import WORTH, Verdicts
 
 _BOARDS_AT_ONCE = 1 << 15
 _seconds_searched: dict[Game, float] = defaultdict(float)  # as estimated, in all calls so far

@@ -6,26 +6,18 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-import numpy as np
-
-from ttt_fast.analysis.auditing.proof import prove
-from ttt_fast.analysis.goals import priorities
-from ttt_fast.errors import TooLargeError, check_choice
-from ttt_fast.game import STANDARD, O, Position, Size, X
-from ttt_fast.graph.dense import DenseGraph
-from ttt_fast.graph.odds import best_replies
+from ttt_fast.api.player_tables import Figures, audits_by_mark, check_exportable, moves_by_board, odds_by_board
+from ttt_fast.bots.loading import Strategy, policies_of
+from ttt_fast.errors import check_choice
+from ttt_fast.files.paths import PathLike
+from ttt_fast.files.staging import staged_file
+from ttt_fast.game import STANDARD, Position, Size
 from ttt_fast.graph.positions import Policy
-from ttt_fast.interrupts import one_question
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.loading import Strategy, policies_of
-from ttt_fast.storage.paths import PathLike
-from ttt_fast.storage.staging import staged_file
+from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.views.wording import different_losses, one_line
 
-_MAX_CELLS = 12  # which is up to 143,365 positions
-_LOSSES_READ, _LOSSES_SHOWN = 400, 30
-
-Figures = tuple[float, ...]
+_LOSSES_SHOWN = 30
 
 
 @one_question()
@@ -43,11 +35,7 @@ def export(
     """Writes a strategy to `out` as one "html" page or one "c" header, on a board of at most 12 cells."""
     start = Setting(size, k, first, variant).position()
     check_choice("--to", to, ("c", "html"))
-    if start.game.cells > _MAX_CELLS:
-        raise TooLargeError(
-            f"an export holds every position, so it takes boards of at most {_MAX_CELLS} cells (under 150,000 "
-            f"positions), and {start.game.size} has {start.game.cells}. Use `ttt play` to play it in the terminal."
-        )
+    check_exportable(start)
     (policy,) = policies_of(start, strategy, out=out)
     with staged_file(out, force) as draft:
         text = _c_header(start, policy) if to == "c" else _html_page(start, policy)
@@ -56,7 +44,7 @@ def export(
 
 
 def _c_header(start: Position, policy: Policy) -> str:
-    row_of, rows = _shared_rows(_moves_by_board(start, policy))
+    row_of, rows = _shared_rows(moves_by_board(start, policy))
     entries = sorted((int(board.translate(str.maketrans(".XO", "012")), 3), row) for board, row in row_of.items())
     pairs = [f"{{{key},{row}}}," for key, row in entries]
     chances = [",".join(repr(chance).removesuffix(".0") for chance in row) for row in rows]
@@ -80,7 +68,7 @@ def _c_string(text: str) -> str:
 
 
 def _html_page(start: Position, policy: Policy) -> str:
-    audits = dict(zip("XO", prove(start, policy, (X, O), _LOSSES_READ), strict=True))
+    audits = audits_by_mark(start, policy)
     data = {
         "columns": start.game.columns,
         "cells": start.game.cells,
@@ -88,8 +76,8 @@ def _html_page(start: Position, policy: Policy) -> str:
         "gravity": start.game.has_gravity,
         "lineWins": start.game.line_worth > 0,
         "lines": start.game.lines,
-        "moves": _shared_rows(_moves_by_board(start, policy)),
-        "odds": _shared_rows(_odds_by_board(start, policy)),
+        "moves": _shared_rows(moves_by_board(start, policy)),
+        "odds": _shared_rows(odds_by_board(start, policy)),
         "losses": {mark: different_losses(start, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},
         "lossCounts": {mark: [side.losing_games, side.losing_classes] for mark, side in audits.items()},
     }
@@ -109,28 +97,3 @@ def _shared_rows(table: dict[str, Figures]) -> tuple[dict[str, int], list[Figure
     """Few rows differ, so each is kept once, and boards point to it."""
     rows: dict[Figures, int] = {}
     return {board: rows.setdefault(row, len(rows)) for board, row in table.items()}, list(rows)
-
-
-def _moves_by_board(start: Position, policy: Policy) -> dict[str, Figures]:
-    """For every position where the game goes on, as a flat board: the chance of each cell."""
-    table: dict[str, Figures] = {}
-    for step in DenseGraph(start, fold=False).every_step():
-        positions = step.positions
-        if len(positions):
-            chances = np.zeros((start.game.cells, len(positions)))
-            np.put_along_axis(chances, positions.open_cells(), policy.weights(positions, np.float64), 0)
-            table.update(zip(positions.boards().astype(str).tolist(), map(tuple, chances.T.tolist()), strict=True))
-    return table
-
-
-def _odds_by_board(start: Position, policy: Policy) -> dict[str, Figures]:
-    """For every position that an opponent's move can make: the odds if the opponent goes on with the best replies."""
-    graph = DenseGraph(start, [policy], fold=False)
-    table: dict[str, Figures] = {}
-    for side in (X, O):
-        for step, _, layer in best_replies(graph, side, policy, priorities("score", side)):
-            for positions, slots in ((step.positions, step.slots), (step.ends, step.end_slots)):
-                if len(slots) and positions.mover != side:
-                    odds = map(tuple, layer[slots].astype(np.float64).tolist())
-                    table.update(zip(positions.boards().astype(str).tolist(), odds, strict=True))
-    return table

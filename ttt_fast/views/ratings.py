@@ -4,17 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ttt_fast.analysis.best import Best, RatedMove, SolvedMove
-from ttt_fast.analysis.goals import IN_WORDS, leaders, variance, worth
-from ttt_fast.analysis.results import Z_95, Group
 from ttt_fast.game import SIDES, Cells
 from ttt_fast.notation.boards import Setting
-from ttt_fast.solving.perfect_play import WORTH
+from ttt_fast.results.goals import IN_WORDS, leaders, variance, worth
+from ttt_fast.results.odds import Z_95, Group
+from ttt_fast.results.positions import Best, RatedMove, SolvedMove
+from ttt_fast.solving.verdicts import WORTH
 from ttt_fast.views.wording import percent
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.exact import Exact
-    from ttt_fast.analysis.simulate import Simulation
+    from ttt_fast.results.matches import Exact, Simulation
 
 _MEASURES = {
     "win": "{}'s wins",

@@ -12,16 +12,9 @@ from ttt_fast.game import GRAVITY, Cells, Position, rules_text
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, cell_name, letter_name
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.auditing.findings import SideAudit
-    from ttt_fast.analysis.best import Best
-    from ttt_fast.analysis.compare import Comparison
-    from ttt_fast.analysis.exact import Exact
-    from ttt_fast.analysis.review import PlyBlunders, Review, SideBlunders
-    from ttt_fast.analysis.simulate import Simulation
-    from ttt_fast.analysis.statistics.standings import Standing
-    from ttt_fast.analysis.sweep import Sweep
-    from ttt_fast.analysis.tournament import Tournament
-    from ttt_fast.analysis.tune import Tuning
+    from ttt_fast.results.matches import Comparison, Exact, Simulation, Standing, Sweep, Tournament
+    from ttt_fast.results.positions import Best, PlyBlunders, Review, SideBlunders
+    from ttt_fast.results.strategies import SideAudit, Tuning
 
 LONGEST_NAMED = 60  # characters of a board
 OUTCOME_NAMES = ("X wins", "draw", "O wins")

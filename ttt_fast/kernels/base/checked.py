@@ -52,7 +52,7 @@ def _depth_key() -> int:
     return int(key)
 
 
-class _Lower(lowering.Lower):
+class _CheckedLower(lowering.Lower):
     def lower_getitem(self, result: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
         if isinstance(self.typeof(value.name), types.NumpyFlatType):
             item = self._call(_get_flat, signature.return_type, value, index)
@@ -103,13 +103,13 @@ class _Lower(lowering.Lower):
 
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(typed_passes.NativeLowering):
+class _CheckedLowering(typed_passes.NativeLowering):
     _name = "ttt_fast_checked_lowering"
-    lowering_class = _Lower
+    lowering_class = _CheckedLower
 
 
 class _Pipeline(Pipeline):
-    lowering_pass = _Lowering
+    lowering_pass = _CheckedLowering
 
 
 def checked(function: Callable[..., Any], **options: Any) -> Any:

@@ -18,9 +18,9 @@ import numba
 from numba.core import caching, compiler, compiler_machinery, event, lowering, serialize, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
 
-from ttt_fast.build import source_hash
 from ttt_fast.errors import notices, warn
-from ttt_fast.stopwatch import stopwatch_paused
+from ttt_fast.runtime.build import source_hash
+from ttt_fast.runtime.stopwatch import stopwatch_paused
 
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 _UNROLLED: set[Callable[..., Any]] = set()

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ttt_fast.analysis.auditing.findings import Audit, sides_of, start_of
-from ttt_fast.analysis.best import RatedMove, SolvedMove
-from ttt_fast.analysis.results import Group
 from ttt_fast.errors import counted
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
+from ttt_fast.results.odds import Group
+from ttt_fast.results.positions import RatedMove, SolvedMove
+from ttt_fast.results.strategies import Audit, sides_of, start_of
 from ttt_fast.views.plots.figures import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings
 from ttt_fast.views.wording import cell_list, different_losses, finding, one_line, why_lost

@@ -11,9 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ttt_fast.analysis.exact import Exact
-from ttt_fast.analysis.results import Group, mean_length
-from ttt_fast.analysis.simulate import Simulation
+from ttt_fast.results.matches import Exact, Simulation
+from ttt_fast.results.odds import Group, mean_length
 from ttt_fast.views.wording import OUTCOME_NAMES, percent
 
 COLOURS = ("#0072b2", "#d9d9d9", "#e69f00")  # by outcome

@@ -7,21 +7,14 @@ from typing import overload
 
 from matplotlib.figure import Figure
 
-from ttt_fast.analysis.auditing.findings import Audit
-from ttt_fast.analysis.best import Best
-from ttt_fast.analysis.compare import Comparison
-from ttt_fast.analysis.exact import Exact
-from ttt_fast.analysis.goals import opening_goal
-from ttt_fast.analysis.results import Result
-from ttt_fast.analysis.review import Blunders, Review
-from ttt_fast.analysis.search import Search
-from ttt_fast.analysis.simulate import Simulation
-from ttt_fast.analysis.sweep import Sweep
-from ttt_fast.analysis.tournament import Tournament
-from ttt_fast.analysis.tune import Tuning
 from ttt_fast.errors import InputError, counted, note_unused
-from ttt_fast.storage.paths import PathLike
-from ttt_fast.storage.staging import staged_file
+from ttt_fast.files.paths import PathLike
+from ttt_fast.files.staging import staged_file
+from ttt_fast.results.base import Result
+from ttt_fast.results.goals import opening_goal
+from ttt_fast.results.matches import Comparison, Exact, Simulation, Sweep, Tournament
+from ttt_fast.results.positions import Best, Blunders, Review
+from ttt_fast.results.strategies import Audit, Search, Tuning
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
 from ttt_fast.views.plots.figures import draw_lengths, draw_outcomes, in_our_style
 from ttt_fast.views.plots.reviews import draw_blunders, draw_review

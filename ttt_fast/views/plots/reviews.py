@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ttt_fast.analysis.review import Blunders, Review
 from ttt_fast.errors import counted
 from ttt_fast.notation.boards import Setting
-from ttt_fast.solving.perfect_play import WORTH
+from ttt_fast.results.positions import Blunders, Review
+from ttt_fast.solving.verdicts import WORTH
 from ttt_fast.views.plots.boards import draw_game
 from ttt_fast.views.plots.figures import COLOURS, new_figure
 from ttt_fast.views.wording import board_before, game_text, one_line, review_verdict

@@ -11,15 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ttt_fast.analysis.compare import Comparison
-from ttt_fast.analysis.goals import IN_WORDS
-from ttt_fast.analysis.results import Interval
-from ttt_fast.analysis.search import Search
-from ttt_fast.analysis.sweep import Row, Sweep
-from ttt_fast.analysis.tournament import Tournament
-from ttt_fast.analysis.tune import Tuning
-from ttt_fast.analysis.tuning.ranges import is_by_ratios
 from ttt_fast.errors import InputError, printable
+from ttt_fast.results.fields import Interval
+from ttt_fast.results.goals import IN_WORDS
+from ttt_fast.results.matches import Comparison, Row, Sweep, Tournament
+from ttt_fast.results.strategies import Search, Tuning, is_by_ratios
 from ttt_fast.views.plots.figures import COLOURS, new_figure, rate_bars
 from ttt_fast.views.wording import (
     OUTCOME_NAMES,

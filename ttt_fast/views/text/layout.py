@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from string import ascii_lowercase
 
-from ttt_fast.analysis.best import RatedMove
-from ttt_fast.analysis.results import Group
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
+from ttt_fast.results.odds import Group
+from ttt_fast.results.positions import RatedMove
 from ttt_fast.views.ratings import CellRatings
 from ttt_fast.views.wording import OUTCOME_NAMES, cell_list, percent
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
-from ttt_fast.analysis.results import is_long
 from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY
+from ttt_fast.results.fields import is_long
 from ttt_fast.views.ratings import opening_ratings
 from ttt_fast.views.text.layout import (
     Lines,
@@ -40,13 +40,17 @@ from ttt_fast.views.wording import (
 )
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.compare import Comparison
-    from ttt_fast.analysis.exact import Exact
-    from ttt_fast.analysis.forfeits import PlayerRecord
-    from ttt_fast.analysis.matches import Pairing
-    from ttt_fast.analysis.simulate import Simulation
-    from ttt_fast.analysis.sweep import Row, Sweep
-    from ttt_fast.analysis.tournament import JudgedStanding, Tournament
+    from ttt_fast.results.matches import (
+        Comparison,
+        Exact,
+        JudgedStanding,
+        Pairing,
+        PlayerRecord,
+        Row,
+        Simulation,
+        Sweep,
+        Tournament,
+    )
 
 _MOST_OPENINGS_NAMED = 12
 _MOST_CROSSED = 16
@@ -67,10 +71,10 @@ def simulation_text(result: Simulation, goal: str) -> Lines:
         yield from ["", counted(result.distinct, "different game")]
     yield from _groups(result, goal, pooled=bool(result.symmetric))
     if result.players:
-        yield from ["", *_conduct(result.players, is_exact=False), *_faults(result.players)]
+        yield from ["", *_fault_table(result.players, is_exact=False), *_faults(result.players)]
 
 
-def _conduct_columns(players: Sequence[PlayerRecord | JudgedStanding], is_exact: bool) -> dict[str, list[str]]:
+def _fault_columns(players: Sequence[PlayerRecord | JudgedStanding], is_exact: bool) -> dict[str, list[str]]:
     return {
         "forfeits": [percent(each.forfeits) if is_exact else f"{each.forfeits:,}" for each in players],
         "ms a move": [
@@ -79,9 +83,9 @@ def _conduct_columns(players: Sequence[PlayerRecord | JudgedStanding], is_exact:
     }
 
 
-def _conduct(players: Sequence[PlayerRecord], is_exact: bool) -> list[str]:
+def _fault_table(players: Sequence[PlayerRecord], is_exact: bool) -> list[str]:
     names = [one_line(each.strategy) for each in players]
-    return table_of_columns(_conduct_columns(players, is_exact) | {"strategy": names})
+    return table_of_columns(_fault_columns(players, is_exact) | {"strategy": names})
 
 
 def _faults(players: Sequence[PlayerRecord | JudgedStanding]) -> list[str]:
@@ -182,7 +186,7 @@ def comparison_text(result: Comparison) -> Lines:
         if match.handful and not match.one_game:
             yield from ["", f"As {side}, the first games were only {_different(match.handful)}. {VARY_THEM}"]
     if result.players:
-        yield from ["", *_conduct(result.players, result.games is None), *_faults(result.players)]
+        yield from ["", *_fault_table(result.players, result.games is None), *_faults(result.players)]
     if is_sampled and result.better:
         yield from ["", "Play stops once the verdict is sure, so quote the interval, and not the margin alone."]
 
@@ -222,7 +226,7 @@ def _standings(result: Tournament) -> list[str]:
         "v. others": [in_100(each.score * (others + 1) / others) for each in standings if others],
         "Elo": ["" if each.elo is None else f"{round(each.elo):+}" for each in standings],
         "Nash": ["" if each.nash is None else f"{100 * each.nash:.1f}%" for each in standings if not result.against],
-        **_conduct_columns(_judged(result), result.games is None),
+        **_fault_columns(_judged(result), result.games is None),
         "strategy": [one_line(each.strategy) for each in standings],
     }
     return table_of_columns(columns)

@@ -1,18 +1,10 @@
 """The review of a game, or of many, as text."""
 
-from ttt_fast.analysis.review import Blunders, Review, ReviewedMove
 from ttt_fast.errors import counted
 from ttt_fast.game import SIDES
+from ttt_fast.results.positions import Blunders, Review, ReviewedMove
 from ttt_fast.views.text.layout import Lines, numbered_grid, table
-from ttt_fast.views.wording import (
-    ENDINGS,
-    blunder_rate,
-    board_before,
-    game_text,
-    one_line,
-    review_verdict,
-    typed_moves,
-)
+from ttt_fast.views.wording import ENDINGS, blunder_rate, board_before, game_text, one_line, review_verdict, typed_moves
 
 _MOST_BETTER = 6
 _VERDICTS = {True: "blunder", False: "", None: "unsettled"}

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ttt_fast.analysis.auditing.findings import Audit, SideAudit, sides_of, start_of
-from ttt_fast.analysis.goals import IN_WORDS
-from ttt_fast.analysis.results import is_long
 from ttt_fast.errors import counted, printable
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
+from ttt_fast.results.fields import is_long
+from ttt_fast.results.goals import IN_WORDS
+from ttt_fast.results.strategies import Audit, SideAudit, sides_of, start_of
 from ttt_fast.views.text.layout import Lines, numbered_grid, side_by_side, table, table_of_columns
 from ttt_fast.views.wording import (
     VARY_THEM,
@@ -28,9 +28,7 @@ from ttt_fast.views.wording import (
 )
 
 if TYPE_CHECKING:
-    from ttt_fast.analysis.search import Search
-    from ttt_fast.analysis.strategies import Strategies
-    from ttt_fast.analysis.tune import Tuning
+    from ttt_fast.results.strategies import Search, Strategies, Tuning
 
 _MOST_DRAWN = 3
 

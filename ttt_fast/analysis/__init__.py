@@ -1,1 +1,0 @@
-"""One file a question, with its result type."""

@@ -1,1 +1,0 @@
-"""What can be concluded from the odds or the counts of matches."""

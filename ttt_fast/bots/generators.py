@@ -1,0 +1,132 @@
+"""Seeds and watches the generators that a bot may draw from. This runs in the same process as the bot."""
+
+import os
+import pickle
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.random  # here, or else each worker would spend most of its start on it
+
+from ttt_fast.bots.questions import DRAWS_ENTROPY, DRAWS_NUMPY, DRAWS_RANDOM, DRAWS_TORCH
+
+_STATE_WORDS = 624  # of a Mersenne Twister, which both `random` and `numpy.random` are
+_SEED = random.Random.seed
+
+
+class Generator(NamedTuple):
+    state: Callable[[], Any]
+    restore: Callable[[Any], object]
+    seed: Callable[[int], object]
+
+
+def as_generator(found: Any) -> Generator | None:
+    """None unless it is a generator of `random`, NumPy or PyTorch."""
+    kind = type(found)
+    if issubclass(kind, random.Random):
+        return Generator(*(partial(each, found) for each in (random.Random.getstate, random.Random.setstate, _SEED)))
+    if issubclass(kind, np.random.Generator | np.random.RandomState):
+        return as_generator(found._bit_generator)
+    if issubclass(kind, np.random.BitGenerator):
+        put = partial(setattr, found, "state")
+        return Generator(
+            lambda: pickle.dumps(found.state),
+            lambda state: put(pickle.loads(state)),
+            lambda seed: put(kind(seed).state),
+        )
+    if issubclass(kind, getattr(sys.modules.get("torch"), "Generator", ())):
+        return Generator(
+            lambda: found.get_state().numpy().tobytes(),
+            lambda state: found.set_state(sys.modules["torch"].ByteTensor(list(state))),
+            lambda seed: found.manual_seed(seed % 2**63),
+        )
+    return None
+
+
+class _Entropy:
+    """Notes this thread's calls for the system's randomness. A generator that is made with no seed makes one."""
+
+    def __init__(self) -> None:
+        self.calls, self.seed = 0, None  # once it has a seed, that decides what the calls give
+
+    def take(self, urandom: Callable[[int], bytes], thread: int, size: int) -> bytes:
+        if threading.get_ident() != thread:
+            return urandom(size)
+        self.calls += 1
+        return urandom(size) if self.seed is None else random.Random(f"{self.seed} {self.calls}").randbytes(size)
+
+    def reseed(self, seed: Any) -> None:
+        self.calls, self.seed = 0, seed
+
+
+_entropy = _Entropy()
+
+
+@contextmanager
+def noting_entropy() -> Iterator[None]:
+    take = partial(_entropy.take, os.urandom, threading.get_ident())
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        _SEED(self, take(32) if a is None else a, version)
+
+    def noted(size: int, urandom: Callable[[int], bytes] = os.urandom) -> bytes:
+        take(0)
+        return urandom(size)
+
+    # `secrets` and NumPy reach the system through the name that `random` has for `os.urandom`.
+    stand_ins = [(random.Random, "seed", seed), (random, "_urandom", take), (os, "urandom", noted)]
+    with ExitStack() as put_back:
+        for owner, name, stand_in in [*stand_ins, (random, "seed", partial(seed, vars(random)["_inst"]))]:
+            put_back.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, stand_in)
+        yield
+
+
+def shared_objects() -> list[Any]:
+    """The generators behind `random.choice`, `np.random.choice` and `torch.rand`, if PyTorch is imported."""
+    of_torch = getattr(sys.modules.get("torch"), "default_generator", None)
+    return [vars(random)["_inst"], vars(np.random.mtrand)["_rand"], of_torch]
+
+
+def shared_generators() -> dict[int, Generator]:
+    """By their traits."""
+    of_python, _, of_torch = map(as_generator, shared_objects())
+    found = {
+        DRAWS_ENTROPY: Generator(lambda: dict(vars(_entropy)), vars(_entropy).update, _entropy.reseed),
+        DRAWS_RANDOM: of_python,
+        DRAWS_NUMPY: Generator(_numpy_state, _restore_numpy, lambda seed: np.random.seed(seed % (2**32 - 5))),
+        DRAWS_TORCH: of_torch,
+    }
+    return {trait: generator for trait, generator in found.items() if generator}
+
+
+def _numpy_state() -> bytes:
+    return pickle.dumps(np.random.get_state(legacy=False))
+
+
+def _restore_numpy(state: bytes) -> None:
+    np.random.set_state(pickle.loads(state))
+
+
+def watch_shared() -> Callable[[], int]:
+    """Gives a function for the traits of the shared generators that have been used since."""
+    before = [(trait, each.state, each.state()) for trait, each in shared_generators().items()]
+    return lambda: sum(trait for trait, state, was in before if state() != was)
+
+
+def seed_shared(seed: int) -> None:
+    for generator in shared_generators().values():
+        generator.seed(seed)
+
+
+def force_extreme_draws(are_high: bool) -> None:
+    """The next few draws of `random` and `np.random` are the lowest, or the highest, that they can give."""
+    words = np.random.PCG64(0).random_raw(_STATE_WORDS // 2).view(np.uint32)
+    words[:8] = 0x12DD9BB3 if are_high else 0  # which a Mersenne Twister tempers to all ones, or all zeros
+    random.setstate((random.Random.VERSION, (*words.tolist(), 0), None))
+    np.random.set_state(("MT19937", words, 0, 0, 0.0))

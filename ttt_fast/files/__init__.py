@@ -1,0 +1,1 @@
+"""What is read and written: Parquet, CSV and SGF out, and games and boards in."""

@@ -1,1 +1,0 @@
-"""Players that users bring: a function of one board, a function of many boards, or a program in any language."""

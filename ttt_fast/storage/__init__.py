@@ -1,1 +1,0 @@
-"""Files: Parquet out, and users' games and boards in."""

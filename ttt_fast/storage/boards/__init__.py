@@ -1,1 +1,0 @@
-"""Files of boards: one on each line, or a table."""
