@@ -48,7 +48,7 @@ def grading() -> Iterator[Row]:
         yield Row(f"{what}` of {len(standings)} bots, 3x3, {faulty} with faults", seconds(taken))
 
 
-def whole_call(bot: str, size: str, games: int, threads: int, **options: bool) -> float:
+def whole_call(bot: str, size: str, games: int, threads: int, **options: object) -> float:
     """With the time that it takes to start the workers."""
     return games / timed(partial(ttt_fast.simulate, bot, size=size, n=games, threads=threads, **options))
 

@@ -16,6 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 from unittest import mock
 
+import adapters
 import cluster
 import commands
 import computing
@@ -30,6 +31,7 @@ import peers
 import playing
 import proving
 import reaching
+import remembering
 import sizes
 import verdicts
 
@@ -47,6 +49,8 @@ SECTIONS = {
     "best": ("What `best` and `review` prove", ("what", "proved", "time"), proving.rows),
     "players": ("Your own players, on one thread", COMPARED, own_players.players),
     "entrants": ("Bots from files, on all cores", COMPARED, entrants.rows),
+    "remembering": ("Bots that remember, and those that need no fresh copy", COMPARED, remembering.rows),
+    "adapters": ("Agents in self-play, here and in their own library", ("game", "the same games"), adapters.rows),
     "training": ("Training, on one core", COMPARED, own_players.training),
     "verdicts": ("Verdicts, on all cores", ("what", "found"), verdicts.rows),
     "computing": ("Exact work, on all cores", COMPARED, computing.rows),
