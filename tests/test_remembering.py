@@ -176,11 +176,51 @@ def test_a_crash_costs_the_other_games_nothing():
     assert played.players[1].forfeits == sum(moves[2] == 7 for moves, _ in games_in("exits.parquet")) > 0
 
 
-def test_a_bot_that_seeds_itself_plays_what_a_new_process_would():
-    Path("bot.py").write_text("import random\nrandom.seed(42)\ndef choose(b): return random.choice(b.open)")
-    ttt_fast.simulate("bot.py:choose", "first", n=20, out="games.parquet")
+@pytest.mark.parametrize("forfeit", [False, True])
+@pytest.mark.parametrize(
+    ("on_load", "on_a_move"), [("random.seed(42)", "0"), ("0", "len(b.open) == 9 and random.seed(42)")]
+)
+def test_a_bot_that_seeds_itself_plays_what_a_new_process_would(on_load, on_a_move, forfeit):
+    Path("bot.py").write_text(f"import random\n{on_load}\ndef choose(b):\n {on_a_move}\n return random.choice(b.open)")
+    ttt_fast.simulate("bot.py:choose", "first", n=20, forfeit=forfeit, out="games.parquet")
     ((moves, _),), chance = set(games_in("games.parquet")), random.Random(42)
     assert moves[::2] == tuple(chance.choice(sorted({*range(9)} - {*moves[:at]})) for at in range(0, len(moves), 2))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import random, numpy\nrandom.seed(1), numpy.random.seed(1)\ndef choose(b): return b.open[0]",
+        "import copy\nclass Node: pass\ndef choose(b): return copy.deepcopy(Node()) and b.open[0]",
+        "import warnings\ndef choose(b): return warnings.warn('old') or b.open[0]",
+    ],
+)
+def test_bots_that_only_seem_to_change(source):
+    Path("bot.py").write_text(source)
+    assert "change nothing" in ttt_fast.audit("bot.py:choose", limit=0).assumes
+
+
+@pytest.mark.parametrize("bot", ["installed:choose", "site-packages/installed.py:choose"])
+def test_an_installed_bot_is_watched_too(bot, monkeypatch):
+    Path("site-packages").mkdir()
+    shutil.copy("last_move.py", "site-packages/installed.py")
+    monkeypatch.syspath_prepend("site-packages")
+    assert ttt_fast.exact(bot, "random").fractions == fractions(AGAINST_RANDOM["last_move.py:choose"][0])
+
+
+def test_a_program_that_draws_unseen():
+    answering = "while read board mover; do first=${board%%.*}; last=${board%.*}; case $board in CASES; esac; done"
+    Path("early").write_text(answering.replace("CASES", ".........) shuf -n 1 -e 7 8;; *) echo ${#first};"))
+    Path("late").write_text(answering.replace("CASES", "*.*.*.*) echo ${#first};; *) shuf -n 1 -e ${#first} ${#last};"))
+    with closing(ttt_fast.Env(40, opponent="run:sh early", side="o")) as env:
+        assert set(env.reset()[0].reshape(40, -1).argmin(1)) == {7, 8}
+    with (
+        closing(ttt_fast.Env(80, opponent="run:sh early", side="o")) as env,
+        pytest.raises(InputError, match="at most 64"),
+    ):
+        env.reset(), env.step(np.full(80, 0))
+    with pytest.raises(InputError, match="samples its moves"):
+        ttt_fast.exact("random", "run:sh late")
 
 
 def test_a_mirror_on_a_large_board_and_its_twin():
@@ -219,6 +259,16 @@ def test_every_exact_question_follows_the_games():
         ),
     ):
         assert ask(bot) == ask("twin.py:choose")
+
+
+def test_a_bot_that_keeps_the_board_can_be_exported():
+    Path("bot.py").write_text(
+        "seen = []\ndef choose(b):\n    seen.append(b)\n    return b.open[0] if len(seen) < 6 else 9"
+    )
+    bot, rule = (
+        ttt_fast.export(each, to="c", out="player.h", force=True).read_text() for each in ("bot.py:choose", "first")
+    )
+    assert bot.replace("bot.py:choose", "first") == rule
 
 
 def test_what_depends_on_the_order_of_moves_has_no_table():

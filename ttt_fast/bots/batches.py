@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.bots.board import BotBoard
-from ttt_fast.bots.generators import force_extreme_draws, watch_shared
-from ttt_fast.bots.questions import DRAWS_NUMPY, DRAWS_OWN, DRAWS_RANDOM, BotError, Reply
+from ttt_fast.bots.generators import Watch, force_extreme_draws
+from ttt_fast.bots.questions import DRAWS, DRAWS_NUMPY, DRAWS_OWN, DRAWS_RANDOM, BotError, Reply
 from ttt_fast.bots.snapshot import Snapshot
 from ttt_fast.bots.source import describe, is_ctrl_c
 
@@ -34,7 +34,7 @@ class BatchCaller:
             generator.seed(question.seed + (number << 54))
         if question.is_trial and question.seed < 2 and self._is_alone:
             force_extreme_draws(are_high=question.seed == 1)
-        drawn, states = watch_shared(), [generator.state() for generator in self._own]
+        drawn, states = Watch().traits, [generator.state() for generator in self._own]
         try:
             given = self._function(question.grids)
             found = as_array(given)
@@ -45,7 +45,7 @@ class BatchCaller:
             answer = BotError(f"raised {describe(error)}")
             answer.__cause__ = error
         has_drawn_own = states != [generator.state() for generator in self._own]
-        return Reply(answer, drawn() & ~self._unseen | DRAWS_OWN * has_drawn_own)
+        return Reply(answer, drawn() & DRAWS & ~self._unseen | DRAWS_OWN * has_drawn_own)
 
 
 def as_array(given: Any) -> NDArray[Any]:

@@ -57,6 +57,7 @@ class Copies(ABC, Generic[Copy]):
     """It answers one question at a time."""
 
     is_renewable = True  # if not, every "fresh" copy is the same one
+    most_kept = math.inf  # copies. Any other game is replayed for each of its moves.
 
     def __init__(self, name: str, traits: int, clock: Clock = None) -> None:
         self.name, self.traits, self._clock = name, traits, clock or new_clock()
@@ -158,9 +159,12 @@ class Copies(ABC, Generic[Copy]):
                     copy = self._caught_up(at, question.moves.shape[1])
             except BotError as fault:
                 self._give(fault)
-            else:
-                self._playing[game, question.mover] = games_seed, moves, copy
-                self._give(self._move(copy, board, seed))
+                continue
+            self._playing[game, question.mover] = games_seed, moves, copy
+            answer = self._move(copy, board, seed)
+            if len(self._playing) > self.most_kept:
+                self._drop(self._playing.pop((game, question.mover))[2])
+            self._give(answer)
 
     def _caught_up(self, at: int, ply: int) -> Copy:
         """A fresh copy that has been asked all that it was in that game before `ply`, with the same seeds."""
@@ -168,7 +172,7 @@ class Copies(ABC, Generic[Copy]):
         copy: Copy = self._timed(LOADING, self._fresh_copy, first_seed + _SEEDS_A_GAME - 1 - question.mover)
         for earlier in self._turns(at, ply):
             answer = self._move(copy, self._board_after(question.moves[at, :earlier].tolist()), first_seed + earlier)
-            if question.how is Asked.BY_REPLAY:
+            if question.how is Asked.BY_REPLAY or len(self._playing) >= self.most_kept:
                 self._check_repeated(answer, [at], earlier)
             if isinstance(answer, BotError):
                 self._drop(copy)

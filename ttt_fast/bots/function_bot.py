@@ -42,6 +42,7 @@ from ttt_fast.runtime.threads import on_threads
 
 _ASKED_AT_ONCE = 4096
 _FEWEST_GAMES_TO_RECALL, _MOST_PLACES_TO_RECALL_GAMES = 8, 9  # beyond these, too few answers would be needed again
+_REPEATS = 16
 _FEWEST_FOR_A_THREAD, _LEAST_SECONDS_FOR_A_CACHE = 16, 10
 
 
@@ -116,7 +117,8 @@ class FunctionBot(PolicyPlayer):
     def _answers_to_play(self, positions: Positions) -> tuple[list[Answer], Words]:
         """As `Memo.recall`."""
         history, self._has_played = _note_asked(positions), True
-        is_fixed = self._runner.is_renewable or history.can_restart  # the caller may train its object between steps
+        # Games that cannot be begun again must not share an answer that was drawn, or that training outdates.
+        is_fixed = history.can_restart or (self._runner.is_renewable and self._runner.shows_draws)
         while True:
             self._check_room(positions.start, history)
             if len(history) >= _FEWEST_GAMES_TO_RECALL and is_fixed and self._recalls(positions.start):
@@ -139,9 +141,10 @@ class FunctionBot(PolicyPlayer):
         found = None
         if positions.history is None:
             found = self._recalled(positions, Asked.BY_BOARD)
-        elif _note_asked(positions) and not self.may_remember:
+        else:
+            _note_asked(positions)
             with suppress(RemembersError):
-                found = self._recalled(positions, Asked.BY_BOARD)
+                found = None if self.may_remember else self._recalled(positions, Asked.BY_BOARD)
         answers, answer_at = found or self._recalled(positions, Asked.BY_REPLAY)
         choices = [((), ()) if answer == FORFEIT else spelled_out(answer) for answer in answers]
         convert, kind = (as_fractions, np.object_) if numbers is np.object_ else (_as_floats, np.float64)
@@ -207,6 +210,13 @@ class FunctionBot(PolicyPlayer):
         self._replay_seconds += time.monotonic() - began
         self.check_policy()
         return answers
+
+    def check_repeats(self, positions: Positions) -> None:
+        """Two games disagree on one board. A bot that draws unseen would do that too, so they are replayed."""
+        first, *others = (self._by_replay(positions) for _ in range(1 if self._runner.shows_draws else _REPEATS))
+        if any(answers != first for answers in others):
+            self._traits |= VARIES
+        self.check_policy()
 
     def _question(self, positions: Positions, how: Asked) -> Question:
         question = Question(how, positions.start.game, positions.mover, positions.boards(), traits=self._traits)

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.random  # here, or else each worker would spend most of its start on it
 
-from ttt_fast.bots.questions import DRAWS_ENTROPY, DRAWS_NUMPY, DRAWS_RANDOM, DRAWS_TORCH
+from ttt_fast.bots.questions import DRAWS_ENTROPY, DRAWS_NUMPY, DRAWS_RANDOM, DRAWS_TORCH, SEEDS_ITSELF
 
 _STATE_WORDS = 624  # of a Mersenne Twister, which both `random` and `numpy.random` are
-_SEED = random.Random.seed
+_SEED, _SEED_NUMPY = random.Random.seed, np.random.seed
 
 
 class Generator(NamedTuple):
@@ -79,9 +79,17 @@ def noting_entropy() -> Iterator[None]:
         return urandom(size)
 
     # `secrets` and NumPy reach the system through the name that `random` has for `os.urandom`.
-    stand_ins = [(random.Random, "seed", seed), (random, "_urandom", take), (os, "urandom", noted)]
+    stand_ins: list[tuple[Any, str, Any]] = [
+        (random.Random, "seed", seed),
+        (random, "_urandom", take),
+        (os, "urandom", noted),
+    ]
+    stand_ins += [
+        (random, "seed", partial(Watch.note_seeding, DRAWS_RANDOM, partial(seed, vars(random)["_inst"]))),
+        (np.random, "seed", partial(Watch.note_seeding, DRAWS_NUMPY, _SEED_NUMPY)),
+    ]
     with ExitStack() as put_back:
-        for owner, name, stand_in in [*stand_ins, (random, "seed", partial(seed, vars(random)["_inst"]))]:
+        for owner, name, stand_in in stand_ins:
             put_back.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, stand_in)
         yield
@@ -99,7 +107,7 @@ def shared_generators() -> dict[int, Generator]:
     found = {
         DRAWS_ENTROPY: Generator(lambda: dict(vars(_entropy)), vars(_entropy).update, _entropy.reseed),
         DRAWS_RANDOM: of_python,
-        DRAWS_NUMPY: Generator(_numpy_state, _restore_numpy, lambda seed: np.random.seed(seed % (2**32 - 5))),
+        DRAWS_NUMPY: Generator(_numpy_state, _restore_numpy, lambda seed: _SEED_NUMPY(seed % (2**32 - 5))),
         DRAWS_TORCH: of_torch,
     }
     return {trait: generator for trait, generator in found.items() if generator}
@@ -113,10 +121,25 @@ def _restore_numpy(state: bytes) -> None:
     np.random.set_state(pickle.loads(state))
 
 
-def watch_shared() -> Callable[[], int]:
-    """Gives a function for the traits of the shared generators that have been used since."""
-    before = [(trait, each.state, each.state()) for trait, each in shared_generators().items()]
-    return lambda: sum(trait for trait, state, was in before if state() != was)
+class Watch:
+    """Tells how the shared generators have been used since it was made."""
+
+    _latest: "Watch | None" = None
+
+    def __init__(self) -> None:
+        self._generators, self._traits, Watch._latest = shared_generators(), 0, self
+        self._before = {trait: each.state() for trait, each in self._generators.items()}
+
+    def traits(self) -> int:
+        return self._traits | sum(bit for bit, each in self._generators.items() if each.state() != self._before[bit])
+
+    @staticmethod
+    def note_seeding(trait: int, seed: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
+        """To seed a generator changes its state, and is no draw."""
+        watch = Watch._latest or Watch()
+        watch._traits = watch.traits() | SEEDS_ITSELF
+        seed(*arguments, **keywords)
+        watch._before[trait] = watch._generators[trait].state()
 
 
 def seed_shared(seed: int) -> None:

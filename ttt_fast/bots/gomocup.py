@@ -150,6 +150,8 @@ class EngineRunner(ProgramRunner):
 class _EngineCopies(Copies[list[Engine]]):
     """A copy is a list of one engine, which is changed when it must be given a whole board again."""
 
+    most_kept = 8
+
     def __init__(self, runner: EngineRunner) -> None:
         super().__init__(runner.name, runner.traits)
         self._runner = runner

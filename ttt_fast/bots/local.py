@@ -13,9 +13,19 @@ from typing import Any
 from ttt_fast.bots.adapters import Function, needed_parameters
 from ttt_fast.bots.batches import BatchCaller, BatchQuestion
 from ttt_fast.bots.finding import new_instance
-from ttt_fast.bots.generators import noting_entropy, shared_generators, watch_shared
+from ttt_fast.bots.generators import Watch, noting_entropy, shared_generators
 from ttt_fast.bots.python_copies import PythonCopies, PythonCopy
-from ttt_fast.bots.questions import CHANGES, DRAWS_ENTROPY, DRAWS_SHARED, Asked, Question, Reply, Runner
+from ttt_fast.bots.questions import (
+    CHANGES,
+    DRAWS,
+    DRAWS_ENTROPY,
+    DRAWS_SHARED,
+    SEEDS_ITSELF,
+    Asked,
+    Question,
+    Reply,
+    Runner,
+)
 from ttt_fast.errors import InputError, notices
 from ttt_fast.runtime.threads import is_only_thread
 
@@ -39,9 +49,10 @@ class LocalRunner(Runner):
         """`make` gives the function of a new instance, if it is of a class."""
         self._name, self._is_alone, self._has_told = name, is_only_thread(), False
         self._folder: str | None = None
-        with self._running(None):
-            drawn, self.function = watch_shared(), make() if make else given
-            draws = drawn()
+        self._seeds_itself = False
+        with self._running(0):
+            drawn, self.function = Watch().traits, make() if make else given
+            draws = drawn() & DRAWS
         self._copies = PythonCopies(name, PythonCopy(self.function), make and (lambda: PythonCopy(make())))
         self._copies.is_alone = self._is_alone
         if draws and (self._is_alone or draws & DRAWS_ENTROPY or self._copies.snapshot.reaches_shared):
@@ -69,6 +80,7 @@ class LocalRunner(Runner):
             return self._told(self._batches.ask(question), not question.is_trial)
 
     def _told(self, reply: Reply, is_in_play: bool) -> Reply:
+        self._seeds_itself |= bool(reply.traits & SEEDS_ITSELF)
         if is_in_play and reply.traits & DRAWS_SHARED and not (self._is_alone or self._has_told):
             self._has_told = True
             notices.warning(
@@ -79,17 +91,17 @@ class LocalRunner(Runner):
         return reply
 
     @contextmanager
-    def _running(self, seed: int | None) -> Iterator[None]:
+    def _running(self, seed: int) -> Iterator[None]:
         """A bot that calls `os.chdir` is in that folder within this, and only there."""
         with _turn, noting_entropy(), ExitStack() as put_back:
             with suppress(FileNotFoundError):  # the working folder may have been removed
                 put_back.callback(self._leave, os.getcwd())
             if self._folder:
                 os.chdir(self._folder)
-            for trait, generator in shared_generators().items() if self._is_alone else ():
+            for trait, generator in shared_generators().items() if self._is_alone and not self._seeds_itself else ():
                 if trait & DRAWS_SHARED:
                     put_back.callback(generator.restore, generator.state())
-                    generator.seed(seed or 0)
+                    generator.seed(seed)
             yield
 
     def _leave(self, callers: str) -> None:

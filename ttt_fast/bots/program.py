@@ -13,7 +13,7 @@ from typing import Any
 from ttt_fast.bots.board import BotBoard
 from ttt_fast.bots.copies import Copies
 from ttt_fast.bots.processes import BotProcess, Pool
-from ttt_fast.bots.questions import CHANGES, Answer, BotError, Runner
+from ttt_fast.bots.questions import CHANGES, VARIES, Answer, Asked, BotError, Question, Reply, Runner
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.game import Position
 from ttt_fast.players.faults import Limits
@@ -90,6 +90,7 @@ class ProgramRunner(Runner):
     """Nothing shows what a program keeps, so each game has a process of its own."""
 
     traits, is_thread_safe, travels, most_copies, most_replayed = CHANGES, True, True, 8, 20_000
+    shows_draws = False
 
     def __init__(self, name: str, limits: Limits, folder: str | None = None) -> None:
         self.name, self.limits, self.folder, self.processes = name, limits, folder or os.getcwd(), self
@@ -111,9 +112,16 @@ class ProgramRunner(Runner):
 
 
 class _ProgramCopies(Copies[LineProgram]):
+    most_kept = 64
+
     def __init__(self, runner: ProgramRunner) -> None:
         super().__init__(runner.name, runner.traits)
         self._runner, self._common, self._started = runner, list[LineProgram](), set[LineProgram]()
+
+    def ask(self, question: Question, journal: int | None = None) -> Reply:
+        if question.traits & VARIES and question.how is Asked.IN_PLAY and len(question.boards) > self.most_kept:
+            raise InputError(f"{self.name} samples, so it can play at most {self.most_kept} games side by side")
+        return super().ask(question, journal)
 
     def _common_copy(self) -> LineProgram:
         self._common = [each for each in self._common if not each.is_stopped] or [self._runner.pool.take()]

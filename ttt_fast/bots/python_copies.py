@@ -1,5 +1,6 @@
 """The copies of a bot that is written in Python, and the watch that finds out whether it needs more than one."""
 
+import math
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -11,7 +12,8 @@ from typing import Any
 from ttt_fast.bots.board import BotBoard
 from ttt_fast.bots.copies import LOADING, Copies, EndOfReplyError
 from ttt_fast.bots.forks import SECONDS_A_FORK, Fork, can_fork
-from ttt_fast.bots.generators import Generator, shared_generators, watch_shared
+from ttt_fast.bots.generators import Generator, Watch, shared_generators
+from ttt_fast.bots.marks import is_batch
 from ttt_fast.bots.questions import (
     CHANGES,
     DRAWS,
@@ -19,7 +21,10 @@ from ttt_fast.bots.questions import (
     DRAWS_NUMPY,
     DRAWS_OWN,
     DRAWS_RANDOM,
+    DRAWS_SHARED,
     DUE,
+    SEEDS_ITSELF,
+    TRAITS,
     Answer,
     Asked,
     BotError,
@@ -38,7 +43,7 @@ _MOST_FORKS, _LEAST_SECONDS_TO_LOAD = 64, 8
 class PythonCopy:
     function: Callable[[Any], Any]
     modules: Modules = field(default_factory=dict)
-    states: list[Any] = field(default_factory=list)  # of the shared generators that it used while it was made
+    states: list[Any] = field(default_factory=list)  # of the shared generators that it keeps for itself
 
 
 class PythonCopies(Copies[Any]):
@@ -56,7 +61,10 @@ class PythonCopies(Copies[Any]):
         self._keeps_promise = False
 
     def _new_snapshot(self) -> Snapshot:
-        return Snapshot(self.common.function, self.common.modules)
+        """A bot that is installed is watched as one in a file is. A network's is the library's own code."""
+        function = getattr(self.common.function, "func", self.common.function)
+        names = [*self.common.modules, *(() if is_batch(function) else [str(getattr(function, "__module__", ""))])]
+        return Snapshot(self.common.function, self.common.modules, packages={name.partition(".")[0] for name in names})
 
     def is_untouched(self) -> bool:
         return self._keeps_promise or (not self.traits & CHANGES and self.snapshot.is_same())
@@ -72,7 +80,7 @@ class PythonCopies(Copies[Any]):
 
     def ask(self, question: Question, journal: int | None = None) -> Reply:
         self._is_watched = not ((self.traits | question.traits) & CHANGES or self._keeps_promise)
-        self._drawn, self._modules_before = watch_shared(), len(sys.modules)
+        self._drawn, self._modules_before = Watch().traits, len(sys.modules)
         return super().ask(question, journal)
 
     def _common_copy(self) -> PythonCopy:
@@ -94,6 +102,8 @@ class PythonCopies(Copies[Any]):
     def _look(self) -> None:
         super()._look()
         self._learn(self._shared_draws())
+        if (traits := int(self._clock[TRAITS])) & SEEDS_ITSELF and traits & DRAWS_SHARED and not self._keeps_promise:
+            self._learn(CHANGES)  # the generator's state is then part of the bot's
         if self.snapshot.has_drawn():
             self._learn(DRAWS_OWN | CHANGES * (self.is_renewable and not self._keeps_promise))
         if self._is_watched and not self.snapshot.is_same():
@@ -109,35 +119,40 @@ class PythonCopies(Copies[Any]):
 class WorkerCopies(PythonCopies):
     """In a process that is the bot's alone. Each move has its own seed, so no game depends on those beside it."""
 
-    def __init__(self, name: str, source: Source, common: PythonCopy, make: Any, clock: Clock, draws: int) -> None:
-        """`draws` are the shared generators that it uses while it is made. Each copy then keeps its own states."""
-        self._source, self._kept = source, [each for trait, each in shared_generators().items() if trait & draws]
+    def __init__(self, name: str, source: Source, common: PythonCopy, make: Any, clock: Clock, traits: int) -> None:
+        """`traits` are those that it shows while it is made."""
         super().__init__(name, common, make, clock)
-        self.traits |= draws | CHANGES * bool(draws)
-        self._draws_on_load, self._loads = draws, 0
+        self.traits |= traits | CHANGES * bool(traits & DRAWS)
+        self._source, self._draws_on_load, self._loads = source, traits & DRAWS, 0
         self._unused: PythonCopy | None = None  # to be forked, if loading is slow
 
     def ask(self, question: Question, journal: int | None = None) -> Reply:
-        """A crash could hide that it drew, so a timed bot has every generator seeded."""
-        known = DRAWS if question.seconds < float("inf") else self.traits | question.traits
-        self._seeded = known & DRAWS if question.how is Asked.IN_PLAY else 0
-        self._seeds = [
-            each.seed for bit, each in shared_generators().items() if bit & self._seeded & ~self._draws_on_load
-        ]
+        """A generator that it seeds itself, or draws from as it is made, goes on in each copy from where that left it.
+
+        The others that it uses are seeded for each move. A crash could hide a draw, so for a timed bot they all are.
+        """
+        known, generators = self.traits | question.traits, shared_generators()
+        seeds_itself = known & SEEDS_ITSELF and not self._keeps_promise
+        kept = self._draws_on_load | (known & DRAWS if seeds_itself else 0)
+        used = DRAWS if question.seconds < math.inf and not seeds_itself else known & DRAWS
+        self._seeded = used if question.how is Asked.IN_PLAY else 0
+        self._kept = [each for trait, each in generators.items() if trait & kept]
+        self._seeds = [each.seed for trait, each in generators.items() if trait & self._seeded & ~kept]
         if self._seeded and self._keeps_promise:
             self._seeds += [partial(_seed_apart, number, each) for number, each in enumerate(self.snapshot.generators)]
         return super().ask(question, journal)
 
     def _fresh_copy(self, seed: int) -> PythonCopy | Fork:
         is_in_play = self._question.how is Asked.IN_PLAY
-        if self._unused and is_in_play and len(self._playing) < _MOST_FORKS:
+        may_fork = is_in_play and not (self._kept or self.traits & SEEDS_ITSELF)
+        if self._unused and may_fork and len(self._playing) < _MOST_FORKS:
             return Fork(self._move_in_fork)
         for generator in self._kept:
             generator.seed(seed)
         copy, self._loads = super()._fresh_copy(seed), self._loads + 1
         copy.states = [generator.state() for generator in self._kept]
         is_slow = self._loads > 2 and self._least_seconds.get(LOADING, 0) > SECONDS_A_FORK
-        if is_slow and is_in_play and not (self._unused or self._kept) and can_fork():
+        if is_slow and may_fork and not self._unused and can_fork():
             self._unused = copy
             return Fork(self._move_in_fork)
         return copy
@@ -160,7 +175,9 @@ class WorkerCopies(PythonCopies):
     def _move_in_fork(self, question: Question, moves: list[int], seed: int) -> Answer | BotError:
         assert self._unused
         self._question, self._seeds = question, [each.seed for each in shared_generators().values()]
-        return self._move(self._unused, self._board_after(moves), seed)
+        answer = self._move(self._unused, self._board_after(moves), seed)
+        self._learn(self._drawn() & SEEDS_ITSELF)
+        return answer
 
     def _drop(self, copy: PythonCopy | Fork) -> None:
         if isinstance(copy, Fork):

@@ -23,6 +23,7 @@ NEEDS_ITS_GAME = 2  # it reads the moves, or goes wrong when one copy is asked a
 DRAWS_OWN, DRAWS_ENTROPY, DRAWS_RANDOM, DRAWS_NUMPY, DRAWS_TORCH = 4, 8, 16, 32, 64
 DRAWS_SHARED = DRAWS_RANDOM | DRAWS_NUMPY | DRAWS_TORCH
 DRAWS = DRAWS_OWN | DRAWS_ENTROPY | DRAWS_SHARED
+SEEDS_ITSELF = 256  # it has called `random.seed` or `np.random.seed`
 VARIES = 128  # two copies played the same game differently
 
 MOVED = 1  # as in a History, which a worker does not import
@@ -109,6 +110,7 @@ class Runner(ABC):
     travels = False  # whether it can be pickled, for a machine that has the same files at the same paths
     processes: object = None  # the same for all the runners that share them, and None for this process
     most_copies = 256  # in play in one session
+    shows_draws = True  # whether a random number that it draws is seen at once
     most_replayed = 200_000  # which is enough for every game of 3x3
 
     @abstractmethod

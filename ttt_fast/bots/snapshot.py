@@ -6,6 +6,7 @@ such as an iterator, it assumes the worst.
 
 import array
 import builtins
+import copyreg
 import functools
 import gc
 import inspect
@@ -19,7 +20,7 @@ import threading
 import types
 import zlib
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from functools import partial
 from pathlib import PurePath
@@ -51,7 +52,9 @@ _BETWEEN = (object(),)  # so that an item which moves to the next container is a
 class Snapshot:
     """`is_near_same` is quick enough to follow every call, and so sees a change that a later call would undo."""
 
-    def __init__(self, *roots: Any) -> None:
+    def __init__(self, *roots: Any, packages: Collection[str] = ()) -> None:
+        """The modules of `packages` count as the bot's own, even if they are installed."""
+        self._packages = {*packages} - {*sys.stdlib_module_names, "ttt_fast"}
         self.is_blind = False  # whether it has met an object whose changes it cannot see
         self.generators: list[Generator] = []  # the bot's own
         self.reaches_shared = False  # whether its code names a library's shared generator
@@ -133,20 +136,24 @@ class Snapshot:
         """Of a module or a class."""
         module = sys.modules.get(found.__module__) if isinstance(found, type) else found
         name, file = getattr(module, "__name__", "__main__"), getattr(module, "__dict__", {}).get("__file__")
-        if not (is_users_file(file) if file else name == "__main__"):
+        if not (self._is_own(name, file) if file else name == "__main__"):
             return ()
         if isinstance(found, type):
+            vars(copyreg)["_slotnames"](found)  # which the first `deepcopy` would otherwise add to it
             return [*gc.get_referents(vars(found)), *found.__bases__]  # the dict behind that read-only view
         return [vars(found)]
 
     def _globals(self, function: types.FunctionType) -> list[Any]:
         """Only those that its code names, since a notebook's others are no part of it."""
-        if not is_users_file(function.__code__.co_filename):
+        if not self._is_own(str(function.__globals__.get("__name__")), function.__code__.co_filename):
             return []
         names, space = _names_in(function.__code__), function.__globals__
         self._globals_named.setdefault(id(space), (space, set()))[1].update(names)
         self.reaches_shared |= "random" in names
         return [*map(space.get, names)]
+
+    def _is_own(self, module: str, file: str) -> bool:
+        return is_users_file(file) or module.partition(".")[0] in self._packages
 
     def _watch_value(self, read: Callable[[], Any], size: int) -> None:
         (self._near_values if self._has_room(size) else self._far_values).append(read)

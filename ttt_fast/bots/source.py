@@ -91,7 +91,10 @@ class Source:
             compiled = {name.partition(".")[0] for name in new if _file_of(new[name]).endswith((*EXTENSION_SUFFIXES,))}
             for name, module in new.items():
                 package, file = name.partition(".")[0], _file_of(module)
-                if package not in compiled and (package in self._packages or (file and is_users_file(file))):
+                is_beside = os.path.dirname(file) in self._folders
+                if package not in compiled and (
+                    package in self._packages or is_beside or (file and is_users_file(file))
+                ):
                     self._active[name] = module
         self._count = len(sys.modules)
 

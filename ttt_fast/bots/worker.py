@@ -11,11 +11,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ttt_fast.bots.batches import BatchCaller, BatchQuestion, ask_about_one
 from ttt_fast.bots.finding import BotName
-from ttt_fast.bots.generators import noting_entropy, seed_shared, watch_shared
+from ttt_fast.bots.generators import Watch, noting_entropy, seed_shared
 from ttt_fast.bots.marks import is_batch, is_jit
 from ttt_fast.bots.python_copies import PythonCopy, WorkerCopies
 from ttt_fast.bots.questions import CLOCK_BYTES, Question, Reply, new_clock
@@ -56,6 +56,8 @@ class Worker:
     def __init__(self, journal: int) -> None:
         self._journal, self._clock = journal, new_clock(mmap.mmap(journal, CLOCK_BYTES))
         self._source, self._bots = Source(), dict[int, WorkerCopies]()
+        self._unpickled: Any = None
+        self._loaded = list[ModuleType]()  # by the latest copy
         self._run: tuple[list[ModuleType], Modules, WorkerCopies] | None = None  # with the bot that watches it
 
     def load(self, bot: int, recipe: Recipe, others: Collection[int]) -> Loaded:
@@ -63,20 +65,19 @@ class Worker:
         self._bots = {number: copies for number, copies in self._bots.items() if number in others}
         make = partial(self._new_copy, recipe)
         seed_shared(recipe.seed)
-        drawn, common = watch_shared(), make(may_share=True)
-        function, draws = common.function, 0
+        used, common = Watch().traits, make(may_share=True)
+        function, traits = common.function, 0
         keeps_promise = is_batch(function) or is_jit(function)
-        if drawn() and recipe.is_renewable and not keeps_promise:  # but a library draws only when first imported
-            seed_shared(recipe.seed)
-            drawn, common = watch_shared(), make()
-            draws = drawn()
+        if used() and recipe.is_renewable and not keeps_promise:  # but a library draws only when first imported
+            used, common = Watch().traits, make()
+            traits = used()
         if recipe.one_by_one and is_batch(function):
             common.function = partial(ask_about_one, function)
         renew = make if recipe.is_renewable else None
-        copies = self._bots[bot] = WorkerCopies(recipe.name, self._source, common, renew, self._clock, draws)
+        copies = self._bots[bot] = WorkerCopies(recipe.name, self._source, common, renew, self._clock, traits)
         if keeps_promise:
             copies.trust_promise()
-        is_plain = inspect.isfunction(getattr(function, "func", function)) and not draws
+        is_plain = inspect.isfunction(getattr(function, "func", function)) and not traits
         self._run = (self._loaded, common.modules, copies) if is_plain else None
         gc.freeze()  # so that collecting dropped copies does not look through the libraries
         return Loaded(files_of(common.modules), copies.traits, is_batch(function), is_jit(function))
@@ -84,9 +85,8 @@ class Worker:
     def _new_copy(self, recipe: Recipe, may_share: bool = False) -> PythonCopy:
         """Functions that differ only in their arguments may share a run of their file that nothing has changed."""
         if not isinstance(recipe.code, BotName):
-            self._loaded = list[ModuleType]()
             with blaming(lambda error: InputError(f"cannot load {recipe.name}: {describe(error)}")):
-                self._unpickled = vars(self).get("_unpickled") or pickle.loads(recipe.code)
+                self._unpickled = self._unpickled or pickle.loads(recipe.code)
             return PythonCopy(self._unpickled() if recipe.is_renewable else self._unpickled)
         if may_share and self._run and not recipe.code.adapter and self._run[2].is_untouched():
             self._loaded, modules, _ = self._run

@@ -13,11 +13,12 @@ import numpy as np
 
 from ttt_fast.errors import MustBeAskedError, RemembersError, notices
 from ttt_fast.game import Position
-from ttt_fast.graph.history import MAY_HAVE_MOVED
+from ttt_fast.graph.history import MAY_HAVE_MOVED, History
 from ttt_fast.graph.odds import against_anyone
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
 from ttt_fast.graph.tree import TreeLayer, walk
 from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words
+from ttt_fast.notation.stacks import moves_to
 from ttt_fast.runtime import stopwatch
 
 _WIDTH_ON_3X3, _LEAST_WIDTH = 1000, 8  # of the sample. On 3x3, a bot with one answer a move has at most 945 games.
@@ -34,6 +35,9 @@ class AskedBot(Protocol):
     @property
     def has_one_memory(self) -> bool:
         """Whether it changes, and is the caller's own object, of which no fresh copy can be made."""
+
+    def check_repeats(self, positions: Positions) -> None:
+        """Raises a MustBeAskedError if its answers in those games vary."""
 
 
 @dataclass
@@ -72,26 +76,24 @@ class BotPolicy(Policy):
         except RemembersError as error:
             self.remembers = True
             if self._bot.has_one_memory:
-                cause = f"no fresh copy can be made of an object that is passed in Python ({error})".replace(" ()", "")
                 advice = "Pass Class.method or a callable class, or give FILE.py:FUNCTION or FILE.py:Class.method"
-                raise self._refusal(cause, advice) from None
+                evidence = f". Asked out of order, {error}".removesuffix(".") if str(error) else ""
+                raise self._refusal("an object from Python has no fresh copy", advice + evidence) from None
             raise RemembersError(
                 f"{self.name} remembers earlier moves, so no table of positions can hold its answers. "
                 "`ttt exact` without --out, `ttt audit`, `ttt simulate` and `ttt play` take it as it is."
             ) from None
 
     def _refusal(self, cause: str, advice: str) -> MustBeAskedError:
-        error = MustBeAskedError(f"{self._bot.name} remembers, and {cause}, so it has no exact odds. {advice}.")
+        error = MustBeAskedError(f"the bot {self._bot.name} remembers, and {cause}, so it has no exact odds. {advice}.")
         error.reason = f"it remembers, and {cause}"
         return error
 
     def _by_position(self, positions: Positions, numbers: Numbers) -> Array:
         key = positions.start, positions.start.moves, positions.mover
         check = self._checks[key] = self._checks.get(key) or self._check(positions.start, positions.mover)
-        if check.is_whole and positions.depth in check.layers and not self._bot.has_one_memory:
-            games, index, firsts = check.layers[positions.depth]
-            if ((at := index.find(positions.keys)) != ABSENT).all():
-                return self._player.weights(games[firsts[at]], numbers)
+        if check.is_whole and not self._bot.has_one_memory:
+            return self._player.weights(_in_some_game(positions, check), numbers)
         if not check.agrees_in_any_order:
             self._ask_in_any_order(check)
         return self._player.weights(positions, numbers)
@@ -111,7 +113,8 @@ class BotPolicy(Policy):
                 index, weights = KeyIndex(games.keys.shape[1]), self._player.weights(games, np.float64)
                 at = index.add(games.keys)
                 firsts = np.unique(at, return_index=True)[1]
-                if (weights != weights[:, firsts[at]]).any():
+                if len(differing := np.flatnonzero((weights != weights[:, firsts[at]]).any(0))):
+                    self._bot.check_repeats(games[np.array([differing[0], firsts[at[differing[0]]]])])
                     raise RemembersError("its answer on one board depends on the order of the moves")
                 check.layers[games.depth] = games, index, firsts
                 check.is_whole &= layer.stands_for == 1 and not _depends_on_coins(games)
@@ -120,9 +123,8 @@ class BotPolicy(Policy):
 
     def _ask_in_any_order(self, check: _Check) -> None:
         for games, _, _ in check.layers.values():
-            if (
-                self._player.weights(games.in_games(None), np.float64) != self._player.weights(games, np.float64)
-            ).any():
+            in_any_order, fresh = (self._player.weights(each, np.float64) for each in (games.in_games(None), games))
+            if (in_any_order != fresh).any():
                 raise RemembersError("its answers depend on what it was asked before")
         check.agrees_in_any_order = True
         if not check.is_whole:
@@ -132,6 +134,20 @@ class BotPolicy(Policy):
                     self._bot.name,
                 )
             self.sampled += sum(len(games) for games, _, _ in check.layers.values())
+
+
+def _in_some_game(positions: Positions, check: _Check) -> Positions:
+    """An export also needs the positions that no game reaches. A fresh copy is given each of those as its start."""
+    history, at = History.at(positions.start, np.zeros(len(positions), np.int64)), np.full(len(positions), ABSENT)
+    if positions.depth in check.layers:
+        games, index, firsts = check.layers[positions.depth]
+        assert games.history and games.games is not None
+        is_reached = (at := index.find(positions.keys)) != ABSENT
+        rows = games.games[firsts[at[is_reached]]]
+        history.moves[is_reached], history.asked[is_reached] = games.history.moves[rows], games.history.asked[rows]
+    for row in np.flatnonzero(at == ABSENT).tolist():
+        history.moves[row, : positions.ply] = moves_to(positions.position(row))
+    return positions.in_games(history)
 
 
 def _depends_on_coins(positions: Positions) -> bool:

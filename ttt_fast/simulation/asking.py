@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ttt_fast.errors import notices
 from ttt_fast.game import DRAW, NO_MOVE, Cells, Position, win_for
 from ttt_fast.graph.history import History, TooManyAtOnceError
 from ttt_fast.graph.positions import Positions
@@ -22,6 +23,7 @@ from ttt_fast.simulation.loops import Loop, Record, Tally, power_of_two_within, 
 _TASKS_A_THREAD = 4
 # Each game may have a copy of a bot, and the time that they take bounds the memory that they can fill.
 _SECONDS_IN_STEP, _FIRST_COPIES = 0.1, 8
+_STEPS_TO_JUDGE = 4  # how long a run will take
 
 
 class AskingLoop(Loop):
@@ -41,6 +43,7 @@ class AskingLoop(Loop):
         self._games_in_step = power_of_two_within((1 << (17 if is_small else 20)) // start.game.cells)
         self.batch = self._games_in_step * (16 if is_small else 4)
         self._threads, self._is_sent, self._copies = 1, False, _FIRST_COPIES
+        self._games, self._steps, self._least_seconds = 0, 0, ANY_NUMBER
         self._opening_moves = np.full((len(start.open_cells), len(openings) or 1), NO_MOVE, np.int16)
         for column, cells in zip(self._opening_moves.T, openings, strict=False):
             column[: len(cells)] = cells
@@ -51,7 +54,7 @@ class AskingLoop(Loop):
 
     def fitted(self, games: int, threads: int, is_sent: bool) -> "AskingLoop":
         fitted = copy.copy(self)
-        fitted._is_sent, fitted._threads = is_sent, threads if self._is_thread_safe else 1
+        fitted._games, fitted._is_sent, fitted._threads = games, is_sent, threads if self._is_thread_safe else 1
         return fitted
 
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
@@ -68,9 +71,8 @@ class AskingLoop(Loop):
                 with suppress(TooManyAtOnceError):
                     forfeits += self._play_in_step(seed, in_step, Record(moves[:, columns], outcomes[columns]))
                     some = some[len(in_step) :]
-                    if most != ANY_NUMBER and self._is_thread_safe:
-                        fitting = len(in_step) * _SECONDS_IN_STEP / max(time.monotonic() - began, 1e-6)
-                        self._copies = int(min(max(fitting, 1), 2 * self._copies, most))
+                    if most != ANY_NUMBER:
+                        self._pace(max(time.monotonic() - began, 1e-6) / len(in_step), most)
             return forfeits
 
         share = len(games) // (_TASKS_A_THREAD * self._threads) if self._threads > 1 else self._games_in_step
@@ -79,6 +81,19 @@ class AskingLoop(Loop):
             forfeits = np.sum(list(on_threads(self._threads, play_some, tasks)), 0)
         record = Record(moves, outcomes)
         return tally_of(self._start, record)._replace(forfeits=forfeits, fault_logs=self._hand_over()), record
+
+    def _pace(self, seconds_a_game: float, most: float) -> None:
+        """For games that each need their own copy of a bot."""
+        if self._is_thread_safe:
+            self._copies = int(min(max(_SECONDS_IN_STEP / seconds_a_game, 1), 2 * self._copies, most))
+        self._steps, self._least_seconds = self._steps + 1, min(self._least_seconds, seconds_a_game)
+        hours = self._least_seconds * self._games / self._threads / 3600
+        if self._steps == _STEPS_TO_JUDGE and hours > 0.5:
+            notices.warning(
+                "Note: a bot keeps state, so it plays each game afresh. At this pace, %s games take %.2g hours",
+                f"{self._games:,}",
+                hours,
+            )
 
     def _play_in_step(self, seed: int, games: range, record: Record) -> Words:
         """Gives the games that each side forfeited."""
