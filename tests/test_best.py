@@ -15,13 +15,13 @@ from ttt_fast.graph.positions import Positions
 from ttt_fast.graph.retrograde import HORIZON, solve
 from ttt_fast.solving.deepening import DeepeningSolver
 from ttt_fast.solving.perfect_play import Negamax
-from ttt_fast.solving.searches import Tables
+from ttt_fast.solving.searches import SearchTables
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
 
 
 def deepened(position):
-    return DeepeningSolver(position, Tables(position)).solve(60)
+    return DeepeningSolver(position, SearchTables(position)).solve(60)
 
 
 def truth(state):

@@ -12,11 +12,11 @@ from helpers import read_position, ttt
 import ttt_fast
 from ttt_fast.game import SIDES
 from ttt_fast.kernels.base.jit import kernel
-from ttt_fast.kernels.lookahead.pairing import has_pairing
+from ttt_fast.kernels.lookahead.pruning import has_pairing
 from ttt_fast.rules.vocabulary import TUNED_SCORE
 from ttt_fast.solving import searches as tables
 from ttt_fast.solving.perfect_play import solver_for
-from ttt_fast.solving.searches import A_PASS, Proof, Searcher, Tables, Threats
+from ttt_fast.solving.searches import A_PASS, Proof, Searcher, SearchTables, Threats
 from ttt_fast.solving.verdicts import value_of
 
 # On 15x15, the mover wins within 9, 11, 15, 21, 23 and 25 moves. The second and the fifth need a quiet move.
@@ -84,7 +84,7 @@ def test_every_search_agrees_with_plain_minimax(game):
     cells, proved = game[0] * game[1], 0
     for state, position in random_positions(game, cells - 12, cells - 10, 8):
         if len(position.open_cells) <= 13:
-            truth, memory = minimax(position), Tables(position)
+            truth, memory = minimax(position), SearchTables(position)
             searcher, threats = Searcher(position, memory), Threats(position, memory)
             for cell, worth in truth.items():
                 for winner, wins in ((position.mover, worth == 1), (1 - position.mover, worth == -1)):
@@ -100,7 +100,7 @@ def test_a_move_outside_a_zone_loses(game, fewest, most):
     """The full search knows nothing of zones, so it is a judge of them."""
     judged = Counter()
     for state, position in random_positions(game, fewest, most, 60):
-        memory, them = Tables(position), 1 - position.mover
+        memory, them = SearchTables(position), 1 - position.mover
         searcher, threats = Searcher(position, memory), Threats(position, memory)
         proof = proof_of(threats, A_PASS, them)
         for cell in position.open_cells if proof and len(proof.line) > 1 else ():
@@ -136,7 +136,7 @@ def test_a_side_whose_lines_are_paired_cannot_win_even_unopposed():
 
     found = Counter()
     for state, position in random_positions((5, 5, 4), 11, 15, 150):
-        searcher, places = Searcher(position, Tables(position)), len(position.open_cells)
+        searcher, places = Searcher(position, SearchTables(position)), len(position.open_cells)
         lines = position.open_lines(position.mover)
         if len(lines) > 2 and _is_paired(searcher.search, position.mover):
             can_win.cache_clear()
@@ -222,7 +222,7 @@ def test_a_continuation_tries_the_likely_moves_first(monkeypatch):
 def test_a_full_graph_is_replaced(monkeypatch):
     monkeypatch.setattr(tables, "_MOST_BITS", 6)
     position = read_position(moves=LONG_WINS[3], size="15x15")
-    memory = Tables(position)
+    memory = SearchTables(position)
     first = memory.threats
     assert Threats(position, memory).work_on((), position.mover, 10_000) is None
     assert first.used.array[0] <= first.room

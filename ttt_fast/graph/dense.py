@@ -89,21 +89,21 @@ class DenseGraph(Graph):
 
 
 class DenseLayer(NextLayer):
-    def __init__(self, mass: Array) -> None:
-        self._mass = mass
+    def __init__(self, reach: Array) -> None:
+        self._reach = reach
 
-    def prepare(self, step: Step, mass: Array, weights: Sequence[Array]) -> Callable[[], None]:
+    def prepare(self, step: Step, reach: Array, weights: Sequence[Array]) -> Callable[[], None]:
         # numba cannot add Fractions, so for them the kernel runs as plain Python.
-        push, children = steps.push_mass.py_func if mass.dtype == np.object_ else steps.push_mass, step.children
+        push, children = steps.push_reach.py_func if reach.dtype == np.object_ else steps.push_reach, step.children
 
         def add() -> None:
-            for own_mass, own_weights, into in zip(mass, weights, self._mass, strict=True):
-                push(own_mass, own_weights, children, into)
+            for own_reach, own_weights, into in zip(reach, weights, self._reach, strict=True):
+                push(own_reach, own_weights, children, into)
 
         return add
 
     def finish(self) -> Array:
-        return self._mass
+        return self._reach
 
 
 class FlatGraph(NamedTuple):

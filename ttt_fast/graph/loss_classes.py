@@ -29,7 +29,7 @@ from ttt_fast.runtime.threads import check_stop
 _MOVES_AT_ONCE = 250_000
 
 
-class _Group:
+class _Symmetries:
     def __init__(self, start: Position) -> None:
         moves = np.array(start.place_symmetries())
         self.order, self.turns = len(moves), turns_of(start, len(moves))
@@ -54,7 +54,7 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, c
     start = graph.start
     if not losing_games or len(start.symmetries) == 1:
         return losing_games
-    group = _Group(start)
+    group = _Symmetries(start)
     # For a symmetric policy, U is just the losing games, and the identity adds 1 for each. The pass then need only
     # follow the games that some other symmetry fixes.
     known = int(policy.symmetric)
@@ -86,7 +86,13 @@ def losing_classes(graph: Graph, policy: Policy, side: int, losing_games: int, c
 
 
 def _playable_moves(
-    graph: Graph, group: _Group, policy: Policy | None, can_lose: Array, here: Positions, sets: Words, places: Words
+    graph: Graph,
+    group: _Symmetries,
+    policy: Policy | None,
+    can_lose: Array,
+    here: Positions,
+    sets: Words,
+    places: Words,
 ) -> Array:
     """[move, state]: its playable symmetries under which the game can still be lost, and the move be played.
 

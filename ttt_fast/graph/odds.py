@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
 from ttt_fast.errors import RemembersError
-from ttt_fast.game import DRAW, OUTCOMES, TIE, Position, X
+from ttt_fast.game import DRAW, OUTCOMES, TIE, Position, X, win_for
 from ttt_fast.graph.census import census, has_census
 from ttt_fast.graph.dense import DenseGraph, by_edge, fits_densely, flattened, is_best_dense
 from ttt_fast.graph.history import History
@@ -23,6 +23,7 @@ from ttt_fast.runtime.threads import on_threads
 
 MAX_PLACES_FOR_ALL_PAIRS = 9
 _BYTES_A_PASS = 1 << 29
+_MATCHES_A_PASS = 4096  # with forfeits
 
 
 def odds_by_length(graph: Graph, matches: Sequence[Match], numbers: Numbers) -> Array:
@@ -183,14 +184,49 @@ def odds_of_all_pairs(graph: DenseGraph, policies: Sequence[Policy]) -> Array:
             advance(1)
 
     def against(first: int) -> Array:
-        o_chances, mass = chances[first : first + LANES].T.copy(), np.empty((len(movers) + ENDS, LANES))
+        o_chances, reach = chances[first : first + LANES].T.copy(), np.empty((len(movers) + ENDS, LANES))
         odds = np.empty((len(policies), LANES, ENDS))
         for row, x_chances in zip(odds, chances, strict=False):
-            play_lanes(movers, flat.first_edge, flat.targets, x_chances, o_chances, LEAST_CHANCE, mass)
-            row[:] = mass[-ENDS:].T
+            play_lanes(movers, flat.first_edge, flat.targets, x_chances, o_chances, LEAST_CHANCE, reach)
+            row[:] = reach[-ENDS:].T
         advance(LANES)
         return odds
 
     with progress.task("Matches", len(chances)) as advance:
         blocks = list(on_threads(graph.threads, against, range(0, len(chances), LANES)))
     return np.concatenate(blocks, 1)[:, : len(policies)]
+
+
+def odds_with_forfeits(start: Position, matches: Sequence[Match]) -> tuple[Array, Array]:
+    """[match, outcome], and the chances [match, side] of a forfeit, which loses the game there and then.
+
+    Every game is followed to its real end, since a player can still forfeit where nobody can make a line.
+    """
+
+    def together(matches: Sequence[Match]) -> Array:
+        passes = (matches[first : first + _MATCHES_A_PASS] for first in range(0, len(matches), _MATCHES_A_PASS))
+        return np.vstack([_odds_and_forfeits(some, DenseGraph(start, [*chain(*some)])) for some in passes])
+
+    def apart(matches: Sequence[Match]) -> Array:
+        return np.vstack(
+            [on_graph(start, match, partial(_odds_and_forfeits, [match]), whole=True) for match in matches]
+        )
+
+    is_small = len(start.open_cells) <= MAX_PLACES_FOR_ALL_PAIRS
+    odds, forfeits = np.hsplit(together_or_apart(matches, 5, together, apart) if is_small else apart(matches), [3])
+    for side in range(2):
+        odds[:, win_for(1 - side)] += forfeits[:, side]
+    return odds, forfeits
+
+
+def _odds_and_forfeits(matches: Sequence[Match], graph: Graph) -> Array:
+    """[match]: the chance of each outcome on the board, and then of each side's forfeit."""
+    odds, forfeits = np.zeros((len(matches), 3)), np.zeros((len(matches), 2))
+    for flow in graph.forward(matches, np.float64):
+        odds += flow.ended
+        mover = flow.step.positions.mover
+        missing = {policy: 1 - weights.sum(0) for policy, weights in flow.weights.items() if policy.may_forfeit}
+        for number, match in enumerate(matches):
+            if (chances := missing.get(match[mover])) is not None:
+                forfeits[number, mover] += flow.layer[number, flow.step.slots] @ np.where(chances > TIE, chances, 0)
+    return np.hstack([odds, forfeits])

@@ -1,7 +1,8 @@
 """A game graph, and the two kinds of pass over its layers.
 
-A forward pass carries *mass* from the start to the ends: either the number of games that reach each position, or the
-chance of reaching it. A backward pass is retrograde analysis: it gives each position a value from those of its moves.
+A forward pass goes from the start to the ends, and finds each position's *reach*: either the chance of getting there,
+or the number of games that do. A backward pass is retrograde analysis: it gives each position a value from
+those of its moves.
 """
 
 import math
@@ -54,17 +55,17 @@ class Flow:
     """A step of a forward pass."""
 
     step: Step
-    layer: Array  # [match, slot]: the mass that arrives; in a folded graph, at all of a position's images together
+    layer: Array  # [match, slot]: the reach; in a folded graph, at all of a position's images together
     weights: dict[Policy, Array]
     ended: Array  # [match, outcome]
 
 
 class NextLayer(ABC):
-    """Gathers the mass that leaves a layer."""
+    """Adds up the reach of the next layer, from the moves that lead there."""
 
     @abstractmethod
-    def prepare(self, step: Step, mass: Array, weights: Sequence[Array]) -> Callable[[], None]:
-        """From mass[match, position] and each match's weights. Gives the function that adds it to the layer.
+    def prepare(self, step: Step, reach: Array, weights: Sequence[Array]) -> Callable[[], None]:
+        """From reach[match, position] and each match's weights. Gives the function that adds it to the layer.
 
         Steps are prepared on any thread. They are added on one, in order, so that sums of floats always come out alike.
         """
@@ -144,7 +145,7 @@ class Graph(ABC):
     def _each_step(
         self, depth: int, reached: Array | None, work: Callable[[Step], Done], advance: progress.Advance
     ) -> Iterator[Done]:
-        """Cuts a layer into steps, and does `work` on each, on all cores. It skips slots that no mass has reached."""
+        """Cuts a layer into steps, and does `work` on each, on all cores. It skips slots that are not reached."""
         size, (stride, is_large) = self.sizes[depth], self._step_size(depth)
 
         def step_at(first: int) -> tuple[int, list[Done]]:
@@ -162,7 +163,7 @@ class Graph(ABC):
             yield from done
 
     def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[Flow]:
-        """Carries a mass of 1 from the start, through all the matches at once.
+        """Follows all the matches at once, from the start, whose reach is 1.
 
         A policy that plays in several of the matches is still asked only once about each position.
         """
@@ -170,13 +171,13 @@ class Graph(ABC):
         layer: Array = np.ones((len(matches), 1), numbers)
 
         def weigh(step: Step) -> tuple[Flow, Callable[[], None]]:
-            mass, at_ends = layer.take(step.slots, 1), layer.take(step.end_slots, 1)
-            weights = _weights_of(movers, step.positions, numbers, mass)
+            reach, at_ends = layer.take(step.slots, 1), layer.take(step.end_slots, 1)
+            weights = _weights_of(movers, step.positions, numbers, reach)
             ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
             if numbers is np.float64:
-                np.maximum(mass, LEAST_CHANCE, out=mass, where=mass != 0)
+                np.maximum(reach, LEAST_CHANCE, out=reach, where=reach != 0)
             by_match = [weights[match[step.positions.mover]] for match in matches]
-            return Flow(step, layer, weights, ended), following.prepare(step, mass, by_match)
+            return Flow(step, layer, weights, ended), following.prepare(step, reach, by_match)
 
         with progress.task("Following every game", _PARTS_A_LAYER * (self.places + 1)) as advance:
             for depth in range(self.places + 1):
@@ -229,9 +230,9 @@ class Graph(ABC):
             if len(kept) == flow.step.depth:
                 kept.append(np.zeros(flow.layer.shape[1], numbers))
             for slots in (flow.step.slots, flow.step.end_slots):
-                mass = flow.layer[0, slots]
+                reach = flow.layer[0, slots]
                 # A Fraction can be too small for a float, and must not turn into "never reached".
-                kept[-1][slots] = np.maximum(mass, LEAST_CHANCE) if mass.dtype == np.object_ else mass
+                kept[-1][slots] = np.maximum(reach, LEAST_CHANCE) if reach.dtype == np.object_ else reach
         return kept + [np.zeros(size, numbers) for size in self.sizes[len(kept) :]]
 
 
@@ -244,7 +245,7 @@ def values_at(slots: NDArray[np.int32], layer: Array) -> Array:
 
 
 def _weights_of(
-    movers: dict[Policy, list[int]], positions: Positions, numbers: Numbers, mass: Array
+    movers: dict[Policy, list[int]], positions: Positions, numbers: Numbers, reach: Array
 ) -> dict[Policy, Array]:
     """`movers` has each policy's matches. Those that run in different processes are asked side by side.
 
@@ -252,7 +253,7 @@ def _weights_of(
     """
 
     def ask(policy: Policy) -> Array:
-        return _weights_where(policy, positions, numbers, mass[movers[policy]])
+        return _weights_where(policy, positions, numbers, reach[movers[policy]])
 
     apart, found = defaultdict[object, list[Policy]](list), dict[Policy, Array]()
     for policy in movers:
@@ -265,9 +266,9 @@ def _weights_of(
     return {policy: found[policy] if policy in found else ask(policy) for policy in movers}
 
 
-def _weights_where(policy: Policy, positions: Positions, numbers: Numbers, mass: Array) -> Array:
+def _weights_where(policy: Policy, positions: Positions, numbers: Numbers, reach: Array) -> Array:
     """A policy is asked only where one of its own matches arrives."""
-    met = (mass != 0).any(0)
+    met = (reach != 0).any(0)
     if len(positions) and met.all():
         return policy.weights(positions, numbers)
     weights = np.zeros((positions.move_count, len(positions)), numbers)

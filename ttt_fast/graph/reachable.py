@@ -183,33 +183,33 @@ class _FoundLayer(NextLayer):
 
     def __init__(self, graph: ReachableGraph, depth: int, numbers: type[np.generic]) -> None:
         self._graph, self._depth = graph, depth
-        self._index, self._mass = KeyIndex(graph.width, 0), np.zeros(0, numbers)
+        self._index, self._reach = KeyIndex(graph.width, 0), np.zeros(0, numbers)
 
-    def prepare(self, step: Step, mass: Array, weights: Sequence[Array]) -> Callable[[], None]:
+    def prepare(self, step: Step, reach: Array, weights: Sequence[Array]) -> Callable[[], None]:
         edges = self._graph.edges(step.positions, weights[0])
-        amounts = mass[0].take(edges.positions)
+        amounts = reach[0].take(edges.positions)
         if weights[0].dtype != np.int64:
             amounts *= weights[0].take(edges.moves * len(step.slots) + edges.positions)
 
         def add() -> None:
             self._make_room(len(self._index) + len(amounts))
-            np.add.at(self._mass, self._index.add(edges.keys), amounts.astype(self._mass.dtype, copy=False))
+            np.add.at(self._reach, self._index.add(edges.keys), amounts.astype(self._reach.dtype, copy=False))
 
         return add
 
     def _make_room(self, wanted: int) -> None:
         """A layer is seldom far smaller than the one before, so it begins with room for as many."""
-        if wanted > len(self._mass):
+        if wanted > len(self._reach):
             wanted = max(wanted, self._graph.sizes[self._depth - 1])
-            self._graph.check_room(1 << wanted.bit_length(), self._mass.dtype == np.object_)
-            held = self._mass[: len(self._index)]
+            self._graph.check_room(1 << wanted.bit_length(), self._reach.dtype == np.object_)
+            held = self._reach[: len(self._index)]
             self._index.make_room(wanted)
-            self._mass = np.zeros(self._index.room, held.dtype)
-            self._mass[: len(held)] = held
+            self._reach = np.zeros(self._index.room, held.dtype)
+            self._reach[: len(held)] = held
 
     def finish(self) -> Array:
         self._graph.add_layer(self._depth, self._index.keys)
-        return self._mass[None, : len(self._index)]
+        return self._reach[None, : len(self._index)]
 
 
 def graph_for(start: Position, match: Match, whole: bool = False) -> Graph:

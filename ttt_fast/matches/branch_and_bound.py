@@ -1,4 +1,4 @@
-"""Branch and bound over rule lists. kernels/sieve.py explains prefixes, bounds and regret."""
+"""Branch and bound over rule lists. kernels/rule_search.py explains prefixes, bounds and regret."""
 
 import math
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ from ttt_fast.game import Position
 from ttt_fast.graph.dense import DenseGraph, by_edge, flattened
 from ttt_fast.graph.odds import against_anyone
 from ttt_fast.graph.positions import Array, Policy
-from ttt_fast.kernels import sieve
+from ttt_fast.kernels import rule_search
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, integers
 from ttt_fast.kernels.layers.steps import ENDS
-from ttt_fast.kernels.sieve import Nodes, Prefix
+from ttt_fast.kernels.rule_search import Nodes, Prefix
 from ttt_fast.matches.catalogue import RANDOM, Catalogue, CatalogueItem
 from ttt_fast.rules.syntax import RuleList
 from ttt_fast.runtime import progress
@@ -60,7 +60,7 @@ def _nodes_of(start: Position, opponent: Policy, sides: Sequence[int]) -> tuple[
         judged=Pointer(np.array([(side in sides) / len(sides) for side in (0, 1)])),
         first_row=integers([]),
         offers=Pointer(np.zeros(0, np.uint16)),
-        mass=Pointer(np.zeros(first_node[-1] + ENDS)),
+        reach=Pointer(np.zeros(first_node[-1] + ENDS)),
     )
     return nodes, np.concatenate([step.positions.keys for step in steps])
 
@@ -110,9 +110,9 @@ class ListSearch:
             items = self._items[size]
             if is_last and size > 1:
                 # Where a last item does not apply, play is random. For most sets of plies that alone loses too much.
-                hopeful = self._sift(prefix, bound, self._elsewhere_random, is_last=False)
+                hopeful = self._within_bound(prefix, bound, self._elsewhere_random, is_last=False)
                 items = items[np.isin(items[:, 1], ~hopeful[:, 1])]
-            passed = self._sift(prefix, bound, items, is_last)
+            passed = self._within_bound(prefix, bound, items, is_last)
             if not entries:
                 self._advance(len(self._items[size]) - len(passed))
             for entry in map(CatalogueItem._make, passed.tolist()):
@@ -127,12 +127,12 @@ class ListSearch:
                     self._advance(1)
 
     def _extend(self, prefix: Prefix, entry: CatalogueItem, longer: Prefix) -> tuple[float, int]:
-        return sieve.extend(self._nodes, prefix, *entry, self._floor - SLACK, longer)
+        return rule_search.extend(self._nodes, prefix, *entry, self._floor - SLACK, longer)
 
-    def _sift(self, prefix: Prefix, bound: float, items: Words, is_last: bool) -> Words:
+    def _within_bound(self, prefix: Prefix, bound: float, items: Words, is_last: bool) -> Words:
         """The items that may yet reach the floor after `prefix`."""
         regrets, most = Pointer(np.empty(len(items))), bound - self._floor + SLACK
-        sieve.sift(self._nodes, prefix, items, is_last, most, self._spare.decided, regrets)
+        rule_search.find_regrets(self._nodes, prefix, items, is_last, most, self._spare.decided, regrets)
         self.lists_weighed += len(items)
         return items[regrets.array <= most]
 
@@ -153,5 +153,5 @@ class ListSearch:
             passing=Pointer(np.ones(self._nodes.size)),
             bounds=Pointer(bounds),
         )
-        sieve.find_bounds(self._nodes, empty)
+        rule_search.find_bounds(self._nodes, empty)
         return empty

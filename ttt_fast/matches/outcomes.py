@@ -13,8 +13,7 @@ from ttt_fast.errors import InputError, MustBeAskedError, RemembersError, TooLar
 from ttt_fast.files.paths import SGF, PathLike, file_format
 from ttt_fast.game import TIE, Cells, Position, win_for
 from ttt_fast.graph.dense import DenseGraph, fits_densely
-from ttt_fast.graph.forfeits import odds_with_forfeits
-from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
+from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches, odds_with_forfeits
 from ttt_fast.graph.positions import Array, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.matches.sampling import Sampler

@@ -52,7 +52,7 @@ Grid = list[list[str]]
 Reading = tuple[Grid, str | None]  # with a warning about its labels
 
 
-class Cells(NamedTuple):
+class WrittenBoard(NamedTuple):
     """A board as it was written, which may yet be impossible."""
 
     shape: tuple[int, int]
@@ -97,7 +97,7 @@ class Setting(NamedTuple):
             self.warn(warning)
         return position
 
-    def cells(self, board: BoardLike) -> Cells:
+    def cells(self, board: BoardLike) -> WrittenBoard:
         if hasattr(board, "tolist"):
             board = board.tolist()
         if self.size is None and read_variant(self.variant) == GRAVITY:
@@ -144,7 +144,7 @@ def _fault(position: Position) -> str | None:
     return None
 
 
-def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> Cells:
+def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> WrittenBoard:
     """Tries each way to read `board`, and takes the first that gives a whole one."""
     wanted, shape_errors, mark_errors = None if size is None else read_size(size), [], []
     for grid, warning in _readings(board):
@@ -155,7 +155,7 @@ def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> Cel
             shape_errors.append((oddness, error))
             continue
         try:
-            return Cells(shape, *flat_board([plain_mark(cell) for row in grid for cell in row], marks), warning)
+            return WrittenBoard(shape, *flat_board([plain_mark(cell) for row in grid for cell in row], marks), warning)
         except InputError as error:
             mark_errors.append(error)
     # Report the error of the likeliest reading: one that had a whole shape, or else one with short cells and even rows.

@@ -4,11 +4,11 @@ The interpreter keeps a stack of *levels*, one for each depth of nesting. A leve
 offered so far. A game is *waiting* at a level until some rule there offers a cell, and later rules skip the games
 that no longer wait. NEST begins an inner list, on the level above. So `win, first(corner)` is
 
-    WIN   at level 0, given the open cells
-    NEST  at level 0
-    TIERS at level 1, given the open cells     corner
-    TIERS at level 0, given level 1's offers   first
-    TIERS at level 0, given the open cells     the `random` that ends every program
+    WIN        at level 0, given the open cells
+    NEST       at level 0
+    FIXED_SETS at level 1, given the open cells     corner
+    FIXED_SETS at level 0, given level 1's offers   first
+    FIXED_SETS at level 0, given the open cells     the `random` that ends every program
 """
 
 from dataclasses import dataclass, field
@@ -32,8 +32,8 @@ class Instruction(NamedTuple):
     level: int
     nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
     coin: int = NO_COIN  # which of the program's chances it tosses
-    # Where its data begin. TIERS: see _tier_data. NEST: for each ply, 1 if the inner list applies. A rule that has a
-    # number in its name: that number. SCORE: the number of its weights. SOLVE: 1 if sooner wins are better.
+    # Where its data begin. FIXED_SETS: see _fixed_set_data. NEST: for each ply, 1 if the inner list applies. A rule
+    # with a number in its name: that number. SCORE: the number of its weights. SOLVE: 1 if sooner wins are better.
     data: int = 0
 
 
@@ -51,7 +51,7 @@ class Program:
                 for each in items:
                     self.add(each, level)
             case Cell(number):
-                self.instructions.append(Instruction(Op.TIERS, level, data=self._store((1, 1, number))))
+                self.instructions.append(Instruction(Op.FIXED_SETS, level, data=self._store((1, 1, number))))
             case Use(name, inner, score):
                 if inner:
                     self._nest(inner, level)
@@ -63,13 +63,13 @@ class Program:
                 self._nest(gated, level, gate)
                 self._rule("random", level, nested=True)
 
-    def tiers_of(self, instruction: Instruction) -> list[list[int]]:
-        """The cells of each tier, if the instruction has any."""
-        tiers, at = [], instruction.data + 1
-        for _ in range(self.data[instruction.data] if instruction.op == Op.TIERS else 0):
-            tiers.append(self.data[at + 1 : at + 1 + self.data[at]])
+    def fixed_sets_of(self, instruction: Instruction) -> list[list[int]]:
+        """The cells of each fixed set, if the instruction has any."""
+        fixed_sets, at = [], instruction.data + 1
+        for _ in range(self.data[instruction.data] if instruction.op == Op.FIXED_SETS else 0):
+            fixed_sets.append(self.data[at + 1 : at + 1 + self.data[at]])
             at += 1 + self.data[at]
-        return tiers
+        return fixed_sets
 
     @property
     def looks_ahead(self) -> bool:
@@ -86,7 +86,7 @@ class Program:
     def _rule(self, name: str, level: int, nested: bool, score: Score | None = None) -> None:
         rule = rule_of(name)
         coin = self._coin(Fraction(1, 2)) if rule.tosses_coin else NO_COIN
-        data = (int(name.partition("-")[2]),) if rule.letter else _tier_data(name, self.game)
+        data = (int(name.partition("-")[2]),) if rule.letter else _fixed_set_data(name, self.game)
         if rule.op == Op.SCORE:
             data = (len(self.weights),)
             self.weights.append(score.weights(self.game.k) if score else potential_weights(self.game.k))
@@ -111,11 +111,11 @@ class Program:
 
 
 @cache
-def _tier_data(name: str, game: Game) -> tuple[int, ...]:
-    """The number of tiers, then for each its length and its cells."""
-    tiers_of = rule_of(name).tiers
-    tiers = tiers_of(game) if tiers_of else []
-    return (len(tiers), *(number for tier in tiers for number in (len(tier), *tier)))
+def _fixed_set_data(name: str, game: Game) -> tuple[int, ...]:
+    """The number of sets, then for each its length and its cells."""
+    fixed_sets_of = rule_of(name).fixed_sets
+    fixed_sets = fixed_sets_of(game) if fixed_sets_of else []
+    return (len(fixed_sets), *(number for cells in fixed_sets for number in (len(cells), *cells)))
 
 
 def compile_rules(rules: Item, game: Game, must_move: bool = True) -> Program:

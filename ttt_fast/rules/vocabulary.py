@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 
 from ttt_fast.game import Game, mask_of
 
-Tiers = list[Sequence[int]]
+FixedSets = list[Sequence[int]]
 _MOST_CELLS_TO_SOLVE_FIRST = 16
 MAGIC_SQUARE = (2, 7, 6, 9, 5, 1, 4, 3, 8)
 ODD_CELLS = mask_of(cell for cell, number in enumerate(MAGIC_SQUARE) if number % 2)
@@ -15,7 +15,7 @@ ODD_CELLS = mask_of(cell for cell, number in enumerate(MAGIC_SQUARE) if number %
 class Op(IntEnum):
     """The evaluator's instructions."""
 
-    TIERS = auto()
+    FIXED_SETS = auto()
     WIN = auto()
     BLOCK = auto()
     SCAN_WIN = auto()
@@ -48,10 +48,10 @@ class Op(IntEnum):
 class Rule:
     name: str
     offers: str
-    op: Op = Op.TIERS
-    # A rule that ignores the marks needs no kernel. It sorts the cells into tiers, best first, and offers the given
-    # cells of the first tier that has any.
-    tiers: Callable[[Game], Tiers] | None = None
+    op: Op = Op.FIXED_SETS
+    # A rule that ignores the marks needs no kernel. It is a list of fixed sets of cells, best first, and offers the
+    # given cells of the first set that has any.
+    fixed_sets: Callable[[Game], FixedSets] | None = None
     # Whether turning or mirroring the board turns the offer with it. Only then can exact work merge mirror images.
     symmetric: bool = True
     tosses_coin: bool = False
@@ -82,55 +82,55 @@ class Rule:
         return f"{self.name}-{self.letter}" if self.letter else self.name
 
 
-def _by_lines(game: Game) -> Tiers:
+def _by_lines(game: Game) -> FixedSets:
     counts = [len(through) for through in game.lines_through]
-    return [[cell for cell, count in enumerate(counts) if count == tier] for tier in sorted(set(counts))]
+    return [[cell for cell, count in enumerate(counts) if count == lines] for lines in sorted(set(counts))]
 
 
-def _center(game: Game) -> Tiers:
+def _center(game: Game) -> FixedSets:
     rows, columns = ({(side - 1) // 2, side // 2} for side in (game.rows, game.columns))
     return [[row * game.columns + column for row in rows for column in columns]]
 
 
-def _on_borders(game: Game, borders: int) -> Tiers:
+def _on_borders(game: Game, borders: int) -> FixedSets:
     def count(row: int, column: int) -> int:
         return (row in (0, game.rows - 1)) + (column in (0, game.columns - 1))
 
     return [[cell for cell in range(game.cells) if count(*divmod(cell, game.columns)) == borders]]
 
 
-def _by_magic(parity: int) -> Tiers:
+def _by_magic(parity: int) -> FixedSets:
     return [[cell for cell, number in enumerate(MAGIC_SQUARE) if number % 2 == parity]]
 
 
-def _by_number(game: Game) -> Tiers:
+def _by_number(game: Game) -> FixedSets:
     return [[cell] for cell in range(game.cells)]
 
 
 RULES = {
     rule.name: rule
     for rule in (
-        Rule("random", "all", tiers=lambda game: [range(game.cells)]),
+        Rule("random", "all", fixed_sets=lambda game: [range(game.cells)]),
         Rule("win", "those that complete a line for the mover", Op.WIN),
         Rule("block", "those that complete a line for the opponent", Op.BLOCK),
         Rule("scan-win", "the first win met when lines are scanned", Op.SCAN_WIN, symmetric=False),
         Rule("scan-block", "the first block met when lines are scanned", Op.SCAN_BLOCK, symmetric=False),
-        Rule("highest", "those on the most lines of the empty board", tiers=lambda game: _by_lines(game)[::-1]),
-        Rule("lowest", "those on the fewest lines of the empty board", tiers=_by_lines),
+        Rule("highest", "those on the most lines of the empty board", fixed_sets=lambda game: _by_lines(game)[::-1]),
+        Rule("lowest", "those on the fewest lines of the empty board", fixed_sets=_by_lines),
         Rule("liveliest", "those on the most lines that hold no opponent's mark", Op.LIVELIEST),
         Rule("nearest", "those that touch the most opponent's marks, if any touches one", Op.NEAREST),
-        Rule("center", "the middle 1, 2 or 4 cells", tiers=_center),
-        Rule("corner", "the corners", tiers=lambda game: _on_borders(game, 2)),
-        Rule("edge", "the border without its corners", tiers=lambda game: _on_borders(game, 1)),
+        Rule("center", "the middle 1, 2 or 4 cells", fixed_sets=_center),
+        Rule("corner", "the corners", fixed_sets=lambda game: _on_borders(game, 2)),
+        Rule("edge", "the border without its corners", fixed_sets=lambda game: _on_borders(game, 1)),
         Rule("opposite-corner", "corners diagonally across from an opponent's corner", Op.OPPOSITE_CORNER),
-        Rule("first", "the lowest numbered one", tiers=_by_number, symmetric=False),
-        Rule("last", "the highest numbered one", tiers=lambda game: _by_number(game)[::-1], symmetric=False),
+        Rule("first", "the lowest numbered one", fixed_sets=_by_number, symmetric=False),
+        Rule("last", "the highest numbered one", fixed_sets=lambda game: _by_number(game)[::-1], symmetric=False),
         Rule("threat", "those that bring a free line of the mover's to one mark short", Op.THREAT),
         Rule("fork", "those whose new threats have two or more completing cells", Op.FORK),
         Rule("their-fork", "those where the opponent would have a fork", Op.THEIR_FORK),
         Rule("block-fork", "those that leave the opponent no time or place for a fork", Op.BLOCK_FORK),
-        Rule("even", "those with an even magic number", tiers=lambda game: _by_magic(0), only_3x3=True),
-        Rule("odd", "those with an odd magic number", tiers=lambda game: _by_magic(1), only_3x3=True),
+        Rule("even", "those with an even magic number", fixed_sets=lambda game: _by_magic(0), only_3x3=True),
+        Rule("odd", "those with an odd magic number", fixed_sets=lambda game: _by_magic(1), only_3x3=True),
         Rule("rand%2", "even or odd, by a fair coin", Op.COIN_PARITY, tosses_coin=True, only_3x3=True),
         Rule("parity", "those with the parity of the opponent's magic sum", Op.PARITY, tosses_coin=True, only_3x3=True),
         Rule("reverse-parity", "those with the other parity", Op.REVERSE_PARITY, tosses_coin=True, only_3x3=True),

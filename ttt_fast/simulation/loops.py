@@ -16,15 +16,15 @@ from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Wo
 from ttt_fast.kernels.base.pointers import Pointer, new_lists, zeros
 from ttt_fast.kernels.base.results import Results, new_results
 from ttt_fast.kernels.base.stoppable import stoppable
+from ttt_fast.kernels.board.balances import new_balances
 from ttt_fast.kernels.board.board import new_board, position_on
-from ttt_fast.kernels.board.dice import new_deck
-from ttt_fast.kernels.board.leads import new_leads
+from ttt_fast.kernels.board.rng import new_shuffle
 from ttt_fast.kernels.incremental.bot_call import new_bot_call
-from ttt_fast.kernels.incremental.notes import new_notes
 from ttt_fast.kernels.incremental.player import most_lacking, needs_pairs, new_board_player, skips_interpreter
 from ttt_fast.kernels.incremental.rollout import play_games
+from ttt_fast.kernels.incremental.rule_state import new_rule_state
 from ttt_fast.kernels.layers.layout import unsolved
-from ttt_fast.kernels.lookahead.depth_rules import new_foresight
+from ttt_fast.kernels.lookahead.rules import new_lookahead
 from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.plane import BLOCK
@@ -188,7 +188,7 @@ class BoardLoop(Loop):
         start, results = self._start, new_results(self._start, count_openings, len(games) if recorded else 0)
         board = new_board(start, self._most_lacking)
         calls = [bot.new_call(start.game) if bot else new_bot_call(start.game) for bot in self._bots if any(self._bots)]
-        notes, deck = new_notes(start.game, board, self._programs, calls), new_deck(start.open_cells)
+        state, shuffle = new_rule_state(start.game, board, self._programs, calls), new_shuffle(start.open_cells)
         if self._opening_count:
             # Stored folders hold such games under another numbering. No other run has a negative seed, so the parts
             # that finish such a folder cannot repeat its random numbers.
@@ -196,8 +196,8 @@ class BoardLoop(Loop):
         looks_ahead = any(program.looks_ahead for program in self._programs)
 
         def play_until(stop: Pointer) -> None:
-            foresight = new_foresight(start, self._programs, stop) if looks_ahead else None
-            memory = board, new_leads(start.game), notes, deck, self._solved, foresight
+            lookahead = new_lookahead(start, self._programs, stop) if looks_ahead else None
+            memory = board, new_balances(start.game), state, shuffle, self._solved, lookahead
             match = *self._players, self._openings, self._opening_count
             play_games(*memory, *match, results, seed, games.start, len(games), stop)
 

@@ -7,21 +7,21 @@ from ttt_fast.kernels.lookahead.connect_four import ask_four, search_four_on
 from ttt_fast.kernels.lookahead.proof import OPEN
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.stopwatch import Stopwatch
-from ttt_fast.solving.searches import Tables
+from ttt_fast.solving.searches import SearchTables
 from ttt_fast.solving.verdicts import Enough, Verdict, Verdicts, winning_game, wins_in_one
 
 _NODES_A_CALL = 20_000
 
 
 class FourSolver:
-    def __init__(self, position: Position, tables: Tables) -> None:
+    def __init__(self, position: Position, tables: SearchTables) -> None:
         self._position, self._search, places = position, tables.four, len(position.open_cells)
         self._bits = self._search.bit_of.array.tolist()
         sides = position.mover, 1 - position.mover
         self._marks = [sum(self._bits[cell] for cell in cells_of(position.marks[side])) for side in sides]
-        self._like = {cell: position.mirror_images(cell)[0] for cell in self._moves_after(())}
+        self._canonical = {cell: position.mirror_images(cell)[0] for cell in self._moves_after(())}
         lowest, highest, wins = -(places // 2), (places + 1) // 2, wins_in_one(position)
-        self._bounds = {cell: (highest if cell in wins else lowest, highest) for cell in self._like.values()}
+        self._bounds = {cell: (highest if cell in wins else lowest, highest) for cell in self._canonical.values()}
 
     def solve(self, seconds: float, is_enough: Enough | None = None) -> Verdicts:
         """For each legal move, from the middle out. The quickest questions about any move come first."""
@@ -40,10 +40,12 @@ class FourSolver:
         return self._verdicts()
 
     def continuation(self, cell: int) -> Cells:
-        like = self._like[cell]
-        low, high = self._bounds[like]
+        canonical = self._canonical[cell]
+        low, high = self._bounds[canonical]
         wins, plies = partial(self._wins, low > 0), self._plies(low if low > 0 else high)
-        return self._position.turned(winning_game(wins, self._moves_after, like, low > 0, plies, low == high), cell)
+        return self._position.turned(
+            winning_game(wins, self._moves_after, canonical, low > 0, plies, low == high), cell
+        )
 
     def _moves_after(self, line: Cells) -> list[int]:
         """From the middle out."""
@@ -63,7 +65,7 @@ class FourSolver:
         return None if answer == OPEN else bool(answer) == is_winners
 
     def _verdicts(self) -> Verdicts:
-        return {cell: self._verdict(like) for cell, like in self._like.items()}
+        return {cell: self._verdict(canonical) for cell, canonical in self._canonical.items()}
 
     def _plies(self, score: int) -> int:
         """To the end of a game with that score, which is not 0."""

@@ -13,7 +13,7 @@ from ttt_fast.rules.syntax import Use
 from ttt_fast.rules.vocabulary import TUNED_SCORE
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.stopwatch import Stopwatch
-from ttt_fast.solving.searches import A_PASS, Searcher, Tables, Threats
+from ttt_fast.solving.searches import A_PASS, Searcher, SearchTables, Threats
 from ttt_fast.solving.verdicts import Enough, Verdict, Verdicts, winning_game
 
 _SECONDS_A_TURN, _STEPS_A_CALL = 0.01, 2000
@@ -30,13 +30,13 @@ class DeepeningSolver:
     finds draws. One tries only threats, and finds long wins and losses; the variants must do without it.
     """
 
-    def __init__(self, position: Position, tables: Tables) -> None:
+    def __init__(self, position: Position, tables: SearchTables) -> None:
         self._position, self._tables, self._places = position, tables, len(position.open_cells)
         self._searcher = Searcher(position, tables)
-        self._like = {cell: position.mirror_images(cell)[0] for cell in self._by_promise()}
+        self._canonical = {cell: position.mirror_images(cell)[0] for cell in self._best_first()}
         at_once = Verdict("win" if position.game.line_worth > 0 else "loss", 1)
         self._verdicts = {
-            cell: at_once if self._searcher.go_to((cell,)) else _UNSETTLED for cell in self._like.values()
+            cell: at_once if self._searcher.go_to((cell,)) else _UNSETTLED for cell in self._canonical.values()
         }
         self._threat_lines: dict[int, Cells] = {}
         self._lines: dict[tuple[int, Verdict], Cells] = {}  # for mirror images to share
@@ -57,7 +57,7 @@ class DeepeningSolver:
                         break
                 elapsed, verdicts = (
                     stopwatch.seconds(),
-                    {cell: self._verdicts[like] for cell, like in self._like.items()},
+                    {cell: self._verdicts[canonical] for cell, canonical in self._canonical.items()},
                 )
                 show(elapsed)
                 if self._places > _FEW_PLACES and any(verdict.value == "win" for verdict in verdicts.values()):
@@ -70,11 +70,11 @@ class DeepeningSolver:
                     return verdicts
 
     def continuation(self, cell: int) -> Cells:
-        like = self._like[cell]
-        verdict = self._verdicts[like]
-        if (like, verdict) not in self._lines:
-            self._lines[like, verdict] = self._find_line(like, verdict)
-        return self._position.turned(self._lines[like, verdict], cell)
+        canonical = self._canonical[cell]
+        verdict = self._verdicts[canonical]
+        if (canonical, verdict) not in self._lines:
+            self._lines[canonical, verdict] = self._find_line(canonical, verdict)
+        return self._position.turned(self._lines[canonical, verdict], cell)
 
     def _find_line(self, cell: int, verdict: Verdict) -> Cells:
         if cell in self._threat_lines and not verdict.plies:
@@ -84,12 +84,12 @@ class DeepeningSolver:
         wins, moves_after = partial(self._searcher.wins, self._winner(verdict)), self._searcher.moves_after
         return winning_game(wins, moves_after, cell, verdict.value == "win", verdict.plies or last, bool(verdict.plies))
 
-    def _by_promise(self) -> list[int]:
+    def _best_first(self) -> list[int]:
         """By the scores of `tuned` in the game that it was tuned for, else by `potential`, and then by centrality."""
         position, search = self._position, self._searcher.search
         game = position.game
         self._searcher.go_to((), potentials(game.k))
-        scores = game.line_worth * search.promise.array[: game.cells]
+        scores = game.line_worth * search.move_scores.array[: game.cells]
         if game.k == 5 and game.marks_never_harm and game.cells > _FEW_PLACES:
             rule = parse(TUNED_SCORE, game).items[0]
             assert isinstance(rule, Use)
@@ -171,7 +171,7 @@ class DeepeningSolver:
         if verdict == _WIN:
             self._record(verdict, proof.line)
         else:
-            for cell in self._like.keys() - proof.zone:  # a move that wins at once has its verdict already
+            for cell in self._canonical.keys() - proof.zone:  # a move that wins at once has its verdict already
                 self._record(verdict, (cell, *proof.line))
         given_up = set()
         while cells := [cell for cell, known in self._verdicts.items() if known == _UNSETTLED and cell not in given_up]:
@@ -185,9 +185,9 @@ class DeepeningSolver:
                 yield
 
     def _record(self, verdict: Verdict, line: Cells) -> None:
-        like = self._like[line[0]]
-        if self._verdicts[like] == _UNSETTLED:
-            self._verdicts[like], self._threat_lines[like] = verdict, self._position.turned(line, like)
+        canonical = self._canonical[line[0]]
+        if self._verdicts[canonical] == _UNSETTLED:
+            self._verdicts[canonical], self._threat_lines[canonical] = verdict, self._position.turned(line, canonical)
 
 
 def _adds_to(known: Verdict, verdict: Verdict) -> bool:

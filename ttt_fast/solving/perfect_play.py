@@ -8,13 +8,13 @@ from ttt_fast.game import Cells, Position, mask_of
 from ttt_fast.solving.verdicts import Enough, Solver, Verdict, Verdicts
 
 if TYPE_CHECKING:
-    from ttt_fast.solving.searches import Tables
+    from ttt_fast.solving.searches import SearchTables
 
 
 MAX_NEGAMAX_PLACES = 9
 
 
-def solver_for(position: Position, tables: "Callable[[], Tables] | None" = None) -> Solver:
+def solver_for(position: Position, tables: "Callable[[], SearchTables] | None" = None) -> Solver:
     """Solvers that get the same `tables` use each other's proofs."""
     if position.game.marks_never_harm and len(position.open_cells) <= MAX_NEGAMAX_PLACES:
         return Negamax(position)
@@ -26,14 +26,14 @@ def solver_for(position: Position, tables: "Callable[[], Tables] | None" = None)
     )
 
 
-def tables_from(start: Position) -> "Callable[[], Tables]":
+def tables_from(start: Position) -> "Callable[[], SearchTables]":
     """For `start` and the positions that follow it. They are made when a search first needs them."""
 
     @cache
-    def tables() -> "Tables":
-        from ttt_fast.solving.searches import Tables
+    def tables() -> "SearchTables":
+        from ttt_fast.solving.searches import SearchTables
 
-        return Tables(start)
+        return SearchTables(start)
 
     return tables
 

@@ -22,7 +22,7 @@ NODES_A_CALL = 2000
 _ORDER = 3  # a higher one finds little more, and costs far more
 
 
-class Tables:
+class SearchTables:
     def __init__(self, start: Position) -> None:
         self._game, self._places = start.game, len(start.open_cells)
 
@@ -43,7 +43,7 @@ class Tables:
 class Searcher:
     """A *line* is the moves since the position. Only its last may end the game."""
 
-    def __init__(self, position: Position, tables: Tables) -> None:
+    def __init__(self, position: Position, tables: SearchTables) -> None:
         self._position, self._ply = position, position.ply
         self.search = new_search(position, tables.transpositions)
         prepare(self.search, self._ply)
@@ -60,7 +60,7 @@ class Searcher:
         return int(self.search.position_hash.array[0])
 
     def go_to(self, line: Cells, weights: Pointer | None = None) -> bool:
-        """Returns whether the last move completes a line of the board. It leaves `search.promise` by those weights."""
+        """Returns whether the last move completes a line of the board. It sets `move_scores` by those weights."""
         marks = () if line == A_PASS else line
         self.search.board.moves.array[self._ply : self._ply + len(marks)] = marks
         return bool(go_to(self.search, self._ply, self._ply + len(marks), weights or self.search.weights))
@@ -69,7 +69,7 @@ class Searcher:
         """Nearly in the order in which the search tries them, so that its table has the answers about the first few."""
         self.go_to(line, self._move_order)
         cells = members(self.search.board.open.array)
-        scores = self.search.promise if self._position.game.marks_never_harm else self.search.preference
+        scores = self.search.move_scores if self._position.game.marks_never_harm else self.search.preference
         return list(cells[np.argsort(-scores.array[cells], kind="stable")].tolist())
 
     def begin(self, line: Cells, winner: int, plies: int) -> bool | None:
@@ -98,7 +98,7 @@ class Proof(NamedTuple):
 
 
 class Threats:
-    def __init__(self, position: Position, tables: Tables) -> None:
+    def __init__(self, position: Position, tables: SearchTables) -> None:
         self._position, self._tables, self._searcher = position, tables, Searcher(position, tables)
         self._frames = zeros((len(position.open_cells) + _ORDER + 3) * FRAME)
         self._searcher.go_to(())

@@ -11,7 +11,7 @@ from ttt_fast.solving.perfect_play import solver_for
 from ttt_fast.solving.verdicts import OPPOSITE, WORTH, Enough, Solver, Verdict, Verdicts, value_of, wins_in_one
 
 if TYPE_CHECKING:
-    from ttt_fast.solving.searches import Tables
+    from ttt_fast.solving.searches import SearchTables
 
 _FIRST_LOOK = 0.1  # of the time, shared by all the positions
 _NO_TIME = 1e-9  # seconds. A solver knows the wins in one before it searches.
@@ -21,7 +21,7 @@ _NEXT_TO_A_PROOF = 1 / 3  # of the time that is left, for a position whose succe
 class SettledGame:
     """Position i is the one before move i. Its value is for its mover, and is None until it is proved."""
 
-    def __init__(self, start: Position, moves: Cells, tables: "Callable[[], Tables]") -> None:
+    def __init__(self, start: Position, moves: Cells, tables: "Callable[[], SearchTables]") -> None:
         self.moves, self.positions, self._tables = moves, [start], tables
         for cell in moves:
             self.positions.append(self.positions[-1].play(cell))

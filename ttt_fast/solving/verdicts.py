@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from ttt_fast.game import Cells, Position
 
-if TYPE_CHECKING:
-    pass
-
 WORTH = {"win": 1, "draw": 0, "loss": -1}
 OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win", None: None}
-_GLANCE = 20_000  # positions
+_SHORT_SEARCH = 20_000  # positions
 # Whether the winner wins after some moves, within so many plies that count those moves too. None if that takes a
 # search of more than so many positions.
 Wins = Callable[[Cells, int, float], bool | None]
@@ -61,20 +58,20 @@ def winning_game(
 ) -> Cells:
     """It begins with `cell`, after which the winner is known to win within `plies`, or in just that many if `is_exact`.
 
-    The winner takes the quickest win that a glance can find, and the loser holds out as long as a glance shows it can.
+    The winner takes the quickest win that a short search finds, and the loser the longest defence that one finds.
     """
     line: Cells = (cell,)
     # The most plies that are known not to be enough. Only every second ply can end the game for the winner.
     too_few = plies - 2 if is_exact else plies % 2 - 2
     while True:
-        while too_few + 2 < plies and (answer := wins(line, too_few + 2, _GLANCE)) is not None:
+        while too_few + 2 < plies and (answer := wins(line, too_few + 2, _SHORT_SEARCH)) is not None:
             plies, too_few = (too_few + 2, too_few) if answer else (plies, too_few + 2)
         if len(line) == plies:
             return line
         winner_moves = (len(line) % 2 == 0) == is_winners
         line = next(
             (*line, move)
-            for nodes in (_GLANCE, math.inf)
+            for nodes in (_SHORT_SEARCH, math.inf)
             for move in moves_after(line)
             if wins((*line, move), plies if winner_moves else too_few, nodes) is winner_moves
         )

@@ -108,11 +108,11 @@ class _CheckedLowering(typed_passes.NativeLowering):
     lowering_class = _CheckedLower
 
 
-class _Pipeline(Pipeline):
+class _CheckedPipeline(Pipeline):
     lowering_pass = _CheckedLowering
 
 
 def checked(function: Callable[..., Any], **options: Any) -> Any:
     """As `numba.njit`, for a function that only compiled code calls."""
     wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(function, boundscheck=True, pipeline_class=_Pipeline, **wrappers, **options)
+    return numba.njit(function, boundscheck=True, pipeline_class=_CheckedPipeline, **wrappers, **options)

@@ -17,7 +17,17 @@ from numpy.typing import NDArray
 
 from ttt_fast.game import EMPTY, NO_MOVE, Game, O, Position, X, cells_of, mask_of
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, integers, load_word, struct, zeros
+from ttt_fast.kernels.base.pointers import (
+    Pointer,
+    add_to_word,
+    aligned,
+    copy_items,
+    integers,
+    load_word,
+    struct,
+    zero_items,
+    zeros,
+)
 from ttt_fast.kernels.base.words import (
     EACH_BYTE,
     WORD_BITS,
@@ -29,17 +39,19 @@ from ttt_fast.kernels.base.words import (
 )
 from ttt_fast.kernels.board.cell_sets import (
     GROUP,
+    add_cell,
     as_cell_set,
     cells_scoring,
     count_cells,
     flip_cell,
+    has_cell,
     intersect,
     nth_bit,
     nth_cell,
     padded_words,
     set_words,
 )
-from ttt_fast.kernels.board.dice import Dice, draw_below
+from ttt_fast.kernels.board.rng import Rng, draw_below
 
 DIRECTIONS = 4
 THREATS, PAIRS = 0, 2  # the logs are numbered THREATS + side and PAIRS + side
@@ -322,33 +334,58 @@ def go_back_to_start(board: Board) -> None:
 
 
 @inline
-def draw_cell(board: Board, cells: Pointer, dice: Dice) -> tuple[Dice, int]:
+def draw_cell(board: Board, cells: Pointer, rng: Rng) -> tuple[Rng, int]:
     """One of a set of cells, each with the same chance."""
-    dice, rank = draw_below(dice, count_cells(cells, board.words))
-    return dice, nth_cell(cells, board.words, rank)
+    rng, rank = draw_below(rng, count_cells(cells, board.words))
+    return rng, nth_cell(cells, board.words, rank)
 
 
 @inline
-def draw_open_cell(board: Board, cells: Pointer, scratch: Pointer, dice: Dice) -> tuple[Dice, int]:
+def draw_open_cell(board: Board, cells: Pointer, scratch: Pointer, rng: Rng) -> tuple[Rng, int]:
     """As `draw_cell` does with the open cells of the set, or NO_MOVE if it has none.
 
     It reads at least GROUP words of `cells`. `scratch` is a set of cells.
     """
     if board.words > GROUP:
         if intersect(cells, board.open, board.words, scratch):
-            return draw_cell(board, scratch, dice)
-        return dice, NO_MOVE
+            return draw_cell(board, scratch, rng)
+        return rng, NO_MOVE
     first, second = cells[0] & board.open[0], cells[1] & board.open[1]
     third, fourth = cells[2] & board.open[2], cells[3] & board.open[3]
     in_first, in_third = count_bits(first), count_bits(third)
     in_low_half = in_first + count_bits(second)
     count = in_low_half + (in_third + count_bits(fourth))
     if not count:
-        return dice, NO_MOVE
-    dice, rank = draw_below(dice, count)
+        return rng, NO_MOVE
+    rng, rank = draw_below(rng, count)
     skipped = 0
     if rank >= in_low_half:
         first, second, in_first, rank, skipped = third, fourth, in_third, rank - in_low_half, 2
     if rank >= in_first:
         first, rank, skipped = second, rank - in_first, skipped + 1
-    return dice, skipped * WORD_BITS + nth_bit(first, rank)
+    return rng, skipped * WORD_BITS + nth_bit(first, rank)
+
+
+@inline
+def winning_cell(board: Board, side: int) -> tuple[int, bool]:
+    """A cell that would complete a line for `side`, or else NO_MOVE; and whether there are others."""
+    found, are_several = NO_MOVE, False
+    for index in range(board.log_ends[THREATS + side]):
+        entry = entry_at(board, THREATS + side, index)
+        if is_live(board, entry) and entry[CELL] != found:
+            found, are_several = entry[CELL], found != NO_MOVE
+    return found, are_several
+
+
+@inline
+def find_threats_and_forks(board: Board, side: int, partners: Pointer, out: Pointer, forks: Pointer) -> None:
+    """Sets `out` to the cells that make a threat, and `forks` to those that make two with different winning cells."""
+    zero_items(out, board.words)
+    zero_items(forks, board.words)
+    for index in range(board.log_ends[PAIRS + side]):
+        entry = entry_at(board, PAIRS + side, index)
+        if is_live(board, entry):
+            for cell, partner in ((entry[CELL], entry[OTHER_CELL]), (entry[OTHER_CELL], entry[CELL])):
+                add_cell(forks, cell, has_cell(out, cell) & (partners[cell] != partner))
+                add_cell(out, cell, 1)
+                partners[cell] = partner

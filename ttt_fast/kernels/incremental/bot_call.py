@@ -16,7 +16,7 @@ from ttt_fast.kernels.base.pointers import Pointer, copy_items, load_word, store
 from ttt_fast.kernels.base.words import EACH_BYTE, shift_down, wrapping_multiply
 from ttt_fast.kernels.board.board import Board
 from ttt_fast.kernels.board.cell_sets import has_cell
-from ttt_fast.kernels.board.dice import Dice, draw_below
+from ttt_fast.kernels.board.rng import Rng, draw_below
 
 # What a bot's entry returns in place of a cell.
 GAVE_WEIGHTS, GAVE_NONE, GAVE_WRONG_SHAPE, GAVE_PAIR_OFF_BOARD = range(-(2**62), -(2**62) + 4)
@@ -79,7 +79,7 @@ def _fill_grid(board: Board, mover: int, grid: Pointer) -> None:
 
 
 @inline
-def _drawn_by_weight(board: Board, call: BotCall, dice: Dice) -> tuple[Dice, int]:
+def _drawn_by_weight(board: Board, call: BotCall, rng: Rng) -> tuple[Rng, int]:
     """It draws a row and then a cell, since the CPU can add up all the rows at once."""
     total, is_negative = 0.0, False
     for row in range(call.rows):
@@ -94,13 +94,13 @@ def _drawn_by_weight(board: Board, call: BotCall, dice: Dice) -> tuple[Dice, int
     if is_negative or not 0 < total < np.inf:
         raise BadAnswerError
     while True:  # it goes round again only if rounding has taken the draw past the last cell
-        dice, steps = draw_below(dice, _STEPS)
+        rng, steps = draw_below(rng, _STEPS)
         drawn = steps / _STEPS * total
         row = _count_up_to(call.up_to_row, call.rows - 1, drawn)
         before = call.up_to_row[row - 1] if row else 0.0
         column = _count_up_to(call.weights + row * call.columns, call.columns, drawn - before)
         if column < call.columns:
-            return dice, row * call.columns + column
+            return rng, row * call.columns + column
 
 
 @inline
@@ -118,19 +118,19 @@ def _count_up_to(sums: Pointer, count: int, limit: float) -> int:
 
 
 @routine
-def bot_move(board: Board, call: BotCall, mover: int, seed: int, dice: Dice) -> tuple[Dice, int]:
+def bot_move(board: Board, call: BotCall, mover: int, seed: int, rng: Rng) -> tuple[Rng, int]:
     _fill_grid(board, mover, call.grid)
     call.answer[0] = cell = _enter(call.entry, call, seed)
     if cell == GAVE_WEIGHTS:
         for each in range(board.cells * board.has_gravity):
             call.weights[each] = call.weights[each] if has_cell(board.open, each) else 0
-        return _drawn_by_weight(board, call, dice)
+        return _drawn_by_weight(board, call, rng)
     if board.has_gravity and 0 <= cell < call.columns:  # a column
         while cell + call.columns < board.cells and board.owners[cell + call.columns] == EMPTY:
             cell += call.columns
     if not 0 <= cell < board.cells or not has_cell(board.open, cell):
         raise BadAnswerError
-    return dice, cell
+    return rng, cell
 
 
 @kernel

@@ -28,22 +28,22 @@ _SIDE = (_NEIGHBOURS + 1) * _SET
 
 @struct
 class Nearness(NamedTuple):
-    stamps: Pointer  # [cell, group, 2]: that group of the set of the cell's neighbours, and of the cell itself
+    masks: Pointer  # [cell, group, 2]: that group of the set of the cell's neighbours, and of the cell itself
     levels: Pointer  # [side, level, _SET]. Level 0 stays empty.
     taken: Pointer  # a set of cells. It is written a group at a time, since it is read so, and `board.open` is not.
 
 
 def new_nearness(game: Game, is_used: bool) -> Nearness:
-    """A large board's stamps take milliseconds to make, so they are left out unless a rule reads them."""
+    """A large board's masks take milliseconds to make, so they are left out unless a rule reads them."""
     return Nearness(
-        stamps=_stamps(game.rows, game.columns) if is_used else zeros(1),
+        masks=_masks(game.rows, game.columns) if is_used else zeros(1),
         levels=Pointer(aligned(np.zeros(2 * _SIDE, np.int64))),
         taken=Pointer(aligned(np.zeros(_SET, np.int64))),
     )
 
 
 @lru_cache(8)
-def _stamps(rows: int, columns: int) -> Pointer:
+def _masks(rows: int, columns: int) -> Pointer:
     cells = rows * columns
     row, column = np.divmod(np.arange(cells), columns)
     distances = np.maximum(abs(row[:, None] - row), abs(column[:, None] - column))
@@ -75,7 +75,7 @@ def _raise_some(builder: Any, levels: Any, which: range, rising: Any, taken: Any
 
 
 @intrinsic
-def _raise_levels(typing: Any, levels: Any, taken: Any, stamp: Any) -> Any:
+def _raise_levels(typing: Any, levels: Any, taken: Any, mask: Any) -> Any:
     """Counts a move in one group of words. Returns how many of the levels then have an open cell there."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -92,7 +92,7 @@ def _raise_levels(typing: Any, levels: Any, taken: Any, stamp: Any) -> Any:
             builder.store(count(low + high), height)
         return builder.load(height)
 
-    return types.int64(levels, taken, stamp), generate
+    return types.int64(levels, taken, mask), generate
 
 
 @inline
@@ -104,10 +104,10 @@ def _height(board: Board, nearness: Nearness, cursors: Pointer, ply: int) -> int
         zero_items(nearness.taken, _SET)
     while read < ply:
         levels = nearness.levels + mover_at(board, read + 1) * _SIDE
-        stamp = nearness.stamps + board.moves[read] * 2 * _SET
-        height, at = _raise_levels(levels, nearness.taken, stamp), GROUP
+        mask = nearness.masks + board.moves[read] * 2 * _SET
+        height, at = _raise_levels(levels, nearness.taken, mask), GROUP
         while unlikely(at < board.words):
-            height = max(height, _raise_levels(levels + at, nearness.taken + at, stamp + 2 * at))
+            height = max(height, _raise_levels(levels + at, nearness.taken + at, mask + 2 * at))
             at += GROUP
         read += 1
     cursors[0], cursors[1] = ply, height

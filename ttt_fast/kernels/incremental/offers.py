@@ -10,10 +10,10 @@ from ttt_fast.kernels.base.words import lowest_bit
 from ttt_fast.kernels.board.board import Board, go_back_to_start, make_listed, mover_at, new_board, set_up
 from ttt_fast.kernels.board.cell_sets import has_cell
 from ttt_fast.kernels.incremental.evaluator import evaluate, fork_alerts, threat_alerts
-from ttt_fast.kernels.incremental.notes import Notes, begin_game, new_notes
 from ttt_fast.kernels.incremental.player import BoardPlayer, new_board_player
+from ttt_fast.kernels.incremental.rule_state import RuleState, begin_game, new_rule_state
 from ttt_fast.kernels.layers.layout import Solved
-from ttt_fast.kernels.lookahead.depth_rules import Foresight, new_foresight
+from ttt_fast.kernels.lookahead.rules import Lookahead, new_lookahead
 from ttt_fast.rules.program import Program
 
 
@@ -22,10 +22,10 @@ def offers_on_board(
 ) -> Words:
     """[tosses, position, word]: the places offered. A rule that samples begins from the position's seed."""
     board, player = new_board(start, most_lacking=2), new_board_player(program)
-    notes = new_notes(start.game, board, [program, program])
-    foresight = new_foresight(start, [program], stop) if program.looks_ahead else None
+    state = new_rule_state(start.game, board, [program, program])
+    lookahead = new_lookahead(start, [program], stop) if program.looks_ahead else None
     masks, cell_at = np.zeros((1 << player.coins, *keys.shape), np.int64), integers(start.open_cells)
-    _find_offers(board, notes, solved, foresight, player, start.ply, cell_at, Pointer(keys), Pointer(seeds), masks)
+    _find_offers(board, state, solved, lookahead, player, start.ply, cell_at, Pointer(keys), Pointer(seeds), masks)
     return masks
 
 
@@ -48,9 +48,9 @@ def _load(board: Board, start: int, cell_at: Pointer, key: Pointer, width: int) 
 @kernel
 def _find_offers(
     board: Board,
-    notes: Notes,
+    state: RuleState,
     solved: Solved | None,
-    foresight: Foresight | None,
+    lookahead: Lookahead | None,
     player: BoardPlayer,
     start: int,
     cell_at: Pointer,
@@ -60,14 +60,14 @@ def _find_offers(
 ) -> None:
     set_up(board, start)
     for position in range(masks.shape[1]):
-        if foresight is not None and foresight.stop[0]:
+        if lookahead is not None and lookahead.stop[0]:
             return
         ply = _load(board, start, cell_at, keys + position * masks.shape[2], masks.shape[2])
-        begin_game(notes)
-        mover, notes.seed[0] = mover_at(board, ply), seeds[position]
-        alerts = threat_alerts(board, notes, mover) | fork_alerts(board, notes, mover)
+        begin_game(state)
+        mover, state.seed[0] = mover_at(board, ply), seeds[position]
+        alerts = threat_alerts(board, state, mover) | fork_alerts(board, state, mover)
         for tosses in range(len(masks)):
-            found = evaluate(board, notes, solved, foresight, player, ply, alerts, tosses)
-            offers = notes.offers if found else board.open
+            found = evaluate(board, state, solved, lookahead, player, ply, alerts, tosses)
+            offers = state.offers if found else board.open
             for place in range(board.cells - start if found or player.ends_at_random else 0):
                 masks[tosses, position, place // HALF] |= has_cell(offers, cell_at[place]) << (place % HALF)

@@ -30,13 +30,13 @@ class BoardPlayer(NamedTuple):
     ends_at_random: bool
     ends_in_bot: bool
     instructions: Pointer
-    data: Pointer  # as in the program, except that each tier is a set of cells, and a NEST's begin with its end
+    data: Pointer  # as in the program, except that a fixed set is a bit set, and a NEST's begin with its end
     coins: int
     chances: Pointer  # [coin, numerator and denominator]
     # Nearly every list begins with a rule that wins and then one that blocks. These are their Ops, or else 0.
     wins_by: int
     blocks_by: int
-    deals_when_quiet: bool  # whether its move comes straight from the deck, as long as neither side has a threat
+    random_when_quiet: bool  # whether its move comes from the shuffle, as long as neither side has a threat
     # From some ply on, no instruction before this one offers a cell, unless there is an alert or a coin lands heads.
     usual_index: int
     usual_from: int
@@ -57,7 +57,7 @@ def needs_pairs(program: Program) -> bool:
 
 
 def _is_random(program: Program, instruction: Instruction) -> bool:
-    return [*map(len, program.tiers_of(instruction))] == [program.game.cells]
+    return [*map(len, program.fixed_sets_of(instruction))] == [program.game.cells]
 
 
 def _before_end(program: Program) -> list[Instruction]:
@@ -99,12 +99,12 @@ def _usual_start(program: Program) -> tuple[int, int]:
 
 
 def skips_interpreter(program: Program) -> bool:
-    """Whether most of its moves come straight from the deck or from a habit."""
+    """Whether short_cuts.py plays most of its moves."""
     if program.game.has_gravity:
         return False
     index, from_ply = _usual_start(program)
-    are_habits = all(each.op in (*_GATES, Op.TIERS, Op.NEAREST) for each in _before_end(program)[index:])
-    return is_random_when_quiet(program) or (are_habits and not program.chances and from_ply < program.game.cells)
+    are_quiet_rules = all(each.op in (*_GATES, Op.FIXED_SETS, Op.NEAREST) for each in _before_end(program)[index:])
+    return is_random_when_quiet(program) or (are_quiet_rules and not program.chances and from_ply < program.game.cells)
 
 
 def new_board_player(program: Program) -> BoardPlayer:
@@ -113,8 +113,8 @@ def new_board_player(program: Program) -> BoardPlayer:
         instructions.append(instruction._replace(data=len(data)))
         if instruction.op == Op.NEST:
             data += [_end_of_nest(program, index), *program.data[instruction.data : instruction.data + cells]]
-        elif tiers := program.tiers_of(instruction):
-            data += [len(tiers), *(word for tier in tiers for word in as_cell_set(tier, cells))]
+        elif fixed_sets := program.fixed_sets_of(instruction):
+            data += [len(fixed_sets), *(word for members in fixed_sets for word in as_cell_set(members, cells))]
         elif instruction.op in (Op.SCORE, *LOOK_AHEAD_OPS):
             data.append(program.data[instruction.data])
     first, second, *_ = [int(each.op) for each in instructions] + [0, 0]
@@ -124,15 +124,15 @@ def new_board_player(program: Program) -> BoardPlayer:
     usual_index, usual_from = _usual_start(program)
     return BoardPlayer(
         length=len(instructions),
-        ends_at_random=end == [Op.TIERS],
+        ends_at_random=end == [Op.FIXED_SETS],
         ends_in_bot=end == [Op.BOT],
         instructions=integers(instructions),
-        data=integers(data + [0] * GROUP),  # `draw_open_cell` may read on past a tier
+        data=integers(data + [0] * GROUP),  # `draw_open_cell` may read on past a fixed set
         coins=len(program.chances),
         chances=integers([ratio_in_a_word(chance) for chance in program.chances]),
         wins_by=wins_by,
         blocks_by=second if wins_by and second in (Op.BLOCK, Op.SCAN_BLOCK) else 0,
-        deals_when_quiet=has_short_cuts and is_random_when_quiet(program) and not needs_pairs(program),
+        random_when_quiet=has_short_cuts and is_random_when_quiet(program) and not needs_pairs(program),
         usual_index=usual_index,
         usual_from=usual_from,
         usually_scores=usual_index < len(instructions) and instructions[usual_index].op == Op.SCORE,

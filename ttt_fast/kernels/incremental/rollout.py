@@ -4,6 +4,7 @@ from ttt_fast.game import DRAW, NO_MOVE
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Lists, Pointer, span
 from ttt_fast.kernels.base.results import Results
+from ttt_fast.kernels.board.balances import Balances, add_mark, log_threats, reset_balances, set_up_balances
 from ttt_fast.kernels.board.board import (
     Board,
     flip_open,
@@ -14,54 +15,61 @@ from ttt_fast.kernels.board.board import (
     mover_at,
     set_up,
 )
-from ttt_fast.kernels.board.dice import Deck, Dice, new_dice, reset_deck
-from ttt_fast.kernels.board.leads import Leads, add_mark, log_threats, reset_leads, set_up_leads
-from ttt_fast.kernels.incremental.choice import follow_rules, urgent_move
-from ttt_fast.kernels.incremental.dealing import play_at_random, play_by_threats
-from ttt_fast.kernels.incremental.evaluator import fork_alerts, threat_alerts
-from ttt_fast.kernels.incremental.habits import LINE_MADE, QUIET, has_habit, note_habit, play_by_habit
-from ttt_fast.kernels.incremental.notes import Notes, begin_game
+from ttt_fast.kernels.board.rng import Rng, Shuffle, new_rng, reset_shuffle
+from ttt_fast.kernels.incremental.evaluator import follow_rules, fork_alerts, threat_alerts, urgent_move
 from ttt_fast.kernels.incremental.player import ALWAYS, MY_THREAT, BoardPlayer
+from ttt_fast.kernels.incremental.rule_state import RuleState, begin_game
+from ttt_fast.kernels.incremental.short_cuts import (
+    LINE_MADE,
+    QUIET,
+    has_quiet_rule,
+    play_at_random,
+    play_by_quiet_rules,
+    play_by_threats,
+    update_quiet_rule,
+)
 from ttt_fast.kernels.layers.layout import Solved
-from ttt_fast.kernels.lookahead.depth_rules import Foresight
+from ttt_fast.kernels.lookahead.rules import Lookahead
 
 
 @routine
 def _play_by_rules(
     board: Board,
-    notes: Notes,
-    deck: Deck,
+    state: RuleState,
+    shuffle: Shuffle,
     solved: Solved | None,
-    foresight: Foresight | None,
+    lookahead: Lookahead | None,
     players: tuple[BoardPlayer, BoardPlayer],
     ply: int,
-    dice: Dice,
+    rng: Rng,
 ) -> tuple[int, int]:
     """For any two players. Returns the ply after the last move, and the outcome."""
-    cards, is_quiet = deck.size, False
+    undrawn, is_quiet = shuffle.size, False
     while ply < board.cells:
         mover, alerts, cell = mover_at(board, ply), ALWAYS, NO_MOVE
         if not is_quiet:
-            alerts = threat_alerts(board, notes, mover)
-            dice, cell = urgent_move(board, notes, players[1] if mover else players[0], mover, alerts, dice)
+            alerts = threat_alerts(board, state, mover)
+            rng, cell = urgent_move(board, state, players[1] if mover else players[0], mover, alerts, rng)
             if cell == NO_MOVE:
-                alerts |= fork_alerts(board, notes, mover)
+                alerts |= fork_alerts(board, state, mover)
             elif alerts & MY_THREAT:
                 board.moves[ply] = cell  # it ends the game, so the lines need not be counted
                 return ply + 1, board.line_outcomes[mover]
             is_quiet = alerts == ALWAYS
-        if is_quiet and has_habit(notes, mover):
-            state, ply, cards, dice = play_by_habit(board, notes, deck, players, ply, cards, dice)
-            mover, is_quiet = mover_at(board, ply), state == QUIET
-            if state == LINE_MADE:
+        if is_quiet and has_quiet_rule(state, mover):
+            status, ply, undrawn, rng = play_by_quiet_rules(board, state, shuffle, players, ply, undrawn, rng)
+            mover, is_quiet = mover_at(board, ply), status == QUIET
+            if status == LINE_MADE:
                 return ply, board.line_outcomes[1 - mover]
             if not is_quiet or ply == board.cells:
                 continue
         if cell == NO_MOVE:
             player = players[1] if mover else players[0]
-            cell, cards, dice = follow_rules(board, notes, deck, solved, foresight, player, ply, alerts, cards, dice)
+            cell, undrawn, rng = follow_rules(
+                board, state, shuffle, solved, lookahead, player, ply, alerts, undrawn, rng
+            )
             if is_quiet:
-                note_habit(board, notes, player, ply)
+                update_quiet_rule(board, state, player, ply)
         flip_open(board, cell)
         if mark(board, cell, ply, mover):
             if log_lines(board, cell, ply):
@@ -81,12 +89,12 @@ def _list_opening(board: Board, openings: Lists, number: int, ply: int) -> int:
 
 
 @routine
-def _make_listed_on_leads(board: Board, leads: Leads, first_ply: int, end_ply: int) -> None:
+def _make_listed_on_balances(board: Board, balances: Balances, first_ply: int, end_ply: int) -> None:
     """As `make_listed` does, for `play_by_threats`."""
     for ply in range(first_ply, end_ply):
         cell, side = board.moves[ply] + 0, mover_at(board, ply)  # the sum is an int64, as other cells are
-        if add_mark(board, leads, cell, ply, side):
-            log_threats(board, leads, cell, ply, side)
+        if add_mark(board, balances, cell, ply, side):
+            log_threats(board, balances, cell, ply, side)
 
 
 @inline
@@ -99,11 +107,11 @@ def _begin_with_listed(board: Board, start: int, ply: int) -> None:
 @kernel
 def play_games(
     board: Board,
-    leads: Leads,
-    notes: Notes,
-    deck: Deck,
+    balances: Balances,
+    state: RuleState,
+    shuffle: Shuffle,
     solved: Solved | None,
-    foresight: Foresight | None,
+    lookahead: Lookahead | None,
     x: BoardPlayer,
     o: BoardPlayer,
     openings: Lists,
@@ -116,29 +124,29 @@ def play_games(
 ) -> None:
     """Plays `games` games on a new board, starting at game number `first`, or fewer if stop[0] is set.
 
-    The deck has the start's open cells. The games begin with the openings in turn, none of which may end a game.
+    The shuffle has the start's open cells. The games begin with the openings in turn, none of which may end a game.
     """
-    start = board.cells - deck.size
+    start = board.cells - shuffle.size
     set_up(board, start)
-    set_up_leads(board, leads, start)
+    set_up_balances(board, balances, start)
     for game in range(games):
         if stop[0]:
             return
-        reset_deck(deck)
-        begin_game(notes)
-        dice = new_dice(seed, first + game)
+        reset_shuffle(shuffle)
+        begin_game(state)
+        rng = new_rng(seed, first + game)
         ply = _list_opening(board, openings, (first + game) % opening_count, start) if opening_count else start
-        if not x.deals_when_quiet or not o.deals_when_quiet:
+        if not x.random_when_quiet or not o.random_when_quiet:
             _begin_with_listed(board, start, ply)
-            end, outcome = _play_by_rules(board, notes, deck, solved, foresight, (x, o), ply, dice)
+            end, outcome = _play_by_rules(board, state, shuffle, solved, lookahead, (x, o), ply, rng)
         elif x.length or o.length:
-            reset_leads(board, leads)
+            reset_balances(board, balances)
             if ply > start:
-                _make_listed_on_leads(board, leads, start, ply)
-            end, outcome = play_by_threats(board, leads, notes, deck, solved, foresight, (x, o), ply, dice)
+                _make_listed_on_balances(board, balances, start, ply)
+            end, outcome = play_by_threats(board, balances, state, shuffle, solved, lookahead, (x, o), ply, rng)
         else:
             _begin_with_listed(board, start, ply)
-            end, outcome = play_at_random(board, deck, ply, dice)
+            end, outcome = play_at_random(board, shuffle, ply, rng)
         results.by_length[3 * (end - start) + outcome] += 1
         results.by_opening[3 * board.moves[start] + outcome] += 1
         if results.stride:

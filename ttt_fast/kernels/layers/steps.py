@@ -123,11 +123,11 @@ def count_images(layout: Layout, keys: Words, counts: NDArray[np.int8]) -> None:
 
 
 @kernel
-def push_mass(mass: NDArray[Any], weights: NDArray[Any], children: NDArray[np.int32], into: NDArray[Any]) -> None:
-    """Adds mass[position] * weights[move, position] to each child."""
+def push_reach(reach: NDArray[Any], weights: NDArray[Any], children: NDArray[np.int32], into: NDArray[Any]) -> None:
+    """Adds reach[position] * weights[move, position] to each child."""
     for move in range(len(children)):
-        for position in range(len(mass)):
-            into[np.uint32(children[move, position])] += mass[position] * weights[move, position]
+        for position in range(len(reach)):
+            into[np.uint32(children[move, position])] += reach[position] * weights[move, position]
 
 
 @kernel
@@ -155,20 +155,20 @@ Floats = NDArray[np.float64]
 
 @vectorized_kernel
 def play_lanes(
-    movers: Words, first_edge: Words, targets: Words, x_chances: Floats, o_chances: Floats, least: float, mass: Floats
+    movers: Words, first_edge: Words, targets: Words, x_chances: Floats, o_chances: Floats, least: float, reach: Floats
 ) -> None:
     """A whole forward pass on a small graph, for matches that share their X and run in SIMD lanes.
 
-    It leaves each outcome's chance in mass[node, lane], from x_chances[edge] and o_chances[edge, lane].
-    A mass above 0 is raised to `least`, so that it cannot underflow.
+    It leaves each outcome's chance in reach[node, lane], from x_chances[edge] and o_chances[edge, lane].
+    A reach above 0 is raised to `least`, so that it cannot underflow.
     """
-    mass[:], mass[0] = 0, 1
+    reach[:], reach[0] = 0, 1
     for node in range(len(movers)):
-        here = mass[node]
+        here = reach[node]
         for lane in range(len(here)):
             here[lane] = max(here[lane], least * (here[lane] > 0))
         for edge in range(first_edge[node], first_edge[node + 1]):
-            there, x_chance, its_o_chances = mass[targets[edge]], x_chances[edge], o_chances[edge]
+            there, x_chance, its_o_chances = reach[targets[edge]], x_chances[edge], o_chances[edge]
             if movers[node] != X:
                 for lane in range(len(here)):
                     there[lane] += here[lane] * its_o_chances[lane]

@@ -22,6 +22,7 @@ from ttt_fast.kernels.board.board import (
     PAIRS,
     Board,
     entry_at,
+    find_threats_and_forks,
     go_back_to_start,
     is_live,
     make,
@@ -29,6 +30,7 @@ from ttt_fast.kernels.board.board import (
     new_board,
     set_up,
     take_back,
+    winning_cell,
 )
 from ttt_fast.kernels.board.cell_sets import (
     add_cell,
@@ -40,10 +42,8 @@ from ttt_fast.kernels.board.cell_sets import (
     intersect,
     keep_highest,
 )
-from ttt_fast.kernels.board.threats import find_threats_and_forks, winning_cell
-from ttt_fast.kernels.lookahead.dominance import is_dominated
 from ttt_fast.kernels.lookahead.line_sums import find_quiet_attacks, sum_lines
-from ttt_fast.kernels.lookahead.pairing import PAIRING_WORDS, has_pairing
+from ttt_fast.kernels.lookahead.pruning import PAIRING_WORDS, has_pairing, is_dominated
 from ttt_fast.kernels.lookahead.transpositions import Transpositions, hash_mark, recall, remember
 
 NO, OPEN = 0, -1  # any other answer is how many moves of its own the attacker needs, at most
@@ -61,7 +61,7 @@ class ProofSearch(NamedTuple):
     depth: Pointer  # [1]: the top of the stack
     frames: Pointer  # [depth, _FRAME]
     untried: Pointer  # [depth]: a set of cells
-    promise: Pointer  # [depth, cell]: for move ordering, the higher the sooner
+    move_scores: Pointer  # [depth, cell]: for move ordering, the higher the sooner
     preference: Pointer  # [cell]: the same for alpha_beta.py, in every position
     partners: Pointer  # scratch: [cell]
     scratch: Pointer  # a set of cells, or what `has_pairing` needs
@@ -78,7 +78,7 @@ def new_search(start: Position, table: Transpositions) -> ProofSearch:
         depth=zeros(1),
         frames=zeros(depths * _FRAME),
         untried=zeros(depths * board.words),
-        promise=Pointer(np.empty(depths * board.cells + WORD_BITS, np.int64)),
+        move_scores=Pointer(np.empty(depths * board.cells + WORD_BITS, np.int64)),
         preference=Pointer(np.pad(lines if start.game.line_worth > 0 else lines.max() - lines, (0, WORD_BITS)) + 1),
         partners=zeros(board.cells, np.int16),
         scratch=zeros(max(board.words, PAIRING_WORDS)),
@@ -118,10 +118,10 @@ def find_useful(search: ProofSearch, depth: int, attacker: int, reach: int, thei
 
     Returns the weight of the attacker's.
     """
-    board, promise = search.board, search.promise + depth * search.board.cells
-    weight = sum_lines(board, attacker, search.weights, reach, their_reach, promise)
+    board, move_scores = search.board, search.move_scores + depth * search.board.cells
+    weight = sum_lines(board, attacker, search.weights, reach, their_reach, move_scores)
     for word in range(board.words):
-        out[word] = board.open[word] & ~cells_scoring(promise + word * WORD_BITS, 0)
+        out[word] = board.open[word] & ~cells_scoring(move_scores + word * WORD_BITS, 0)
     return weight
 
 
@@ -192,7 +192,7 @@ def _most_promising(search: ProofSearch, depth: int) -> int:
     board, untried = search.board, search.untried + depth * search.board.words
     if search.frames[depth * _FRAME + _ORDER] == 1:
         return first_cell(untried)
-    keep_highest(search.promise + depth * board.cells, untried, board.words, search.scratch)
+    keep_highest(search.move_scores + depth * board.cells, untried, board.words, search.scratch)
     return first_cell(search.scratch)
 
 
@@ -290,14 +290,14 @@ def prepare(search: ProofSearch, ply: int) -> None:
 def go_to(search: ProofSearch, start_ply: int, ply: int, weights: Pointer) -> bool:
     """Makes the moves that `board.moves` has after the start. Returns whether the last one completes a line.
 
-    It leaves the sum of each cell's lines at the start of `search.promise`.
+    It leaves the sum of each cell's lines at the start of `search.move_scores`.
     """
     board, is_complete = search.board, False
     go_back_to_start(board)
     for each in range(start_ply, ply):
         is_complete = make(board, board.moves[each], each)
     hash_position(search, board.moves, ply)
-    sum_lines(board, mover_at(board, ply), weights, board.k, board.k, search.promise)
+    sum_lines(board, mover_at(board, ply), weights, board.k, board.k, search.move_scores)
     return is_complete
 
 

@@ -14,9 +14,8 @@ from ttt_fast.game import NO_MOVE
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit, mix
-from ttt_fast.kernels.board.board import Board, mover_at
+from ttt_fast.kernels.board.board import Board, find_threats_and_forks, mover_at, winning_cell
 from ttt_fast.kernels.board.cell_sets import count_cells, first_cell, has_cell, intersect, keep_highest
-from ttt_fast.kernels.board.threats import find_threats_and_forks, winning_cell
 from ttt_fast.kernels.lookahead.line_sums import add_cells_in_reach, sum_lines
 from ttt_fast.kernels.lookahead.proof import ProofSearch, pop, push
 from ttt_fast.kernels.lookahead.threat_graph import (
@@ -74,7 +73,7 @@ def _share_a_line(board: Board, cell: int, other: int) -> bool:
 @routine
 def _add_moves(search: ProofSearch, graph: ThreatGraph, node: Pointer, frame: Pointer, scale: int) -> None:
     """An edge for each cell in `search.untried`, but for the attacker's quiet moves that score far below the best."""
-    board, cells, scores, attacking = search.board, search.untried, search.promise, frame[_ATTACKING]
+    board, cells, scores, attacking = search.board, search.untried, search.move_scores, frame[_ATTACKING]
     sum_lines(board, mover_at(board, frame[_PLY] + 1 - attacking), graph.weights, 4, 3, scores)
     lowest, hint, last = 0, NO_MOVE, NO_MOVE
     if attacking:

@@ -15,19 +15,19 @@ from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.board.board import Board, draw_cell, flip_open, go_back_to_start, mark, mover_at, new_board
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, flip_cell, has_cell
-from ttt_fast.kernels.board.dice import Deck, Dice, deal, new_deck
+from ttt_fast.kernels.board.rng import Rng, Shuffle, new_shuffle, next_shuffled
 
 EXPLORATION = 0.7
 _NODE = 8  # numbers for each node. The root is node 0, which is also the end of a list of children.
 _CELL, _VISITS, _TOTAL, _FIRST_CHILD, _NEXT_SIBLING, _UNTRIED = range(6)
-_MEAN, _DOUBT = 6, 7  # these two are floats: the total over the visits, and 1 over the square root of the visits
+_MEAN, _SPREAD = 6, 7  # these two are floats: the total over the visits, and 1 over the square root of the visits
 
 
 @struct
-class Tree(NamedTuple):
+class UctTree(NamedTuple):
     board: Board  # logs nothing, so `mark` tells of a whole line
     empty_state: Pointer
-    deck: Deck
+    shuffle: Shuffle
     bonuses: Pointer  # [visits of a parent]
     nodes: Pointer  # [node, _NODE]
     floats: Pointer  # the same memory
@@ -41,12 +41,12 @@ def _bonuses(playouts: int) -> Pointer:
     return Pointer(np.round(EXPLORATION * np.sqrt(np.log(np.arange(playouts + 1).clip(1))), 4).astype(np.float32))
 
 
-def new_tree(start: Position, playouts: int) -> Tree:
+def new_tree(start: Position, playouts: int) -> UctTree:
     board, nodes = new_board(start, most_lacking=0), np.empty((playouts + 1) * _NODE, np.int32)
-    return Tree(
+    return UctTree(
         board=board,
         empty_state=Pointer(board.state.array.copy()),
-        deck=new_deck(start.open_cells),
+        shuffle=new_shuffle(start.open_cells),
         bonuses=_bonuses(playouts),
         nodes=Pointer(nodes),
         floats=Pointer(nodes.view(np.float32)),
@@ -56,8 +56,8 @@ def new_tree(start: Position, playouts: int) -> Tree:
 
 
 @inline
-def _set_root(tree: Tree, game_board: Board, ply: int) -> None:
-    board, cards = tree.board, 0
+def _set_root(tree: UctTree, game_board: Board, ply: int) -> None:
+    board, undrawn = tree.board, 0
     copy_items(tree.empty_state, board.state, board.state_bytes)
     for earlier in range(ply):
         mark(board, game_board.moves[earlier], earlier, mover_at(board, earlier))
@@ -65,17 +65,17 @@ def _set_root(tree: Tree, game_board: Board, ply: int) -> None:
     copy_items(board.state, board.start_state, board.state_bytes)
     for cell in range(board.cells):
         if has_cell(board.open, cell):
-            tree.deck.in_order[cards] = cell
-            cards += 1
+            tree.shuffle.in_order[undrawn] = cell
+            undrawn += 1
 
 
 @inline
-def _select(tree: Tree, node: int) -> int:
+def _select(tree: UctTree, node: int) -> int:
     """The child with the highest upper confidence bound."""
     bonus, child = tree.bonuses[tree.nodes[node + _VISITS]], tree.nodes[node + _FIRST_CHILD] + 0
     best, highest = child, np.float32(-2)
     while child:
-        bound = tree.floats[child + _MEAN] + bonus * tree.floats[child + _DOUBT]
+        bound = tree.floats[child + _MEAN] + bonus * tree.floats[child + _SPREAD]
         best = child if bound > highest else best
         highest = bound if bound > highest else highest
         child = tree.nodes[child + _NEXT_SIBLING] if node else child - _NODE  # the root's children come first, in a row
@@ -83,7 +83,7 @@ def _select(tree: Tree, node: int) -> int:
 
 
 @inline
-def _expand(tree: Tree, node: int, new: int, cells: Pointer, dice: Dice) -> Dice:
+def _expand(tree: UctTree, node: int, new: int, cells: Pointer, rng: Rng) -> Rng:
     """Gives the node the child `new`, for a random one of `cells` that it has not tried."""
     nodes, words, child = tree.nodes, tree.board.words, tree.nodes[node + _FIRST_CHILD]
     copy_items(cells, tree.untried, words)
@@ -91,20 +91,20 @@ def _expand(tree: Tree, node: int, new: int, cells: Pointer, dice: Dice) -> Dice
         flip_cell(tree.untried, nodes[child + _CELL])
         child = nodes[child + _NEXT_SIBLING]
     zero_items(nodes + new, _NODE)
-    dice, nodes[new + _CELL] = draw_cell(tree.board, tree.untried, dice)
+    rng, nodes[new + _CELL] = draw_cell(tree.board, tree.untried, rng)
     nodes[new + _NEXT_SIBLING], nodes[node + _FIRST_CHILD] = nodes[node + _FIRST_CHILD], new
     nodes[node + _UNTRIED] -= 1
-    return dice
+    return rng
 
 
 @inline
-def _playout(tree: Tree, root_ply: int, given: Pointer, new: int, dice: Dice) -> Dice:
-    board, nodes, cards = tree.board, tree.nodes, tree.board.cells - root_ply
+def _playout(tree: UctTree, root_ply: int, given: Pointer, new: int, rng: Rng) -> Rng:
+    board, nodes, undrawn = tree.board, tree.nodes, tree.board.cells - root_ply
     go_back_to_start(board)
     ply, node, made_line = root_ply, 0, False
     while not made_line and ply < board.cells and node != new:
         if nodes[node + _UNTRIED]:
-            dice = _expand(tree, node, new, board.open if node else given, dice)
+            rng = _expand(tree, node, new, board.open if node else given, rng)
             node = new
         else:
             node = _select(tree, node)
@@ -115,13 +115,13 @@ def _playout(tree: Tree, root_ply: int, given: Pointer, new: int, dice: Dice) ->
     leaf_ply = ply
     if node == new:
         nodes[new + _UNTRIED] = count_cells(board.open, board.words)
-    copy_items(tree.deck.in_order, tree.deck.cards, cards)
+    copy_items(tree.shuffle.in_order, tree.shuffle.cells, undrawn)
     while not made_line and ply < board.cells:
         if board.has_gravity:
-            dice, cell = draw_cell(board, board.open, dice)
+            rng, cell = draw_cell(board, board.open, rng)
             flip_open(board, cell)
         else:
-            cell, cards, dice = deal(tree.deck, board.owners, cards, dice)
+            cell, undrawn, rng = next_shuffled(tree.shuffle, board.owners, undrawn, rng)
         made_line = mark(board, cell, ply, mover_at(board, ply))
         ply += 1
     nodes[_VISITS] += 1
@@ -131,13 +131,13 @@ def _playout(tree: Tree, root_ply: int, given: Pointer, new: int, dice: Dice) ->
         visits = nodes[node + _VISITS] = nodes[node + _VISITS] + 1
         total = nodes[node + _TOTAL] = nodes[node + _TOTAL] + worth * (2 * ((ply - at) & 1) - 1)
         share = np.float32(1) / np.float32(visits)
-        tree.floats[node + _MEAN], tree.floats[node + _DOUBT] = np.float32(total) * share, math.sqrt(share)
-    return dice
+        tree.floats[node + _MEAN], tree.floats[node + _SPREAD] = np.float32(total) * share, math.sqrt(share)
+    return rng
 
 
 @routine
 def find_most_visited(
-    tree: Tree, board: Board, ply: int, playouts: int, dice: Dice, stop: Pointer, given: Pointer, out: Pointer
+    tree: UctTree, board: Board, ply: int, playouts: int, rng: Rng, stop: Pointer, given: Pointer, out: Pointer
 ) -> None:
     """Of moves with equal visits it takes the one with the best results, and then a random one."""
     nodes, choices = tree.nodes, count_cells(given, board.words)
@@ -149,7 +149,7 @@ def find_most_visited(
         for playout in range(1, playouts + 1):
             if stop[0]:
                 return
-            dice = _playout(tree, ply, given, playout * _NODE, dice)
+            rng = _playout(tree, ply, given, playout * _NODE, rng)
         best = child = nodes[_FIRST_CHILD]
         while child:
             if (nodes[child + _VISITS], nodes[child + _TOTAL]) > (nodes[best + _VISITS], nodes[best + _TOTAL]):

@@ -52,8 +52,8 @@ def _offer(cells: int, wanted: Pointer, given: Pointer, waiting: Plane, offers: 
 
 
 @inline
-def _offer_tiers(data: Pointer, given: Pointer, waiting: Plane, offers: Pointer) -> Plane:
-    """Like `_offer`, for the first tier that has a given cell."""
+def _offer_fixed_sets(data: Pointer, given: Pointer, waiting: Plane, offers: Pointer) -> Plane:
+    """Like `_offer`, for the first fixed set that has a given cell."""
     at = 1
     for _ in range(data[0]):
         found = no_games()
@@ -145,8 +145,8 @@ def evaluate(geometry: Geometry, block: Block, solved: Solved, player: PlanePlay
         if not any_game(waiting):
             continue
         given = offers + cells if nested else block.playable
-        if op == Op.TIERS:
-            waiting = _offer_tiers(data, given, waiting, offers)
+        if op == Op.FIXED_SETS:
+            waiting = _offer_fixed_sets(data, given, waiting, offers)
         elif op in (Op.WIN, Op.BLOCK, Op.SCAN_WIN, Op.SCAN_BLOCK):
             is_block = op in (Op.BLOCK, Op.SCAN_BLOCK)
             side = mover ^ is_block

@@ -31,7 +31,7 @@ class Nodes(NamedTuple):
     judged: Pointer  # [side]: how much its games count in a list's score: 0, 1/2 or 1
     first_row: Pointer  # [term]: its first row in `offers`. A term that tosses coins has several, all equally likely.
     offers: Pointer  # [row, node]: cells
-    mass: Pointer  # scratch, [node]: the chance of getting there. Each use leaves it zero.
+    reach: Pointer  # scratch, [node]: the chance of getting there. Each use leaves it zero.
 
 
 @struct
@@ -77,15 +77,15 @@ def _fingerprint(graph: Nodes, prefix: Prefix) -> int:
     """A hash that is equal for prefixes that play the same moves in every position that they can reach."""
     hashed = 0
     for side in range(2):
-        graph.mass[0] = graph.judged[side]
+        graph.reach[0] = graph.judged[side]
         for ply in range(graph.plies):
             own = (ply & 1) == side
             chances = prefix.decided if own else graph.opponent
             for node in range(graph.first_node[ply], graph.first_node[ply + 1]):
-                if graph.mass[node]:
-                    graph.mass[node] = 0.0
+                if graph.reach[node]:
+                    graph.reach[node] = 0.0
                     for edge in range(graph.first_edge[node], graph.first_edge[node + 1]):
-                        graph.mass[graph.child[edge]] += chances[edge] + own * prefix.passing[node]
+                        graph.reach[graph.child[edge]] += chances[edge] + own * prefix.passing[node]
                         if own and chances[edge]:
                             hashed ^= mix((edge << 32) | int(chances[edge] * 1e9 + 0.25))
     return hashed
@@ -101,21 +101,21 @@ def _regret(graph: Nodes, prefix: Prefix, term: int, plies: int, is_last: bool, 
     regret = 0.0
     for side in range(1, -1, -1):
         bounds = prefix.bounds + side * (graph.size + ENDS)
-        graph.mass[0] = graph.judged[side]
+        graph.reach[0] = graph.judged[side]
         for ply in range(graph.plies):
             own, anywhere = (ply & 1) == side, False
             chances = prefix.decided if own else graph.opponent
             for node in range(graph.first_node[ply], graph.first_node[ply + 1]):
-                mass = graph.mass[node]
-                graph.mass[node] = 0.0
-                if not mass or regret > most:
+                reach = graph.reach[node]
+                graph.reach[node] = 0.0
+                if not reach or regret > most:
                     continue
                 first, end, anywhere = graph.first_edge[node], graph.first_edge[node + 1], True
                 for edge in range(first, end):
-                    graph.mass[graph.child[edge]] += mass * chances[edge]
+                    graph.reach[graph.child[edge]] += reach * chances[edge]
                 if not own or not prefix.passing[node]:
                     continue
-                left, best, second = mass * prefix.passing[node], -1.0, -1.0
+                left, best, second = reach * prefix.passing[node], -1.0, -1.0
                 for edge in range(first, end):
                     bound = bounds[graph.child[edge]]
                     scratch[edge], best, second = 0.0, max(best, bound), max(second, min(best, bound))
@@ -125,7 +125,7 @@ def _regret(graph: Nodes, prefix: Prefix, term: int, plies: int, is_last: bool, 
                 for edge in range(first, end):
                     loss = best - bounds[graph.child[edge]]
                     moved = scratch[edge] + (left / (end - first) if is_last else left * (is_forced and not loss))
-                    graph.mass[graph.child[edge]] += moved
+                    graph.reach[graph.child[edge]] += moved
                     regret += moved * loss
             if not anywhere:
                 break
@@ -164,7 +164,7 @@ def find_bounds(graph: Nodes, prefix: Prefix) -> None:
 
 
 @kernel
-def sift(
+def find_regrets(
     graph: Nodes, prefix: Prefix, items: Words, is_last: bool, most: float, scratch: Pointer, regrets: Pointer
 ) -> None:
     """Finds the regret of each item. A row of `items` is a term and its plies."""

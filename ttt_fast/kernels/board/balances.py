@@ -1,7 +1,7 @@
 """A quicker stand-in for a board's counts, in games that need to know only of threats.
 
-A line's *lead* is the number of X's marks in it, less the number of O's. Only a threat or a complete line has a lead of
-k - 1 or more, either way.
+A line's *balance* is the number of X's marks in it, less the number of O's. Only a threat or a complete line has a
+balance of k - 1 or more, either way.
 
 Each track is one SIMD vector, with a byte for the line that begins at each of its cells. That byte's *lane* is the
 cell's column if the track is a row, and otherwise its row. Short diagonals share a vector. A move reads and writes
@@ -23,30 +23,31 @@ from ttt_fast.kernels.base.pointers import Pointer, aligned, copy_items, struct
 from ttt_fast.kernels.base.words import count_bits, lowest_bit
 from ttt_fast.kernels.board.board import DIRECTIONS, THREATS, Board, log_line, mover_at, open_in, slots_of
 
-# A line's byte counts from _LEVEL. A lane that is no line counts from _NO_LINE, which is far lower as a signed byte and
+# A line's byte counts from _EVEN. A lane that is no line counts from _NO_LINE, which is far lower as a signed byte and
 # far higher as an unsigned one. So X's threats are found by a signed comparison, and O's by an unsigned one.
-_LEVEL, _NO_LINE = 64, 192
+_EVEN, _NO_LINE = 64, 192
 _NARROW, _WIDE = 16, 32  # lanes in a vector
 _VECTORS = MAX_SIDE * DIRECTIONS
 
 
 @struct
-class Leads(NamedTuple):
+class Balances(NamedTuple):
     lanes: tuple[int, ...]  # only its length matters: that is part of the type, and so sets the width of a vector
     places: Pointer  # [cell, direction]: the byte of `tracks` at which its vector begins
     lane_slots: Pointer  # [cell, direction]: the board's slot for lane 0 of that vector
-    # Three tables of [number, direction, lane], each _VECTORS long. The first has the leads, where a row or a column
-    # has its own number. The second has a 1 in each lane whose line holds that row or column. The third has `_limit`.
+    # Three tables of [number, direction, lane], each _VECTORS long. The first has the balances, where a row or a
+    # column has its own number. The second has a 1 in each lane whose line holds that row or column. The third has
+    # `_limit`.
     tracks: Pointer
     start_tracks: Pointer
     size: int  # the bytes of `tracks` that are in use
 
 
-def new_leads(game: Game) -> Leads:
-    """Of the empty board. `set_up_leads` adds the marks."""
+def new_balances(game: Game) -> Balances:
+    """Of the empty board. `set_up_balances` adds the marks."""
     places, lane_slots, tracks = _tables(game)
     lanes = tracks.shape[-1]
-    return Leads(
+    return Balances(
         lanes=(0,) * lanes,
         places=Pointer(places),
         lane_slots=Pointer(lane_slots),
@@ -65,10 +66,10 @@ def _tables(game: Game) -> tuple[NDArray[np.uint16], NDArray[np.int16], NDArray[
     places = (numbers * DIRECTIONS + np.arange(DIRECTIONS)) * width
     own_lanes, own_slots = np.stack([column, row, row, row], axis=1), slots.first_slots + game.k - 1
     tracks = np.full((3, MAX_SIDE, DIRECTIONS, width), _NO_LINE, np.uint8)
-    tracks.reshape(-1)[(places + own_lanes)[slots.is_line[own_slots]]] = _LEVEL
+    tracks.reshape(-1)[(places + own_lanes)[slots.is_line[own_slots]]] = _EVEN
     behind = np.arange(MAX_SIDE)[:, None, None] - np.arange(width)
     tracks[1] = (behind >= 0) & (behind < game.k)
-    tracks[2, 0, X], tracks[2, 0, O] = _LEVEL + game.k - 2, _LEVEL - game.k + 1
+    tracks[2, 0, X], tracks[2, 0, O] = _EVEN + game.k - 2, _EVEN - game.k + 1
     return places.astype(np.uint16), (own_slots - own_lanes).astype(np.int16), tracks
 
 
@@ -76,31 +77,31 @@ def _vector_at(builder: Any, pointer: Any, lanes: Any) -> Any:
     return builder.bitcast(pointer, ir.VectorType(ir.IntType(8), len(lanes)).as_pointer())
 
 
-def _lanes_led(builder: Any, vectors: list[Any], side: Any, limit: Any) -> Any:
-    """A bit for each lane in which the side leads by k - 1 or more, in any of the vectors."""
+def _threat_lanes(builder: Any, vectors: list[Any], side: Any, limit: Any) -> Any:
+    """A bit for each lane in which the side is ahead by k - 1 or more, in any of the vectors."""
     highest = lowest = vectors[0]
     for vector in vectors[1:]:
         highest = builder.select(builder.icmp_signed(">", vector, highest), vector, highest)
         lowest = builder.select(builder.icmp_unsigned("<", vector, lowest), vector, lowest)
     by_x, by_o = builder.icmp_signed(">", highest, limit), builder.icmp_unsigned("<=", lowest, limit)
-    led = builder.select(builder.icmp_signed("==", side, side.type(X)), by_x, by_o)
-    return builder.zext(builder.bitcast(led, ir.IntType(limit.type.count)), ir.IntType(64))
+    threats = builder.select(builder.icmp_signed("==", side, side.type(X)), by_x, by_o)
+    return builder.zext(builder.bitcast(threats, ir.IntType(limit.type.count)), ir.IntType(64))
 
 
 @intrinsic
-def _led_in(typing: Any, lanes: Any, track: Any, side: Any, limit: Any) -> Any:
-    """`_lanes_led` of one track."""
+def _threats_in(typing: Any, lanes: Any, track: Any, side: Any, limit: Any) -> Any:
+    """`_threat_lanes` of one track."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        leads, limits = (builder.load(_vector_at(builder, pointer, lanes)) for pointer in (args[1], args[3]))
-        return _lanes_led(builder, [leads], args[2], limits)
+        balances, limits = (builder.load(_vector_at(builder, pointer, lanes)) for pointer in (args[1], args[3]))
+        return _threat_lanes(builder, [balances], args[2], limits)
 
     return types.int64(lanes, track, types.int64, limit), generate
 
 
 @intrinsic
 def _add_to_tracks(typing: Any, lanes: Any, tracks: Any, ones: Any, side: Any, limit: Any) -> Any:
-    """Adds `ones` to the four tracks for X, or subtracts them for O. Returns `_lanes_led` of the four."""
+    """Adds `ones` to the four tracks for X, or subtracts them for O. Returns `_threat_lanes` of the four."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         targets, amounts = (
@@ -112,67 +113,67 @@ def _add_to_tracks(typing: Any, lanes: Any, tracks: Any, ones: Any, side: Any, l
             sums.append(builder.add(builder.load(target), builder.select(is_o, builder.neg(amount), amount)))
         for target, total in zip(targets, sums, strict=True):
             builder.store(total, target)
-        return _lanes_led(builder, sums, args[3], builder.load(_vector_at(builder, args[4], lanes)))
+        return _threat_lanes(builder, sums, args[3], builder.load(_vector_at(builder, args[4], lanes)))
 
     return types.int64(lanes, tracks, ones, types.int64, limit), generate
 
 
 @inline
-def _limit(leads: Leads, side: int) -> Pointer:
+def _limit(balances: Balances, side: int) -> Pointer:
     """A vector. A threat of X's is above its limit, and one of O's is at its limit or below."""
-    return leads.tracks + (2 * _VECTORS + side) * len(leads.lanes)
+    return balances.tracks + (2 * _VECTORS + side) * len(balances.lanes)
 
 
 @inline
-def _tracks_through(leads: Leads, cell: int) -> tuple[Pointer, Pointer, Pointer, Pointer]:
-    tracks, places = leads.tracks, leads.places + DIRECTIONS * cell
+def _tracks_through(balances: Balances, cell: int) -> tuple[Pointer, Pointer, Pointer, Pointer]:
+    tracks, places = balances.tracks, balances.places + DIRECTIONS * cell
     return tracks + places[0], tracks + places[1], tracks + places[2], tracks + places[3]
 
 
 @inline
-def add_mark(board: Board, leads: Leads, cell: int, ply: int, side: int) -> bool:
+def add_mark(board: Board, balances: Balances, cell: int, ply: int, side: int) -> bool:
     """As `mark` does. Returns whether the side has a threat or a complete line on any track through the cell."""
-    tracks = _tracks_through(leads, cell)
-    of_row, of_column = tracks[0] + _VECTORS * len(leads.lanes), tracks[1] + _VECTORS * len(leads.lanes)
-    led = _add_to_tracks(leads.lanes, tracks, (of_column, of_row, of_row, of_row), side, _limit(leads, side))
+    tracks = _tracks_through(balances, cell)
+    of_row, of_column = tracks[0] + _VECTORS * len(balances.lanes), tracks[1] + _VECTORS * len(balances.lanes)
+    threats = _add_to_tracks(balances.lanes, tracks, (of_column, of_row, of_row, of_row), side, _limit(balances, side))
     board.owners[cell], board.moves[ply] = side, cell
-    return bool(led)
+    return bool(threats)
 
 
 @inline
-def _led_through(leads: Leads, cell: int, side: int) -> tuple[int, int, int, int]:
-    across, down, falling, rising = _tracks_through(leads, cell)
+def _threats_through(balances: Balances, cell: int, side: int) -> tuple[int, int, int, int]:
+    across, down, falling, rising = _tracks_through(balances, cell)
     return (
-        _led_in(leads.lanes, across, side, _limit(leads, side)),
-        _led_in(leads.lanes, down, side, _limit(leads, side)),
-        _led_in(leads.lanes, falling, side, _limit(leads, side)),
-        _led_in(leads.lanes, rising, side, _limit(leads, side)),
+        _threats_in(balances.lanes, across, side, _limit(balances, side)),
+        _threats_in(balances.lanes, down, side, _limit(balances, side)),
+        _threats_in(balances.lanes, falling, side, _limit(balances, side)),
+        _threats_in(balances.lanes, rising, side, _limit(balances, side)),
     )
 
 
 @inline
-def only_block(board: Board, leads: Leads, cell: int, side: int) -> int:
+def only_block(board: Board, balances: Balances, cell: int, side: int) -> int:
     """The cell that blocks the move's threat, or NO_MOVE if it has made several. There must have been none before."""
-    across, down, falling, rising = _led_through(leads, cell, side)
+    across, down, falling, rising = _threats_through(balances, cell, side)
     if count_bits(across | (down << _WIDE)) + count_bits(falling | (rising << _WIDE)) > 1:
         return NO_MOVE
     direction = ((down | rising) != 0) + 2 * ((falling | rising) != 0)
-    line = leads.lane_slots[DIRECTIONS * cell + direction] + lowest_bit(across | down | falling | rising)
+    line = balances.lane_slots[DIRECTIONS * cell + direction] + lowest_bit(across | down | falling | rising)
     return board.line_cells[line + lowest_bit(open_in(board, line))] + 0  # the sum is an int64, as other cells are
 
 
 @inline
-def _by_slot(board: Board, leads: Leads, at: int, lanes: int) -> int:
+def _by_slot(board: Board, balances: Balances, at: int, lanes: int) -> int:
     """Moves the lanes' bits, so that bit i stands for the cell's slot i. `at` is [cell, direction]."""
-    return ((lanes << MAX_SIDE) >> (MAX_SIDE + board.first_slots[at] - leads.lane_slots[at])) & ((1 << board.k) - 1)
+    return ((lanes << MAX_SIDE) >> (MAX_SIDE + board.first_slots[at] - balances.lane_slots[at])) & ((1 << board.k) - 1)
 
 
 @routine
-def log_threats(board: Board, leads: Leads, cell: int, ply: int, side: int) -> bool:
+def log_threats(board: Board, balances: Balances, cell: int, ply: int, side: int) -> bool:
     """As `log_lines` does."""
-    at, led = DIRECTIONS * cell, _led_through(leads, cell, side)
-    across, down = _by_slot(board, leads, at, led[0]), _by_slot(board, leads, at + 1, led[1])
-    falling, rising = _by_slot(board, leads, at + 2, led[2]), _by_slot(board, leads, at + 3, led[3])
+    at, threats = DIRECTIONS * cell, _threats_through(balances, cell, side)
+    across, down = _by_slot(board, balances, at, threats[0]), _by_slot(board, balances, at + 1, threats[1])
+    falling, rising = _by_slot(board, balances, at + 2, threats[2]), _by_slot(board, balances, at + 3, threats[3])
     slots = across | down | falling | rising
     while slots:
         i = lowest_bit(slots)
@@ -189,14 +190,14 @@ def log_threats(board: Board, leads: Leads, cell: int, ply: int, side: int) -> b
 
 
 @inline
-def set_up_leads(board: Board, leads: Leads, start_ply: int) -> None:
+def set_up_balances(board: Board, balances: Balances, start_ply: int) -> None:
     for ply in range(start_ply):
-        add_mark(board, leads, board.moves[ply], ply, mover_at(board, ply))
-    copy_items(leads.tracks, leads.start_tracks, leads.size)
+        add_mark(board, balances, board.moves[ply], ply, mover_at(board, ply))
+    copy_items(balances.tracks, balances.start_tracks, balances.size)
 
 
 @inline
-def reset_leads(board: Board, leads: Leads) -> None:
-    """As `go_back_to_start` does, but with the leads in place of the counts, which end the board's state."""
+def reset_balances(board: Board, balances: Balances) -> None:
+    """As `go_back_to_start` does, but with the balances in place of the counts, which end the board's state."""
     copy_items(board.start_state, board.state, board.state_bytes - 2 * board.slots)
-    copy_items(leads.start_tracks, leads.tracks, leads.size)
+    copy_items(balances.start_tracks, balances.tracks, balances.size)

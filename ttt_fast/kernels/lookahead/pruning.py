@@ -1,13 +1,19 @@
-"""Looks for a pairing (Hales and Jewett): pairs of open cells, with no cell in two, and a pair in each free line.
+"""Two arguments that let the search in proof.py skip a move or a whole position.
 
-The lines' side can then never win, since its opponent answers each mark with the other cell of the pair. A set of cells
-is one word here, so this serves boards of up to 64 cells.
+One cell *dominates* another if it lies in every free line, of either side, that the other lies in. It is then at least
+as good a move. Whoever plays it can go on as if the two cells had changed places: each line of theirs is complete no
+later than it would have been, and none of the opponent's is complete sooner.
+
+A *pairing* (Hales and Jewett) is pairs of open cells, with no cell in two, and a pair in each free line of one side.
+That side can then never win, since its opponent answers each mark with the other cell of the pair. A set of cells is
+one word here, so pairings serve boards of up to 64 cells.
 """
 
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer
 from ttt_fast.kernels.base.words import WORD_BITS, count_bits, lowest_bit
-from ttt_fast.kernels.board.board import DIRECTIONS, Board
+from ttt_fast.kernels.board.board import DIRECTIONS, Board, marks_in
+from ttt_fast.kernels.board.cell_sets import has_cell
 from ttt_fast.kernels.lookahead.line_sums import lines_in_reach
 
 PAIRING_WORDS = 4 * WORD_BITS  # of scratch memory
@@ -78,3 +84,21 @@ def has_pairing(board: Board, side: int, scratch: Pointer) -> bool:
             return False
         taken |= 1 << cell
     return groups >= 0
+
+
+@routine
+def is_dominated(board: Board, cell: int, untried: Pointer) -> bool:
+    """By an open cell that is not among the untried. Lines in two directions share no second cell."""
+    lowest, highest = 0, -1  # slots
+    for direction in range(DIRECTIONS):
+        first, is_crossed = board.first_slots[DIRECTIONS * cell + direction], highest >= 0
+        for slot in range(first, first + board.k):
+            if marks_in(board, 0, slot) == 0 or marks_in(board, 1, slot) == 0:
+                if is_crossed:
+                    return False
+                lowest, highest = lowest if highest >= 0 else slot, slot
+    for at in range(highest, lowest + board.k if highest >= 0 else highest):
+        other = board.line_cells[at]
+        if other != cell and has_cell(board.open, other) and not has_cell(untried, other):
+            return True
+    return False

@@ -1,7 +1,7 @@
 """What the rules have worked out about one game so far.
 
-A move does not update these notes. A rule brings its own up to date when it is asked, from the board's moves and logs,
-so a rule that no player uses costs nothing. Each note has a *cursor*, which says how much of those it has read.
+A move does not update this. A rule brings its own part up to date when it is asked, from the board's moves and logs,
+so a rule that no player uses costs nothing. Each part has a *cursor*, which says how much of those it has read.
 """
 
 from collections.abc import Sequence
@@ -24,24 +24,24 @@ from ttt_fast.rules.score import potential_weights
 from ttt_fast.rules.vocabulary import Op
 
 # Each of these cursors is followed by the other side's.
-FIRST_LIVE, PAIRS_READ, SUSPECTS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, BOT_SEEDED, HABIT = range(0, 16, 2)
+FIRST_LIVE, PAIRS_READ, FORK_CELLS, PAIRS_LISTED, LIVE_PAIRS, LIVELIEST_READ, BOT_SEEDED, QUIET_RULE = range(0, 16, 2)
 NEAREST_READ, OWN_CURSORS = 16, 18  # `nearest` has two cursors, which the sides share
 # Each side's scores have room around them, because an update may reach k rows beyond the board's edge.
 SCORE_STRIDE = 3 * MAX_SIDE * (MAX_SIDE + 1)
 
 
 @struct
-class Notes(NamedTuple):
+class RuleState(NamedTuple):
     # The cursors and the gates lie together, so that one copy of `fresh` forgets the last game.
     fresh_words: int
     fresh: Pointer
-    cursors: Pointer  # from OWN_CURSORS on, [instruction, side]: a rule's own, such as its count of full tiers
+    cursors: Pointer  # from OWN_CURSORS on, [instruction, side]: a rule's own, such as how many of its sets are full
     gate_count: int
     gates: Pointer  # [side, gate_count]: see player.py. A rule that can offer nothing more in this game gets 0.
     # A cell's partners are a linked list. Pair i of a side's log gives the links 2i + 2 and 2i + 3, and 0 ends a list.
     first_link: Pointer  # [side, cell]
     links: Pointer  # [side, link, 2]: the partner, and the next link
-    suspects: Pointer  # [side, 2 * slots]: cells that may be forks
+    fork_cells: Pointer  # [side, 2 * slots]: cells that may be forks
     live_pairs: Pointer  # [side, slots]: entries of the log that may still be live
     nearness: Nearness
     lines_at: Pointer  # [cell]: how many lines it is on
@@ -76,7 +76,7 @@ def _no_bot() -> BotCall:
     return new_bot_call(new_game())
 
 
-def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Sequence[BotCall] = ()) -> Notes:
+def new_rule_state(game: Game, board: Board, programs: Sequence[Program], bots: Sequence[BotCall] = ()) -> RuleState:
     """`programs` are X's and O's. So are `bots`, if either has one."""
     gates = [gates_of(program) for program in programs]
     longest = max(map(len, gates))
@@ -85,7 +85,7 @@ def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Seque
     for side, own in enumerate(gates):
         fresh[cursor_count:].view(np.uint8)[side * gate_count :][: len(own)] = own
     current, scores = fresh.copy(), np.zeros(3 * SCORE_STRIDE, np.int8)
-    return Notes(
+    return RuleState(
         fresh_words=len(fresh),
         fresh=Pointer(fresh),
         cursors=Pointer(current),
@@ -93,7 +93,7 @@ def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Seque
         gates=Pointer(current[cursor_count:].view(np.uint8)),
         first_link=zeros(2 * board.cells, np.int16),
         links=zeros(8 * (board.slots + 1), np.int16),
-        suspects=zeros(4 * board.slots, np.int16),
+        fork_cells=zeros(4 * board.slots, np.int16),
         live_pairs=zeros(2 * board.slots, np.int16),
         nearness=new_nearness(game, any(each.op == Op.NEAREST for own in programs for each in own.instructions)),
         lines_at=_lines_at(game),
@@ -108,5 +108,5 @@ def new_notes(game: Game, board: Board, programs: Sequence[Program], bots: Seque
 
 
 @inline
-def begin_game(notes: Notes) -> None:
-    copy_items(notes.fresh, notes.cursors, notes.fresh_words)
+def begin_game(state: RuleState) -> None:
+    copy_items(state.fresh, state.cursors, state.fresh_words)

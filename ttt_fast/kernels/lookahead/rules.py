@@ -1,0 +1,216 @@
+"""The rules `forcing-N` and `minimax-D`, and `optimal` and `perfect` in Connect Four.
+
+Each asks a search about the given cells, at ever greater depths: proof.py in the standard game, and alpha_beta.py or
+connect_four.py in a variant.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ttt_fast.game import Position, new_game
+from ttt_fast.kernels.base.jit import inline, routine
+from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
+from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
+from ttt_fast.kernels.board.board import Board, mover_at
+from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, has_cell, nth_cell
+from ttt_fast.kernels.lookahead.alpha_beta import YES, begin_by_ply, search_every_move
+from ttt_fast.kernels.lookahead.connect_four import FourSearch, begin_four, new_four_search, search_four
+from ttt_fast.kernels.lookahead.proof import (
+    ANY_ORDER,
+    NO,
+    OPEN,
+    ProofSearch,
+    begin,
+    copy_position,
+    find_useful,
+    hash_position,
+    new_search,
+    pop,
+    push,
+    search_further,
+)
+from ttt_fast.kernels.lookahead.transpositions import new_transpositions
+from ttt_fast.kernels.lookahead.uct import UctTree, new_tree
+from ttt_fast.rules.program import Program
+from ttt_fast.rules.vocabulary import Op
+
+
+@struct
+class Lookahead(NamedTuple):
+    """The memory that the rules which look ahead work in. It serves one thread."""
+
+    search: ProofSearch
+    tree: UctTree
+    four: FourSearch  # unused unless a rule solves Connect Four
+    marks_never_harm: bool
+    stop: Pointer  # [1]: once another thread sets it, every rule returns at once, with offers that mean nothing
+    useful: Pointer  # scratch: sets of cells
+    losing: Pointer
+
+
+@cache
+def _idle_four_search() -> FourSearch:
+    return new_four_search(new_game(), 0)
+
+
+def new_lookahead(start: Position, programs: Sequence[Program], stop: Pointer) -> Lookahead:
+    depth, playouts = (max(program.highest_number(op) for program in programs) for op in (Op.MINIMAX, Op.MCTS))
+    search = new_search(start, new_transpositions(min(len(start.open_cells) + 5, 20 if depth > 6 else 14)))
+    solves = any(each.op == Op.SOLVE for program in programs for each in program.instructions)
+    return Lookahead(
+        search=search,
+        tree=new_tree(start, playouts),
+        four=new_four_search(start.game, min(len(start.open_cells), 20)) if solves else _idle_four_search(),
+        marks_never_harm=start.game.marks_never_harm,
+        stop=stop,
+        useful=zeros(search.board.words),
+        losing=zeros(search.board.words),
+    )
+
+
+NODES_BETWEEN_LOOKS = 1000  # at the stop flag
+
+
+@routine
+def _wins(lookahead: Lookahead, ply: int, attacker: int, moves: int, order: int) -> bool:
+    begin(lookahead.search, ply, attacker, moves, order)
+    while not lookahead.stop[0]:
+        answer = search_further(lookahead.search, NODES_BETWEEN_LOOKS)
+        if answer != OPEN:
+            return answer != NO
+    return False
+
+
+@routine
+def _cells_winning_within(
+    lookahead: Lookahead, ply: int, attacker: int, moves: int, order: int, given: Pointer, out: Pointer
+) -> int:
+    """Sets `out` to the given cells after which the attacker wins within `moves`, counted from now. Counts them."""
+    search, board, useful = lookahead.search, lookahead.search.board, lookahead.useful
+    attacking = mover_at(board, ply) == attacker
+    find_useful(search, 0, attacker, min(moves, order + 1), moves if order == ANY_ORDER else 0, useful)
+    pass_wins = order == ANY_ORDER and _wins(lookahead, ply + 1, attacker, moves - attacking, order)
+    for word in range(board.words):
+        out[word], left = given[word] & ~useful[word] & -pass_wins, given[word] & useful[word]
+        while left and not lookahead.stop[0]:
+            cell = word * WORD_BITS + lowest_bit(left)
+            left &= left - 1
+            wins = (
+                attacking if push(search, cell, ply) else _wins(lookahead, ply + 1, attacker, moves - attacking, order)
+            )
+            add_cell(out, cell, int(wins))
+            if not lookahead.stop[0]:  # or else the search has left its own moves on the board
+                pop(search, ply)
+    return count_cells(out, board.words)
+
+
+@inline
+def load_position(lookahead: Lookahead, board: Board, ply: int) -> None:
+    """It must come before `forcing` or `minimax`. They leave the position as they found it."""
+    copy_position(board, lookahead.search.board)
+    hash_position(lookahead.search, board.moves, ply)
+
+
+@routine
+def find_quickest_wins(
+    lookahead: Lookahead, board: Board, ply: int, most_moves: int, order: int, given: Pointer, out: Pointer
+) -> bool:
+    """Sets `out` to the given cells that force a win soonest, within `most_moves`. Returns whether there are any."""
+    mover = mover_at(board, ply)
+    if _wins(lookahead, ply, mover, most_moves, order):
+        for moves in range(1, most_moves + 1):
+            if _wins(lookahead, ply, mover, moves, order) and _cells_winning_within(
+                lookahead, ply, mover, moves, order, given, out
+            ):
+                return True
+    zero_items(out, board.words)
+    return False
+
+
+@routine
+def find_minimax(lookahead: Lookahead, board: Board, ply: int, depth: int, given: Pointer, out: Pointer) -> None:
+    if find_quickest_wins(lookahead, board, ply, (depth + 1) // 2, ANY_ORDER, given, out):
+        return
+    them, losing = 1 - mover_at(board, ply), lookahead.losing
+    copy_items(given, out, board.words)
+    if _wins(lookahead, ply + 1, them, depth // 2, ANY_ORDER):  # or else not even a pass would lose
+        for moves in range(1, depth // 2 + 1):
+            if count_cells(out, board.words) > 1 and _wins(lookahead, ply + 1, them, moves, ANY_ORDER):
+                if _cells_winning_within(lookahead, ply, them, moves, ANY_ORDER, out, losing) == count_cells(
+                    out, board.words
+                ):
+                    return
+                for word in range(board.words):
+                    out[word] &= ~losing[word]
+
+
+@routine
+def _cells_winning_by(
+    lookahead: Lookahead, ply: int, attacker: int, end: int, order: int, given: Pointer, out: Pointer
+) -> int:
+    """Sets `out` to the given cells after which the attacker wins by the ply `end`. Counts them."""
+    search, board = lookahead.search, lookahead.search.board
+    zero_items(out, board.words)
+    for rank in range(count_cells(given, board.words)):
+        cell, answer = nth_cell(given, board.words, rank), OPEN
+        if push(search, cell, ply):
+            answer = int((mover_at(board, ply) == attacker) == (board.line_worth > 0))
+        begin_by_ply(search, ply + 1, attacker, end, order)
+        while answer == OPEN:
+            if lookahead.stop[0]:
+                return 0
+            answer = search_every_move(search, NODES_BETWEEN_LOOKS)
+        add_cell(out, cell, int(answer == YES))
+        pop(search, ply)
+    return count_cells(out, board.words)
+
+
+@routine
+def find_by_every_move(
+    lookahead: Lookahead, board: Board, ply: int, op: int, number: int, given: Pointer, out: Pointer
+) -> None:
+    """What `minimax` or `forcing` offers. Each ply can end the game for only one side."""
+    mover, found, is_forcing = mover_at(board, ply), lookahead.losing, op == Op.FORCING
+    plies, order = (2 * number - 1, 1) if is_forcing else (number, ANY_ORDER)
+    copy_items(given, out, board.words)
+    for end in range(ply + 1, min(ply + plies, board.cells) + 1):
+        if lookahead.stop[0]:
+            return
+        if (mover_at(board, end - 1) == mover) == (board.line_worth > 0):
+            if _cells_winning_by(lookahead, ply, mover, end, order, out, found):
+                copy_items(found, out, board.words)
+                return
+        elif not is_forcing:
+            if _cells_winning_by(lookahead, ply, 1 - mover, end, order, out, found) == count_cells(out, board.words):
+                return
+            for word in range(board.words):
+                out[word] &= ~found[word]
+    if is_forcing:
+        zero_items(out, board.words)
+
+
+@routine
+def _reaches(lookahead: Lookahead, mine: int, theirs: int, cell: int, target: int) -> bool:
+    answer = begin_four(lookahead.four, mine, theirs, cell, target)
+    while answer == OPEN and not lookahead.stop[0]:
+        answer = search_four(lookahead.four, NODES_BETWEEN_LOOKS)
+    return answer == 1
+
+
+@routine
+def find_best_drops(lookahead: Lookahead, board: Board, ply: int, by_speed: int, given: Pointer, out: Pointer) -> None:
+    """What `optimal`, or with `by_speed` `perfect`, offers in Connect Four."""
+    mover, mine, theirs = mover_at(board, ply), 0, 0
+    for cell in range(board.cells):
+        mine |= lookahead.four.bit_of[cell] * (board.owners[cell] == mover)
+        theirs |= lookahead.four.bit_of[cell] * (board.owners[cell] == 1 - mover)
+    highest = (board.cells - ply + 1) // 2 if by_speed else 1
+    best = -highest
+    zero_items(out, board.words)
+    for cell in range(board.cells):
+        if has_cell(given, cell) and (best == -highest or _reaches(lookahead, mine, theirs, cell, best)):
+            while best < highest and _reaches(lookahead, mine, theirs, cell, best + 1):
+                best += 1
+                zero_items(out, board.words)
+            add_cell(out, cell, 1)
