@@ -13,9 +13,7 @@ from ttt_fast.runtime.cluster import Cluster
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
 from ttt_fast.simulation.run import Run
-from ttt_fast.solving import connect_four
-from ttt_fast.solving import searches as searcher
-from ttt_fast.solving import searches as threats
+from ttt_fast.solving import connect_four, searches
 
 
 def make_steady(monkeypatch):
@@ -35,8 +33,8 @@ def make_steady(monkeypatch):
         monkeypatch.setattr(owner, name, charged)
 
     for search in ("search_on", "search_every_move_on"):
-        charge(searcher, search, lambda search, nodes: 2e-4)
-    charge(threats, "prove", lambda *question: 5e-7 * question[-1])
+        charge(searches, search, lambda search, nodes: 2e-4)
+    charge(searches, "prove", lambda *question: 5e-7 * question[-1])
     charge(connect_four, "search_four_on", lambda search, nodes: 5e-8 * nodes)
     for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))

@@ -14,7 +14,7 @@ from ttt_fast.game import SIDES
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.lookahead.pruning import has_pairing
 from ttt_fast.rules.vocabulary import TUNED_SCORE
-from ttt_fast.solving import searches as tables
+from ttt_fast.solving import searches
 from ttt_fast.solving.perfect_play import solver_for
 from ttt_fast.solving.searches import A_PASS, Proof, Searcher, SearchTables, Threats
 from ttt_fast.solving.verdicts import value_of
@@ -220,7 +220,7 @@ def test_a_continuation_tries_the_likely_moves_first(monkeypatch):
 
 
 def test_a_full_graph_is_replaced(monkeypatch):
-    monkeypatch.setattr(tables, "_MOST_BITS", 6)
+    monkeypatch.setattr(searches, "_MOST_BITS", 6)
     position = read_position(moves=LONG_WINS[3], size="15x15")
     memory = SearchTables(position)
     first = memory.threats

@@ -18,16 +18,21 @@ from ttt_fast.solving.verdicts import Enough, Verdict, Verdicts, winning_game
 
 _SECONDS_A_TURN, _STEPS_A_CALL = 0.01, 2000
 # With more open cells than this, there is no hope of settling every move. So the search ends soon after it has a win.
-_FEW_PLACES, _SHARE_AFTER_A_WIN = 64, 0.05
+_FEW_PLACES, _SHARE_AFTER_A_WIN, _LEAST_SECONDS_AFTER_A_WIN = 64, 0.05, 0.2
 _PLACES_WORTH_SYMMETRY = 20
 _UNSETTLED, _WIN, _LOSS = Verdict(None, None), Verdict("win", None), Verdict("loss", None)
 
+Answer = Generator[None, None, bool]  # a search that yields to be paused, and at last returns yes or no
+
 
 class DeepeningSolver:
-    """Three kinds of search take turns.
+    """Three kinds of search take short turns, and share the verdicts that they find.
 
     One deepens a ply at a time, and finds how many plies the quick wins and losses take. One searches to the end, and
     finds draws. One tries only threats, and finds long wins and losses; the variants must do without it.
+
+    Each is a generator that yields after a little work, so that it can be paused. Of moves that are mirror images,
+    only the canonical one is searched.
     """
 
     def __init__(self, position: Position, tables: SearchTables) -> None:
@@ -40,7 +45,11 @@ class DeepeningSolver:
         }
         self._threat_lines: dict[int, Cells] = {}
         self._lines: dict[tuple[int, Verdict], Cells] = {}  # for mirror images to share
-        deepen, to_the_end, wins, losses = self._deepen(), self._go_to_the_end(), *map(self._threaten, (_WIN, _LOSS))
+        deepen, to_the_end, wins, losses = (
+            self._deepen(),
+            self._search_to_the_end(),
+            *map(self._search_threats, (_WIN, _LOSS)),
+        )
         # Most of the turns go to the search that is likeliest to settle a move.
         if self._places > _FEW_PLACES:
             self._turns = cycle([*[deepen, wins, losses, wins, wins] * 2, to_the_end])
@@ -48,26 +57,25 @@ class DeepeningSolver:
             self._turns = cycle([deepen, *[to_the_end] * 3, deepen, *[to_the_end] * 4, wins, losses])
 
     def solve(self, seconds: float, is_enough: Enough | None = None) -> Verdicts:
-        ends = seconds
+        deadline = seconds
         with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
             while True:
-                turn_ends = stopwatch.seconds() + min(_SECONDS_A_TURN, seconds / 8)
-                for _ in next(self._turns):
-                    if stopwatch.seconds() > turn_ends:
-                        break
-                elapsed, verdicts = (
-                    stopwatch.seconds(),
-                    {cell: self._verdicts[canonical] for cell, canonical in self._canonical.items()},
-                )
+                self._take_turn(stopwatch, min(_SECONDS_A_TURN, seconds / 8))
+                elapsed = stopwatch.seconds()
                 show(elapsed)
+                verdicts = {cell: self._verdicts[canonical] for cell, canonical in self._canonical.items()}
                 if self._places > _FEW_PLACES and any(verdict.value == "win" for verdict in verdicts.values()):
-                    ends = min(ends, elapsed + max(_SHARE_AFTER_A_WIN * seconds, 0.2))
-                if (
-                    elapsed >= ends
-                    or all(each.plies for each in verdicts.values())
-                    or (is_enough and is_enough(verdicts))
-                ):
+                    deadline = min(deadline, elapsed + max(_SHARE_AFTER_A_WIN * seconds, _LEAST_SECONDS_AFTER_A_WIN))
+                all_settled = all(verdict.plies for verdict in verdicts.values())
+                if elapsed >= deadline or all_settled or (is_enough and is_enough(verdicts)):
                     return verdicts
+
+    def _take_turn(self, stopwatch: Stopwatch, seconds: float) -> None:
+        """Runs the next search for that long. It goes on from there at its next turn."""
+        ends = stopwatch.seconds() + seconds
+        for _ in next(self._turns):
+            if stopwatch.seconds() > ends:
+                break
 
     def continuation(self, cell: int) -> Cells:
         canonical = self._canonical[cell]
@@ -107,49 +115,61 @@ class DeepeningSolver:
         return Verdict("win" if (plies % 2 == 1) == (self._position.game.line_worth > 0) else "loss", plies)
 
     def _deepen(self) -> Iterator[None]:
+        """Asks of each move whether it wins or loses in 2 plies, then in 3, and so on."""
         searcher = Searcher(self._position, self._tables)
         for plies in range(2, self._places + 1):
             verdict = self._verdict_at(plies)
-            cells = [cell for cell, known in self._verdicts.items() if _adds_to(known, verdict)]
-            # One question may answer for all the moves: if not even a pass loses, no move does.
-            for_all = A_PASS if verdict.value == "loss" else ()
-            if (
-                cells
-                and self._position.game.marks_never_harm
-                and not (yield from self._earns(searcher, for_all, verdict))
-            ):
-                continue
+            cells = [cell for cell, known in self._verdicts.items() if _would_be_news(known, verdict)]
+            if cells and self._position.game.marks_never_harm:
+                # One question may answer for all the moves. If the position is no win, no move wins; and if not even
+                # a pass loses, no move does.
+                for_all = A_PASS if verdict.value == "loss" else ()
+                if not (yield from self._ask(searcher, for_all, verdict)):
+                    continue
             for cell in cells:
-                if (yield from self._earns(searcher, (cell,), verdict)):
+                if (yield from self._ask(searcher, (cell,), verdict)):
                     self._verdicts[cell] = verdict
 
-    def _go_to_the_end(self) -> Iterator[None]:
+    def _search_to_the_end(self) -> Iterator[None]:
+        """Settles one move after another. One that neither loses nor wins is a draw."""
         searcher = Searcher(self._position, self._tables)
         for cell in self._verdicts:
             for verdict in (_LOSS, _WIN):
-                if (yield from self._earns_in_the_end(searcher, cell, verdict)):
+                if (yield from self._holds_at_the_end(searcher, cell, verdict)):
                     self._verdicts[cell] = verdict
             if self._verdicts[cell] == _UNSETTLED:
                 self._verdicts[cell] = Verdict("draw", self._places)
 
-    def _earns_in_the_end(self, searcher: Searcher, cell: int, verdict: Verdict) -> Generator[None, None, bool]:
-        """The kernels know nothing of symmetry, so mirror images among the replies are left out here."""
+    def _holds_at_the_end(self, searcher: Searcher, cell: int, verdict: Verdict) -> Answer:
+        """Whether the move wins, or loses, however long that takes. False if it is settled already.
+
+        The kernels know nothing of symmetry. So where the move leaves a large symmetric position, the replies are
+        asked about here, one of each set of mirror images.
+        """
         if self._verdicts[cell] != _UNSETTLED:
             return False
         after = self._position.play(cell)
         if self._places <= _PLACES_WORTH_SYMMETRY or len(after.symmetries) == 1:
-            return (yield from self._earns(searcher, (cell,), verdict))
+            return (yield from self._ask(searcher, (cell,), verdict))
         for reply in dict.fromkeys(after.mirror_images(each)[0] for each in searcher.moves_after((cell,))):
-            if (yield from self._earns(searcher, (cell, reply), verdict)) == (verdict == _LOSS):
-                return verdict == _LOSS
+            holds = yield from self._ask(searcher, (cell, reply), verdict)
+            if verdict == _LOSS and holds:  # one winning reply makes the move a loss
+                return True
+            if verdict == _WIN and not holds:  # a win must hold against every reply
+                return False
         return verdict == _WIN
 
-    def _earns(self, searcher: Searcher, line: Cells, verdict: Verdict) -> Generator[None, None, bool]:
-        """Whether the mover has that verdict after `line`. False if that is no longer worth knowing."""
+    def _ask(self, searcher: Searcher, line: Cells, verdict: Verdict) -> Answer:
+        """Whether the position's mover has that verdict after the moves of `line`.
+
+        It gives up, and says False, if another search finds out as much about the line's first move meanwhile.
+        """
+        is_about_all_moves = line in ((), A_PASS)
         answer = searcher.begin(line, self._winner(verdict), verdict.plies or self._places)
         yield
-        while not line or line == A_PASS or _adds_to(self._verdicts[line[0]], verdict):
-            answer = searcher.go_on() if answer is None else answer
+        while is_about_all_moves or _would_be_news(self._verdicts[line[0]], verdict):
+            if answer is None:
+                answer = searcher.go_on()
             if answer is not None:
                 return answer
             yield
@@ -159,7 +179,7 @@ class DeepeningSolver:
     def _threats(self) -> Threats:
         return Threats(self._position, self._tables)
 
-    def _threaten(self, verdict: Verdict) -> Iterator[None]:
+    def _search_threats(self, verdict: Verdict) -> Iterator[None]:
         """First for any win, or for the loss that a pass would bring. Then for each move, the promising ones most."""
         if not self._position.game.marks_never_harm:
             return
@@ -170,7 +190,7 @@ class DeepeningSolver:
             return
         if verdict == _WIN:
             self._record(verdict, proof.line)
-        else:
+        else:  # a move outside the proof's zone is no better than the pass
             for cell in self._canonical.keys() - proof.zone:  # a move that wins at once has its verdict already
                 self._record(verdict, (cell, *proof.line))
         given_up = set()
@@ -190,5 +210,6 @@ class DeepeningSolver:
             self._verdicts[canonical], self._threat_lines[canonical] = verdict, self._position.turned(line, canonical)
 
 
-def _adds_to(known: Verdict, verdict: Verdict) -> bool:
+def _would_be_news(known: Verdict, verdict: Verdict) -> bool:
+    """Whether the verdict says more than is known: it settles the move, or gives its win or loss a length."""
     return known in (_UNSETTLED, Verdict(verdict.value, None)) and known != verdict
