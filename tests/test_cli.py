@@ -99,7 +99,7 @@ def test_bad_input_exits_2_with_its_cause(arguments, cause):
         (["best", "X........"], {"numba", "numpy", "pyarrow", "rich"}),
         (["best", "--games", ROOT / "tests/data/games-v1.parquet"], {"numba", "pandas", "pyarrow.compute"}),
         (["simulate", "-n", "1k"], {"pyarrow", "matplotlib", "distributed"}),
-        (["simulate", "-n", "1k", "--out", "games"], {"pandas", "matplotlib"}),
+        (["simulate", "-n", "1k", "--out", "games"], {"pandas", "matplotlib", "pyarrow.compute"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):

@@ -277,6 +277,10 @@ def test_sgf_is_read_in_its_own_character_set(charset, name):
     assert counts("games.sgf") == {48: (1, 0, 0), 16: (0, 0, 1)}
 
 
+def test_sgf_that_was_saved_again_as_utf_8_may_still_name_utf_16():
+    assert counts(saved(SGF.replace("PB[a]", "CA[UTF-16]"), "games.sgf")) == {48: (1, 0, 0), 16: (0, 0, 1)}
+
+
 def test_sgf_may_set_up_its_start():
     found = ttt_fast.best(games=saved("(;SZ[3]AB[aa:ca]AW[ab] [bb];AE[ca]PL[W];W[cb])", "game.sgf"))
     assert (found.board, found.turn, found.best) == ("XX./OO./...", "o", (5,))

@@ -29,7 +29,7 @@ _NAMES_OF_COLUMNS = re.compile(r'(?=.*[,;\t]).*[a-z]{2}[a-z_ ,;\t"]*', re.IGNORE
 _NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
 _NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
 Numbered = tuple[int, str]  # a line of the file
-Tally = tuple[tuple[str, int], ...]  # how often each number is on a board
+NumberCounts = tuple[tuple[str, int], ...]  # how often each number is on a board
 
 
 class Line(NamedTuple):
@@ -184,19 +184,19 @@ class _NumberCheck:
     """
 
     def __init__(self, path: Path) -> None:
-        self._path, self._boards = path, Counter[Tally]()
+        self._path, self._boards = path, Counter[NumberCounts]()
 
     def add(self, lines: Iterable[Line]) -> None:
         kinds = len(self._boards)
-        self._boards.update(filter(None, (_tally(line.board) for line in lines)))
+        self._boards.update(filter(None, (_number_counts(line.board) for line in lines)))
         if len(self._boards) > kinds:
             self._judge()
 
     def _misfits(self, marks: Marks) -> tuple[int, int]:
         """How many boards cannot be read so, and how many O would have started."""
         impossible = o_ahead = 0
-        for tally, boards in self._boards.items():
-            counts = Counter(dict(tally))
+        for on_board, boards in self._boards.items():
+            counts = Counter(dict(on_board))
             lead = counts[marks[0]] - counts[marks[1]]
             if abs(lead) > 1 or not counts.keys() <= set(marks):
                 impossible += boards
@@ -206,8 +206,8 @@ class _NumberCheck:
 
     def _judge(self) -> None:
         seen = Counter[str]()
-        for tally, boards in self._boards.items():
-            seen.update({number: count * boards for number, count in tally})
+        for on_board, boards in self._boards.items():
+            seen.update({number: count * boards for number, count in on_board})
         usual = min(USUAL_NUMBERS, key=self._misfits)
         commonest = list(dict.fromkeys([*(number for number, _ in seen.most_common()), *usual]))[:3]
         rival = min(permutations(commonest), key=self._misfits)
@@ -218,7 +218,7 @@ class _NumberCheck:
                 f"{usual[2]} for empty, {misfits:,} of the boards are impossible. "
                 f"Give the numbers for X, O and empty, perhaps --marks {','.join(rival)}"
             )
-        if {"2", "-1"} <= seen.keys() and not any({"2", "-1"} <= dict(tally).keys() for tally in self._boards):
+        if {"2", "-1"} <= seen.keys() and not any({"2", "-1"} <= dict(on_board).keys() for on_board in self._boards):
             raise InputError(
                 f"cannot tell what the numbers in {self._path} mean: some boards have 2, and others -1. "
                 "Give the numbers for X, O and empty, as in --marks 1,2,0"
@@ -226,7 +226,7 @@ class _NumberCheck:
 
 
 @lru_cache(1 << 16)
-def _tally(board: str) -> Tally:
+def _number_counts(board: str) -> NumberCounts:
     """Empty unless it is all numbers, of at most three kinds."""
     if not _NUMBERS_ALONE.fullmatch(board) or _NOT_NUMBERS.search(board):
         return ()

@@ -1,13 +1,8 @@
-"""Why a recorded game cannot have been played, and what to know about a folder before trusting its counts."""
+"""Why a recorded game cannot have been played."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 
 from ttt_fast.errors import InputError
-from ttt_fast.files.folder import run_of
-from ttt_fast.files.games.files import GameFiles
 from ttt_fast.files.games.formats import own_games
 from ttt_fast.files.games.table import Table
 from ttt_fast.files.parquet import damaged_footer
@@ -52,32 +47,3 @@ def fault_in(position: Position, moves: list[int], stated_outcome: int) -> str |
         "As numbers, 1 is X, 2 or -1 is O and 0 is a draw, unless --marks gives three others. "
         "--columns winner= leaves the winners out"
     )
-
-
-def warnings_about(files: GameFiles) -> Iterator[str]:
-    path = files.path
-    if files.skipped:
-        more = f" and {len(files.skipped) - 1} more" if len(files.skipped) > 1 else ""
-        yield f"left out {min(files.skipped)}{more}: in a folder, names that begin with _ are not read"
-    parts = []
-    for table in files.tables:
-        if table.footer:
-            # Another program's copy keeps the footer of one part, even if it merged many. So its own rows count.
-            games = table.footer.get("games", 0) if table.footer.get("distinct") else table.rows
-            parts.append((json.dumps(run_of(table.footer)), table.footer.get("first_game"), games))
-    found = Counter[str]()
-    for run, _, games in dict.fromkeys(parts):
-        found[run] += games
-    planned = {run: json.loads(run).get("run_games", 0) for run in found}
-    runs = len(found) + (1 if len(parts) < len(files.tables) else 0)
-    if runs > 1:
-        yield f"{path} mixes {runs} runs; all their games are counted together"
-    has_too_many = len(files.tables) > 1 and any(0 < planned[run] < found[run] for run in found)
-    if has_too_many or len(set(parts)) < len(parts):
-        yield f"{path} holds some parts twice, and their games count twice"
-    for run, games in found.items():
-        if games < planned[run]:
-            yield (
-                f"{path} is incomplete: it has {games:,} of a run's {planned[run]:,} games; "
-                "`ttt simulate --resume` finishes a folder"
-            )

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, TooLargeError, warn
-from ttt_fast.files.games.checks import check_footer, warnings_about
-from ttt_fast.files.games.files import GameFiles
+from ttt_fast.files.games.checks import check_footer
+from ttt_fast.files.games.files import GameFiles, warnings_about
 from ttt_fast.files.games.formats import Games, own_games
 from ttt_fast.files.games.table import MAX_COUNTED, Table
 from ttt_fast.files.parquet import damaged_footer

@@ -1,17 +1,20 @@
 """Opens a file, a folder or a pipe of recorded games. Its format is told from its first bytes."""
 
+import json
 import os
 import re
 import shutil
 import stat
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from ttt_fast.errors import InputError
+from ttt_fast.files.folder import run_of
 from ttt_fast.files.games.formats import open_csv, open_json, open_parquet, open_sqlite
 from ttt_fast.files.games.records import FORMATS, open_records
 from ttt_fast.files.games.table import Table
@@ -24,7 +27,7 @@ _HEAD_BYTES = 4096
 _JSON = re.compile(r"""(?:(?:```|#|//).*\s*)?(?:\{\s*"|\[\s*(?:[\[\]{"]|[0-9]+\s*,))""")
 
 
-class _Copy(os.PathLike[str]):
+class _TemporaryCopy(os.PathLike[str]):
     """A temporary copy of a file, which messages still call by the original's name."""
 
     def __init__(self, original: Path) -> None:
@@ -87,13 +90,13 @@ class GameFiles:
 def _open_file(path: Path, renamed: Renamed) -> Table:
     with refusing_damage(path):
         # Games are read more than once, and a pipe gives them only once.
-        file: PathLike = path if path != STDIN and stat.S_ISREG(path.stat().st_mode) else _Copy(path)
+        file: PathLike = path if path != STDIN and stat.S_ISREG(path.stat().st_mode) else _TemporaryCopy(path)
         with open(file, "rb") as opened:
             head = opened.read(_HEAD_BYTES)
         if head.startswith(b"SQLite format 3"):
             # Those header bytes mean a write-ahead log. To read such a database, SQLite must make files beside it.
             is_stuck = head[18:20] == b"\2\2" and not os.access(Path(file).resolve().parent, os.W_OK)
-            return open_sqlite(_Copy(path) if is_stuck else file, renamed)
+            return open_sqlite(_TemporaryCopy(path) if is_stuck else file, renamed)
     if head.startswith(b"PAR1") or file_format(path) == PARQUET:
         return open_parquet(file, renamed)
     text = head.decode("utf-8-sig", "replace").lstrip()
@@ -128,3 +131,33 @@ def _values_in(table: Table, column: int) -> list[str]:
     """Each different one, in lower case."""
     chunks = (chunk.columns[column] for part in table.parts for chunk in part([column]))
     return sorted({str(value).strip().lower() for values in chunks for value in values})
+
+
+def warnings_about(files: GameFiles) -> Iterator[str]:
+    """What to know about a folder before trusting its counts."""
+    path = files.path
+    if files.skipped:
+        more = f" and {len(files.skipped) - 1} more" if len(files.skipped) > 1 else ""
+        yield f"left out {min(files.skipped)}{more}: in a folder, names that begin with _ are not read"
+    parts = []
+    for table in files.tables:
+        if table.footer:
+            # Another program's copy keeps the footer of one part, even if it merged many. So its own rows count.
+            games = table.footer.get("games", 0) if table.footer.get("distinct") else table.rows
+            parts.append((json.dumps(run_of(table.footer)), table.footer.get("first_game"), games))
+    found = Counter[str]()
+    for run, _, games in dict.fromkeys(parts):
+        found[run] += games
+    planned = {run: json.loads(run).get("run_games", 0) for run in found}
+    runs = len(found) + (1 if len(parts) < len(files.tables) else 0)
+    if runs > 1:
+        yield f"{path} mixes {runs} runs; all their games are counted together"
+    has_too_many = len(files.tables) > 1 and any(0 < planned[run] < found[run] for run in found)
+    if has_too_many or len(set(parts)) < len(parts):
+        yield f"{path} holds some parts twice, and their games count twice"
+    for run, games in found.items():
+        if games < planned[run]:
+            yield (
+                f"{path} is incomplete: it has {games:,} of a run's {planned[run]:,} games; "
+                "`ttt simulate --resume` finishes a folder"
+            )

@@ -8,9 +8,9 @@ from ttt_fast.errors import InputError
 from ttt_fast.files.games.checks import fault_in
 from ttt_fast.files.games.files import GameFiles
 from ttt_fast.files.games.formats import Games
-from ttt_fast.files.games.layouts import Stated, stated_games
+from ttt_fast.files.games.layouts import UncheckedGames, unchecked_games
 from ttt_fast.files.games.table import Table
-from ttt_fast.files.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, Meanings
+from ttt_fast.files.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, ValueReader
 from ttt_fast.game import DRAW, NO_MOVE, SIDES, Position
 from ttt_fast.kernels.referee import IMPOSSIBLE, UNFINISHED, replayed
 
@@ -21,13 +21,13 @@ def foreign_games(
     files: GameFiles, start: Position, warn: Callable[[str], None], keeps_unfinished: bool
 ) -> Iterator[Games]:
     """Numbers count from 0 unless the user says otherwise. If they might count from 1, the user is told."""
-    path, reading = files.path, _Reading(files, start, files.dialect.one_based, keeps_unfinished)
+    path, replay = files.path, _Replay(files, start, files.dialect.one_based, keeps_unfinished)
 
     def unfinished_if_from_one() -> float:
         """Infinite if the games cannot be read so. A cell 0 shows that at once."""
-        if files.dialect.one_based or not reading.meanings.has_numbers or any(table.footer for table in files.tables):
+        if files.dialect.one_based or not replay.reader.has_numbers or any(table.footer for table in files.tables):
             return np.inf
-        other = _Reading(files, start, one_based=True, keeps_unfinished=keeps_unfinished)
+        other = _Replay(files, start, one_based=True, keeps_unfinished=keeps_unfinished)
         try:
             for _ in other.games():
                 pass
@@ -36,41 +36,41 @@ def foreign_games(
         return other.unfinished
 
     try:
-        yield from reading.games()
+        yield from replay.games()
     except InputError as error:
         if unfinished_if_from_one() < np.inf:
             raise InputError(f"the games in {path} replay only {_FROM_ONE}: if they do, give --one-based") from error
         raise
-    unfinished, from_one = reading.unfinished, unfinished_if_from_one()
+    unfinished, from_one = replay.unfinished, unfinished_if_from_one()
     if from_one < unfinished:
         raise InputError(f"more of the games in {path} are whole {_FROM_ONE}: if they do, give --one-based")
     if from_one == unfinished:
         warn(f"{path} is read with numbers from 0. Its games also replay {_FROM_ONE}: if they do, give --one-based")
     if unfinished and not keeps_unfinished:
         warn(f"left out {_games(unfinished)} that {path} does not finish")
-    if reading.others:
-        warn(f"left out {_games(reading.others)} in {path} that {reading.other_starter}")
+    if replay.others:
+        warn(f"left out {_games(replay.others)} in {path} that {replay.other_starter}")
 
 
 def _games(count: int) -> str:
     return "1 game" if count == 1 else f"{count:,} games"
 
 
-class _Reading:
+class _Replay:
     """One pass over the tables."""
 
     def __init__(self, files: GameFiles, start: Position, one_based: bool, keeps_unfinished: bool) -> None:
         self._keeps_unfinished = keeps_unfinished
         self._files, self._path, self._start = files, files.path, start
         self._tables = [table for table in files.tables if not table.ours]
-        self.meanings = Meanings(start.game, files.dialect._replace(one_based=one_based))
+        self.reader = ValueReader(start.game, files.dialect._replace(one_based=one_based))
         self.whole = self.unfinished = self.others = 0  # the games so far; `others` were begun by the other side
         other = SIDES[1 - start.game.first]
         self.other_starter = f"{other.upper()} started: --first {other} asks about those"
 
     def games(self) -> Iterator[Games]:
         for table in self._tables:
-            yield from (self._checked(table, stated) for stated in stated_games(table, self.meanings))
+            yield from (self._checked(table, stated) for stated in unchecked_games(table, self.reader))
         if not all(table.may_resign for table in self._tables):
             self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
         elif self.unfinished and not self.whole and not self._keeps_unfinished:
@@ -89,7 +89,7 @@ class _Reading:
                 "before the end. A game needs both players' moves, in turn. For another game, give --size and -k"
             )
 
-    def _checked(self, table: Table, stated: Stated) -> Games:
+    def _checked(self, table: Table, stated: UncheckedGames) -> Games:
         moves, is_asked_about = self._without_marks(table, stated)
         outcomes = replayed(self._start, moves)
         is_wrong, is_whole, winners = outcomes == IMPOSSIBLE, outcomes < UNFINISHED, stated.winners
@@ -113,7 +113,7 @@ class _Reading:
         chosen = slice(None) if kept.all() else kept
         return moves[:, chosen], outcomes[chosen], None if stated.counts is None else stated.counts[chosen]
 
-    def _without_marks(self, table: Table, stated: Stated) -> tuple[Array, Array]:
+    def _without_marks(self, table: Table, stated: UncheckedGames) -> tuple[Array, Array]:
         """The cells alone; and [game]: whether it was begun by the side that the question is about."""
         moves, begun_by = stated.moves, np.zeros((2, len(stated.rows)), np.bool_)
         if stated.starters is not None:

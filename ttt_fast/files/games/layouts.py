@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.files.games.table import Chunk, Table, Values, listed, roles_of_a_move
-from ttt_fast.files.games.values import SAYS_MOVER, UNSTATED, Array, Meanings, Where, as_array, plies_in, said_by
+from ttt_fast.files.games.values import SAYS_MOVER, UNSTATED, Array, ValueReader, Where, as_array, plies_in, said_by
 from ttt_fast.files.parquet import integers_in
 from ttt_fast.game import NO_MOVE, Game, Position
 from ttt_fast.notation.moves import dropped, move_texts
@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 1 << 20
 _MOST_CELLS_FOR_DIGITS = 9
 
 
-class Stated(NamedTuple):
+class UncheckedGames(NamedTuple):
     """Games that have not been checked yet."""
 
     moves: Array  # [move, game]. See SAYS_MOVER.
@@ -31,20 +31,20 @@ class Stated(NamedTuple):
     counts: Array | None = None
 
 
-def stated_games(table: Table, meanings: Meanings) -> Iterator[Stated]:
+def unchecked_games(table: Table, reader: ValueReader) -> Iterator[UncheckedGames]:
     layout = table.layout
     wanted = list(dict.fromkeys([*layout.each_move, *layout.roles.values()]))
-    chunks = (_RowFields(table, meanings, chunk) for part in table.parts for chunk in part(wanted))
+    chunks = (_RowFields(table, reader, chunk) for part in table.parts for chunk in part(wanted))
     if layout.each_move:
         return map(_from_columns, chunks)
-    return map(_from_lists, chunks) if "moves" in layout.roles else _from_rows(table, meanings, chunks)
+    return map(_from_lists, chunks) if "moves" in layout.roles else _from_rows(table, reader, chunks)
 
 
 class _RowFields:
     """A chunk, with the means to read it."""
 
-    def __init__(self, table: Table, meanings: Meanings, chunk: Chunk) -> None:
-        self.table, self.meanings, self.roles = table, meanings, table.layout.roles
+    def __init__(self, table: Table, reader: ValueReader, chunk: Chunk) -> None:
+        self.table, self.reader, self.roles = table, reader, table.layout.roles
         self.rows, self.columns = chunk
         self.by_role = {role: self.columns[at] for role, at in self.roles.items()}
 
@@ -54,25 +54,25 @@ class _RowFields:
     def read(self, role: str, meaning: Callable[[Values, Where], Array]) -> Array | None:
         return meaning(self.by_role[role], self.where(self.roles[role])) if role in self.roles else None
 
-    def stated(self, moves: Array) -> Stated:
+    def stated(self, moves: Array) -> UncheckedGames:
         """Where each row is a game."""
-        winners = self.read("winner", self.meanings.winners)
-        starters, counts = self.read("first", self.meanings.sides), self.read("count", self.meanings.counts)
-        return Stated(moves, self.rows, winners, starters, counts)
+        winners = self.read("winner", self.reader.winners)
+        starters, counts = self.read("first", self.reader.sides), self.read("count", self.reader.counts)
+        return UncheckedGames(moves, self.rows, winners, starters, counts)
 
 
-def _from_columns(fields: _RowFields) -> Stated:
+def _from_columns(fields: _RowFields) -> UncheckedGames:
     layout = fields.table.layout
     moves = np.empty((len(layout.each_move), len(fields.rows)), np.int16)
     for into, column, mark in zip(moves, layout.each_move, layout.marks, strict=True):
-        into[:] = fields.meanings.moves(fields.columns[column], fields.where(column))
+        into[:] = fields.reader.moves(fields.columns[column], fields.where(column))
         into |= said_by(mark)
     return fields.stated(moves)
 
 
-def _from_lists(fields: _RowFields) -> Stated:
+def _from_lists(fields: _RowFields) -> UncheckedGames:
     """A game is text, a list, or a list of objects with the columns of a move."""
-    values, where, game = fields.by_role["moves"], fields.where(fields.roles["moves"]), fields.meanings.game
+    values, where, game = fields.by_role["moves"], fields.where(fields.roles["moves"]), fields.reader.game
     if isinstance(values, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray) and not game.has_gravity:
         lengths, items = integers_in(values.value_lengths()).clip(0), values.flatten()
     else:
@@ -84,7 +84,7 @@ def _from_lists(fields: _RowFields) -> Stated:
             raise InputError(f"{where(len(lists))}: {error}") from None
         lengths, items = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
     by_role = _fields_of_moves(items, fields.table, where(0))
-    moves = _moves(by_role, fields.meanings, lambda at: where(int(lengths.cumsum().searchsorted(at, "right"))))
+    moves = _moves(by_role, fields.reader, lambda at: where(int(lengths.cumsum().searchsorted(at, "right"))))
     return fields.stated(_by_game(moves, lengths, game, fields.table, fields.rows))
 
 
@@ -126,13 +126,13 @@ def _fields_of_moves(items: Values, table: Table, where: str) -> dict[str, Value
     return {role: list(map(dict.get, items, repeat(keys[at]))) for role, at in roles.items()}
 
 
-def _moves(by_role: dict[str, Values], meanings: Meanings, where: Where) -> Array:
+def _moves(by_role: dict[str, Values], reader: ValueReader, where: Where) -> Array:
     if "move" in by_role:
-        moves = meanings.moves(by_role["move"], where)
+        moves = reader.moves(by_role["move"], where)
     else:
-        moves = meanings.pairs(by_role["row"], by_role["column"], where)
+        moves = reader.pairs(by_role["row"], by_role["column"], where)
     if "player" in by_role:
-        moves |= SAYS_MOVER * (1 + meanings.sides(by_role["player"], where))
+        moves |= SAYS_MOVER * (1 + reader.sides(by_role["player"], where))
     return moves.astype(np.int16)
 
 
@@ -147,18 +147,18 @@ def _by_game(moves: Array, lengths: Array, game: Game, table: Table, rows: Seque
     return np.ascontiguousarray(by_game.T)
 
 
-def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_RowFields]) -> Iterator[Stated]:
+def _from_rows(table: Table, reader: ValueReader, chunks: Iterator[_RowFields]) -> Iterator[UncheckedGames]:
     """A game's rows may lie anywhere in the file, so all are read before any game is given."""
     roles, numbers = table.layout.roles, _GameNumbers()
     moves, plies, winners = list[Array](), list[Array](), list[Array]()
     for fields in chunks:
         numbers.add(fields.by_role["game"], fields.rows, fields.where(roles["game"]))
-        moves.append(_moves(fields.by_role, meanings, fields.where(roles.get("move", roles.get("row", 0)))))
+        moves.append(_moves(fields.by_role, reader, fields.where(roles.get("move", roles.get("row", 0)))))
         plies.append(plies_in(fields.by_role["ply"]) if "ply" in roles else np.zeros(len(fields.rows), np.int8))
         if table.renamed.get("ply") and (plies[-1] == UNSTATED).all():
             raise InputError(f"{fields.where(roles['ply'])(0)} holds no whole numbers, so it cannot be the ply")
         if "winner" in roles:
-            winners.append(meanings.winners(fields.by_role["winner"], fields.where(roles["winner"])).astype(np.int8))
+            winners.append(reader.winners(fields.by_role["winner"], fields.where(roles["winner"])).astype(np.int8))
     if not moves:
         return
     games, lengths, first_rows = numbers.finish()
@@ -166,13 +166,13 @@ def _from_rows(table: Table, meanings: Meanings, chunks: Iterator[_RowFields]) -
     all_plies[(all_moves == NO_MOVE) & (all_plies == UNSTATED)] = np.iinfo(all_plies.dtype).max  # a row for the result
     order = _order_of_play(games, all_plies, lambda game: table.where(first_rows[game]))
     all_moves, all_winners = all_moves[order], _drained(winners)[order] if winners else None
-    done, at_once = 0, _CELLS_AT_ONCE // meanings.game.cells
+    done, at_once = 0, _CELLS_AT_ONCE // reader.game.cells
     for first in range(0, len(lengths), at_once):
         some, rows = lengths[first : first + at_once], first_rows[first : first + at_once]
         held = slice(done, done + some.sum())
         done = held.stop
         stated_winners = None if all_winners is None else _last_stated(all_winners[held], some)
-        yield Stated(_by_game(all_moves[held], some, meanings.game, table, rows), rows, stated_winners)
+        yield UncheckedGames(_by_game(all_moves[held], some, reader.game, table, rows), rows, stated_winners)
 
 
 def _drained(parts: list[Array]) -> Array:

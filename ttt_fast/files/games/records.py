@@ -31,7 +31,7 @@ _PGN_TAG = re.compile(r'\[(\w+)\s+"(.*?)"\s*\]')
 _PGN_ASIDE = re.compile(rf"({_PGN_TAG.pattern})|\{{[^}}]*\}}|;.*|{FENCE}.*|\$[0-9]+|[!?]+")
 _PGN_FIRST_ROUND = re.compile(r"1\.(?![.0-9])")
 
-Size = tuple[int, int]  # rows and columns
+Shape = tuple[int, int]  # rows and columns
 
 
 class GameRecord(NamedTuple):
@@ -40,7 +40,7 @@ class GameRecord(NamedTuple):
     first: str | None = None
     games: str = "1"  # how many times it was played
     start: str | None = None  # the board, if it has set-up marks
-    size: Size | None = None
+    size: Shape | None = None
     rules: Rules | None = None
 
 
@@ -111,7 +111,7 @@ def _sgf_record(properties: list[tuple[str, str]]) -> GameRecord:
     )
 
 
-def _sgf_start(properties: list[tuple[str, str]], size: Size | None) -> str:
+def _sgf_start(properties: list[tuple[str, str]], size: Shape | None) -> str:
     """The board that AB, AW and AE set up. A value is a point, or two corners of a rectangle."""
     if not size:
         raise InputError("it sets up marks, and has no SZ to give the size of their board")
@@ -146,7 +146,7 @@ def _check_freestyle(tag: str, rules: str) -> None:
         )
 
 
-def _lettered(points: list[tuple[int, int]], size: Size | None) -> list[str]:
+def _lettered(points: list[tuple[int, int]], size: Shape | None) -> list[str]:
     """From columns and rows that count from 1. Passes, or a move off the board, may only end a game."""
     rows, columns = size or (MAX_SIDE, MAX_SIDE)
     letters, moves = ascii_lowercase[:columns], list[str]()
@@ -237,6 +237,8 @@ def _text_of(file: PathLike) -> str:
     stated = _SGF_CHARSET.search(data)
     charset = stated[1].decode() if stated else "utf-8"
     try:
+        if b"CA".decode(charset, "replace") != "CA":  # saved again, since CA could not be read in the set that it names
+            charset = "utf-8"
         return data.decode(charset, "replace").replace("\ufeff", "").translate(DASHES)
     except (LookupError, UnicodeError):
         raise InputError(f"{file} has CA[{charset}], which is no known character set") from None

@@ -67,7 +67,7 @@ def as_array(values: Values) -> pa.Array:
         return pa.array([str(item).encode(errors="replace") for item in items], pa.string())
 
 
-class Meanings:
+class ValueReader:
     """One for a whole file, so that a number means the same on every line."""
 
     def __init__(self, game: Game, dialect: Dialect) -> None:
