@@ -7,6 +7,7 @@ run this file in an empty folder with that release installed, and save what it p
 import inspect
 import json
 import re
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -59,8 +60,9 @@ RUNS = {
 
 def footer_of(run):
     """What a run must match, to finish a folder."""
-    ttt_fast.simulate(**RUNS[run], n=1500, out="games.parquet", force=True)
-    said = footer("games.parquet")
+    with tempfile.TemporaryDirectory() as folder:
+        ttt_fast.simulate(**RUNS[run], n=1500, out=f"{folder}/games", resume=True)
+        said = footer(next(Path(folder, "games").iterdir()))
     del said["data_bytes"]  # it depends on the version of zstd
     return said
 

@@ -269,6 +269,10 @@ def test_a_bot_that_keeps_the_board_can_be_exported():
         ttt_fast.export(each, to="c", out="player.h", force=True).read_text() for each in ("bot.py:choose", "first")
     )
     assert bot.replace("bot.py:choose", "first") == rule
+    assert (
+        '"lossCounts":{"X":[0,0],"O":[12,'
+        in ttt_fast.export("last_move.py:choose", to="html", out="a.html").read_text()
+    )
 
 
 def test_what_depends_on_the_order_of_moves_has_no_table():

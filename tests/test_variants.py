@@ -322,11 +322,11 @@ def test_bots_get_only_the_playable_cells(kind, loop):
 
 
 @pytest.mark.parametrize(
-    "bot", [lambda board: 3, ttt_fast.batch(lambda boards: np.full(len(boards), 3)), ttt_fast.jit(lambda board: 3)]
+    "bot", [lambda board: 5, ttt_fast.batch(lambda boards: np.full(len(boards), 5)), ttt_fast.jit(lambda board: 5)]
 )
 def test_a_bot_that_ignores_gravity_is_stopped(bot):
     for question in (ttt_fast.simulate, ttt_fast.exact):
-        with pytest.raises(InputError, match=r"played 3 .* only these cells can be played: 8, 9, 10, 11"):
+        with pytest.raises(InputError, match=r"played 5 .* a column, from 0, or one of these cells: 8, 9, 10, 11"):
             question(bot, **FALLING.options)
 
 

@@ -48,7 +48,7 @@ class WorkerProcess(BotProcess):
     def __init__(self, folder: str, limits: Limits) -> None:
         descriptor, self._path = tempfile.mkstemp()
         self._file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
-        self._file.truncate(CLOCK_BYTES)
+        self._journal_start = self._file.truncate(CLOCK_BYTES)
         process = start_worker(WORKER, is_silent=limits.forfeit)
         super().__init__(process, limits, new_clock(mmap.mmap(descriptor, CLOCK_BYTES)))
         self._send(pickle.dumps(Surroundings(folder, dict(os.environ), sys.path, sys.argv, self._path)))
@@ -104,8 +104,9 @@ class WorkerProcess(BotProcess):
         return reply
 
     def _tidy(self) -> None:
+        self._clock = new_clock(bytearray(self._clock))  # the mapping holds a file open
         with self._file:
-            self._file.seek(getattr(self, "_journal_start", CLOCK_BYTES))
+            self._file.seek(self._journal_start)
             written, self._journal = io.BytesIO(self._file.read()), list[Any]()
         with suppress(OSError):
             os.remove(self._path)

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -218,3 +219,11 @@ class AnyMove(Policy):
 
 ANY_MOVE = AnyMove()
 Match = tuple[Policy, Policy]  # X's, then O's
+
+
+def evenly(offered: Array, numbers: Numbers) -> Array:
+    """What `Policy.weights` returns, if each of offered[move, position] has the same chance."""
+    if numbers is np.int64:
+        return np.ascontiguousarray(offered, np.int64)
+    shares = np.array([Fraction(1, max(offers, 1)) for offers in range(len(offered) + 1)], numbers)
+    return np.ascontiguousarray(np.where(offered, shares[offered.sum(0)], 0))

@@ -9,13 +9,13 @@ import numpy as np
 from ttt_fast.errors import InputError, TooLargeError, quoted
 from ttt_fast.files.games.collection import RecordedGames, open_games
 from ttt_fast.game import O, Position
-from ttt_fast.graph.positions import Array, Numbers, Positions
+from ttt_fast.graph.positions import Array, Numbers, Positions, evenly
 from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, KeyIndex, Words, key_width, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.marks import read_dialect
-from ttt_fast.players.player import Compiled, PolicyPlayer, evenly
+from ttt_fast.players.player import Compiled, PolicyPlayer
 
 # Each word of an entry's key costs about 100 bytes while the book is made.
 MAX_ENTRY_WORDS = 30_000_000

@@ -15,7 +15,7 @@ from ttt_fast.errors import MustBeAskedError, RemembersError, notices
 from ttt_fast.game import Position
 from ttt_fast.graph.history import MAY_HAVE_MOVED, History
 from ttt_fast.graph.odds import against_anyone
-from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
+from ttt_fast.graph.positions import Array, Numbers, Policy, Positions, evenly
 from ttt_fast.graph.tree import TreeLayer, walk
 from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words
 from ttt_fast.notation.stacks import moves_to
@@ -93,10 +93,30 @@ class BotPolicy(Policy):
         key = positions.start, positions.start.moves, positions.mover
         check = self._checks[key] = self._checks.get(key) or self._check(positions.start, positions.mover)
         if check.is_whole and not self._bot.has_one_memory:
-            return self._player.weights(_in_some_game(positions, check), numbers)
+            return self._in_some_game(positions, check, numbers)
         if not check.agrees_in_any_order:
             self._ask_in_any_order(check)
         return self._player.weights(positions, numbers)
+
+    def _in_some_game(self, positions: Positions, check: _Check, numbers: Numbers) -> Array:
+        """An export also needs the positions that no game reaches.
+
+        A fresh copy is given each of those as its start. If it cannot begin there, any move will do.
+        """
+        weights, at = np.zeros((positions.move_count, len(positions)), numbers), np.full(len(positions), ABSENT)
+        if positions.depth in check.layers:
+            games, index, firsts = check.layers[positions.depth]
+            if (is_reached := (at := index.find(positions.keys)) != ABSENT).any():
+                weights[:, is_reached] = self._player.weights(games[firsts[at[is_reached]]], numbers)
+        if len(others := positions[at == ABSENT]):
+            history = History.at(positions.start, np.zeros(len(others), np.int64))
+            history.moves[:, : others.ply] = [moves_to(others.position(row)) for row in range(len(others))]
+            history.is_trial = True
+            try:
+                weights[:, at == ABSENT] = self._player.weights(others.in_games(history), numbers)
+            except RemembersError:
+                weights[:, at == ABSENT] = evenly(others.playable(), numbers)
+        return weights
 
     def _check(self, start: Position, side: int) -> _Check:
         width, began = max(_WIDTH_ON_3X3 * 9**2 // max(len(start.open_cells), 9) ** 2, _LEAST_WIDTH), stopwatch.now()
@@ -134,20 +154,6 @@ class BotPolicy(Policy):
                     self._bot.name,
                 )
             self.sampled += sum(len(games) for games, _, _ in check.layers.values())
-
-
-def _in_some_game(positions: Positions, check: _Check) -> Positions:
-    """An export also needs the positions that no game reaches. A fresh copy is given each of those as its start."""
-    history, at = History.at(positions.start, np.zeros(len(positions), np.int64)), np.full(len(positions), ABSENT)
-    if positions.depth in check.layers:
-        games, index, firsts = check.layers[positions.depth]
-        assert games.history and games.games is not None
-        is_reached = (at := index.find(positions.keys)) != ABSENT
-        rows = games.games[firsts[at[is_reached]]]
-        history.moves[is_reached], history.asked[is_reached] = games.history.moves[rows], games.history.asked[rows]
-    for row in np.flatnonzero(at == ABSENT).tolist():
-        history.moves[row, : positions.ply] = moves_to(positions.position(row))
-    return positions.in_games(history)
 
 
 def _depends_on_coins(positions: Positions) -> bool:

@@ -9,7 +9,6 @@ import hashlib
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -18,7 +17,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, MustBeAskedError, check_range
 from ttt_fast.game import Game, Position
-from ttt_fast.graph.positions import Array, Numbers, Policy, Positions
+from ttt_fast.graph.positions import Array, Numbers, Policy, Positions, evenly
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.incremental.bot_call import BotCall
@@ -262,11 +261,3 @@ class FromLater(Wrapper):
 
     def weights(self, positions: Positions, numbers: Numbers) -> Array:
         return self._inner.weights(positions.from_empty_board(), numbers)
-
-
-def evenly(offered: Array, numbers: Numbers) -> Array:
-    """What `Policy.weights` returns, if each of offered[move, position] has the same chance."""
-    if numbers is np.int64:
-        return np.ascontiguousarray(offered, np.int64)
-    shares = np.array([Fraction(1, max(offers, 1)) for offers in range(len(offered) + 1)], numbers)
-    return np.ascontiguousarray(np.where(offered, shares[offered.sum(0)], 0))

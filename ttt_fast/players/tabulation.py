@@ -62,7 +62,7 @@ def compile_match(start: Position, x: Player, o: Player, games: float = math.inf
         return None
     if any(player.compiled and not runs_on_planes(player.compiled.program) for player in (x, o)):
         return None  # only the planes can play from a table
-    checks = games >= GAMES_FOR_A_CHECK and fits_densely(start)
+    checks = games == math.inf or (games >= GAMES_FOR_A_CHECK and fits_densely(start))
     match = (x.required_policy(), o.required_policy()) if checks else (x.policy_by_board(), o.policy_by_board())
     sides = [side for side, player in enumerate((x, o)) if not player.compiled]
     try:
