@@ -12,30 +12,11 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from ttt_fast import __version__
-from ttt_fast.cli.match_commands import compare, exact, simulate, sweep, tournament
+from ttt_fast.cli.commands import COMMANDS
 from ttt_fast.cli.output import ProgressBars, tell
-from ttt_fast.cli.position_commands import best, enumerate, review
-from ttt_fast.cli.strategy_commands import audit, export, play, search, strategies, tune
 from ttt_fast.errors import InputError, notices
 from ttt_fast.runtime.context import changed
 
-# Each imports its question only when it runs, so that start-up is quick.
-COMMANDS = (
-    simulate,
-    exact,
-    enumerate,
-    best,
-    review,
-    audit,
-    compare,
-    tournament,
-    sweep,
-    tune,
-    search,
-    strategies,
-    play,
-    export,
-)
 FAILURE, BAD_INPUT = 1, 2
 _DASHED_BOARD = re.compile(r"-[-xo._|/,;\s]{7,}", re.IGNORECASE)
 

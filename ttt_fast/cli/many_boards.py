@@ -7,14 +7,18 @@ from typing import Any
 
 from ttt_fast.api.best import Adviser
 from ttt_fast.cli.output import take_stdout
-from ttt_fast.errors import InputError, warn
+from ttt_fast.errors import InputError, note_unused, warn
 from ttt_fast.files.board_lines import read_boards, read_move_lists
 from ttt_fast.files.paths import local_path
 from ttt_fast.game import SIDES, Position
+from ttt_fast.notation.boards import Setting
+from ttt_fast.notation.marks import read_dialect
 from ttt_fast.views.text.positions import verdict
 
 
-def answer_boards(adviser: Adviser, path: str, as_moves: bool, json: bool) -> None:
+def answer_boards(path: str, as_moves: bool, options: dict[str, Any]) -> None:
+    """`options` are the others of `best`."""
+    adviser, json = _adviser(as_moves, **options), options["json"]
     lines = bad = 0
     is_source_open = False
 
@@ -54,6 +58,25 @@ def answer_boards(adviser: Adviser, path: str, as_moves: bool, json: bool) -> No
         raise InputError(
             f"--boards found no boards: {path if path != '-' else 'the input'} is empty, or has only a header"
         )
+
+
+def _adviser(as_moves: bool, **options: Any) -> Adviser:
+    def some(*names: str) -> dict[str, Any]:
+        return {name: options[name] for name in names}
+
+    if any(options[name] is not None for name in ("board", "moves", "out", "plot")):
+        raise InputError(
+            "--boards takes its boards from the file and prints a line for each, "
+            "so it cannot go with a board, --moves, --out or --plot"
+        )
+    note_unused("no file is written", force=options["force"])
+    return Adviser(
+        Setting(**some("size", "k", "first", "variant")),
+        read_dialect(**some("one_based", "marks", "columns")),
+        **some("play", "against", "games", "goal", "seconds"),
+        has_moves=as_moves,
+        many=True,
+    )
 
 
 def _position(adviser: Adviser, board: str, turn: str | None) -> Position:

@@ -1,59 +1,98 @@
-"""The options that commands share."""
+"""The options that commands share. Each is named as the keyword that it is in Python."""
 
-from typing import Annotated
+from inspect import Parameter
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-STRATEGY = (
+REQUIRED = Parameter.empty
+
+
+def option(
+    flag: str, metavar: str | None, help: str, kind: Any = str, default: Any = None, name: str = "", **more: Any
+) -> Parameter:
+    """A parameter as typer reads it from a signature. Its name is the flag's, unless one is given."""
+    declared = Annotated[kind, Option(flag, metavar=metavar, help=help, **more)]
+    name = name or flag.lstrip("-").replace("-", "_")
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=declared)
+
+
+def switch(flag: str, help: str) -> Parameter:
+    return option(flag, None, help, bool, False)
+
+
+def argument(name: str, metavar: str, help: str, kind: Any = str, default: Any = REQUIRED) -> Parameter:
+    declared = Annotated[kind, Argument(metavar=metavar, help=help)]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=declared)
+
+
+def seconds(help: str) -> Parameter:
+    return option("--seconds", None, help, float)
+
+
+def goal(default: str | None = None) -> Parameter:
+    help = "Rank by wins, draws, fewest losses, or wins minus losses."
+    return option("--goal", "win|draw|safe|score", help, default=default)
+
+
+def _number_or_file(text: str) -> int | str:
+    try:
+        return int(text)
+    except ValueError:
+        return text
+
+
+ANY_STRATEGY = (
     "rules such as 'win, block', a name from `ttt strategies`, @FILE, bot.py:function, run:COMMAND, gomocup:COMMAND "
     "or games:PATH"
 )
+STRATEGY = argument("strategy", "STRATEGY", f"A strategy: {ANY_STRATEGY}.")
+X_AND_O = (
+    argument("x", "[X]", f"X's strategy: {ANY_STRATEGY}.", default="intermediate"),
+    argument("o", "[O]", "O's strategy; X's if not given.", default=None),
+)
 
-XStrategy = Annotated[str, Argument(metavar="[X]", help=f"X's strategy: {STRATEGY}.")]
-OStrategy = Annotated[str | None, Argument(metavar="[O]", help="O's strategy; X's if not given.")]
-OneStrategy = Annotated[str, Argument(metavar="STRATEGY", help=f"A strategy: {STRATEGY}.")]
-Size = Annotated[str | None, Option("--size", metavar="ROWSxCOLUMNS", help="From 3x3, the default, to 26x26.")]
-K = Annotated[
-    int | None,
-    Option("-k", help="Marks in a row to win; by default the shorter side, at most 5. Under gravity, 4 (3 on 3x3)."),
-]
-Variant = Annotated[
-    str | None,
-    Option("--variant", metavar="gravity|misere", help="Marks fall, as in Connect Four (6x7, k=4); or a line loses."),
-]
-First = Annotated[str | None, Option("--first", metavar="x|o", help="Who started, where the board cannot say.")]
-Start = Annotated[str | None, Option("--from", metavar="BOARD", help="Start from this board, such as X../.O./...")]
-Moves = Annotated[
-    str | None,
-    Option("--moves", metavar="MOVES", help='The moves so far, such as "4 0 8" or "b2 a1 c3"; under gravity, 4453.'),
-]
-OneBased = Annotated[bool, Option("--one-based", help="Numbers in --games, or else in moves, count from 1.")]
-Columns = Annotated[
-    str | None, Option("--columns", metavar="ROLE=NAME,...", help="The columns of --games, as in game=ID,move=Square.")
-]
-Marks = Annotated[str | None, Option("--marks", metavar="X,O,EMPTY", help="The numbers that mean those, as in 1,0,-1.")]
-By = Annotated[str | None, Option("--by", metavar="opening|length", help="Split by the first move or the length.")]
-GOAL = Option("--goal", metavar="win|draw|safe|score", help="Rank by wins, draws, fewest losses, or wins minus losses.")
-Goal = Annotated[str | None, GOAL]
-Games = Annotated[str, Option("-n", metavar="COUNT", help="How many games to play: 10M, 1e7 or 10,000,000.")]
-Sample = Annotated[bool, Option("--sample", help="Play games, even where it could be exact.")]
-Exact = Annotated[bool, Option("--exact", help="Compute the odds on any board, if the positions that are reached fit.")]
-Openings = Annotated[int, Option("--openings", metavar="N", help="Begin each game with N random moves.")]
-AnyOpenings = Annotated[
-    str,
-    Option("--openings", metavar="N|FILE", help="Begin each game with N random moves, or with a line of FILE's moves."),
-]
-Forfeit = Annotated[bool, Option("--forfeit", help="A bot's fault loses that game, and does not stop the command.")]
-MoveSeconds = Annotated[
-    float | None, Option("--move-seconds", help="A bot's time for a move: 5 with --forfeit, and 1 for an engine.")
-]
-Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games; drawn if not given.")]
-Threads = Annotated[int | None, Option("--threads", help="Threads that play games; by default one a core.")]
-Cluster = Annotated[str | None, Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
-OutFile = Annotated[str | None, Option("--out", metavar="FILE", help="Write the table to a .parquet or .csv file.")]
-OutOfMatches = Annotated[
-    str | None, Option("--out", metavar="FILE", help="Write the table to .parquet or .csv, or the games to .sgf.")
-]
-Plot = Annotated[str | None, Option("--plot", metavar="FILE", help="Draw the result to a .png or .svg file.")]
-Force = Annotated[bool, Option("--force", help="Replace what --out or --plot finds there.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+VARIANT = option("--variant", "gravity|misere", "Marks fall, as in Connect Four (6x7, k=4); or a line loses.")
+FIRST = option("--first", "x|o", "Who started, where the board cannot say.")
+RULES = (
+    option("--size", "ROWSxCOLUMNS", "From 3x3, the default, to 26x26."),
+    option(
+        "-k", None, "Marks in a row to win; by default the shorter side, at most 5. Under gravity, 4 (3 on 3x3).", int
+    ),
+    VARIANT,
+)
+GAME = (*RULES, FIRST)
+MOVES = option("--moves", "MOVES", 'The moves so far, such as "4 0 8" or "b2 a1 c3"; under gravity, 4453.')
+FROM = option("--from", "BOARD", "Start from this board, such as X../.O./...", name="start")
+POSITION = (*RULES, FROM, MOVES, FIRST)
+DIALECT = (
+    switch("--one-based", "Numbers in --games, or else in moves, count from 1."),
+    option("--columns", "ROLE=NAME,...", "The columns of --games, as in game=ID,move=Square."),
+    option("--marks", "X,O,EMPTY", "The numbers that mean those, as in 1,0,-1."),
+)
+GROUPS = (option("--by", "opening|length", "Split by the first move or the length."), goal())
+
+SAMPLE = switch("--sample", "Play games, even where it could be exact.")
+METHOD = (SAMPLE, switch("--exact", "Compute the odds on any board, if the positions that are reached fit."))
+OPENINGS = option(
+    "--openings",
+    "N|FILE",
+    "Begin each game with N random moves, or with a line of FILE's moves.",
+    default="0",
+    parser=_number_or_file,
+)
+FAULTS = (
+    switch("--forfeit", "A bot's fault loses that game, and does not stop the command."),
+    option("--move-seconds", None, "A bot's time for a move: 5 with --forfeit, and 1 for an engine.", float),
+)
+SEED = option("--seed", None, "The same seed gives the same games; drawn if not given.", int)
+WORKERS = (
+    option("--threads", None, "Threads that play games; by default one a core.", int),
+    option("--cluster", "ADDRESS", "Play on this Dask scheduler's workers."),
+)
+
+OUT_TABLE = option("--out", "FILE", "Write the table to a .parquet or .csv file.")
+OUT_TABLE_OR_GAMES = option("--out", "FILE", "Write the table to .parquet or .csv, or the games to .sgf.")
+FORCE = switch("--force", "Replace what --out or --plot finds there.")
+JSON = switch("--json", "Print one JSON object.")
+OUTPUT = (option("--plot", "FILE", "Draw the result to a .png or .svg file."), FORCE, JSON)

@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, TextIO, TypeVar
 
 from ttt_fast.errors import printable, warn
@@ -35,22 +34,24 @@ def take_stdout() -> TextIO:
 
 
 def answer(
-    question: partial[R],
+    question: Callable[..., R],
     view: Callable[[R], Iterable[str]],
     json: bool,
     plot: str | None = None,
-    force: bool = False,
-    goal: str = "win",
+    plot_goal: str = "win",
+    **options: Any,
 ) -> R:
-    """Asks, draws and prints."""
+    """Asks with those of the options that were given, draws and prints."""
+    given = {name: value for name, value in options.items() if value is not None}
     with take_stdout() as stdout:
         if plot is None:
-            result = question()
+            result = question(**given)
         else:
             from ttt_fast.views.plots.plot import plotting
 
-            with plotting(plot, goal, force) as draw:  # a bad path is refused before the work
-                result = question(force=force and question.keywords["out"] is not None)  # else it is for the plot
+            force = given.pop("force")
+            with plotting(plot, plot_goal, force) as draw:  # a bad path is refused before the work
+                result = question(**given, force=force and "out" in given)  # else it is for the plot
                 draw(result)
         if isinstance(result, Best):
             for warning in result.warnings or ():
