@@ -18,7 +18,7 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.files.staging import staged_file
 from ttt_fast.kernels.planes.block import new_block
-from ttt_fast.matches.sampling import read_count
+from ttt_fast.matches.options import read_count
 from ttt_fast.results.odds import wilson
 
 

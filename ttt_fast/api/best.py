@@ -4,6 +4,7 @@ Perfect play on 3x3 needs only the standard library. The other methods import wh
 """
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from ttt_fast.game import Game, Position, Size
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
 from ttt_fast.notation.marks import Columns, Dialect, read_dialect
 from ttt_fast.notation.moves import play_moves
-from ttt_fast.results.base import some_fields
+from ttt_fast.results.base import game_fields, some_fields
 from ttt_fast.results.fields import Odds
 from ttt_fast.results.goals import PAYOFFS, leaders, priorities, worth
 from ttt_fast.results.odds import chances_of, fractions_of, intervals_of, rates_of
@@ -141,9 +142,7 @@ class Adviser:
         rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
         cells, ranked = ((), ()) if position.result else rank(position)
         return Best(
-            size=position.game.size,
-            k=position.game.k,
-            variant=position.game.variant,
+            **game_fields(position),
             board=str(position),
             turn=None if position.result else position.turn,
             result=position.result,
@@ -205,8 +204,6 @@ class Adviser:
         return leaders(worths), sorted(moves, key=lambda move: -round(worths.get(move.cell, -2), 12))
 
     def _by_games(self, position: Position) -> Ranking:
-        from fractions import Fraction
-
         games, book = self._recorded(position)
         games.check_covers(position)
         replies = (book or games).replies(position).tolist()

@@ -6,37 +6,25 @@ from functools import partial
 
 import numpy as np
 
-from ttt_fast.bots.loader import BotLoader
-from ttt_fast.bots.loading import Strategy, players_of
+from ttt_fast.bots.loading import Strategy
 from ttt_fast.errors import InputError
 from ttt_fast.files.paths import PathLike
 from ttt_fast.game import TIE, Position, Size
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.matches.elo import elo_difference
-from ttt_fast.matches.outcomes import (
-    Outcomes,
-    distinct_names,
-    fault_fields,
-    has_bot,
-    is_one_game,
-    is_out,
-    match_file,
-    may_be_one_game,
-    note_unless_timed,
-    outcomes_of,
-)
-from ttt_fast.matches.sampling import Count, Sampler, other_seed
+from ttt_fast.matches.one_game import are_one_game, is_worth_checking
+from ttt_fast.matches.options import Count, MatchOptions, other_seed
+from ttt_fast.matches.outcomes import Outcomes, distinct_names, is_out, match_file, outcomes_of
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.faults import read_limits
-from ttt_fast.players.player import Player, after_openings
-from ttt_fast.results.base import some_fields, unusual_first
+from ttt_fast.players.player import Player
+from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Interval
-from ttt_fast.results.matches import Comparison, PlayerRecord
+from ttt_fast.results.matches import Comparison
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.runtime.stopwatch import Stopwatch
 from ttt_fast.simulation.loops import Tally, total
-from ttt_fast.simulation.openings import GivenOpenings, read_openings, warn_unless_all_are_played
+from ttt_fast.simulation.openings import GivenOpenings, warn_unless_all_are_played
 from ttt_fast.simulation.run import handful_in
 
 _BOTH_WAYS = np.array([(0, 1), (1, 0)])
@@ -77,29 +65,27 @@ def compare(
     `openings`, `forfeit` and `move_seconds` are as in `simulate`. Each listed opening is played from both sides.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
-    start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
-    begun = read_openings(openings, start, out)
+    start = Setting(size, k, first, variant).position()
     most, precision = _USUAL_GAMES if n is None else n, _USUAL_TOLERANCE if tolerance is None else tolerance
-    sampler = Sampler(sample, most, seed, threads, cluster, exact, begun.listed, limits.forfeit)
-    if sampler.games < 2:
+    options = MatchOptions(
+        start, most, seed, threads, cluster, out,
+        sample=sample, exact=exact, openings=openings, forfeit=forfeit, move_seconds=move_seconds,
+    )  # fmt: skip
+    if options.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")
     if not (isinstance(precision, int | float) and 0 <= precision <= 1):
         raise InputError(f"the tolerance must be a number from 0 to 1, not {tolerance!r}")
-    loaded = players_of(start, a, b, out=out, loader=BotLoader(limits, sampler.seed))
-    note_unless_timed(loaded, move_seconds)
-    players = [after_openings(player, start, begun.random_moves) for player in loaded]
+    players = options.players(start, a, b)
     names = distinct_names([player.name for player in players])
-    with Stopwatch() as stopwatch, match_file(out, force, "matches", start, names, sampler) as write, sampler:
-        outcomes = outcomes_of(start, players, _BOTH_WAYS, sampler, partial(_play_until_known, precision))
-        sampler.note_if_unused(n=n, tolerance=tolerance, seed=None if has_bot(loaded) else seed)
+    with Stopwatch() as stopwatch, match_file(options, force, "matches", start, names) as write, options:
+        outcomes = outcomes_of(start, players, _BOTH_WAYS, options, partial(_play_until_known, precision))
+        options.note_if_unused(n=n, tolerance=tolerance, seed=seed)
         margin, (low, high) = _margin(outcomes)
         games = None if outcomes.counts is None else int(outcomes.counts.sum())
         result = Comparison(
             a=names[0],
             b=names[1],
-            size=start.game.size,
-            k=start.game.k,
-            variant=start.game.variant,
+            **game_fields(start),
             first=unusual_first(start),
             method=outcomes.method,
             better="a" if low > 0 else "b" if high < 0 else None,
@@ -107,25 +93,15 @@ def compare(
             interval=(low, high),
             elo=None if any(map(is_out, players)) else elo_difference(margin, games),
             games=games,
-            seed=sampler.seed if games else None,
-            openings=int(begun.random_moves) or None,
-            listed_openings=len(begun.listed) or None,
+            seed=options.seed if games else None,
+            **options.openings_fields(),
             seconds=stopwatch.seconds(),
             matches=(outcomes.pairing(0, names[0], names[1]), outcomes.pairing(1, names[1], names[0])),
-            players=_records(names, players, outcomes) if limits.forfeit else None,
+            players=outcomes.records(_BOTH_WAYS, players, names) if forfeit else None,
         )
-        write(
-            result,
-            {"strategies": names} | some_fields(result, "method", "seed", "games", "openings", "listed_openings"),
-        )
+        about = some_fields(result, "method", "seed", "games", "openings", "listed_openings")
+        write(result, {"strategies": names} | about)
     return result
-
-
-def _records(names: Sequence[str], players: Sequence[Player], outcomes: Outcomes) -> tuple[PlayerRecord, ...]:
-    return tuple(
-        PlayerRecord(name, **fault_fields(players[at], outcomes.forfeits_of(_BOTH_WAYS, at)))
-        for at, name in enumerate(names)
-    )
 
 
 def _margin(outcomes: Outcomes) -> tuple[float, Interval]:
@@ -137,34 +113,34 @@ def _margin(outcomes: Outcomes) -> tuple[float, Interval]:
 
 
 def _play_until_known(
-    tolerance: float, start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler
+    tolerance: float, start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions
 ) -> Outcomes:
     """When it looks depends only on the players, so a seed has one answer."""
-    (a, b), most = players, sampler.games // 2
-    warn_unless_all_are_played(sampler.openings, most)
+    (a, b), most, openings = players, options.games // 2, options.openings.listed
+    warn_unless_all_are_played(openings, most)
     certain = min(most, _FIRST_LOOK)  # it may stop after these, so a bot's table must be worth making for so few
     runs = [
-        sampler.run(start, a, b, sampler.seed, certain, keeps_first=True),
-        sampler.run(start, b, a, other_seed(sampler.seed), certain, keeps_first=True),
+        options.run(start, a, b, options.seed, games=certain),
+        options.run(start, b, a, other_seed(options.seed), games=certain),
     ]
     step = max(_FIRST_LOOK, *(run.loop.grain for run in runs))
-    if count := len(sampler.openings):  # each has been played equally often at each look
+    if count := len(openings):  # each has been played equally often at each look
         step = count * math.ceil(step / count)
     one_game = np.zeros(2, np.bool_)
-    if may_be_one_game(start, players, most, sampler.openings):
-        one_game[:] = is_one_game(start, a, b), is_one_game(start, b, a)
+    if is_worth_checking(start, players, most, openings):
+        one_game[:] = are_one_game(start, [(a, b), (b, a)])
     so_far: list[list[Tally]] = [[], []]
     games = range(1 if one_game.all() else min(step, most))
     with progress.task("Playing", 2 * most) as advance:
         while True:
-            for earlier, tally in zip(so_far, sampler.tallies(runs, pairs, games, advance), strict=True):
+            for earlier, tally in zip(so_far, options.tallies(runs, pairs, games, advance), strict=True):
                 earlier[:] = [total([*earlier, tally])]
             counts = np.array([tally.by_length.sum(0) for (tally,) in so_far])
             forfeits = np.array([tally.forfeits for (tally,) in so_far])
             outcomes = Outcomes(counts / games.stop, counts, one_game, forfeits=forfeits)
             margin, (low, high) = _margin(outcomes)
             if low > 0 or high < 0 or max(high - margin, margin - low) <= tolerance or games.stop == most:
-                return outcomes._replace(handfuls=[None if count else handful_in(start, tally) for (tally,) in so_far])
+                return outcomes._replace(handfuls=[handful_in(start, tally) for (tally,) in so_far])
             games = range(games.stop, min(games.stop + max(games.stop // 4 // step, 1) * step, most))
 
 

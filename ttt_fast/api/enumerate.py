@@ -8,6 +8,7 @@ from ttt_fast.game import SIDES, Position, Size, check_goes_on
 from ttt_fast.graph.census import Counted, census, has_census, walked_census
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.results.base import game_fields
 from ttt_fast.results.fields import Odds
 from ttt_fast.results.positions import Enumeration, Layer
 from ttt_fast.runtime.stopwatch import Stopwatch
@@ -74,9 +75,7 @@ def enumerate(
             value = value_of(solver_for(position).solve(allowed, value_of))
             found = {"win": position.turn, "loss": SIDES[1 - position.mover]}.get(value or "", value)
     return Enumeration(
-        size=position.game.size,
-        k=position.game.k,
-        variant=position.game.variant,
+        **game_fields(position),
         board=str(position),
         turn=position.turn,
         positions=sum(each.positions for each in counted),

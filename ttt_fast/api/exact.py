@@ -6,6 +6,7 @@ from ttt_fast.files.paths import PathLike
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.graph.odds import odds_by_opening, odds_of_match
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.results.base import game_fields
 from ttt_fast.results.matches import Exact
 from ttt_fast.results.odds import GROUPINGS, Group, as_chance, chances_of, fractions_of, mean_length
 from ttt_fast.runtime.interrupts import one_question
@@ -63,9 +64,7 @@ def exact(
     return Exact(
         x=x_policy.name,
         o=o_policy.name,
-        size=position.game.size,
-        k=position.game.k,
-        variant=position.game.variant,
+        **game_fields(position),
         board=str(position),
         turn=position.turn,
         seconds=stopwatch.seconds(),

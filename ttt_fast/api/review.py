@@ -10,6 +10,7 @@ from ttt_fast.game import Cells, O, Position, Size, X
 from ttt_fast.notation.boards import Moves, Setting
 from ttt_fast.notation.marks import Columns, read_dialect
 from ttt_fast.notation.moves import read_game
+from ttt_fast.results.base import game_fields
 from ttt_fast.results.positions import Blunders, PlyBlunders, Review, ReviewedMove, SideBlunders
 from ttt_fast.results.saving import result_file
 from ttt_fast.runtime.interrupts import one_question
@@ -91,9 +92,7 @@ def _review(start: Position, cells: Cells, seconds: float) -> Review:
     reasons = {index: game.explain(index, _EXPLAINING * seconds / len(blunders)) for index in reversed(blunders)}
     last = game.positions[-1]
     return Review(
-        size=start.game.size,
-        k=start.game.k,
-        variant=start.game.variant,
+        **game_fields(start),
         board=str(last),
         result=last.result,
         completed_line=last.cells_in_lines or None,
@@ -121,9 +120,7 @@ def _blunders(games: "RecordedGames", seconds: float) -> Blunders:
         return SideBlunders(moves, blunders, unsettled, own)
 
     return Blunders(
-        size=start.game.size,
-        k=start.game.k,
-        variant=start.game.variant,
+        **game_fields(start),
         source=str(games.path),
         method="exact" if is_exact else "search",
         games=by_ply[0].moves,

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ttt_fast.bots.loader import BotLoader
-from ttt_fast.bots.loading import Strategy, players_of
+from ttt_fast.bots.loading import Strategy
 from ttt_fast.errors import (
     InputError,
     MustBeAskedError,
@@ -24,11 +23,10 @@ from ttt_fast.game import Game, O, Size, X, read_sides
 from ttt_fast.graph.positions import Policy
 from ttt_fast.matches.branch_and_bound import SLACK, Found, ListSearch, Space
 from ttt_fast.matches.evolution import estimate, evolve
-from ttt_fast.matches.outcomes import has_bot
-from ttt_fast.matches.sampling import Sampler
+from ttt_fast.matches.options import MatchOptions
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import Player
-from ttt_fast.results.base import some_fields
+from ttt_fast.results.base import game_fields, some_fields
 from ttt_fast.results.goals import PAYOFFS, payoffs
 from ttt_fast.results.saving import result_file
 from ttt_fast.results.strategies import FoundList, Search, Searched
@@ -73,7 +71,8 @@ def search(
     On a larger board, or against a player that samples, it plays games for `seconds` (60) and gives what it found.
     `max_size` is 4 by default, and 8 when it plays. `rules` narrows the vocabulary: rule names, "not", "gt" and "lt".
     """
-    start, sampler = Setting(size, k, None, variant).position(), Sampler(False, 1, seed, threads, cluster)
+    start = Setting(size, k, None, variant).position()
+    options = MatchOptions(start, 1, seed, threads, cluster, out)  # the clock decides how many games are played
     if start.game.size != "3x3" and against is None:
         raise TooLargeError(
             f"the search for unbeatable lists takes 3x3 only. On {start.game.size}, give --against STRATEGY."
@@ -92,17 +91,15 @@ def search(
             f"{sampling[0]} samples its moves, so no list with it can be proved unbeatable. Give --against."
         )
     # A list is unbeatable just when it never loses to random play.
-    (opponent,) = players_of(
-        start, "random" if against is None else against, out=out, loader=BotLoader(seed=sampler.seed)
-    )
-    with Stopwatch() as stopwatch, result_file(out, force, "strategies", start) as write, sampler:
+    (opponent,) = options.players(start, "random" if against is None else against)
+    with Stopwatch() as stopwatch, result_file(out, force, "strategies", start) as write, options:
         result = None
         if start.game.size == "3x3" and not sampling:
             with suppress(MustBeAskedError):
                 exact_space = space._replace(max_size=max_size or _USUAL_EXACT_SIZE)
                 result = _cover(exact_space, opponent.required_policy(), None if against is None else ranked_by)
-        result = result or _evolve(space, opponent, ranked_by, allowed, sampler)
-        sampler.note_if_unused(seconds=seconds, seed=None if has_bot([opponent]) else seed)
+        result = result or _evolve(space, opponent, ranked_by, allowed, options)
+        options.note_if_unused(seconds=seconds, seed=seed)
         result = replace(result, seconds=stopwatch.seconds())
         write(result, some_fields(result, "method", "against", "goal"))
     return result
@@ -139,9 +136,7 @@ def _cover(space: Space, opponent: Policy, goal: str | None) -> Search:
         if found and found[0].worth >= lists.best_possible - SLACK:
             break
     return Search(
-        size=space.start.game.size,
-        k=space.start.game.k,
-        variant=space.start.game.variant,
+        **game_fields(space.start),
         method="exact",
         against=opponent.name if goal else None,
         goal=goal,
@@ -151,18 +146,16 @@ def _cover(space: Space, opponent: Policy, goal: str | None) -> Search:
     )
 
 
-def _evolve(space: Space, opponent: Player, goal: str, seconds: float, sampler: Sampler) -> Search:
-    finalists, tried = evolve(space, opponent, goal, seconds, sampler)
+def _evolve(space: Space, opponent: Player, goal: str, seconds: float, options: MatchOptions) -> Search:
+    finalists, tried = evolve(space, opponent, goal, seconds, options)
     found = [FoundList(str(rules), size_of(rules), *estimate(goal, counts)) for rules, counts in finalists.items()]
     return Search(
-        size=space.start.game.size,
-        k=space.start.game.k,
-        variant=space.start.game.variant,
+        **game_fields(space.start),
         method="simulation",
         against=opponent.name,
         goal=goal,
         games=int(next(iter(finalists.values())).sum()),
-        seed=sampler.seed,
+        seed=options.seed,
         strategies=tuple(found),
         searched=_searched(space, len({item for rules in tried for item in rules.items}), len(tried)),
     )

@@ -6,31 +6,28 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
-from ttt_fast.bots.loader import BotLoader
-from ttt_fast.bots.loading import Strategy, players_of
+from ttt_fast.bots.loading import Strategy
 from ttt_fast.errors import InputError, check_choice, note_unused, notices
 from ttt_fast.files.paths import PathLike, file_format
 from ttt_fast.game import Size, check_goes_on
-from ttt_fast.matches.outcomes import fault_fields, is_one_game, may_be_one_game, note_unless_timed
-from ttt_fast.matches.sampling import Count, chosen_seed, read_count
+from ttt_fast.matches.one_game import are_one_game, is_worth_checking
+from ttt_fast.matches.options import Count, MatchOptions
+from ttt_fast.matches.outcomes import record_of
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
-from ttt_fast.players.faults import read_limits
-from ttt_fast.players.player import after_openings
+from ttt_fast.results.base import game_fields
 from ttt_fast.results.fields import Odds
-from ttt_fast.results.matches import PlayerRecord, Simulation
+from ttt_fast.results.matches import Simulation
 from ttt_fast.results.odds import GROUPINGS, Group, intervals_of, mean_length, rates_of
 from ttt_fast.runtime import progress
-from ttt_fast.runtime.cluster import open_workers
 from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.runtime.stopwatch import Stopwatch
 from ttt_fast.simulation.loops import Tally, total
-from ttt_fast.simulation.openings import GivenOpenings, read_openings, warn_unless_all_are_played
+from ttt_fast.simulation.openings import GivenOpenings, warn_unless_all_are_played
 from ttt_fast.simulation.run import (
     are_alike,
     count_distinct,
     handful_in,
     new_distinct_games,
-    new_run,
     placed,
     tally_games,
     watched,
@@ -68,10 +65,8 @@ def simulate(
     Each game begins with `openings` random moves. Or `openings` is a file or a list of lists of moves, played in turn.
     A bot has `move_seconds` for each move. With `forfeit`, its fault loses that game, and does not stop the others.
     """
-    position, games = Setting(size, k, first, variant).position(start, moves), read_count(n)
+    position = Setting(size, k, first, variant).position(start, moves)
     check_goes_on(position)
-    begun, limits = read_openings(openings, position, out), read_limits(forfeit, move_seconds)
-    warn_unless_all_are_played(begun.listed, games)
     if out is None:
         note_unused("no file is written", force=force)
     if by is not None:
@@ -83,28 +78,23 @@ def simulate(
 
         if resume and seed is None:
             seed = writing.run_in(out).get("seed")
-    seed = chosen_seed(seed)
+    options = MatchOptions(
+        position, n, seed, threads, cluster, out, openings=openings, forfeit=forfeit, move_seconds=move_seconds
+    )
+    games, listed = options.games, options.openings.listed
+    warn_unless_all_are_played(listed, games)
     counter = new_distinct_games(position, games) if distinct else None
-    loaded = players_of(position, x, x if o is None else o, out=out, loader=BotLoader(limits, seed))
-    note_unless_timed(loaded, move_seconds)
-    x_player, o_player = players = [after_openings(player, position, begun.random_moves) for player in loaded]
-    with open_workers(threads, cluster) as opened:
-        run = new_run(
-            position,
-            x_player,
-            o_player,
-            seed,
-            count_openings=by == "opening",
-            keeps_first=True,
-            games=math.inf if resume else games,  # only games from a table can be checked, however few
-            openings=begun.listed,
-        )
+    x_player, o_player = players = options.players(position, x, x if o is None else o)
+    with options:
+        opened = options.workers
+        planned = math.inf if resume else games  # only games from a table can be checked, however few
+        run = options.run(position, x_player, o_player, options.seed, games=planned, count_openings=by == "opening")
         if run.loop.calls_python and resume:
             raise InputError("--resume cannot check the games of a player that is asked for its moves as they go")
         run, workers = placed(run, games, opened)
         tallies = tally_games(run, games, workers) if counter is None else count_distinct(run, games, workers, counter)
         if out is not None:
-            footer = writing.footer_of(run, games, players, distinct, begun)
+            footer = writing.footer_of(run, games, players, distinct, options.openings)
             if counter is not None:
                 tallies = writing.write_distinct(run, games, tallies, counter, out, footer, force)
             else:
@@ -120,34 +110,28 @@ def simulate(
         )
     counts = Odds(*tally.by_length.sum(0).tolist())
     groups = tuple(_groups(tally, by, games))
-    may_repeat = games > 1 and are_alike(tally) and may_be_one_game(position, players, games, begun.listed)
-    records = (
-        PlayerRecord(each.name, **fault_fields(each, int(lost)))
-        for each, lost in zip(players, tally.forfeits, strict=True)
-    )
+    may_repeat = games > 1 and are_alike(tally) and is_worth_checking(position, players, games, listed)
+    records = (record_of(each, each.name, int(lost)) for each, lost in zip(players, tally.forfeits, strict=True))
     return Simulation(
         x=x_player.name,
         o=o_player.name,
-        size=position.game.size,
-        k=position.game.k,
-        variant=position.game.variant,
+        **game_fields(position),
         board=str(position),
         turn=position.turn,
         games=games,
-        seed=seed,
-        openings=int(begun.random_moves) or None,
-        listed_openings=len(begun.listed) or None,
+        seed=options.seed,
+        **options.openings_fields(),
         seconds=seconds,
         counts=counts,
         rates=rates_of(counts),
         intervals=intervals_of(counts),
         distinct=len(counter) if counter is not None else None,
-        one_game=(may_repeat and is_one_game(position, x_player, o_player)) or None,
-        handful=None if begun.listed else handful_in(position, tally),
-        symmetric=x_player.symmetric and o_player.symmetric and not begun.listed if by == "opening" else None,
+        one_game=(may_repeat and are_one_game(position, [players])[0]) or None,
+        handful=handful_in(position, tally),
+        symmetric=x_player.symmetric and o_player.symmetric and not listed if by == "opening" else None,
         mean_length=mean_length(groups) if by == "length" else None,
         groups=groups if by else None,
-        players=tuple(records) if limits.forfeit else None,
+        players=tuple(records) if forfeit else None,
     )
 
 

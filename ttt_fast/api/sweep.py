@@ -8,18 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.bots.loader import BotLoader
-from ttt_fast.bots.loading import Strategy, players_of
+from ttt_fast.bots.loading import Strategy
 from ttt_fast.errors import InputError, TooLargeError, warn
 from ttt_fast.files.paths import PathLike
 from ttt_fast.game import Position, read_size, usual_size
-from ttt_fast.matches.outcomes import distinct_names, has_bot, outcomes_of
-from ttt_fast.matches.sampling import Count, Sampler
+from ttt_fast.matches.options import Count, MatchOptions
+from ttt_fast.matches.outcomes import distinct_names, outcomes_of
 from ttt_fast.matches.templates import MAX_ROWS, Given, Settings, Template, check_all_used, read_values, settings_in
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import Player
 from ttt_fast.results.base import some_fields, unusual_first
-from ttt_fast.results.matches import Pairing, Row, Sweep, Value
+from ttt_fast.results.matches import REPEATS, Pairing, Row, Sweep, Value
 from ttt_fast.results.saving import result_file
 from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.runtime.stopwatch import Stopwatch
@@ -59,7 +58,7 @@ def sweep(
         for name, values in given.items()
     }
     starts, games = _starts(size, k, first, variant), _USUAL_GAMES if n is None else n
-    sampler = Sampler(sample, games, seed, threads, cluster, never=exact)
+    options = MatchOptions(starts[0], games, seed, threads, cluster, out, sample=sample, exact=exact)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:
@@ -68,14 +67,13 @@ def sweep(
         raise TooLargeError(f"a sweep has at most {MAX_ROWS:,} matches, not {count:,}")
     combinations = [dict(zip(settings, values, strict=True)) for values in product(*settings.values())]
     strategies = [template.filled(values) for values in combinations for template in templates]
-    with Stopwatch() as stopwatch, result_file(out, force, "sweep", starts[0]) as write, sampler:
+    with Stopwatch() as stopwatch, result_file(out, force, "sweep", starts[0]) as write, options:
         rows: list[Row] = []
         for start in starts:
             with one_question():
-                players = players_of(start, *strategies, out=out, loader=BotLoader(seed=sampler.seed))
-                matches = _matches(start, players, sampler)
+                matches = _matches(start, options.players(start, *strategies), options)
             rows += (_row(values, start, match) for values, match in zip(combinations, matches, strict=True))
-        sampler.note_if_unused(n=n, seed=None if has_bot(players) else seed)
+        options.note_if_unused(n=n, seed=seed)
         is_sampled = any(row.counts for row in rows)
         result = Sweep(
             x=distinct_names([templates[0].name])[0],
@@ -83,8 +81,8 @@ def sweep(
             names=tuple(settings),
             variant=starts[0].game.variant,
             first=unusual_first(starts[0]),
-            games=sampler.games if is_sampled else None,
-            seed=sampler.seed if is_sampled else None,
+            games=options.games if is_sampled else None,
+            seed=options.seed if is_sampled else None,
             seconds=stopwatch.seconds(),
             rows=tuple(rows),
         )
@@ -120,14 +118,14 @@ def _check_names(names: Iterable[str]) -> None:
             raise InputError(f"a row already has a field named {name}, so --set needs another name{lists}")
 
 
-def _matches(start: Position, players: Sequence[Player], sampler: Sampler) -> list[Pairing]:
+def _matches(start: Position, players: Sequence[Player], options: MatchOptions) -> list[Pairing]:
     """Of the first two players, of the next two, and so on. Those with a player that samples are judged apart."""
     pairs = np.arange(len(players)).reshape(-1, 2)
     samples = np.array([not (players[x].policy and players[o].policy) for x, o in pairs])
     found = {}
     for group in (pairs[~samples], pairs[samples]):
         if len(group):
-            outcomes = outcomes_of(start, players, group, sampler)
+            outcomes = outcomes_of(start, players, group, options)
             for match, (x, o) in enumerate(group):
                 found[x] = outcomes.pairing(match, players[x].name, players[o].name)
     return [found[x] for x, _ in pairs]
@@ -139,9 +137,5 @@ def _row(values: dict[str, Given], start: Position, match: Pairing) -> Row:
         size=start.game.size,
         k=start.game.k,
         method="simulation" if match.counts else "exact",
-        rates=match.rates,
-        counts=match.counts,
-        intervals=match.intervals,
-        one_game=match.one_game,
-        handful=match.handful,
+        **some_fields(match, "rates", "counts", "intervals", *REPEATS),
     )

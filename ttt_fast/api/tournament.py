@@ -6,35 +6,25 @@ from typing import Any
 import numpy as np
 
 from ttt_fast.bots.entrants import entrants_in
-from ttt_fast.bots.loader import BotLoader
-from ttt_fast.bots.loading import Strategy, identity, players_of
+from ttt_fast.bots.loading import Strategy, identity
 from ttt_fast.errors import InputError, TooLargeError, check_choice, notices, warn
 from ttt_fast.files.paths import CSV, SGF, PathLike, file_format
 from ttt_fast.game import Size
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.matches.outcomes import (
-    distinct_names,
-    fault_fields,
-    has_bot,
-    is_out,
-    match_file,
-    note_unless_timed,
-    outcomes_of,
-)
-from ttt_fast.matches.sampling import Count, Sampler
+from ttt_fast.matches.options import Count, MatchOptions
+from ttt_fast.matches.outcomes import distinct_names, is_out, match_file, outcomes_of
 from ttt_fast.matches.standings import rank
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.faults import read_limits
-from ttt_fast.players.player import Player, after_openings
-from ttt_fast.results.base import some_fields, unusual_first
+from ttt_fast.players.player import Player
+from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Rows
 from ttt_fast.results.matches import JudgedStanding, Tournament
 from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.runtime.stopwatch import Stopwatch
-from ttt_fast.simulation.openings import GivenOpenings, read_openings
+from ttt_fast.simulation.openings import GivenOpenings
 
 MAX_STRATEGIES = 1000
-_USUAL_GAMES, _USUAL_GAMES_OF_STRANGERS = 100_000, 2000
+_USUAL_GAMES, _USUAL_GAMES_WITH_FORFEITS = 100_000, 2000
 Entrants = Strategy | Sequence[Strategy] | Mapping[str, Strategy]
 
 
@@ -70,10 +60,12 @@ def tournament(
     """
     entrants, given_names = _listed(strategies[0] if len(strategies) == 1 else strategies, names)
     opponents, opponent_names = _listed(() if against is None else against)
-    start, limits = Setting(size, k, first, variant).position(), read_limits(forfeit, move_seconds)
-    begun = read_openings(openings, start, out)
-    games = (_USUAL_GAMES_OF_STRANGERS if limits.forfeit else _USUAL_GAMES) if n is None else n
-    sampler = Sampler(sample, games, seed, threads, cluster, exact, begun.listed, limits.forfeit)
+    start = Setting(size, k, first, variant).position()
+    games = (_USUAL_GAMES_WITH_FORFEITS if forfeit else _USUAL_GAMES) if n is None else n
+    options = MatchOptions(
+        start, games, seed, threads, cluster, out,
+        sample=sample, exact=exact, openings=openings, forfeit=forfeit, move_seconds=move_seconds,
+    )  # fmt: skip
     _check_table(table, out)
     if not entrants:
         raise InputError("a tournament needs one strategy or more")
@@ -86,36 +78,29 @@ def tournament(
             given_names.append(name)
     identities = list(map(identity, everyone))
     met = sorted({identities.index(identity(opponent)) for opponent in opponents})
-    loaded = players_of(start, *everyone, out=out, loader=BotLoader(limits, sampler.seed))
-    _check_loaded(loaded[len(entrants) :])
-    note_unless_timed(loaded, move_seconds)
-    players = [after_openings(player, start, begun.random_moves) for player in loaded]
+    players = options.players(start, *everyone)
+    _check_loaded(players[len(entrants) :])
     names = distinct_names([name or player.name for name, player in zip(given_names, players, strict=True)])
     pairs = _pairs(len(everyone), len(entrants), met)
-    with Stopwatch() as stopwatch, match_file(out, force, table or "matches", start, names, sampler) as write, sampler:
-        outcomes = outcomes_of(start, players, pairs, sampler)
+    with Stopwatch() as stopwatch, match_file(options, force, table or "matches", start, names) as write, options:
+        outcomes = outcomes_of(start, players, pairs, options)
         is_exact = outcomes.counts is None
-        sampler.note_if_unused(n=n, seed=None if has_bot(loaded) else seed)
+        options.note_if_unused(n=n, seed=seed)
         standings, cycles = rank(names, len(entrants), met, pairs, outcomes, np.array([*map(is_out, players)]))
-        if limits.forfeit:
-            fault_logs = {
-                name: fault_fields(players[at], outcomes.forfeits_of(pairs, at)) for at, name in enumerate(names)
-            }
-            standings = tuple(JudgedStanding(**vars(each), **fault_logs[each.strategy]) for each in standings)
+        if forfeit:
+            records = dict(zip(names, outcomes.records(pairs, players, names), strict=True))
+            standings = tuple(JudgedStanding(**vars(each) | vars(records[each.strategy])) for each in standings)
             for name in names[len(entrants) :]:
-                if fault := fault_logs[name]["fault"]:
+                if fault := records[name].fault:
                     warn(f"the opponent {name} forfeited games, which count as the entrants' wins: {fault}")
         result = Tournament(
-            size=start.game.size,
-            k=start.game.k,
-            variant=start.game.variant,
+            **game_fields(start),
             first=unusual_first(start),
             method=outcomes.method,
-            why_sampled={names[at]: why for at, why in sampler.why_not_exact.items()} or None,
-            games=None if is_exact else sampler.games,
-            seed=None if is_exact else sampler.seed,
-            openings=int(begun.random_moves) or None,
-            listed_openings=len(begun.listed) or None,
+            why_sampled={names[at]: why for at, why in options.why_not_exact.items()} or None,
+            games=None if is_exact else options.games,
+            seed=None if is_exact else options.seed,
+            **options.openings_fields(),
             against=tuple(names[number] for number in met) or None,
             matches=tuple(outcomes.pairing(match, names[x], names[o]) for match, (x, o) in enumerate(pairs)),
             standings=standings,

@@ -10,13 +10,13 @@ from ttt_fast.files.paths import PathLike
 from ttt_fast.game import TIE, Size
 from ttt_fast.graph.positions import Array
 from ttt_fast.matches.optimiser import Budget, Round, optimise
+from ttt_fast.matches.options import Count, MatchOptions
 from ttt_fast.matches.outcomes import distinct_names
 from ttt_fast.matches.ranges import Range, read_range
-from ttt_fast.matches.sampling import Count, Sampler
 from ttt_fast.matches.templates import Settings, Template, check_all_used, settings_in
 from ttt_fast.matches.trials import Trials
 from ttt_fast.notation.boards import Setting
-from ttt_fast.results.base import some_fields, unusual_first
+from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Interval
 from ttt_fast.results.odds import Z_95
 from ttt_fast.results.saving import result_file
@@ -59,7 +59,9 @@ def tune(
     `out` is a file for the rounds. A KeyboardInterrupt gets a note of the values so far.
     """
     start = Setting(size, k, first, variant).position()
-    sampler = Sampler(sample, _USUAL_GAMES if n is None else n, seed, threads, cluster)
+    check_range("the number of opening moves", openings, 0, start.game.cells - 1)  # it takes no list of them
+    fresh = _USUAL_GAMES if n is None else n
+    options = MatchOptions(start, fresh, seed, threads, cluster, out, sample=sample, openings=openings)
     ranges = _ranges(set)
     template = Template(strategy, ranges)
     check_all_used(ranges, [template])
@@ -70,21 +72,21 @@ def tune(
         check_seconds(seconds)
     if rounds is not None:
         check_range("the number of rounds", rounds, 1, 10**6)
-    with Stopwatch() as stopwatch, result_file(out, force, "tuning", start) as write, sampler:
-        trials = Trials(start, template, ranges, opponents, openings, sampler, out)
+    with Stopwatch() as stopwatch, result_file(out, force, "tuning", start) as write, options:
+        trials = Trials(start, template, ranges, opponents, options)
         budget = Budget(stopwatch, seconds or (math.inf if rounds else _USUAL_SECONDS), rounds)
         history: list[Round] = []
         with _telling_if_interrupted(trials, history):
-            point = _chosen(trials, budget, sampler.seed, history)
+            point = _chosen(trials, budget, options.seed, history)
             matches = 2 * len(opponents)
             spent = sum(each.candidates * each.games for each in history)
-            most = min(max(int(_FRESH_SHARE * spent), _FEWEST_FRESH), max(sampler.games // matches, 1))
+            most = min(max(int(_FRESH_SHARE * spent), _FEWEST_FRESH), max(options.games // matches, 1))
             games = trials.games_within(budget.left(), [point, trials.middle], most)
             final, initial = trials.final(point, games), trials.final(trials.middle, games)
         gain = final.scores.mean() - initial.scores.mean()
         if trials.is_exact and gain <= TIE:
             point, final = trials.middle, initial
-        sampler.note_if_unused(n=n)
+        options.note_if_unused(n=n)
         names = distinct_names([player.name for player in trials.opponents])
         result = Tuning(
             strategy=distinct_names([name_of(trials.strategy_at(point))])[0],
@@ -95,12 +97,10 @@ def tune(
             initial_score=float(initial.scores.mean()),
             improved=bool(gain > TIE + _reach(final.variances + initial.variances)),
             method="exact" if trials.is_exact else "simulation",
-            size=start.game.size,
-            k=start.game.k,
-            variant=start.game.variant,
+            **game_fields(start),
             first=unusual_first(start),
             openings=int(openings) or None,
-            seed=sampler.seed,
+            seed=options.seed,
             seconds=stopwatch.seconds(),
             tried=sum(each.candidates for each in history),
             ranges={name: (each.low, each.high) for name, each in ranges.items()},

@@ -15,7 +15,7 @@ import numpy as np
 from ttt_fast.game import X
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.matches.branch_and_bound import Space
-from ttt_fast.matches.sampling import Sampler
+from ttt_fast.matches.options import MatchOptions
 from ttt_fast.players.player import Player
 from ttt_fast.players.rule_player import RulePlayer
 from ttt_fast.results.fields import Interval
@@ -84,10 +84,10 @@ class Mutator:
 
 
 def evolve(
-    space: Space, opponent: Player, goal: str, seconds: float, sampler: Sampler
+    space: Space, opponent: Player, goal: str, seconds: float, options: MatchOptions
 ) -> tuple[dict[RuleList, Words], list[RuleList]]:
     """The finalists, best first, with their wins, draws and losses in fresh games; and every list that was tried."""
-    pool = _Pool(space, opponent, goal, Random(sampler.seed), sampler.workers)
+    pool = _Pool(space, opponent, goal, Random(options.seed), options.workers)
     with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
 
         def before(share: float) -> bool:

@@ -3,26 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ttt_fast.errors import InputError, MustBeAskedError, RemembersError, TooLargeError, note_unused, printable
-from ttt_fast.files.paths import SGF, PathLike, file_format
-from ttt_fast.game import TIE, Cells, Position, win_for
+from ttt_fast.errors import InputError, MustBeAskedError, RemembersError, TooLargeError, printable
+from ttt_fast.files.paths import SGF, file_format
+from ttt_fast.game import TIE, Position, win_for
 from ttt_fast.graph.dense import DenseGraph, fits_densely
 from ttt_fast.graph.forfeits import odds_with_forfeits
 from ttt_fast.graph.odds import MAX_PLACES_FOR_ALL_PAIRS, odds_of_all_pairs, odds_of_matches
-from ttt_fast.graph.positions import Array, Positions
+from ttt_fast.graph.positions import Array
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.matches.sampling import Sampler
+from ttt_fast.matches.one_game import are_one_game, is_worth_checking
+from ttt_fast.matches.options import MatchOptions
 from ttt_fast.players.faults import FaultLog
 from ttt_fast.players.player import FromLater, Player, who_is_out
-from ttt_fast.players.tabulation import FEW_GAMES, FEW_PLACES, MAX_ASKED, seems_to_meet_more
+from ttt_fast.players.tabulation import MAX_ASKED, seems_to_meet_more
 from ttt_fast.results.fields import Odds
-from ttt_fast.results.matches import Pairing
+from ttt_fast.results.matches import Pairing, PlayerRecord
 from ttt_fast.results.odds import intervals_of, rates_of
 from ttt_fast.results.saving import Save, result_file
 from ttt_fast.runtime import progress
@@ -63,7 +63,10 @@ class Outcomes(NamedTuple):
             o_forfeits=o_forfeits,
         )
 
-    def forfeits_of(self, pairs: Words, player: int) -> float:
+    def records(self, pairs: Words, players: Sequence[Player], names: Sequence[str]) -> tuple[PlayerRecord, ...]:
+        return tuple(record_of(players[at], name, self._forfeits_of(pairs, at)) for at, name in enumerate(names))
+
+    def _forfeits_of(self, pairs: Words, player: int) -> float:
         """In its matches against others, if it has any."""
         assert self.forfeits is not None
         own = pairs == player
@@ -72,15 +75,17 @@ class Outcomes(NamedTuple):
         return float(found.mean()) if self.counts is None else int(found.sum())
 
 
-Play = Callable[[Position, Sequence[Player], Words, Sampler], Outcomes]
+Play = Callable[[Position, Sequence[Player], Words, MatchOptions], Outcomes]
 
 
 def outcomes_of(
-    start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler, play: Play | None = None
+    start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions, play: Play | None = None
 ) -> Outcomes:
     """Of the matches pairs[match], which are numbers of players: exact if all of them can be, and else played."""
-    outcomes = _exact_if_wanted(start, players, pairs, sampler) or (play or _played)(start, players, pairs, sampler)
-    return _with_faults_judged(start, players, pairs, outcomes) if sampler.forfeit else outcomes._replace(forfeits=None)
+    outcomes = _exact_if_wanted(start, players, pairs, options) or (play or _played)(start, players, pairs, options)
+    if options.limits.forfeit:
+        return _with_faults_judged(start, players, pairs, outcomes)
+    return outcomes._replace(forfeits=None)
 
 
 def _with_faults_judged(start: Position, players: Sequence[Player], pairs: Words, outcomes: Outcomes) -> Outcomes:
@@ -99,26 +104,28 @@ def _with_faults_judged(start: Position, players: Sequence[Player], pairs: Words
     return outcomes._replace(rates=rates, counts=counts, forfeits=forfeits)
 
 
-def _exact_if_wanted(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes | None:
-    openings = Counter(sampler.openings or [()])  # two orders of the same moves differ, to a bot that reads them
+def _exact_if_wanted(
+    start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions
+) -> Outcomes | None:
+    openings = Counter(options.openings.listed or [()])  # two orders of the same moves differ, to a bot that reads them
     starts = [after(start, cells) for cells in openings]
-    if sampler.always or not (sampler.never or all(map(fits_densely, starts))):
+    if options.sample or not (options.exact or all(map(fits_densely, starts))):
         return None
-    asked = list(map(FromLater, players)) if sampler.openings else players
+    asked = list(map(FromLater, players)) if options.openings.listed else players
     try:
         for each in starts:
-            if not sampler.never and (slow := _asked_too_much(each, asked, pairs)):
-                sampler.why_not_exact = dict.fromkeys(slow, "it would be asked about too many positions")
+            if not options.exact and (slow := _asked_too_much(each, asked, pairs)):
+                options.why_not_exact = dict.fromkeys(slow, "it would be asked about too many positions")
                 return None
         found = [_computed(each, asked, pairs) for each in starts]
     except (MustBeAskedError, TooLargeError) as error:
-        if sampler.never:
+        if options.exact:
             raise
         remembering = [at for at, each in enumerate(asked) if each.policy and each.policy.remembers]
         reason = getattr(error, "reason", "it remembers earlier moves")
-        sampler.why_not_exact = dict(_without_policy(players)) or dict.fromkeys(remembering, reason)
+        options.why_not_exact = dict(_without_policy(players)) or dict.fromkeys(remembering, reason)
         return None
-    if not sampler.openings:
+    if not options.openings.listed:
         return found[0]
     rates, forfeits = (
         np.average([getattr(each, name) for each in found], 0, list(openings.values()))
@@ -170,81 +177,46 @@ def _asked_too_much(start: Position, players: Sequence[Player], pairs: Words) ->
     return []
 
 
-def _played(start: Position, players: Sequence[Player], pairs: Words, sampler: Sampler) -> Outcomes:
+def _played(start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions) -> Outcomes:
     """Every match has the same seed, so `simulate` with that seed plays any of them again."""
-    games, keeps_first = sampler.games, len(pairs) <= _MOST_FOLLOWED
-    warn_unless_all_are_played(sampler.openings, games)
-    runs = (sampler.run(start, players[x], players[o], sampler.seed, games, keeps_first) for x, o in pairs)
+    games, keeps_first = options.games, len(pairs) <= _MOST_FOLLOWED
+    warn_unless_all_are_played(options.openings.listed, games)
+    runs = (options.run(start, players[x], players[o], options.seed, keeps_first, games=games) for x, o in pairs)
     counts, forfeits = np.zeros((len(pairs), 3), np.int64), np.zeros((len(pairs), 2), np.int64)
     is_likely, handfuls = np.zeros(len(pairs), np.bool_), []
     with progress.task("Playing", games * len(pairs)) as advance:
-        for number, tally in enumerate(sampler.tallies(runs, pairs, range(games), advance)):
+        for number, tally in enumerate(options.tallies(runs, pairs, range(games), advance)):
             match = [players[at] for at in pairs[number]]
             counts[number], forfeits[number] = tally.by_length.sum(0), tally.forfeits
-            is_likely[number] = are_alike(tally) and may_be_one_game(start, match, games, sampler.openings)
-            handfuls.append(None if sampler.openings else handful_in(start, tally))
+            is_likely[number] = are_alike(tally) and is_worth_checking(start, match, games, options.openings.listed)
+            handfuls.append(handful_in(start, tally))
     return Outcomes(counts / games, counts, _one_game(start, players, pairs, is_likely), handfuls, forfeits)
 
 
-def may_be_one_game(start: Position, match: Sequence[Player], games: int, openings: Sequence[Cells]) -> bool:
-    """Whether to find out. A bot would be asked about each move many times, which a few long games are not worth."""
-    is_cheap = games >= FEW_GAMES or len(start.open_cells) <= FEW_PLACES or all(each.compiled for each in match)
-    return is_cheap and not openings
-
-
 def _one_game(start: Position, players: Sequence[Player], pairs: Words, is_likely: Array) -> Array:
-    found, only_move = np.zeros_like(is_likely), cache(_only_move)
-    found[is_likely] = [is_one_game(start, players[x], players[o], only_move) for x, o in pairs[is_likely]]
+    found = np.zeros_like(is_likely)
+    found[is_likely] = are_one_game(start, [(players[x], players[o]) for x, o in pairs[is_likely]])
     return found
 
 
-def _only_move(player: Player, start: Position, position: Position) -> int | None:
-    try:
-        moves = np.flatnonzero(player.policy_by_board().weights(Positions.of(start, position), np.int64))
-    except MustBeAskedError:
-        return None
-    return position.open_cells[moves[0]] if len(moves) == 1 else None
-
-
-def is_one_game(start: Position, x: Player, o: Player, only_move: Callable[..., int | None] = _only_move) -> bool:
-    """Whether neither of them ever has a choice."""
-    position = start
-    while not position.result:
-        if (cell := only_move((x, o)[position.mover], start, position)) is None:
-            return False
-        position = position.play(cell)
-    return True
-
-
 @contextmanager
-def match_file(
-    out: PathLike | None, force: bool, table: str, start: Position, names: Sequence[str], sampler: Sampler
-) -> Iterator[Save]:
+def match_file(options: MatchOptions, force: bool, table: str, start: Position, names: Sequence[str]) -> Iterator[Save]:
     """As `result_file`. A name that ends in .sgf gets the games instead, so they must be played."""
+    out = options.out
     if out is None or file_format(out) != SGF:
         with result_file(out, force, table, start) as save:
             yield save
         return
-    if sampler.never:
+    if options.exact:
         raise InputError("--exact plays no games, so there are none to write as SGF")
     from ttt_fast.files.sgf import sgf_file, sgf_text
 
     def keep(pair: Words, record: Record) -> None:
-        write(sgf_text(start, (names[pair[0]], names[pair[1]]), sampler.forfeit, *record))
+        write(sgf_text(start, (names[pair[0]], names[pair[1]]), options.limits.forfeit, *record))
 
     with sgf_file(out, force) as write:
-        sampler.always, sampler.keep = True, keep
+        options.sample, options.keep = True, keep
         yield lambda result, about: None
-
-
-def has_bot(players: Sequence[Player]) -> bool:
-    """A bot has a clock, and the seed decides what its file draws on import, even in exact work."""
-    return any(player.assumption or player.fault_log for player in players)
-
-
-def note_unless_timed(players: Sequence[Player], move_seconds: float | None) -> None:
-    if not has_bot(players):
-        note_unused("no player is a bot", move_seconds=move_seconds)
 
 
 def distinct_names(given: Sequence[str]) -> list[str]:
@@ -263,15 +235,15 @@ def is_out(player: Player) -> bool:
     return bool(player.fault_log and player.fault_log.never_moved)
 
 
-def fault_fields(player: Player, forfeits: float) -> dict[str, Any]:
-    """The fields of a PlayerRecord after its name."""
+def record_of(player: Player, name: str, forfeits: float) -> PlayerRecord:
     fault_log = player.fault_log or FaultLog()
     fault = fault_log.fault.text if fault_log.fault else None
     if fault_log.why_out:
         fault = f"{fault.removesuffix('.')}. {fault_log.why_out}" if fault else fault_log.why_out
-    return {
-        "forfeits": forfeits,
-        "fault": fault and printable(fault),
-        "seconds_per_move": fault_log.seconds / fault_log.moves if fault_log.moves else None,
-        "out": is_out(player),
-    }
+    return PlayerRecord(
+        strategy=name,
+        forfeits=forfeits,
+        fault=fault and printable(fault),
+        seconds_per_move=fault_log.seconds / fault_log.moves if fault_log.moves else None,
+        out=is_out(player),
+    )

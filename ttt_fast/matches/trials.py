@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt_fast.bots.loader import BotLoader
-from ttt_fast.bots.loading import Strategy, players_of
+from ttt_fast.bots.loading import Strategy
 from ttt_fast.errors import InputError
-from ttt_fast.files.paths import PathLike
 from ttt_fast.game import Position, X
 from ttt_fast.graph.odds import odds_of_matches
 from ttt_fast.graph.positions import Array
+from ttt_fast.matches.options import MatchOptions
 from ttt_fast.matches.ranges import Range
-from ttt_fast.matches.sampling import Sampler
 from ttt_fast.matches.templates import Template
-from ttt_fast.players.player import Player, after_openings
+from ttt_fast.players.player import Player
 from ttt_fast.results.goals import variance
 from ttt_fast.results.strategies import Number
 from ttt_fast.runtime import progress
@@ -58,13 +57,10 @@ class Trials:
         template: Template,
         ranges: dict[str, Range],
         opponents: Sequence[Strategy],
-        openings: int,
-        sampler: Sampler,
-        out: PathLike | None,
+        options: MatchOptions,
     ) -> None:
-        self._start, self._template, self._ranges = start, template, ranges
-        self._openings, self._sampler, self._out = openings, sampler, out
-        self._loader, self._seeds = BotLoader(seed=sampler.seed), random.Random(sampler.seed)
+        self._start, self._template, self._ranges, self._options = start, template, ranges, options
+        self._loader, self._seeds = BotLoader(seed=options.seed), random.Random(options.seed)
         self.dimensions = len(ranges)
         self.middle = np.full(self.dimensions, 0.5)  # where the search begins
         self.opponents = self._players(opponents)
@@ -72,7 +68,7 @@ class Trials:
             policies = [player.policy for player in (*self.opponents, *self._ends_of_ranges())]
         self._in_python = in_python = any(policy and policy.calls_python for policy in policies)
         is_small = start.game.cells <= (_MOST_CELLS_FOR_EXACT_IN_PYTHON if in_python else _MOST_CELLS_FOR_EXACT)
-        self.is_exact = is_small and all(policies) and not sampler.always
+        self.is_exact = is_small and all(policies) and not options.sample
 
     def values_at(self, point: Array) -> dict[str, Number]:
         return {
@@ -83,12 +79,11 @@ class Trials:
         return self._template.filled(self.values_at(point))
 
     def _players(self, strategies: Sequence[Strategy]) -> list[Player]:
-        players = players_of(self._start, *strategies, out=self._out, loader=self._loader)
-        return [after_openings(player, self._start, self._openings) for player in players]
+        return self._options.players(self._start, *strategies, loader=self._loader)
 
     def _ends_of_ranges(self) -> list[Player]:
         """So that a range which the strategy cannot take is refused at once."""
-        self._template.check_spared(self._out)
+        self._template.check_spared(self._options.out)
         return [self._candidate(np.full(self.dimensions, share)) for share in (_AWKWARD_SHARE, 0, 1)]
 
     def _candidate(self, point: Array) -> Player:
@@ -167,7 +162,7 @@ class Trials:
                 # A table would serve only once.
                 yield new_run(self._start, x, o, seeds[number % len(seeds)], keeps_first=keeps_first, tabulate=False)
 
-        return list(tally_runs(runs(), len(players) * len(seeds), range(games), self._sampler.workers, advance))
+        return list(tally_runs(runs(), len(players) * len(seeds), range(games), self._options.workers, advance))
 
     def _counted(self, tallies: list[Tally], candidates: int) -> Scores:
         by_length = np.array([tally.by_length for tally in tallies]).reshape(candidates, len(self.opponents), 2, -1, 3)

@@ -1,5 +1,6 @@
 """What every result has in common. Standard library only."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
@@ -18,8 +19,6 @@ _LONGEST_CELL = 200  # characters
 
 def json_text(result: "Result") -> str:
     """Of `to_dict()`, which for a million matches would take three times the memory."""
-    import json
-
     return json.dumps(
         {name: each if is_records(each) else plain(each) for name, each in shown_fields(result)}, default=plain
     )
@@ -80,8 +79,18 @@ class Result:
         raise NotImplementedError
 
 
-def some_fields(result: Result, *names: str) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in names}
+def some_fields(record: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
+
+
+def game_fields(position: Position) -> dict[str, Any]:
+    """By which a result names its game."""
+    return some_fields(position.game, "size", "k", "variant")
+
+
+def unusual_first(start: Position) -> str | None:
+    """A result's `first`, which it has only if that is O."""
+    return "o" if start.game.first == O else None
 
 
 def _records_as_html(name: str, records: tuple[Any, ...]) -> str:
@@ -107,8 +116,3 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
     return "" if value is None else str(value)
-
-
-def unusual_first(start: Position) -> str | None:
-    """A result's `first`, which it has only if that is O."""
-    return "o" if start.game.first == O else None

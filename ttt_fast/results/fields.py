@@ -3,13 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import field, fields, is_dataclass
+from decimal import Decimal
 from functools import cache
 from numbers import Rational
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
-
-if TYPE_CHECKING:
-    pass
-
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Interval = tuple[float, float]
@@ -64,8 +61,6 @@ def plain(value: Any) -> Any:
 
 def _fraction_text(value: Any) -> str:
     """As `str` gives it, except that `str` refuses more than 4,300 digits. A bot's odds can have more."""
-    from decimal import Decimal
-
     return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
 
 
@@ -100,6 +95,7 @@ class Rows(NamedTuple):
     kind: type | None  # the record whose fields are the columns; None if the rows must give their types
     rows: Iterable[dict[str, Any]]
     also: tuple[str, ...] = ()  # optional fields that have columns even if no row fills them
+    added: tuple[tuple[str, type], ...] = ()  # columns after the record's, with their types
 
     @classmethod
     def of(cls, kind: type, records: Iterable[Any], *also: str) -> "Rows":

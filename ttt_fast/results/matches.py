@@ -12,7 +12,7 @@ REPEATS = ("one_game", "handful")
 Value = int | float | str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlayerRecord:
     strategy: str
     forfeits: float  # games, or a chance where the odds are exact
@@ -116,14 +116,9 @@ class Standing:
     nash: float | None = optional()  # only if all have met
 
 
-@dataclass(frozen=True, kw_only=True)
-class JudgedStanding(Standing):
-    """Where faults are forfeits. Its further fields are those of a PlayerRecord."""
-
-    forfeits: float
-    fault: str | None
-    seconds_per_move: float | None
-    out: bool
+@dataclass(frozen=True)
+class JudgedStanding(PlayerRecord, Standing):
+    """Where faults are forfeits."""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -3,20 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from numbers import Rational
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ttt_fast.results.base import (
-    Result,
-)
-from ttt_fast.results.fields import (
-    Interval,
-    Odds,
-    optional,
-)
-
-if TYPE_CHECKING:
-    from fractions import Fraction
+from ttt_fast.results.base import Result
+from ttt_fast.results.fields import Interval, Odds, optional
 
 GROUPINGS = ("opening", "length")
 Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
@@ -32,7 +24,7 @@ class Group(Result):
     counts: Odds[int] | None = optional()
     rates: Odds[float]
     intervals: Odds[Interval] | None = optional()
-    fractions: "Odds[Fraction] | None" = optional()
+    fractions: Odds[Fraction] | None = optional()
 
 
 def mean_length(groups: Iterable[Group]) -> float:
@@ -63,8 +55,6 @@ def chances_of(odds: Iterable[Any]) -> Odds[float]:
     return Odds(*map(as_chance, odds))
 
 
-def fractions_of(odds: Iterable[Any]) -> "Odds[Fraction] | None":
+def fractions_of(odds: Iterable[Any]) -> Odds[Fraction] | None:
     """None unless the odds were computed as fractions."""
-    from fractions import Fraction
-
     return Odds(*map(Fraction, odds)) if all(isinstance(each, Rational) for each in odds) else None

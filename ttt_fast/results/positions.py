@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from fractions import Fraction
+from typing import Any
 
 from ttt_fast.game import SIDES
 from ttt_fast.results.base import Result
 from ttt_fast.results.fields import Interval, Odds, Rows, optional, plain
-
-if TYPE_CHECKING:
-    from fractions import Fraction
 
 
 @dataclass(frozen=True)
@@ -24,20 +22,10 @@ class SolvedMove:
 class RatedMove:
     cell: int
     rates: Odds[float] | None = None  # None if no recorded game has it
-    fractions: "Odds[Fraction] | None" = optional()
+    fractions: Odds[Fraction] | None = optional()
     games: int | None = optional()
     counts: Odds[int] | None = optional()
     intervals: Odds[Interval] | None = optional()
-
-
-@dataclass(frozen=True, kw_only=True)
-class _SolvedRow(SolvedMove):
-    best: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class _RatedRow(RatedMove):
-    best: bool
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -60,7 +48,7 @@ class Best(Result):
     def _rows(self) -> Rows:
         rows = [{**plain(move), "best": move.cell in self.best} for move in self.moves]
         also = ("games", "counts", "intervals") if self.method == "games" else ("continuation",)
-        return Rows(_SolvedRow if self.method == "perfect" else _RatedRow, rows, also)
+        return Rows(SolvedMove if self.method == "perfect" else RatedMove, rows, also, added=(("best", bool),))
 
 
 @dataclass(frozen=True)
@@ -129,11 +117,6 @@ class PlyBlunders:
 
 
 @dataclass(frozen=True)
-class _PlyRow(PlyBlunders):
-    player: str
-
-
-@dataclass(frozen=True)
 class SideBlunders:
     moves: int
     blunders: int
@@ -154,7 +137,7 @@ class Blunders(Result):
 
     def _rows(self) -> Rows:
         rows = [{**plain(each), "player": side} for side in SIDES for each in getattr(self, side).by_ply]
-        return Rows(_PlyRow, sorted(rows, key=lambda row: row["ply"]))
+        return Rows(PlyBlunders, sorted(rows, key=lambda row: row["ply"]), added=(("player", str),))
 
     def _summaries(self) -> dict[str, Any]:
         sides = {"x": self.x, "o": self.o}

@@ -19,11 +19,12 @@ def arrow_table(rows: Rows) -> pa.Table:
         return pa.table(found)
     count = len(next(iter(found.values()), ()))
     declared: dict[str, pa.Array] = {}
-    hints = _hints(rows.kind)
+    hints = get_type_hints(rows.kind)
     for field in fields(rows.kind):
         columns = dict(_columns(field.name, hints[field.name])) if _is_column(field) else {}
         if "optional" not in field.metadata or field.name in rows.also or columns.keys() & found.keys():
             declared |= {name: pa.array(found.get(name, [None] * count), kind) for name, kind in columns.items()}
+    declared |= {name: pa.array(found.get(name, []), _type_of(hint)) for name, hint in rows.added}
     # The question's own columns, such as a sweep's settings, stay before or after the record's.
     own = {name: values for name, values in found.items() if name not in declared and name not in hints}
     is_first = next(iter(found), None) in own
@@ -33,10 +34,6 @@ def arrow_table(rows: Rows) -> pa.Table:
 def _is_column(field: Field[Any]) -> bool:
     """The others hold columns of the question's own, or another table."""
     return "spread" not in field.metadata and get_origin(field.type) is not dict and field.name != "groups"
-
-
-def _hints(record: Any) -> dict[str, Any]:
-    return get_type_hints(record, localns={"Fraction": Fraction})
 
 
 def _columns(name: str, hint: Any) -> Iterator[tuple[str, pa.DataType]]:
@@ -52,7 +49,7 @@ def _type_of(hint: Any) -> pa.DataType:
     if get_origin(hint) is tuple:
         return pa.list_(_type_of(get_args(hint)[0]))
     if is_dataclass(hint):
-        return pa.struct([column for name, each in _hints(hint).items() for column in _columns(name, each)])
+        return pa.struct([column for name, each in get_type_hints(hint).items() for column in _columns(name, each)])
     return _SCALARS[hint]
 
 

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ttt_fast.game import SIDES, Cells
 from ttt_fast.notation.boards import Setting
 from ttt_fast.results.goals import IN_WORDS, leaders, variance, worth
+from ttt_fast.results.matches import Exact, Simulation
 from ttt_fast.results.odds import Z_95, Group
 from ttt_fast.results.positions import Best, RatedMove, SolvedMove
 from ttt_fast.solving.verdicts import WORTH
 from ttt_fast.views.wording import percent
-
-if TYPE_CHECKING:
-    from ttt_fast.results.matches import Exact, Simulation
 
 _MEASURES = {
     "win": "{}'s wins",
@@ -37,7 +35,7 @@ class CellRatings(NamedTuple):
     advice: Cells = ()  # cells that are suggested, but not proved best
 
 
-def opening_ratings(result: "Simulation | Exact", goal: str, pooled: bool = False) -> CellRatings:
+def opening_ratings(result: Simulation | Exact, goal: str, pooled: bool = False) -> CellRatings:
     """No cell is called best unless it is clear of all the others. Mirror images may have their games `pooled`."""
     pools = []
     if pooled:

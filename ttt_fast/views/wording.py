@@ -1,20 +1,16 @@
 """Words and numbers that the text, the plots and the exports share, so that they agree. Standard library only."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY, Cells, Position, rules_text
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, cell_name, letter_name
-
-if TYPE_CHECKING:
-    from ttt_fast.results.matches import Comparison, Exact, Simulation, Standing, Sweep, Tournament
-    from ttt_fast.results.positions import Best, PlyBlunders, Review, SideBlunders
-    from ttt_fast.results.strategies import SideAudit, Tuning
+from ttt_fast.results.matches import Comparison, Exact, Simulation, Standing, Sweep, Tournament
+from ttt_fast.results.positions import Best, PlyBlunders, Review, SideBlunders
+from ttt_fast.results.strategies import SideAudit, Tuning
 
 LONGEST_NAMED = 60  # characters of a board
 OUTCOME_NAMES = ("X wins", "draw", "O wins")
@@ -95,8 +91,8 @@ def matchup(result: Simulation | Exact) -> str:
     title = f"{one_line(result.x)} (X) against {one_line(result.o)} (O) on {game_text(result)}"
     if result.turn == "o" and not from_board(result.board):
         title += ", O first"
-    if getattr(result, "openings", None):
-        title += f", with {counted(getattr(result, 'openings', 0), 'random move')} first"
+    if isinstance(result, Simulation) and result.openings:
+        title += f", with {counted(result.openings, 'random move')} first"
     title += _from_listed_openings(result)
     return title + from_board(result.board)
 

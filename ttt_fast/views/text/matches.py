@@ -1,14 +1,12 @@
 """Matches as text: one alone, a sweep, a comparison and a tournament."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, cast
 
 from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY
 from ttt_fast.results.fields import is_long
+from ttt_fast.results.matches import Comparison, Exact, Pairing, PlayerRecord, Row, Simulation, Sweep, Tournament
 from ttt_fast.views.ratings import opening_ratings
 from ttt_fast.views.text.layout import (
     Lines,
@@ -39,19 +37,6 @@ from ttt_fast.views.wording import (
     tournament_verdict,
 )
 
-if TYPE_CHECKING:
-    from ttt_fast.results.matches import (
-        Comparison,
-        Exact,
-        JudgedStanding,
-        Pairing,
-        PlayerRecord,
-        Row,
-        Simulation,
-        Sweep,
-        Tournament,
-    )
-
 _MOST_OPENINGS_NAMED = 12
 _MOST_CROSSED = 16
 _MOST_CYCLES = 3
@@ -74,7 +59,7 @@ def simulation_text(result: Simulation, goal: str) -> Lines:
         yield from ["", *_fault_table(result.players, is_exact=False), *_faults(result.players)]
 
 
-def _fault_columns(players: Sequence[PlayerRecord | JudgedStanding], is_exact: bool) -> dict[str, list[str]]:
+def _fault_columns(players: Sequence[PlayerRecord], is_exact: bool) -> dict[str, list[str]]:
     return {
         "forfeits": [percent(each.forfeits) if is_exact else f"{each.forfeits:,}" for each in players],
         "ms a move": [
@@ -88,7 +73,7 @@ def _fault_table(players: Sequence[PlayerRecord], is_exact: bool) -> list[str]:
     return table_of_columns(_fault_columns(players, is_exact) | {"strategy": names})
 
 
-def _faults(players: Sequence[PlayerRecord | JudgedStanding]) -> list[str]:
+def _faults(players: Sequence[PlayerRecord]) -> list[str]:
     """After an empty line, if there are any."""
     lines = {f"  {one_line(each.strategy)}: {one_line(each.fault)}": None for each in players if each.fault}
     return ["", "First faults:", *lines] if lines else []
@@ -208,8 +193,8 @@ def tournament_text(result: Tournament) -> Lines:
     yield from _cross_table(result)
 
 
-def _judged(result: Tournament) -> list[JudgedStanding]:
-    return [cast("JudgedStanding", each) for each in result.standings if hasattr(each, "fault")]
+def _judged(result: Tournament) -> list[PlayerRecord]:
+    return [each for each in result.standings if isinstance(each, PlayerRecord)]
 
 
 def _standings(result: Tournament) -> list[str]:

@@ -1,18 +1,11 @@
 """Answers about positions, as text: the ranked moves of one, and the counts of all."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ttt_fast.errors import counted
 from ttt_fast.game import rules_text
-from ttt_fast.results.positions import Best, RatedMove, SolvedMove
+from ttt_fast.results.positions import Best, Enumeration, RatedMove, SolvedMove
 from ttt_fast.views.ratings import move_ratings
 from ttt_fast.views.text.layout import Lines, numbered_grid, rates_table, ratings_grid, table
 from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, game_text, method_in_words, typed_moves
-
-if TYPE_CHECKING:
-    from ttt_fast.results.positions import Enumeration
 
 
 def best_text(result: Best) -> Lines:

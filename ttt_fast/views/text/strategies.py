@@ -1,15 +1,11 @@
 """Answers about strategies, as text: an audit, the lists that a search found, and the rule language in brief."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ttt_fast.errors import counted, printable
 from ttt_fast.game import Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.results.fields import is_long
 from ttt_fast.results.goals import IN_WORDS
-from ttt_fast.results.strategies import Audit, SideAudit, sides_of, start_of
+from ttt_fast.results.strategies import Audit, Search, SideAudit, Strategies, Tuning, sides_of, start_of
 from ttt_fast.views.text.layout import Lines, numbered_grid, side_by_side, table, table_of_columns
 from ttt_fast.views.wording import (
     VARY_THEM,
@@ -26,9 +22,6 @@ from ttt_fast.views.wording import (
     typed_moves,
     why_lost,
 )
-
-if TYPE_CHECKING:
-    from ttt_fast.results.strategies import Search, Strategies, Tuning
 
 _MOST_DRAWN = 3
 
