@@ -102,11 +102,12 @@ def test_an_interrupted_call_has_the_values_so_far(monkeypatch):
 
     monkeypatch.setattr(Trials, "of", interrupted_in_round_three)
     with pytest.raises(KeyboardInterrupt) as raised:
-        ttt_fast.tune(ERRORS, set="p=0:100", against="random", seed=1)
+        ttt_fast.tune(ERRORS, set="p=0:100", against="random", seed=1, out="rounds.parquet")
+    assert pq.read_table("rounds.parquet").equals(two_rounds.to_arrow()) and footer("rounds.parquet")["interrupted"]
     assert raised.value.__notes__ == [f"After round 2, the values found give:\n{two_rounds.strategy}"]
 
 
-def test_ctrl_c_prints_the_values_so_far():
+def test_ctrl_c_prints_the_values_so_far_and_writes_the_rounds():
     Path("bot.py").write_text(
         "import pathlib, time\n"
         "def choose(board, a):\n"
@@ -116,10 +117,13 @@ def test_ctrl_c_prints_the_values_so_far():
         "        time.sleep(600)\n"
         "    return board.open[0]\n"
     )
-    tuning = started("tune", "bot.py:choose({a})", "--set", "a=0:1", "--against", "last", "--sample", "--rounds", 99)
+    options = "--set", "a=0:1", "--against", "last", "--sample", "--rounds", 99, "--out", "rounds.parquet"
+    tuning = started("tune", "bot.py:choose({a})", *options)
     wait_until(Path("stuck").exists)
     tuning.send_signal(signal.SIGINT)
     assert "the values found give:\nbot.py:choose(0." in tuning.communicate()[1] and tuning.returncode == 130
+    assert pq.read_table("rounds.parquet")["round"].to_pylist() == [1, 2]
+    assert not list(Path().glob(".rounds*"))
 
 
 def test_players_with_no_randomness_are_pointed_to_openings():

@@ -1,8 +1,8 @@
 """The values of a strategy's settings that do best against some opponents."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
 from ttt_fast.bots.loading import Strategy, name_of
 from ttt_fast.errors import InputError, MustBeAskedError, TooLargeError, check_range, check_seconds
@@ -17,7 +17,7 @@ from ttt_fast.matches.templates import Settings, Template, check_all_used, setti
 from ttt_fast.matches.trials import Trials
 from ttt_fast.notation.boards import Setting
 from ttt_fast.results.base import game_fields, some_fields, unusual_first
-from ttt_fast.results.fields import Interval
+from ttt_fast.results.fields import Interval, Rows
 from ttt_fast.results.odds import Z_95
 from ttt_fast.results.saving import result_file
 from ttt_fast.results.strategies import OpponentScore, Tuning, TuningRound
@@ -56,7 +56,8 @@ def tune(
     `set` is {"a": (low, high)} or "a=LOW:HIGH", and fills {a} in the text, or a function's argument `a`.
     It stops after about `seconds`, by default 60, or after `rounds`, which with `seed` repeats a run exactly.
     The score is exact where that is cheap, and else from up to `n` (200,000) fresh games.
-    `out` is a file for the rounds. A KeyboardInterrupt gets a note of the values so far.
+    `out` is a file for the rounds. If it is interrupted, the rounds so far are written, and the KeyboardInterrupt gets
+    a note of the values so far.
     """
     start = Setting(size, k, first, variant).position()
     check_range("the number of opening moves", openings, 0, start.game.cells - 1)  # it takes no list of them
@@ -72,11 +73,21 @@ def tune(
         check_seconds(seconds)
     if rounds is not None:
         check_range("the number of rounds", rounds, 1, 10**6)
-    with Stopwatch() as stopwatch, result_file(out, force, "tuning", start) as write, options:
+    with Stopwatch() as stopwatch, ExitStack() as file, options:
+        write = file.enter_context(result_file(out, force, "tuning", start))
         trials = Trials(start, template, ranges, opponents, options)
         budget = Budget(stopwatch, seconds or (math.inf if rounds else _USUAL_SECONDS), rounds)
         history: list[Round] = []
-        with _telling_if_interrupted(trials, history):
+        names = distinct_names([player.name for player in trials.opponents])
+
+        def write_so_far() -> None:
+            if history:
+                about = {"against": names, "seed": options.seed, "interrupted": True}
+                write(Rows.of(TuningRound, _rounds(history, trials)), about)
+                with suppress(InputError):  # something is in the file's way, so it is kept under another name
+                    file.close()
+
+        with _if_interrupted(trials, history, write_so_far):
             point = _chosen(trials, budget, options.seed, history)
             matches = 2 * len(opponents)
             spent = sum(each.candidates * each.games for each in history)
@@ -87,7 +98,6 @@ def tune(
         if trials.is_exact and gain <= TIE:
             point, final = trials.middle, initial
         options.note_if_unused(n=n)
-        names = distinct_names([player.name for player in trials.opponents])
         result = Tuning(
             strategy=distinct_names([name_of(trials.strategy_at(point))])[0],
             values=trials.values_at(point),
@@ -113,7 +123,7 @@ def tune(
                 )
                 for at, name in enumerate(names)
             ),
-            rounds=tuple(_round(number, each, trials) for number, each in enumerate(history, 1)),
+            rounds=_rounds(history, trials),
         )
         write(result, {"against": names} | some_fields(result, "strategy", "values", "method", "seed", "openings"))
     return result
@@ -134,18 +144,25 @@ def _chosen(trials: Trials, budget: Budget, seed: int, history: list[Round]) -> 
 
 
 @contextmanager
-def _telling_if_interrupted(trials: Trials, history: list[Round]) -> Iterator[None]:
+def _if_interrupted(trials: Trials, history: list[Round], save: Callable[[], None]) -> Iterator[None]:
+    """Tells the values so far, and saves. The command ends without an exception, and a call from Python with one."""
+
     def so_far() -> str:
         point = history[-1].leader if trials.is_exact else history[-1].point
         return f"After round {len(history):,}, the values found give:\n{name_of(trials.strategy_at(point))}"
 
-    try:
-        with unfinished().waiting(lambda: f"the tuning to end. {so_far()}" if history else ""):
+    command = unfinished()
+    with command.waiting(lambda: f"the tuning to end. {so_far()}" if history else ""), command.if_interrupted(save):
+        try:
             yield
-    except KeyboardInterrupt as interrupt:
-        if history:
-            interrupt.add_note(so_far())
-        raise
+        except KeyboardInterrupt as interrupt:
+            if history:
+                interrupt.add_note(so_far())
+            save()
+            raise
+        finally:
+            with command.uninterrupted:  # a signal ends the bots first, and their error must not discard the file
+                pass
 
 
 def _ranges(settings: Settings) -> dict[str, Range]:
@@ -167,6 +184,13 @@ def _interval(scores: Array, variances: Array) -> Interval | None:
     return (max(mean - reach, -1.0), min(mean + reach, 1.0)) if reach else None
 
 
-def _round(number: int, found: Round, trials: Trials) -> TuningRound:
-    games = None if trials.is_exact else 2 * len(trials.opponents) * found.games
-    return TuningRound(round=number, score=found.score, games=games, values=trials.values_at(found.point))
+def _rounds(history: list[Round], trials: Trials) -> tuple[TuningRound, ...]:
+    return tuple(
+        TuningRound(
+            round=number,
+            score=each.score,
+            games=None if trials.is_exact else 2 * len(trials.opponents) * each.games,
+            values=trials.values_at(each.point),
+        )
+        for number, each in enumerate(history, 1)
+    )
