@@ -1,6 +1,8 @@
 import random
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
+from unittest.mock import patch
 
 import naive
 import pytest
@@ -8,9 +10,11 @@ from helpers import games_in, read_position, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError, TooLargeError
+from ttt_fast.game import Position
 from ttt_fast.matches import blunders as many_games
 from ttt_fast.solving.perfect_play import tables_from
 from ttt_fast.solving.settled_game import SettledGame
+from ttt_fast.solving.verdicts import wins_in_one
 
 VALUES = {1: "win", 0: "draw", -1: "loss"}
 GAMES = [(3, 3, 3, "X", None), (3, 3, 3, "O", "misere"), (3, 4, 3, "X", "gravity"), (3, 4, 4, "O", "gravity")]
@@ -105,6 +109,31 @@ def test_what_is_not_settled_is_counted():
     text = ttt("review", "--games", "games.parquet", "--seconds", "0.2", "--plot", "blunders.svg").stdout
     assert "% to " in text
     assert "X's unsettled moves" in Path("blunders.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"size": "7x7", "k": 4},
+        {"size": "6x6", "k": 4, "start": "XX..../....../..OO../....../...X../......"},
+        {"variant": "gravity", "first": "o"},
+        {"size": "6x6", "k": 4, "variant": "misere"},
+    ],
+)
+def test_wins_in_one_are_seen_in_games_that_no_search_reaches(options):
+    ttt_fast.simulate("random", n=100, seed=1, out="games.parquet", **options)
+    setting = {name: value for name, value in options.items() if name != "start"}
+    start, blunders, settled = read_position(options.get("start"), **setting), 0, 0
+    for cells, _ in games_in("games.parquet"):
+        for cell, position in zip(cells, accumulate(cells, Position.play, initial=start), strict=False):
+            after, wins = position.play(cell), wins_in_one(position)
+            is_blunder = bool(wins and cell not in wins and wins_in_one(after))
+            blunders, settled = blunders + is_blunder, settled + (is_blunder or cell in wins)
+    with patch.object(many_games, "_MOST_SEARCHED", 0):
+        found = ttt_fast.review(games="games.parquet")
+    assert found.x.blunders + found.o.blunders == blunders
+    assert sum(side.moves - side.unsettled for side in (found.x, found.o)) == settled
+    assert blunders or options["variant"] == "misere"
 
 
 def test_a_gomoku_game():

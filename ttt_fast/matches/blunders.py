@@ -20,7 +20,7 @@ from ttt_fast.solving.settled_game import SettledGame
 
 MOVES, BLUNDERS, UNSETTLED = range(3)
 _LEAST_SECONDS_A_GAME = 0.25  # fewer games that are judged well say more than many in which nothing is proved
-_MOST_SEARCHED = 100_000  # games
+_MOST_SEARCHED, _GAMES_AT_ONCE = 100_000, 4096
 Batch = tuple[Array, Array]  # moves[depth, game], and how many times each game was played
 
 
@@ -75,13 +75,14 @@ def _by_solution(start: Position, moves: Array, counts: Array) -> NDArray[np.int
 
 
 def _by_search(games: RecordedGames, seconds: float) -> NDArray[np.int64]:
-    """In the order of the file, for as long as the time lasts."""
+    """In the order of the file, for as long as the time lasts. Wins in one are seen in every game."""
     start, found, different = games.start, _no_moves(games.start), Counter[Cells]()
     for moves, counts in _batches(games):
-        found[: len(moves), MOVES] += (moves != NO_MOVE) @ counts
+        for first in range(0, len(counts), _GAMES_AT_ONCE):
+            some = slice(first, first + _GAMES_AT_ONCE)
+            found[: len(moves)] += _by_wins_in_one(start, moves[:, some]) @ counts[some]
         for cells, count in islice(zip(moves.T, counts, strict=True), _MOST_SEARCHED - len(different)):
             different[_cells(cells)] += int(count)
-    found[:, UNSETTLED] = found[:, MOVES]
     tables = tables_from(start)
     with Stopwatch(seconds) as clock, progress.timed_task("Reviewing", seconds) as show, progress.hidden():
         for done, (cells, count) in enumerate(different.items()):
@@ -90,9 +91,50 @@ def _by_search(games: RecordedGames, seconds: float) -> NDArray[np.int64]:
                 break
             game = SettledGame(start, cells, tables)
             game.settle(min(max(left / (len(different) - done), _LEAST_SECONDS_A_GAME), left))
-            for depth in range(len(cells)):
+            unsearched = _by_wins_in_one(start, np.array(cells, np.int64)[:, None])
+            for depth in np.flatnonzero(unsearched[:, UNSETTLED]).tolist():
                 verdict = game.is_blunder(depth)
                 found[depth, BLUNDERS] += count * (verdict is True)
                 found[depth, UNSETTLED] -= count * (verdict is not None)
             show(clock.seconds())
+    return found
+
+
+def _by_wins_in_one(start: Position, moves: Array) -> Array:
+    """[depth, MOVES or BLUNDERS or UNSETTLED, game], as far as they show with no search.
+
+    A move that wins is no blunder. One that misses a win in one, and leaves one to the other side, is.
+    """
+    is_move, (can_win, wins) = moves != NO_MOVE, _wins_in_one(start, moves)
+    is_blunder = is_move & can_win[:-1] & ~wins[:-1] & can_win[1:]
+    return np.stack([is_move, is_blunder, is_move & ~is_blunder & ~wins[:-1]], 1)
+
+
+def _wins_in_one(start: Position, moves: Array) -> Array:
+    """Twice [depth, game], with one more depth than `moves`: whether the mover can win at once, and whether it does."""
+    game, never = start.game, len(moves)
+    can_win, wins = found = np.zeros((2, never + 1, moves.shape[1]), np.bool_)
+    if game.line_worth < 0:
+        return found
+    # [cell, game]: the depth at which it is played, which is even for the start's mover. A last row takes NO_MOVE.
+    played_at = np.full((game.cells + 1, moves.shape[1]), never, np.int16)
+    played_at[:-1][[mark != "." for mark in start.flat]] = -1
+    played_at[:-1][[mark == start.turn.upper() for mark in start.flat]] = -2
+    np.put_along_axis(played_at, moves, np.arange(never, dtype=np.int16)[:, None], 0)
+    lines, depths = np.array(game.lines), np.arange(never + 1)[:, None]
+    for side in range(2):
+        is_own = (played_at < never) & (played_at % 2 == side)
+        line, of_game = np.nonzero(is_own[lines].sum(1, np.int8) >= game.k - 1)
+        cells = lines[line].T  # [place, nearly whole line]
+        times = played_at[cells, of_game]
+        last, until = cells[times.argmax(0), np.arange(len(line))], times.max(0)
+        is_threat = (is_own[cells, of_game] | (cells == last)).all(0)
+        since = np.where(cells == last, -1, times).max(0)
+        if game.has_gravity:  # the last cell must wait for the one below it
+            below = last + game.columns
+            since = np.maximum(since, np.where(below < game.cells, played_at[below % game.cells, of_game], -1))
+        depth, threat = np.nonzero(is_threat & (since < depths) & (depths <= until) & (depths % 2 == side))
+        can_win[depth, of_game[threat]] = True
+        is_whole = is_own[cells, of_game].all(0)
+        wins[until[is_whole], of_game[is_whole]] = True
     return found
