@@ -145,6 +145,7 @@ def test_the_action_space_samples_by_our_mask(form):
         ({"n": 0}, InputError),
         ({"n": 2, "num_envs": 3}, InputError),
         ({"opponent": "blok"}, InputError),
+        ({"side": "o"}, InputError),
         ({"colour": "red"}, TypeError),
     ],
 )

@@ -77,6 +77,8 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
             raise InputError(f"an environment draws nothing, so render_mode must be None, not {render_mode!r}")
         self._start = Setting(size, k, None, variant).position()
         self._sides = read_sides(side)
+        if opponent is None and side != "x":
+            raise InputError(f"side={side!r} needs an opponent: with none, you make the moves of both sides")
         game = self._start.game
         self.num_envs = n = _number_of_games(n, num_envs, game.cells)
         self.single_observation_space = spaces.Box(-1, 1, (game.rows, game.columns), np.int8)
