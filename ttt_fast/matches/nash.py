@@ -33,6 +33,8 @@ def nash_mixture(margins: Array) -> Array:
             return mixture / mixture.sum()
         best = np.argsort(-gains)[: len(among)]
         among = np.append(among, best[gains[best] >= -_CLEAR_LOSS])
+        if len(among) > len(margins) / 2:  # solving once for all costs less than several times for most
+            among = np.arange(len(margins))
 
 
 def _scaled(margins: Array) -> Array:
