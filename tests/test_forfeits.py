@@ -29,9 +29,9 @@ ON_A_MOVE = {
     "segfaults": ("ctypes.string_at(0)", "killed by signal 11"),
     "interrupts": ("raise KeyboardInterrupt", "raised KeyboardInterrupt"),
     "recurses": ("return choose(b)", "raised RecursionError"),
-    "loops": ("while True: pass", "gave no answer in 1 seconds"),
-    "sleeps": ("time.sleep(1000)", "gave no answer in 1 seconds"),
-    "prints": ("while True: print('x' * 1000)", "gave no answer in 1 seconds"),
+    "loops": ("while True: pass", "gave no answer in 1 second"),
+    "sleeps": ("time.sleep(1000)", "gave no answer in 1 second"),
+    "prints": ("while True: print('x' * 1000)", "gave no answer in 1 second"),
 }
 ON_IMPORT = {
     "def choose(b) return 1": "SyntaxError",
@@ -106,7 +106,7 @@ def test_a_loop_on_import(monkeypatch):
     monkeypatch.setattr(faults, "_LEAST_SECONDS_TO_LOAD", 1)
     result = ttt_fast.simulate("random", bot("broken", "while True: pass"), forfeit=True, move_seconds=1, n=10)
     assert result.counts == (10, 0, 0)
-    assert "did not finish in 1 seconds" in result.players[1].fault
+    assert "did not finish in 1 second" in result.players[1].fault
 
 
 def test_a_bot_that_takes_all_the_memory(monkeypatch):

@@ -71,8 +71,8 @@ def test_a_fault_names_its_board_and_leaves_nothing_running(compiled, habit, cau
     ("script", "cause"),
     [
         ("BOT stalls <&3 & while [ ! -s bot.pid ]; do :; done; exit 3", "exited with status 3"),
-        ("timeout 100 BOT stalls; exit", "no answer in 1 seconds"),
-        ("setsid BOT stalls; exit", "no answer in 1 seconds"),
+        ("timeout 100 BOT stalls; exit", "no answer in 1 second"),
+        ("setsid BOT stalls; exit", "no answer in 1 second"),
     ],
     ids=["its parent exits", "in its own group", "in its own session"],
 )

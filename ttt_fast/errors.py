@@ -82,6 +82,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def seconds_text(seconds: float) -> str:
+    figure = f"{seconds:.3g}"
+    return f"{figure} second{'' if figure == '1' else 's'}"
+
+
 def quoted(text: str, most: int = 60) -> str:
     """Users' text for a message: in quotes, on one line, and cut short if it is long."""
     return repr(text if len(text) <= most else text[:most] + "...")

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ttt_fast.bots.loading import Strategy, players_of
-from ttt_fast.errors import MustBeAskedError, RemembersError, TooLargeError, check_range, check_seconds, note_unused
+from ttt_fast.errors import (
+    MustBeAskedError,
+    RemembersError,
+    TooLargeError,
+    check_range,
+    check_seconds,
+    note_unused,
+    seconds_text,
+)
 from ttt_fast.files.paths import PathLike
 from ttt_fast.game import SIDES, O, Position, Size, X, check_goes_on, read_sides
 from ttt_fast.graph.dense import fits_densely
@@ -101,7 +109,7 @@ def _proofs(
             try:
                 found[side] = _proof(start, policy, side, limit, allowed)
             except StoppedError:
-                why_not = f"a proof does not fit in the {allowed:.3g} seconds that it may take"
+                why_not = f"a proof does not fit in the {seconds_text(allowed)} that it may take"
             except TooLargeError as error:
                 why_not = getattr(error, "reason", "a proof needs more memory than is free")
     except MustBeAskedError as error:

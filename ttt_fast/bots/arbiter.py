@@ -6,7 +6,7 @@ from typing import Any
 
 from ttt_fast.bots.arrays import fault_of
 from ttt_fast.bots.questions import BotError, Question, Reply, Session
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, seconds_text
 from ttt_fast.game import Position
 from ttt_fast.players.faults import FORFEIT, Fault, FaultLog, Limits
 
@@ -79,4 +79,4 @@ class Arbiter:
             if isinstance(last, BotError) and last.is_costly:
                 self._lost += max(taken - reply.seconds, self._limits.seconds * last.is_late)
             if self._lost >= budget:
-                fault_log.why_out = f"Its time-outs and crashes cost {budget:.3g} seconds, so it was put out"
+                fault_log.why_out = f"Its time-outs and crashes cost {seconds_text(budget)}, so it was put out"

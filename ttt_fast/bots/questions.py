@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ttt_fast.errors import seconds_text
 from ttt_fast.game import Cells, Game
 
 Weights = tuple[Any, ...]
@@ -75,7 +76,7 @@ class BotError(Exception):
 
 
 def too_late(seconds: float, advice: str = "", is_fatal: bool = False) -> BotError:
-    return BotError(f"gave no answer in {seconds:.3g} seconds", advice, is_fatal, is_late=True)
+    return BotError(f"gave no answer in {seconds_text(seconds)}", advice, is_fatal, is_late=True)
 
 
 # A *clock* is a few floats that another thread or process can read, even after a crash: when the answer is due, the

@@ -33,7 +33,7 @@ from ttt_fast.bots.questions import (
     reply_of,
 )
 from ttt_fast.bots.worker import Loaded, Recipe, Surroundings
-from ttt_fast.errors import InputError
+from ttt_fast.errors import InputError, seconds_text
 from ttt_fast.game import Position
 from ttt_fast.players.faults import FORFEIT, Limits
 from ttt_fast.runtime.forkserver import start_worker
@@ -66,7 +66,7 @@ class WorkerProcess(BotProcess):
         source = recipe.code.source if isinstance(recipe.code, BotName) else recipe.name
         reply = self.request(request, seconds, lambda: f"{source} to load")
         if isinstance(reply, BotError):
-            cause = f"did not finish in {seconds:.3g} seconds" if reply.is_late else reply.what
+            cause = f"did not finish in {seconds_text(seconds)}" if reply.is_late else reply.what
             raise InputError(f"cannot load {source}: it {cause}")
         return reply
 

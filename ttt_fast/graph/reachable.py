@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.errors import TooLargeError, counted, quoted
+from ttt_fast.errors import TooLargeError, counted, quoted, seconds_text
 from ttt_fast.game import O, Position, X
 from ttt_fast.graph.dense import DenseGraph, is_best_dense
 from ttt_fast.graph.estimate import Estimator
@@ -155,7 +155,7 @@ class ReachableGraph(Graph):
         if self._clock:
             spent, allowed = self._clock.seconds(), self._clock.allowed
             if spent > allowed / 10 and spent * sum(self._estimate) > _DOUBT_OF_TIME * allowed * self._asked:
-                raise self._refusal(f"does not fit in the {allowed:.3g} seconds that it may take")
+                raise self._refusal(f"does not fit in the {seconds_text(allowed)} that it may take")
 
     def check_room(self, positions: int, has_long_counts: bool) -> None:
         """Before the layer that is being found grows to hold that many."""

@@ -14,7 +14,7 @@ from operator import and_
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from ttt_fast.errors import InputError, check_choice, quoted, warn
+from ttt_fast.errors import InputError, check_choice, counted, quoted, warn
 from ttt_fast.game import (
     GRAVITY,
     MAX_SIDE,
@@ -123,7 +123,7 @@ def _fault(position: Position) -> str | None:
     lead = position.marks[first].bit_count() - position.marks[1 - first].bit_count()
     x, o = (marks.bit_count() for marks in position.marks)
     if abs(lead) > 1:
-        return f"X has {x} marks and O has {o}, so {starter if lead > 0 else other} moved twice"
+        return f"X has {counted(x, 'mark')} and O has {o}, so {starter if lead > 0 else other} moved twice"
     if lead < 0:
         return f"{other} has more marks, so {starter} cannot have started"
     taken, columns = position.marks[X] | position.marks[O], position.game.columns
@@ -325,15 +325,19 @@ def _shape_of(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
         cells = sum(map(len, grid))
         rows, columns = size or (math.isqrt(cells),) * 2
         if size and rows * columns != cells:
-            raise InputError(f"it has {cells} cells, and a {rows}x{columns} board has {rows * columns}")
+            raise InputError(f"it has {counted(cells, 'cell')}, and a {rows}x{columns} board has {rows * columns}")
         if rows * columns != cells or not MIN_SIDE <= rows <= MAX_SIDE:
-            raise InputError(f"it has {cells} cells; give 9, 16, 25 ... {MAX_SIDE**2}, or rows split by /, or --size")
+            raise InputError(
+                f"it has {counted(cells, 'cell')}; give 9, 16, 25 ... {MAX_SIDE**2}, or rows split by /, or --size"
+            )
         return rows, columns
     widths = [len(row) for row in grid]
     usual = max(widths, key=widths.count)
     for number, width in enumerate(widths, 1):
         if width != usual:
-            raise InputError(f"row {number} has {width} cells, and row {widths.index(usual) + 1} has {usual}")
+            raise InputError(
+                f"row {number} has {counted(width, 'cell')}, and row {widths.index(usual) + 1} has {usual}"
+            )
     if not size and usual > len(grid) and any(all(row[edge] == " " for row in grid) for edge in (0, -1)):
         raise InputError(
             "the spaces at its side could be empty cells or padding: write . for an empty cell, or give --size"

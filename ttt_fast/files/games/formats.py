@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ttt_fast.errors import InputError, TooLargeError, quoted
+from ttt_fast.errors import InputError, TooLargeError, counted, quoted
 from ttt_fast.files import parquet
 from ttt_fast.files.games.table import ROWS_A_BATCH, Batch, Chunk, Part, Table, batches, chunks, layout_of, listed
 from ttt_fast.files.paths import FENCE, PathLike, open_text, read_text
@@ -113,7 +113,7 @@ def open_csv(path: PathLike, renamed: Renamed) -> Table:
                 for number, row in zip(numbers, rows, strict=True):
                     if len(row) < needed or any(row[width:]):
                         raise InputError(
-                            f"{path}, row {number}: the header has {width} fields, and this has {len(row)}"
+                            f"{path}, row {number}: the header has {counted(width, 'field')}, and this has {len(row)}"
                         )
                     row.extend([""] * (width - len(row)))
             yield numbers, rows
