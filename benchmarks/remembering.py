@@ -68,14 +68,14 @@ def auditing() -> Row:
     )
 
 
-def plain_loop(source: str, size: str, games: int) -> float:
-    """Against random play. It compiles the file once, runs it for each game, and checks only each move's lines."""
-    game, code = new_game(size), compile(source, "bot.py", "exec")
+def plain_loop(size: str, games: int, compiles_once: bool) -> float:
+    """Against random play. It runs light.py for each game, trusts the bot, and checks only each move's lines."""
+    game, code = new_game(size), compile(Path("light.py").read_text(), "light.py", "exec")
     through = [[game.line_masks[line] for line in lines] for lines in game.lines_through]
 
     def play_one() -> None:
         names, board, marks, cells = {}, "." * game.cells, [0, 0], list(range(game.cells))
-        exec(code, names)
+        exec(code if compiles_once else Path("light.py").read_text(), names)
         for ply in range(game.cells):
             cell = random.choice(cells) if ply % 2 else names["choose"](board)
             cells.remove(cell)
@@ -92,13 +92,11 @@ def rows() -> Iterator[Row]:
     yield from tables()
     yield auditing()
     for what, pick in PICKS.items():
-        source = LIGHT.format(pick=pick)
-        for size, games in (("3x3", 50_000), ("9x9", 10_000)):
-            run = partial(whole_call, written("light", source), size, games, o="random")
-            one, two, plain = rates_in_turn(
-                3, partial(run, 1), partial(run, 2), partial(plain_loop, source, size, games)
-            )
-            yield faster(
-                f"a light bot that {what}, {size}, one thread", one, "a plain loop that runs its file anew", plain
-            )
-            yield faster("the same on two threads", two, "one", one)
+        bot = written("light", LIGHT.format(pick=pick))
+        for size, games in (("3x3", 40_000), ("9x9", 4000)):
+            ours = [partial(whole_call, bot, size, games, threads, o="random") for threads in (1, 2)]
+            plain = [partial(plain_loop, size, games // 4, compiles_once) for compiles_once in (False, True)]
+            one, two, reading, compiled = rates_in_turn(3, *ours, *plain)
+            yield faster(f"a light bot that {what}, {size}, two threads", two, "one", one)
+            yield faster("the same", two, "a plain loop that runs its file anew", reading)
+            yield faster("the same", two, "one that compiles the file only once", compiled)

@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
@@ -61,7 +61,7 @@ class Copies(ABC, Generic[Copy]):
 
     def __init__(self, name: str, traits: int, clock: Clock = None) -> None:
         self.name, self.traits, self._clock = name, traits, clock or new_clock()
-        self._playing: dict[tuple[int, int], tuple[int, bytes, Copy]] = {}  # by game and side: its seed and last moves
+        self._playing: dict[int, tuple[bytes, Copy]] = {}  # by game and side
         self._least_seconds: dict[int, float] = {}  # by ply. The least is the one that a busy machine has not slowed.
 
     @abstractmethod
@@ -109,7 +109,7 @@ class Copies(ABC, Generic[Copy]):
     def close(self) -> None:
         """Drops the games' own copies."""
         while self._playing:
-            self._drop(self._playing.popitem()[1][2])
+            self._drop(self._playing.popitem()[1][1])
 
     def _learn(self, traits: int) -> None:
         self._clock[TRAITS] = int(self._clock[TRAITS]) | traits
@@ -147,23 +147,24 @@ class Copies(ABC, Generic[Copy]):
 
     def _ask_own_copies(self) -> None:
         question = self._question
-        games = zip(question.games.tolist(), question.seeds.tolist(), map(bytes, question.moves), strict=True)
-        for at, ((board, seed), (game, games_seed, moves)) in enumerate(zip(self._boards(), games, strict=True)):
-            held = self._playing.pop((game, question.mover), None)
+        playing, ply = self._playing, question.moves.shape[1]
+        # Each game's seed and then its moves, as bytes. A copy's game goes on if what it last saw begins these.
+        rows = np.hstack([question.seeds[:, None].view(np.int16), question.moves])
+        so_far = rows.view(f"V{rows[0].nbytes}").ravel().tolist()
+        for at, (board, seed), side in zip(count(), self._boards(), (2 * question.games + question.mover).tolist()):
+            seen, copy = playing.pop(side, (b"", None))
             try:
-                if held and held[0] == games_seed and moves.startswith(held[1]) and moves != held[1]:
-                    copy = held[2]
-                else:  # the game is new, or a move was taken back, or the copy was lost in another game's crash
-                    if held:
-                        self._drop(held[2])
-                    copy = self._caught_up(at, question.moves.shape[1])
+                if copy is None or len(seen) >= len(so_far[at]) or not so_far[at].startswith(seen):
+                    if copy is not None:  # a move was taken back, or the game is a new one
+                        self._drop(copy)
+                    copy = self._caught_up(at, ply)
             except BotError as fault:
                 self._give(fault)
                 continue
-            self._playing[game, question.mover] = games_seed, moves, copy
+            playing[side] = so_far[at], copy
             answer = self._move(copy, board, seed)
-            if len(self._playing) > self.most_kept:
-                self._drop(self._playing.pop((game, question.mover))[2])
+            if len(playing) > self.most_kept:
+                self._drop(playing.pop(side)[1])
             self._give(answer)
 
     def _caught_up(self, at: int, ply: int) -> Copy:
@@ -266,7 +267,7 @@ class Copies(ABC, Generic[Copy]):
         if self._ended > self._next_look:
             self._look()
             self._next_look = monotonic() + max(_SECONDS_BETWEEN_LOOKS, 10 * (monotonic() - self._ended))
-        if self._is_void():
+        if self._clock[TRAITS] != self.traits and self._is_void():
             raise EndOfReplyError
         self._answers.append(answer)
         if self._journal is not None:

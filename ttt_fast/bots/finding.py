@@ -13,7 +13,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, partial
 from numbers import Number
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ttt_fast.bots.adapters import ADAPTERS, Function, adapted, adapter_advice, last_callable
@@ -97,6 +97,8 @@ class BotName:
 
     def function_in(self, modules: Sequence[ModuleType], takes_a_board: bool = True) -> Function:
         """From a run of its `sources`. A function that is given arguments is a `functools.partial`."""
+        if not self.adapter and type(plain := vars(modules[0]).get(self.call)) is FunctionType:
+            return plain  # at once, since this is part of every game of a bot that remembers
         bot = _follow(modules[0], self, takes_a_board and not self.adapter)
         if isinstance(self.adapter, BotName):
             adapter = self.adapter.function_in(modules[1:], takes_a_board=False)

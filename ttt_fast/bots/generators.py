@@ -1,5 +1,6 @@
 """Seeds and watches the generators that a bot may draw from. This runs in the same process as the bot."""
 
+import ctypes
 import os
 import pickle
 import random
@@ -117,6 +118,14 @@ def _numpy_state() -> bytes:
     return pickle.dumps(np.random.get_state(legacy=False))
 
 
+def _numpy_words() -> bytes:
+    """They change with each draw, and reading them in place takes a fiftieth of the time of `get_state`."""
+    generator = np.random.get_bit_generator()
+    if type(generator) is not np.random.MT19937:
+        return _numpy_state()
+    return ctypes.string_at(generator.ctypes.state_address, 4 * (_STATE_WORDS + 1))  # and then the place among them
+
+
 def _restore_numpy(state: bytes) -> None:
     np.random.set_state(pickle.loads(state))
 
@@ -127,11 +136,12 @@ class Watch:
     _latest: "Watch | None" = None
 
     def __init__(self) -> None:
-        self._generators, self._traits, Watch._latest = shared_generators(), 0, self
-        self._before = {trait: each.state() for trait, each in self._generators.items()}
+        self._traits, Watch._latest = 0, self
+        self._looks = {trait: each.state for trait, each in shared_generators().items()} | {DRAWS_NUMPY: _numpy_words}
+        self._before = {trait: look() for trait, look in self._looks.items()}
 
     def traits(self) -> int:
-        return self._traits | sum(bit for bit, each in self._generators.items() if each.state() != self._before[bit])
+        return self._traits | sum(bit for bit, look in self._looks.items() if look() != self._before[bit])
 
     @staticmethod
     def note_seeding(trait: int, seed: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
@@ -139,7 +149,7 @@ class Watch:
         watch = Watch._latest or Watch()
         watch._traits = watch.traits() | SEEDS_ITSELF
         seed(*arguments, **keywords)
-        watch._before[trait] = watch._generators[trait].state()
+        watch._before[trait] = watch._looks[trait]()
 
 
 def seed_shared(seed: int) -> None:

@@ -165,7 +165,7 @@ class WorkerCopies(PythonCopies):
         for reseed in self._seeds:
             reseed(seed)
         if not copy.states:
-            return super()._move(copy, board, seed)
+            return PythonCopies._move(self, copy, board, seed)  # which is quicker than `super()`
         for generator, state in zip(self._kept, copy.states, strict=True):
             generator.restore(state)
         answer = super()._move(copy, board, seed)

@@ -110,7 +110,7 @@ class Runner(ABC):
     is_thread_safe = False  # whether several sessions can be open at once
     travels = False  # whether it can be pickled, for a machine that has the same files at the same paths
     processes: object = None  # the same for all the runners that share them, and None for this process
-    most_copies = 256  # in play in one session
+    most_copies = 1024  # in play in one session
     shows_draws = True  # whether a random number that it draws is seen at once
     most_replayed = 200_000  # which is enough for every game of 3x3
 

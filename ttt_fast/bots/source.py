@@ -52,8 +52,10 @@ class Source:
         sys.path[:] = self._folders + self._path
         loaded = []
         for name in names:
-            with blaming(lambda error: InputError(f"cannot load {name}: {describe(error)}")):  # noqa: B023
+            try:
                 loaded.append(self._run_file(name) if name.endswith(".py") else self._import(name))
+            except BaseException as error:
+                raise InputError(f"cannot load {name}: {describe(error)}") from error
         self.note_imports()
         return loaded, self._active
 
@@ -71,13 +73,16 @@ class Source:
         module = ModuleType(f"ttt_bot_{list(self._code).index(name)}")
         module.__file__ = self._code[name].co_filename
         vars(module)["__warningregistry__"] = {}  # which its first warning would otherwise add
+        self.note_imports()
         sys.modules[module.__name__] = self._active[module.__name__] = module
+        self._count += 1
         exec(self._code[name], vars(module))
         return module
 
     def activate(self, modules: Modules) -> None:
         if modules is not self._active:
-            self.note_imports()
+            if len(sys.modules) != self._count:
+                self.note_imports()
             for name in self._active:
                 sys.modules.pop(name, None)
             sys.modules.update(modules)

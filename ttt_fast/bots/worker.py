@@ -129,6 +129,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    gc.set_threshold(20_000)  # or it would keep looking through the copies that are in play
     with suppress(OSError):  # if memory runs out, Linux is to kill this process and not its caller
         Path("/proc/self/oom_score_adj").write_text("1000")
     with suppress(EOFError, ConnectionError), noting_entropy():

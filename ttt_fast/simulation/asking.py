@@ -22,7 +22,7 @@ from ttt_fast.simulation.loops import Loop, Record, Tally, power_of_two_within, 
 
 _TASKS_A_THREAD = 4
 # Each game may have a copy of a bot, and the time that they take bounds the memory that they can fill.
-_SECONDS_IN_STEP, _FIRST_COPIES = 0.1, 8
+_SECONDS_IN_STEP, _FIRST_COPIES = 0.5, 8
 _STEPS_TO_JUDGE = 4  # how long a run will take
 
 
@@ -85,7 +85,7 @@ class AskingLoop(Loop):
     def _pace(self, seconds_a_game: float, most: float) -> None:
         """For games that each need their own copy of a bot."""
         if self._is_thread_safe:
-            self._copies = int(min(max(_SECONDS_IN_STEP / seconds_a_game, 1), 2 * self._copies, most))
+            self._copies = int(min(max(_SECONDS_IN_STEP / seconds_a_game, 1), 4 * self._copies, most))
         self._steps, self._least_seconds = self._steps + 1, min(self._least_seconds, seconds_a_game)
         hours = self._least_seconds * self._games / self._threads / 3600
         if self._steps == _STEPS_TO_JUDGE and hours > 0.5:
