@@ -270,7 +270,7 @@ def test_a_signal_to_a_bots_own_child_does_not_stop_the_command():
     Path("bot.py").write_text(
         "import multiprocessing, time\n"
         "child = multiprocessing.get_context('fork').Process(target=time.sleep, args=[60])\n"
-        "child.start(); time.sleep(0.2); child.terminate(); time.sleep(1)\n"
+        "child.start(); time.sleep(0.2); child.terminate(); time.sleep(0.5)\n"
         "def choose(board): return board.index('.')"
     )
     assert ttt_json("exact", "bot.py:choose", "--out", "odds.parquet")["rates"]["x"] == 1

@@ -2,7 +2,6 @@
 
 import random
 import re
-import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -41,8 +40,8 @@ def bot_in_a_file():
 
 
 def program():
-    Path("program.py").write_text("import sys\nfor line in sys.stdin: print(line.index('.'), flush=True)")
-    return f"run:{sys.executable} -S program.py"
+    Path("program.sh").write_text("while read board mover; do taken=${board%%.*}; echo ${#taken}; done")
+    return "run:sh program.sh"
 
 
 def recorded_games():
@@ -123,8 +122,8 @@ def test_simulation_against_every_other_kind(kind, other):
 def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
     run = partial(ttt_fast.simulate, "win", EVERY_KIND[kind][0](), seed=2, by="opening")
     played = run(n=20_000, out="long.parquet", threads=2)
-    run(n=70, out="short", threads=1)
-    assert games_in("short") == games_in("long.parquet")[:70]
+    run(n=2000, out="short", threads=1)
+    assert games_in("short") == games_in("long.parquet")[:2000]
     assert run(n=20_000, distinct=True).groups == run(n=20_000).groups == played.groups
     pq.write_table(pq.read_table("long.parquet"), "plain.parquet")  # without our footer, so that it is replayed
     replayed = ttt_fast.best(games="plain.parquet").moves

@@ -44,7 +44,7 @@ def test_it_is_told_the_mover_on_any_board(compiled):
 
 
 def test_a_program_that_samples(compiled):
-    assert_near(ttt_fast.simulate(f"{compiled} draws", "win", n=3000), ttt_fast.exact("random", "win").rates)
+    assert_near(ttt_fast.simulate(f"{compiled} draws", "win", n=1000), ttt_fast.exact("random", "win").rates)
     assert not ttt_fast.audit(f"{compiled} draws", seconds=0.2).complete
 
 

@@ -14,7 +14,7 @@ import naive
 import numpy as np
 import pytest
 from helpers import ROOT, assert_near, games_in, ttt, ttt_json
-from hypothesis import given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import ttt_fast
@@ -114,7 +114,8 @@ def plain_games(source, side, state, chance=Fraction(1), moves=(), boards=()):
 
 
 @pytest.mark.parametrize("memory", MEMORIES)
-@settings(max_examples=3)
+@settings(max_examples=2, phases=[Phase.explicit, Phase.generate])
+@example(mix="1 - a", clue=CLUES[0], side="O", wide=0)  # every second call undoes the one before
 @given(mix=st.sampled_from(MIXES), clue=st.sampled_from(CLUES), side=st.sampled_from("XO"), wide=st.integers(0, 9))
 def test_generated_bots_beside_a_plain_referee(memory, mix, clue, side, wide):
     Path("store.py").write_text("n = 0")
@@ -328,6 +329,7 @@ def test_a_cache_with_too_many_games_to_follow_is_said_to_be_sampled(caplog):
     Path("bot.py").write_text("import functools\nchoose = functools.cache(lambda b: b.open[0])")
     found = ttt_fast.audit("bot.py:choose", size="4x4", side="x", limit=0)
     assert found.x == ttt_fast.audit("first", size="4x4", side="x", limit=0).x
+    assert "in a sample of" in ttt_fast.exact("bot.py:choose", "random", size="4x4").assumes
     assert "in a sample of" in found.assumes and "counts as a cache" in caplog.text
 
 

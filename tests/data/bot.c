@@ -10,6 +10,7 @@ int main(int count, char **arguments) {
     FILE *file = fopen("bot.pid", "w");
     fprintf(file, "%d", getpid());
     fclose(file);
+    srand(getpid());
     while (scanf("%699s %c", board, &mover) == 2) {
         int cells = strlen(board), cell = strchr(board, '.') - board, fails = board[4] != '.';
         if (fails && !strcmp(habit, "exits")) return 7;
@@ -20,7 +21,7 @@ int main(int count, char **arguments) {
         while (fails && !strcmp(habit, "floods")) putchar('1');
         if (!strcmp(habit, "sides") && mover == 'O') cell = strrchr(board, '.') - board;
         if (!strcmp(habit, "draws"))
-            do cell = (rand() + getpid()) % cells;
+            do cell = rand() % cells;
             while (board[cell] != '.');
         printf("%d", cell);
         while (!strcmp(habit, "lists") && ++cell < cells)

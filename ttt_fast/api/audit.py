@@ -20,6 +20,7 @@ from ttt_fast.graph.positions import Policy
 from ttt_fast.matches.losses import prove_on_tree
 from ttt_fast.matches.proof import prove, prove_where_reached
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.players.bot_policy import cache_assumption
 from ttt_fast.players.player import Player
 from ttt_fast.results.saving import result_file
 from ttt_fast.results.strategies import Audit, SideAudit
@@ -88,7 +89,9 @@ def _audit(position: Position, player: Player, sides: Sequence[int], limit: int,
         complete=not why_incomplete,
         why_incomplete=why_incomplete,
         black_box=True if player.assumption else None,
-        assumes=_assumption(player) if any(each.complete for each in found.values()) else None,
+        assumes=cache_assumption(player.policy) or player.assumption
+        if any(each.complete for each in found.values())
+        else None,
         x=found.get(X),
         o=found.get(O),
     )
@@ -124,9 +127,3 @@ def _proof(start: Position, policy: Policy, side: int, limit: int, seconds: floa
                 return prove_where_reached(start, policy, side, limit, clock)
         with stopping_when(lambda: clock.is_over() and not fits_densely(start)):
             return prove_on_tree(start, policy, side, limit)
-
-
-def _assumption(player: Player) -> str | None:
-    sampled = getattr(player.policy, "sampled", 0)
-    cache = f". What it keeps is taken for a cache, since fresh copies agreed in a sample of {sampled:,} moves"
-    return player.assumption and player.assumption + (cache if sampled else "")

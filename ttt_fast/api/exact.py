@@ -6,6 +6,7 @@ from ttt_fast.files.paths import PathLike
 from ttt_fast.game import Size, check_goes_on
 from ttt_fast.graph.odds import odds_by_opening, odds_of_match
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.players.bot_policy import cache_assumption
 from ttt_fast.results.base import game_fields
 from ttt_fast.results.matches import Exact
 from ttt_fast.results.odds import GROUPINGS, Group, as_chance, chances_of, fractions_of, mean_length
@@ -72,4 +73,5 @@ def exact(
         fractions=fractions_of(table.sum(0)),
         mean_length=mean_length(groups) if by == "length" else None,
         groups=groups if by else None,
+        assumes=cache_assumption(*match),
     )

@@ -92,7 +92,7 @@ class Copies(ABC, Generic[Copy]):
         self.traits |= question.traits
         self._clock[TRAITS], self._clock[MOVES], self._clock[SECONDS] = self.traits, 0, 0
         self._next_look = monotonic() + _SECONDS_BETWEEN_LOOKS
-        self._are_cells = range(question.game.columns * question.game.has_gravity, question.game.cells)
+        self._are_cells = range(0 if question.game.has_gravity else question.game.cells)  # legal, if they are open
         with suppress(EndOfReplyError):
             if question.how is Asked.BY_REPLAY:
                 self._replay(list(range(len(question.boards))))

@@ -58,7 +58,7 @@ class FunctionBot(PolicyPlayer):
         self.name, self.bot, self._runner, self._limits = name, self, runner, limits
         self.is_thread_safe, self.travels, self.inputs = runner.is_thread_safe, runner.travels, runner.files
         self.runs_in, self.may_forfeit, self.most_replayed = runner.processes, limits.forfeit, runner.most_replayed
-        self._arbiter, self._traits, self._has_played = Arbiter(name, limits), runner.traits, False
+        self._arbiter, self._traits = Arbiter(name, limits), runner.traits
         self._memos, self._learning, self._replay_seconds = dict[Asked, Memo](), threading.Lock(), 0.0
         self._evidence = "two copies played one game differently"
 
@@ -97,9 +97,6 @@ class FunctionBot(PolicyPlayer):
         return self._runner.is_renewable or games >= GAMES_FOR_A_CHECK
 
     def games_at_once(self, start: Position) -> float:
-        """The first game of the caller's own object shows whether it changes."""
-        if not (self._has_played or self._runner.is_renewable):
-            return 1
         return self._runner.most_copies if self._traits & CHANGES and not self._recalls(start) else ANY_NUMBER
 
     def _recalls(self, start: Position) -> bool:
@@ -116,7 +113,7 @@ class FunctionBot(PolicyPlayer):
 
     def _answers_to_play(self, positions: Positions) -> tuple[list[Answer], Words]:
         """As `Memo.recall`."""
-        history, self._has_played = _note_asked(positions), True
+        history = _note_asked(positions)
         # Games that cannot be begun again must not share an answer that was drawn, or that training outdates.
         is_fixed = history.can_restart or (self._runner.is_renewable and self._runner.shows_draws)
         while True:

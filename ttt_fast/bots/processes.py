@@ -101,14 +101,14 @@ class BotProcess:
 
     def _kill(self) -> None:
         """The process and its descendants. Those whose parent has gone are known by their session."""
-        family = {self._root}
+        family = [self._root]  # first, or it might go on when its child has gone
         if not self.has_exited():
             with suppress(psutil.Error):
-                family.update(self._root.children(recursive=True))
+                family.extend(self._root.children(recursive=True))
         for pid in psutil.pids() if os.name == "posix" else ():
             with suppress(OSError, psutil.Error):
                 if os.getsid(pid) == self._root.pid:
-                    family.add(psutil.Process(pid))
+                    family.append(psutil.Process(pid))
         for process in family:
             with suppress(psutil.Error):
                 process.kill()

@@ -59,6 +59,7 @@ class Snapshot:
         self.generators: list[Generator] = []  # the bot's own
         self.reaches_shared = False  # whether its code names a library's shared generator
         self._near, self._far = list[Any](), list[Any]()
+        self._near_dicts, self._far_dicts = list[dict[Any, Any]](), list[dict[Any, Any]]()
         self._near_values, self._far_values = list[Callable[[], Any]](), list[Callable[[], Any]]()
         self._room, self._shared = _MOST_NEAR, {id(each) for each in (*shared_objects(), random, np.random)}
         self._globals_named = dict[int, tuple[dict[str, Any], set[str]]]()
@@ -73,12 +74,15 @@ class Snapshot:
                 self._near_values.append(lambda space=space, names=names: [*map(space.get, names)])  # type: ignore[misc]
         self._near_was, self._far_was = gc.get_referents(*self._near), gc.get_referents(*self._far)
         self._near_values_were, self._far_values_were = _read(self._near_values), _read(self._far_values)
+        self._near_dicts_were, self._far_keys_were = [*map(dict, self._near_dicts)], [*map(list, self._far_dicts)]
         self._generators_were = _read(each.state for each in self.generators)
 
     def is_near_same(self) -> bool:
         try:
-            return gc.get_referents(*self._near) == self._near_was and (
-                not self._near_values or _read(self._near_values) == self._near_values_were
+            return (
+                self._near_dicts == self._near_dicts_were
+                and gc.get_referents(*self._near) == self._near_was
+                and (not self._near_values or _read(self._near_values) == self._near_values_were)
             )
         except Exception:  # only an object that has been replaced is asked whether it is equal
             return False
@@ -88,7 +92,8 @@ class Snapshot:
             now = gc.get_referents(*objects)
             if len(now) != len(was) or not all(map(operator.is_, now, was)):
                 return False
-        return self.is_near_same() and _read(self._far_values) == self._far_values_were
+        has_same_keys = [*map(list, self._far_dicts)] == self._far_keys_were
+        return has_same_keys and self.is_near_same() and _read(self._far_values) == self._far_values_were
 
     def has_drawn(self) -> bool:
         return _read(each.state for each in self.generators) != self._generators_were
@@ -125,11 +130,13 @@ class Snapshot:
         if type(found).__dictoffset__:
             vars(found)  # which Python makes on first use, and that would look like a change
         parts = gc.get_referents(found)
-        if type(found) not in _FROZEN:
-            (self._near if self._has_room(len(parts)) else self._far).extend((found, _BETWEEN))
-        if base is dict:  # the collector leaves out keys that are text
-            self._far_values.append(partial(list, found))
+        if type(found) in _FROZEN:
+            return parts
+        is_near = self._has_room(len(parts))
+        if base is dict:  # the collector leaves out keys that are text, so a dict is also compared with a copy
+            (self._near_dicts if is_near and type(found) is dict else self._far_dicts).append(found)
             parts = [each for each in parts if each is not dict.get(found, "__warningregistry__")]
+        (self._near if is_near and type(found) is not dict else self._far).extend((found, _BETWEEN))
         return parts
 
     def _namespace(self, found: Any) -> Iterable[Any]:

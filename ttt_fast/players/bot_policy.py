@@ -13,12 +13,11 @@ import numpy as np
 
 from ttt_fast.errors import MustBeAskedError, RemembersError, notices
 from ttt_fast.game import Position
-from ttt_fast.graph.history import MAY_HAVE_MOVED, History
+from ttt_fast.graph.history import MAY_HAVE_MOVED
 from ttt_fast.graph.odds import against_anyone
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions, evenly
 from ttt_fast.graph.tree import TreeLayer, walk
 from ttt_fast.kernels.base.keys import ABSENT, KeyIndex, Words
-from ttt_fast.notation.stacks import moves_to
 from ttt_fast.runtime import stopwatch
 
 _WIDTH_ON_3X3, _LEAST_WIDTH = 1000, 8  # of the sample. On 3x3, a bot with one answer a move has at most 945 games.
@@ -94,26 +93,20 @@ class BotPolicy(Policy):
         check = self._checks[key] = self._checks.get(key) or self._check(positions.start, positions.mover)
         if check.is_whole and not self._bot.has_one_memory:
             return self._in_some_game(positions, check, numbers)
-        if not check.agrees_in_any_order:
-            self._ask_in_any_order(check)
+        self._ask_in_any_order(check)
         return self._player.weights(positions, numbers)
 
     def _in_some_game(self, positions: Positions, check: _Check, numbers: Numbers) -> Array:
-        """An export also needs the positions that no game reaches.
-
-        A fresh copy is given each of those as its start. If it cannot begin there, any move will do.
-        """
+        """An export also needs positions that no game reaches. If one copy cannot answer those, any move will do."""
         weights, at = np.zeros((positions.move_count, len(positions)), numbers), np.full(len(positions), ABSENT)
         if positions.depth in check.layers:
             games, index, firsts = check.layers[positions.depth]
             if (is_reached := (at := index.find(positions.keys)) != ABSENT).any():
                 weights[:, is_reached] = self._player.weights(games[firsts[at[is_reached]]], numbers)
         if len(others := positions[at == ABSENT]):
-            history = History.at(positions.start, np.zeros(len(others), np.int64))
-            history.moves[:, : others.ply] = [moves_to(others.position(row)) for row in range(len(others))]
-            history.is_trial = True
             try:
-                weights[:, at == ABSENT] = self._player.weights(others.in_games(history), numbers)
+                self._ask_in_any_order(check)
+                weights[:, at == ABSENT] = self._player.weights(others, numbers)
             except RemembersError:
                 weights[:, at == ABSENT] = evenly(others.playable(), numbers)
         return weights
@@ -142,6 +135,8 @@ class BotPolicy(Policy):
         return check, layers
 
     def _ask_in_any_order(self, check: _Check) -> None:
+        if check.agrees_in_any_order:
+            return
         for games, _, _ in check.layers.values():
             in_any_order, fresh = (self._player.weights(each, np.float64) for each in (games.in_games(None), games))
             if (in_any_order != fresh).any():
@@ -154,6 +149,12 @@ class BotPolicy(Policy):
                     self._bot.name,
                 )
             self.sampled += sum(len(games) for games, _, _ in check.layers.values())
+
+
+def cache_assumption(*policies: Policy | None) -> str | None:
+    """What figures about them take on trust, if a check could follow only some games."""
+    moves = sum(policy.sampled for policy in set(policies) if isinstance(policy, BotPolicy))
+    return f"what a bot keeps is only a cache. Fresh copies agreed in a sample of {moves:,} moves" if moves else None
 
 
 def _depends_on_coins(positions: Positions) -> bool:

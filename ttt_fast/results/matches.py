@@ -62,6 +62,7 @@ class Exact(Result):
     seconds: float
     rates: Odds[float]
     fractions: Odds[Fraction] | None = optional()
+    assumes: str | None = optional()  # if a bot was checked on only a sample of its games
     mean_length: float | None = optional()
     groups: tuple[Group, ...] | None = optional()
 

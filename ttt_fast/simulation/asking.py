@@ -66,6 +66,8 @@ class AskingLoop(Loop):
             while some:
                 most, began = min(player.games_at_once(self._start) for player in self._players), time.monotonic()
                 in_step = some if most == ANY_NUMBER else some[: min(int(most), self._copies)]
+                if some.start == 0 and self._has_bot and not self._is_thread_safe:
+                    in_step = some[:1]  # which shows whether the caller's own object needs its games one at a time
                 columns = slice(in_step.start - games.start, in_step.stop - games.start)
                 moves[:, columns], outcomes[columns] = NO_MOVE, DRAW
                 with suppress(TooManyAtOnceError):
