@@ -88,8 +88,13 @@ EXACT_QUESTIONS = {
 }
 
 
+def kinds(table):
+    """A program is slow, since each of its games starts it anew."""
+    return [pytest.param(kind, marks=[pytest.mark.slow] * (kind == "a program")) for kind in table]
+
+
 @pytest.mark.parametrize("question", EXACT_QUESTIONS)
-@pytest.mark.parametrize("kind", WITH_A_POLICY)
+@pytest.mark.parametrize("kind", kinds(WITH_A_POLICY))
 def test_exact_work(kind, question):
     make, twin = WITH_A_POLICY[kind]
     assert EXACT_QUESTIONS[question](make()) == EXACT_QUESTIONS[question](twin)
@@ -118,7 +123,7 @@ def test_simulation_against_every_other_kind(kind, other):
     assert {group.length for group in played.groups} <= {group.length for group in truth.groups}
 
 
-@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("kind", kinds(EVERY_KIND))
 def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
     run = partial(ttt_fast.simulate, "win", EVERY_KIND[kind][0](), seed=2, by="opening")
     played = run(n=20_000, out="long.parquet", threads=2)
@@ -130,7 +135,7 @@ def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
     assert {move.cell: move.counts for move in replayed} == {group.cell: group.counts for group in played.groups}
 
 
-@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("kind", kinds(EVERY_KIND))
 def test_tournament(kind):
     make, twin = EVERY_KIND[kind]
     player, truths = make(), ttt_fast.tournament(twin, "win").matches
@@ -141,7 +146,7 @@ def test_tournament(kind):
     assert ttt_fast.tournament(player, "win", n=10).method == ("exact" if kind in WITH_A_POLICY else "simulation")
 
 
-@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("kind", kinds(EVERY_KIND))
 def test_compare_and_sweep(kind):
     make, twin = EVERY_KIND[kind]
     low, high = ttt_fast.compare(make(), "win, block", seed=1).interval
@@ -151,7 +156,7 @@ def test_compare_and_sweep(kind):
         assert row.rates == pytest.approx(truth, abs=1e-9 if kind in WITH_A_POLICY else 0.04)
 
 
-@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("kind", kinds(EVERY_KIND))
 def test_an_opponent_for_training(kind):
     make, twin = EVERY_KIND[kind]
     with closing(ttt_fast.Env(500, opponent=make(), side="o", seed=1)) as env:
@@ -159,7 +164,7 @@ def test_an_opponent_for_training(kind):
     assert openings == {group.cell for group in ttt_fast.exact(twin, by="opening").groups}
 
 
-@pytest.mark.parametrize("kind", EVERY_KIND)
+@pytest.mark.parametrize("kind", kinds(EVERY_KIND))
 def test_play(kind, monkeypatch, capsys):
     make, twin = EVERY_KIND[kind]
     monkeypatch.setattr("builtins.input", lambda prompt: "quit")

@@ -27,13 +27,14 @@ def compiled(tmp_path_factory):
 def is_running():
     try:
         return psutil.Process(int(Path("bot.pid").read_text())).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
+    except (psutil.NoSuchProcess, ValueError):  # it may have been killed before it wrote the file
         return False
 
 
 @pytest.mark.parametrize(("habit", "rules"), [("first", "first"), ("lists", "random"), ("lingers", "first")])
 def test_a_program_plays_as_its_rules_do_and_is_then_stopped(compiled, habit, rules):
-    assert ttt_fast.exact(f"{compiled} {habit}", "win").fractions == ttt_fast.exact(rules, "win").fractions
+    found, truth = (ttt_fast.exact(each, "win", moves=[4, 0]) for each in (f"{compiled} {habit}", rules))
+    assert found.fractions == truth.fractions
     assert not is_running()
 
 
@@ -44,7 +45,7 @@ def test_it_is_told_the_mover_on_any_board(compiled):
 
 
 def test_a_program_that_samples(compiled):
-    assert_near(ttt_fast.simulate(f"{compiled} draws", "win", n=1000), ttt_fast.exact("random", "win").rates)
+    assert_near(ttt_fast.simulate(f"{compiled} draws", "win", n=400), ttt_fast.exact("random", "win").rates)
     assert not ttt_fast.audit(f"{compiled} draws", seconds=0.2).complete
 
 

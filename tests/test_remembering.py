@@ -263,9 +263,7 @@ def test_every_exact_question_follows_the_games():
 
 
 def test_a_bot_that_keeps_the_board_can_be_exported():
-    Path("bot.py").write_text(
-        "seen = []\ndef choose(b):\n    seen.append(b)\n    return b.open[0] if len(seen) < 6 else 9"
-    )
+    Path("bot.py").write_text("seen = []\ndef choose(b):\n    seen.append(b)\n    return b.open[0]")
     bot, rule = (
         ttt_fast.export(each, to="c", out="player.h", force=True).read_text() for each in ("bot.py:choose", "first")
     )

@@ -79,6 +79,7 @@ def _audit(position: Position, player: Player, sides: Sequence[int], limit: int,
         left = max(seconds - stopwatch.seconds(), seconds * (1 - _SHARE_FOR_PROOFS)) if seconds else _SECONDS_FOR_A_HUNT
         unproved = [each for each in sides if each not in found]
         found.update(zip(unproved, hunt(position, player, unproved, limit, left), strict=True))
+    assumes = cache_assumption(player.policy) or player.assumption
     return Audit(
         strategy=player.name,
         size=position.game.size,
@@ -89,9 +90,7 @@ def _audit(position: Position, player: Player, sides: Sequence[int], limit: int,
         complete=not why_incomplete,
         why_incomplete=why_incomplete,
         black_box=True if player.assumption else None,
-        assumes=cache_assumption(player.policy) or player.assumption
-        if any(each.complete for each in found.values())
-        else None,
+        assumes=assumes if any(each.complete for each in found.values()) else None,
         x=found.get(X),
         o=found.get(O),
     )

@@ -120,7 +120,7 @@ def _numpy_state() -> bytes:
 
 def _numpy_words() -> bytes:
     """They change with each draw, and reading them in place takes a fiftieth of the time of `get_state`."""
-    generator = np.random.get_bit_generator()
+    generator = shared_objects()[1]._bit_generator
     if type(generator) is not np.random.MT19937:
         return _numpy_state()
     return ctypes.string_at(generator.ctypes.state_address, 4 * (_STATE_WORDS + 1))  # and then the place among them

@@ -28,13 +28,14 @@ from typing import Any
 
 import numpy as np
 
+from ttt_fast.bots.board import BotBoard
 from ttt_fast.bots.generators import Generator, as_generator, shared_objects
 from ttt_fast.bots.source import is_users_file
 
 _SCALARS = {int, float, complex, bool, str, bytes, type(None), range, slice, Decimal, type(...), object}
 _HARMLESS = (
     *(types.CodeType, types.GenericAlias, types.UnionType, re.Pattern, PurePath, np.generic, np.dtype, np.ufunc),
-    *(io.IOBase, logging.Logger, type(threading.Lock()), type(threading.RLock())),
+    *(BotBoard, io.IOBase, logging.Logger, type(threading.Lock()), type(threading.RLock())),
 )
 _HARMLESS_MODULES = {"typing", "numba", "datetime", "operator", "_abc", "_struct"}
 _HARMLESS_MODULES |= {"_frozen_importlib", "_frozen_importlib_external"}
