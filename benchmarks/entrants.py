@@ -55,9 +55,9 @@ def whole_call(bot: str, size: str, games: int, threads: int, **options: object)
 
 def asking() -> Iterator[Row]:
     bot = write_bot("samples.py", WORKING["samples"])
-    for size, games in (("3x3", 300_000), ("15x15", 4000)):
+    for size, games in (("3x3", 100_000), ("15x15", 1500)):
         run = partial(whole_call, bot, size, games)
-        two, one, guarded = rates_in_turn(5, partial(run, 2), partial(run, 1), partial(run, 2, forfeit=True))
+        two, one, guarded = rates_in_turn(2, partial(run, 2), partial(run, 1), partial(run, 2, forfeit=True))
         yield faster(f"a file's bot that picks at random, {size}, two threads", two, "one", one)
         yield faster("the same under `--forfeit`", guarded, "without", two)
 
