@@ -154,7 +154,7 @@ def test_a_worker_killed_mid_run(tmp_path):
 
 def test_another_version_on_a_worker(client):
     def claim(version):
-        __import__("ttt_fast").__version__ = version
+        __import__("ttt_fast.runtime.cluster_task", fromlist=["*"]).VERSION = version
 
     client.run(claim, "0.0.1", workers=[min(client.nthreads())])
     try:
@@ -255,8 +255,7 @@ def test_a_cluster_that_is_lost_mid_run(lost, how, cause, tmp_path):
 )
 def test_a_late_worker_with_another_build(change, cause, tmp_path):
     package = shutil.copytree(ROOT / "ttt_fast", tmp_path / "late/ttt_fast", ignore=shutil.ignore_patterns("*.nbc"))
-    with open(package / "__init__.py", "a") as source:
-        source.write(change)
+    (package / "__init__.py").write_text(f"{change}\n{(package / '__init__.py').read_text()}")
     with dask(tmp_path, 1) as (address, processes):
         run = long_run(address)
         shutil.copy(tmp_path / "scheduler.json", package.parent)

@@ -55,7 +55,7 @@ def test_simulations_side_by_side_in_a_new_process():
 @pytest.mark.slow
 def test_a_fork_while_another_thread_solves(held_in):
     printed = run_script(f"""
-        import os, pkgutil, signal, threading, ttt_fast, ttt_fast.analysis.simulate
+        import os, pkgutil, signal, threading, ttt_fast, ttt_fast.api.simulate
         owner, name = "{held_in}".rsplit(".", 1)
         owner, parent, inside, forked = pkgutil.resolve_name(owner), os.getpid(), threading.Event(), threading.Event()
         real = getattr(owner, name)

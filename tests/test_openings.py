@@ -106,3 +106,10 @@ def test_the_file_is_never_replaced():
     Path("list.csv").write_text("4\n")
     ttt("simulate", "--openings", "list.csv", "--out", "list.csv", "--force", status=2)
     assert Path("list.csv").read_text() == "4\n"
+
+
+@pytest.mark.parametrize(("opponent", "openings"), [("first", ["4 0"]), ("minimax-1(first)", 0)])
+def test_recorded_games_meet_what_only_the_board_loop_can_play(opponent, openings):
+    ttt_fast.simulate("last", "first", openings=openings, n=1, out="one.parquet")
+    ttt_fast.simulate("games:one.parquet", opponent, openings=openings, n=100, out="again.parquet")
+    assert set(games_in("again.parquet")) == set(games_in("one.parquet"))

@@ -119,15 +119,16 @@ def new_run(
     """
     # Only the planes can play from a table, and they cannot play listed openings.
     compiled = compile_match(start, x, o, games=games if tabulate and not openings else 0)
-    loop = _compiled_loop(start, compiled, openings) if compiled else AskingLoop(start, (x, o), openings)
+    loop = (compiled and _compiled_loop(start, compiled, openings)) or AskingLoop(start, (x, o), openings)
     return Run(start, loop, seed, count_openings, keeps_first)
 
 
-def _compiled_loop(start: Position, players: Sequence[Compiled], openings: Sequence[Cells]) -> Loop:
-    if openings or not PlaneLoop.can_run(players):
+def _compiled_loop(start: Position, players: Sequence[Compiled], openings: Sequence[Cells]) -> Loop | None:
+    """None if one player needs each loop, as a table and a rule that looks ahead do."""
+    suits_planes = PlaneLoop.can_run(players) and not openings
+    if BoardLoop.can_run(players) and (not suits_planes or BoardLoop.beats_planes(start, players)):
         return BoardLoop(start, players, openings)
-    is_faster = BoardLoop.can_run(players) and BoardLoop.beats_planes(start, players)
-    return BoardLoop(start, players) if is_faster else PlaneLoop(start, players)
+    return PlaneLoop(start, players) if suits_planes else None
 
 
 def placed(run: Run, games: int, workers: Workers) -> tuple[Run, Workers]:
