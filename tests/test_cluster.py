@@ -271,3 +271,16 @@ def test_a_bot_with_arguments_plays_on_a_cluster(client):
     )
     assert here.rows == there.rows
     assert here.rows[0].counts != here.rows[1].counts
+
+
+@pytest.mark.parametrize("size", ["3x3", "5x5"])
+def test_a_bot_that_remembers_plays_the_same_games_on_a_cluster(client, size):
+    Path("bot.py").write_text(
+        "import random\nmine = []\ndef choose(b):\n    assert mine == b.moves[len(b.moves) % 2 :: 2]\n"
+        "    mine.append(random.choice(b.open))\n    return mine[-1]"
+    )
+    here, there = (
+        ttt_fast.simulate("bot.py:choose", size=size, n=100, seed=1, by="length", cluster=at)
+        for at in (None, client.scheduler.address)
+    )
+    assert here.groups == there.groups

@@ -230,7 +230,8 @@ def _key(result: Tournament) -> Lines:
         yield f"Forfeits are the {share} against others that an entrant lost by a fault."
     if any(each.out for each in _judged(result)):
         yield "An entrant that never made a move is out, and has no rating."
-    if any(map(cannot_be_told_apart, result.standings, result.standings[1:])):
+    ranked = [each for each in result.standings if not getattr(each, "out", False)]
+    if any(map(cannot_be_told_apart, ranked, ranked[1:])):
         yield "~ marks a rank that is too close to its neighbour's to call." if result.games else "= marks a tie."
 
 
