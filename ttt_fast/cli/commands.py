@@ -12,14 +12,13 @@ from typer import Exit
 
 import ttt_fast
 from ttt_fast.cli import options as opt
+from ttt_fast.cli import playing
 from ttt_fast.cli.options import argument, option, switch
 from ttt_fast.cli.output import answer, tell
 from ttt_fast.errors import InputError
-from ttt_fast.notation.boards import Setting
 from ttt_fast.results.goals import opening_goal
 from ttt_fast.views.text.matches import comparison_text, exact_text, simulation_text, sweep_text, tournament_text
 from ttt_fast.views.text.positions import best_text, enumeration_text
-from ttt_fast.views.text.reviews import review_text
 from ttt_fast.views.text.strategies import audit_text, search_text, strategies_text, tuning_text
 
 CAN_LOSE, NOT_PROVED = 3, 4
@@ -121,10 +120,11 @@ def best(boards: str | None, as_moves: bool, **options: Any) -> None:
     *opt.GAME,
     opt.OUT_TABLE,
     *opt.OUTPUT,
+    *playing.WEB,
 )
 def review(**options: Any) -> None:
     """Find where a game was lost, or how often each side blunders in many."""
-    answer(ttt_fast.review, review_text, **options)
+    playing.show_review(**options)
 
 
 @command(
@@ -249,19 +249,7 @@ def strategies(json: bool) -> None:
     answer(ttt_fast.strategies, strategies_text, json=json)
 
 
-@command(
-    argument("strategy", "[STRATEGY]", "Your opponent: expert, or in a variant minimax-6.", default=None),
-    option("--side", "x|o", "Your side.", default="x", parser=str.lower),
-    *opt.POSITION,
-    opt.SEED,
-)
-def play(strategy: str | None, side: str, start: str | None, moves: str | None, seed: int | None, **game: Any) -> None:
-    """Play against a strategy in the terminal."""
-    from ttt_fast.cli.terminal_game import play_in_terminal
-
-    position = Setting(**game).position(start, moves)
-    usual = "minimax-6" if position.game.variant else "expert"
-    play_in_terminal(usual if strategy is None else strategy, side, position, seed)
+command(*playing.PLAY)(playing.play)
 
 
 @command(
