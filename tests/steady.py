@@ -35,7 +35,8 @@ def make_steady(monkeypatch):
     for search in ("search_on", "search_every_move_on"):
         charge(searches, search, lambda search, nodes: 2e-4)
     charge(searches, "prove", lambda *question: 5e-7 * question[-1])
-    charge(connect_four, "search_four_on", lambda search, nodes: 5e-8 * nodes)
+    for search in ("narrow_on", "ask_four"):
+        charge(connect_four, search, lambda *question: 5e-8 * question[-1])
     for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
     charge(PlaneLoop, "count_distinct", lambda self, seed, games, *more: 1e-3 + 1e-6 * len(games))

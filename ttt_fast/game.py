@@ -261,10 +261,10 @@ class Position:
         if not 0 <= cell < self.game.cells:
             raise InputError(f"there is no cell {cell}: cells are numbered 0 to {self.game.cells - 1}")
         x, o = self.marks
-        x, o = self.marks
         if ((x | o) >> cell) & 1:
             raise InputError(f"cell {cell} is already taken")
-        if self.game.has_gravity and cell not in self.legal_moves:
+        below = cell + self.game.columns
+        if self.game.has_gravity and below < self.game.cells and not ((x | o) >> below) & 1:
             raise InputError(f"cell {cell} has an open cell below it")
         marks = (x, o | (1 << cell)) if self.mover == O else (x | (1 << cell), o)
         return Position(self.game, marks, (*self.moves, cell))
@@ -282,7 +282,8 @@ class Position:
     @lazy
     def symmetries(self) -> list[Cells]:
         """Those of the game's that leave this position as it is. The identity is first."""
-        return [symmetry for symmetry in self.game.symmetries if self.image(symmetry) == self]
+        identity, *others = self.game.symmetries
+        return [identity, *(symmetry for symmetry in others if self.image(symmetry) == self)]
 
     def place_symmetries(self) -> list[Cells]:
         """The same, each as the place that each place goes to."""

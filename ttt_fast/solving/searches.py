@@ -16,7 +16,7 @@ from ttt_fast.kernels.lookahead.threat_space import FRAME, NO_ROOM, prove
 from ttt_fast.kernels.lookahead.transpositions import Transpositions, new_transpositions
 from ttt_fast.lazy import lazy
 
-_MOST_BITS, _MOST_FOUR_BITS = 22, 24
+_MOST_BITS = 22
 A_PASS: Cells = (threat_graph.PASS,)  # as a list of moves
 NODES_A_CALL = 2000
 _ORDER = 3  # a higher one finds little more, and costs far more
@@ -24,7 +24,7 @@ _ORDER = 3  # a higher one finds little more, and costs far more
 
 class SearchTables:
     def __init__(self, start: Position) -> None:
-        self._game, self._places = start.game, len(start.open_cells)
+        self._start, self._places = start, len(start.open_cells)
 
     @lazy
     def transpositions(self) -> Transpositions:
@@ -33,11 +33,11 @@ class SearchTables:
     @lazy
     def threats(self) -> ThreatGraph:
         """Delete it when it is full, and a new one takes its place."""
-        return new_threat_graph(self._game, min(self._places + 4, _MOST_BITS))
+        return new_threat_graph(self._start.game, min(self._places + 4, _MOST_BITS))
 
     @lazy
     def four(self) -> FourSearch:
-        return new_four_search(self._game, min(5 + self._places // 2, _MOST_FOUR_BITS))
+        return new_four_search(self._start)
 
 
 class Searcher:

@@ -15,7 +15,8 @@ from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import Board, mover_at
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, has_cell, nth_cell
 from ttt_fast.kernels.lookahead.alpha_beta import YES, begin_by_ply, search_every_move
-from ttt_fast.kernels.lookahead.connect_four import FourSearch, begin_four, new_four_search, search_four
+from ttt_fast.kernels.lookahead.connect_four import FourSearch, new_four_search
+from ttt_fast.kernels.lookahead.connect_four_moves import BOUND, LOW, highest_low, narrow
 from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
     NO,
@@ -47,11 +48,12 @@ class Lookahead(NamedTuple):
     stop: Pointer  # [1]: once another thread sets it, every rule returns at once, with offers that mean nothing
     useful: Pointer  # scratch: sets of cells
     losing: Pointer
+    bounds: Pointer  # scratch, for `narrow`
 
 
 @cache
 def _idle_four_search() -> FourSearch:
-    return new_four_search(new_game(), 0)
+    return new_four_search(Position(new_game()))
 
 
 def new_lookahead(start: Position, programs: Sequence[Program], stop: Pointer) -> Lookahead:
@@ -61,11 +63,12 @@ def new_lookahead(start: Position, programs: Sequence[Program], stop: Pointer) -
     return Lookahead(
         search=search,
         tree=new_tree(start, playouts),
-        four=new_four_search(start.game, min(len(start.open_cells), 20)) if solves else _idle_four_search(),
+        four=new_four_search(start) if solves else _idle_four_search(),
         marks_never_harm=start.game.marks_never_harm,
         stop=stop,
         useful=zeros(search.board.words),
         losing=zeros(search.board.words),
+        bounds=zeros(BOUND * start.game.columns),
     )
 
 
@@ -191,26 +194,27 @@ def find_by_every_move(
 
 
 @routine
-def _reaches(lookahead: Lookahead, mine: int, theirs: int, cell: int, target: int) -> bool:
-    answer = begin_four(lookahead.four, mine, theirs, cell, target)
-    while answer == OPEN and not lookahead.stop[0]:
-        answer = search_four(lookahead.four, NODES_BETWEEN_LOOKS)
-    return answer == 1
-
-
-@routine
 def find_best_drops(lookahead: Lookahead, board: Board, ply: int, by_speed: int, given: Pointer, out: Pointer) -> None:
     """What `optimal`, or with `by_speed` `perfect`, offers in Connect Four."""
-    mover, mine, theirs = mover_at(board, ply), 0, 0
+    four, bounds, mover = lookahead.four, lookahead.bounds, mover_at(board, ply)
+    mine = theirs = moves = count = 0
     for cell in range(board.cells):
-        mine |= lookahead.four.bit_of[cell] * (board.owners[cell] == mover)
-        theirs |= lookahead.four.bit_of[cell] * (board.owners[cell] == 1 - mover)
+        mine |= four.bit_of[cell] * (board.owners[cell] == mover)
+        theirs |= four.bit_of[cell] * (board.owners[cell] == 1 - mover)
+        moves |= four.bit_of[cell] * has_cell(given, cell)
     highest = (board.cells - ply + 1) // 2 if by_speed else 1
-    best = -highest
+    for column in range(four.columns):
+        move = moves & four.in_order[column]
+        if move:
+            each, count = bounds + BOUND * count, count + 1
+            each[0], each[1], each[2] = move, -highest, highest
+    while count and not lookahead.stop[0]:
+        four.nodes_left[0] = NODES_BETWEEN_LOOKS
+        if narrow(four, mine, theirs, bounds, count, True):
+            break
+    for index in range(count):
+        if bounds[BOUND * index + LOW] < highest_low(bounds, count):
+            moves ^= bounds[BOUND * index]
     zero_items(out, board.words)
     for cell in range(board.cells):
-        if has_cell(given, cell) and (best == -highest or _reaches(lookahead, mine, theirs, cell, best)):
-            while best < highest and _reaches(lookahead, mine, theirs, cell, best + 1):
-                best += 1
-                zero_items(out, board.words)
-            add_cell(out, cell, 1)
+        add_cell(out, cell, int(moves & four.bit_of[cell] != 0))
