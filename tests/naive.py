@@ -191,6 +191,8 @@ def matches(state, cell, kind, what):
     """How often a term of `score[...]` matches."""
     if kind == "cell":
         return cell == int(what)
+    if kind == "column":
+        return cell % state.columns + 1 == int(what)
     if kind in ("mine", "theirs"):
         own, other = (state.me, state.you) if kind == "mine" else (state.you, state.me)
         lines = [[state.board[c] for c in line] for line in state.through(cell)]
@@ -209,8 +211,42 @@ def matches(state, cell, kind, what):
 
 
 def score(terms, state, cell):
-    weighed = (term for term in terms if term.kind != "temperature")
-    return sum(Fraction(term.weight) * matches(state, cell, term.kind, term.matches) for term in weighed)
+    summed = (term for term in terms if term.kind != "temperature")
+    return sum(Fraction(term.weight) * matches(state, cell, term.kind, term.matches) for term in summed)
+
+
+def board_sum(terms, state, chooser):
+    """The terms of `minimax-D[...]`."""
+    other = "XO".replace(chooser, "")
+    lines = Counter(
+        (marks.count(chooser), marks.count(other)) for marks in ([state.board[c] for c in line] for line in state.lines)
+    )
+    counts = {
+        "mine": lambda n: lines[n, 0],
+        "theirs": lambda n: lines[0, n],
+        "column": lambda n: state.board[n - 1 :: state.columns].count(chooser) * (n <= state.columns),
+        "cell": lambda n: {chooser: 1, other: -1, ".": 0}[state.board[n]],
+    }
+    return sum(Fraction(term.weight) * counts[term.kind](int(term.matches)) for term in terms)
+
+
+@cache
+def minimax(terms, depth, chooser, state, cell):
+    """With no pruning. For the chooser: (1, moves to spare) for a win, (-1, their negative) for a loss, or (0, sum)."""
+    after = state.play(cell)
+    if completes(state, state.me, cell):
+        sign = 1 if (state.me == chooser) != (state.variant == "misere") else -1
+        return sign, sign * depth
+    if depth == 1 or not after.open:
+        return 0, board_sum(terms, after, chooser) if after.open else 0
+    return (max if after.me == chooser else min)(minimax(terms, depth - 1, chooser, after, c) for c in after.open)
+
+
+def weighed(use, state):
+    """What a rule with terms makes of a cell."""
+    if use.name == "score":
+        return partial(score, use.score.terms, state)
+    return partial(minimax, use.score.terms, int(use.name.partition("-")[2]), state.me, state)
 
 
 def uct(root, playouts, chance):
@@ -332,7 +368,7 @@ def offers(item, state):
         names = rules_behind(item.name, state)
         for cells, chance in (offers(item.inner, state) if item.inner else {given: 1}).items():
             for name in names:
-                kept = most(cells, partial(score, item.score.terms, state)) if item.score else rule(name, state, cells)
+                kept = most(cells, weighed(item, state)) if item.score else rule(name, state, cells)
                 found[frozenset(kept)] += Fraction(chance, len(names))
     return found
 

@@ -1,4 +1,4 @@
-"""Compiles a user's function into an *entry*, as kernels/incremental/bot_call.py calls it.
+"""Compiles a user's function into an *entry*, as kernels.board.bot_call.py calls it.
 
 Numbers among the arguments reach it as data, so that new values never compile.
 """
@@ -23,7 +23,7 @@ from ttt_fast.game import new_game
 from ttt_fast.kernels.base.checked import checked
 from ttt_fast.kernels.base.pointers import PointerType, store_word
 from ttt_fast.kernels.base.words import GOLDEN, mix, wrapping_add
-from ttt_fast.kernels.incremental.bot_call import (
+from ttt_fast.kernels.board.bot_call import (
     GAVE_NONE,
     GAVE_PAIR_OFF_BOARD,
     GAVE_WEIGHTS,

@@ -37,7 +37,7 @@ from ttt_fast.graph.positions import Array, Numbers, Positions
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.base.pointers import Pointer, zeros
 from ttt_fast.kernels.base.stoppable import stoppable
-from ttt_fast.kernels.incremental.bot_call import (
+from ttt_fast.kernels.board.bot_call import (
     GAVE_NONE,
     GAVE_PAIR_OFF_BOARD,
     GAVE_WEIGHTS,

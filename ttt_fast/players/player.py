@@ -20,7 +20,7 @@ from ttt_fast.game import Game, Position
 from ttt_fast.graph.positions import Array, Numbers, Policy, Positions, evenly
 from ttt_fast.graph.retrograde import solved_from
 from ttt_fast.kernels.base.keys import Words
-from ttt_fast.kernels.incremental.bot_call import BotCall
+from ttt_fast.kernels.board.bot_call import BotCall
 from ttt_fast.kernels.layers.layout import Solved
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy

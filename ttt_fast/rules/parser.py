@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple, NoReturn
@@ -10,21 +10,35 @@ from typing import NamedTuple, NoReturn
 from ttt_fast.errors import InputError, quoted, warn
 from ttt_fast.game import Game
 from ttt_fast.rules.score import MAX_TERMS, Score, Term, read_matches, read_weight
-from ttt_fast.rules.syntax import COMPARISONS, Cell, Chance, Condition, Gated, Item, Not, RuleList, Use, rules_in
+from ttt_fast.rules.syntax import (
+    COMPARISONS,
+    Cell,
+    Chance,
+    Condition,
+    Evaluation,
+    Gated,
+    Item,
+    Not,
+    RuleList,
+    Use,
+    rules_in,
+)
 from ttt_fast.rules.vocabulary import ALIASES, LOOK_AHEAD, NAMED, RULES, Rule, rule_of
 
 MAX_RULE_TEXT, MAX_DEPTH, MAX_CHANCES, MAX_DECIMALS = 10_000, 16, 8, 40
 COUNTERS = ("gt", "lt")
 
+_FUNCTION = r"\[\s*(?:[^][\n=]+?\.py|[\w.]+(?=:))(?::[\w.]+(?:\(.*?\))?)?\s*\]"  # [eval.py:value(a=1)]
 _TOKEN = re.compile(
     r"""(?P<skip>[^\S\n]+|\#[^\n]*)
       | (?P<name>(?:minimax|forcing|mcts)[-_ \t]*[0-9][0-9_]*(?:,[0-9]{3}(?![0-9%.]))*
           | [a-z](?:[a-z_\- \t]*[a-z])?(?:[ \t]*%[ \t]*[0-9]+|[-_]?[0-9][0-9_]*)?)
       | (?P<percent>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?[ \t]*%)
       | (?P<number>[0-9]{1,9}(?![0-9]))
+      | (?P<function>FUNCTION)
       | (?P<terms>\[(?:[^\]\#]|\#[^\n]*)*\]?)
       | (?P<comparison>[!<>=]=|[<>=])
-      | (?P<mark>.|\n)""",
+      | (?P<mark>.|\n)""".replace("FUNCTION", _FUNCTION),
     re.VERBOSE | re.IGNORECASE,
 )
 _TERM = re.compile(r"\#[^\n]*|(?=[^\s,\]])(?P<matches>[^\s,=\#\]]*)(?:[ \t]*=[ \t]*(?P<weight>[^\s,\#\]]*))?")
@@ -64,11 +78,14 @@ def known_name(text: str, among: Iterable[str]) -> str:
     raise InputError(f"unknown rule {quoted(text)}; {hint}")
 
 
-def parse(text: str, game: Game) -> RuleList:
-    """The strategy in `text`, with named strategies spelled out. Rules that `game` cannot use are refused."""
+def parse(text: str, game: Game, load: Callable[[str], Evaluation] | None = None) -> RuleList:
+    """The strategy in `text`, with named strategies spelled out. Rules that `game` cannot use are refused.
+
+    `load` gives the evaluation that text such as `eval.py:value` names.
+    """
     if len(text) > MAX_RULE_TEXT:
         raise InputError(f"the strategy is too long; the limit is {MAX_RULE_TEXT:,} characters")
-    return _Parser(re.sub(r"\r\n?", "\n", text), game).rule_list(opener=None, depth=0)
+    return _Parser(re.sub(r"\r\n?", "\n", text), game, load).rule_list(opener=None, depth=0)
 
 
 def item_starts(text: str) -> list[int]:
@@ -85,6 +102,11 @@ def item_starts(text: str) -> list[int]:
     return starts
 
 
+def without_evaluations(text: str) -> str:
+    """With spaces in place of each `[eval.py:value]`, which is part of a rule, though it looks like a bot."""
+    return re.sub(_FUNCTION, lambda found: " " * len(found[0]), text)
+
+
 class _Token(NamedTuple):
     kind: str
     text: str
@@ -92,8 +114,8 @@ class _Token(NamedTuple):
 
 
 class _Parser:
-    def __init__(self, text: str, game: Game) -> None:
-        self.text, self.game, self.chances = text, game, 0
+    def __init__(self, text: str, game: Game, load: Callable[[str], Evaluation] | None) -> None:
+        self.text, self.game, self.load, self.chances = text, game, load, 0
         found = (_Token(str(match.lastgroup), match[0], match.start()) for match in _TOKEN.finditer(text))
         self.ahead = [*(token for token in found if token.kind != "skip"), _Token("end", "", len(text))][::-1]
 
@@ -134,7 +156,9 @@ class _Parser:
             name = known_name(token.text, _SPELLINGS.values())
         if name in COUNTERS:
             return self.gated(self.condition(name), depth)
-        score = self.score(self.ahead.pop()) if name == "score" else None
+        brackets = self.ahead[-1].kind if name.startswith("minimax") else None
+        score = self.score(self.ahead.pop(), name != "score") if name == "score" or brackets == "terms" else None
+        evaluation = self.evaluation(self.ahead.pop()) if brackets == "function" else None
         if name == "potential" and self.ahead[-1].text == "(" and self.ahead[-2].kind == "number":
             warn("numbers in potential(...) are cells to choose from. For weights, use score[...]")
         inner = self.rule_list(self.ahead.pop(), depth + 1) if self.ahead[-1].text == "(" else None
@@ -142,14 +166,20 @@ class _Parser:
             return Not(inner or self.expected(self.ahead[-1], "'(' after not"))
         if name in NAMED and inner:
             self.fail(token, f"'{name}' is a whole strategy, and only a rule takes (...)")
-        use = parse(NAMED[name].rules, Game(3, 3, 3)) if name in NAMED else Use(name, inner, score)
+        use = parse(NAMED[name].rules, NAMED[name].game) if name in NAMED else Use(name, inner, score, evaluation)
         for rule in rules_in(use) if name in NAMED else [rule_of(name)]:
             if misfit := rule.misfit(self.game):
                 self.fail(token, misfit)
             self.count_chances(token, int(rule.tosses_coin))
         return use
 
-    def score(self, token: _Token) -> Score:
+    def evaluation(self, token: _Token) -> Evaluation:
+        with self.pointing_at(token):
+            if not self.load:
+                raise InputError("a compiled evaluation cannot be used here")
+            return self.load(token.text[1:-1].strip())
+
+    def score(self, token: _Token, of_board: bool) -> Score:
         if token.kind != "terms":
             self.expected(token, "its terms, as in score[mine2=10 theirs2=9]")
         if not _TERM.sub("", token.text[1:]).endswith("]"):
@@ -157,19 +187,21 @@ class _Parser:
         terms: list[Term] = []
         for found in _TERM.finditer(token.text, 1):
             if found["matches"] is not None:
-                terms.append(self.term(token, found, terms))
+                terms.append(self.term(token, found, terms, of_board))
         if not terms:
-            self.fail(token, "score[...] needs a term, such as mine2=10")
-        score = Score(tuple(terms))
+            self.fail(token, "[...] needs a term, such as mine2=10")
+        score = Score(tuple(terms), of_board)
         with self.pointing_at(token):
-            score.weights(self.game.k)
+            score.weights(self.game)
         return score
 
-    def term(self, token: _Token, found: re.Match[str], earlier: list[Term]) -> Term:
+    def term(self, token: _Token, found: re.Match[str], earlier: list[Term], of_board: bool) -> Term:
         with self.pointing_at(token._replace(at=token.at + found.start())):
             if found["weight"] is None:
                 raise InputError(f"expected TERM=WEIGHT, found {quoted(found[0])}. A space or a comma ends a term")
             kind, matches = read_matches(found["matches"], self.game)
+            if of_board and kind in ("shape", "temperature"):
+                raise InputError(f"minimax takes mineN, theirsN, columnN and cells' numbers. Only score takes a {kind}")
             if len(earlier) == MAX_TERMS:
                 raise InputError(f"too many terms; the limit is {MAX_TERMS}")
             if kind == "temperature" and any(term.kind == kind for term in earlier):
@@ -209,8 +241,9 @@ class _Parser:
             self.fail(token, f"too many chances; the limit is {MAX_CHANCES}, with rand%2, parity and reverse-parity")
 
     def expected(self, token: _Token, wanted: str) -> NoReturn:
-        if token.kind == "terms":
-            self.fail(token, f"expected {wanted}, found {quoted(token.text)}. Only score takes weights in [...]")
+        if token.kind in ("terms", "function"):
+            takers = "score and minimax-D take weights" if token.kind == "terms" else "minimax-D takes a function"
+            self.fail(token, f"expected {wanted}, found {quoted(token.text)}. Only {takers} in [...]")
         found = {"": "the end", "\n": "the end of the line"}.get(token.text, quoted(token.text))
         self.fail(token, f"expected {wanted}, found {found}")
 

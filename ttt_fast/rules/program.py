@@ -19,12 +19,12 @@ from typing import NamedTuple
 from ttt_fast.game import Game
 from ttt_fast.rules.parser import MAX_DEPTH
 from ttt_fast.rules.score import Score, Weights, potential_weights
-from ttt_fast.rules.syntax import Cell, Chance, Condition, Gated, Item, Not, RuleList, Use
+from ttt_fast.rules.syntax import Cell, Chance, Condition, Evaluation, Gated, Item, Not, RuleList, Use
 from ttt_fast.rules.vocabulary import Op, rule_of
 
 NO_COIN = -1
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
-LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS, Op.SOLVE)
+LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS, Op.ALPHA_BETA, Op.SOLVE)
 
 
 class Instruction(NamedTuple):
@@ -33,8 +33,15 @@ class Instruction(NamedTuple):
     nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
     coin: int = NO_COIN  # which of the program's chances it tosses
     # Where its data begin. FIXED_SETS: see _fixed_set_data. NEST: for each ply, 1 if the inner list applies. A rule
-    # with a number in its name: that number. SCORE: the number of its weights. SOLVE: 1 if sooner wins are better.
+    # with a number in its name: that number. SCORE and ALPHA_BETA: the number of its weights or its search.
+    # SOLVE: 1 if sooner wins are better.
     data: int = 0
+
+
+class Search(NamedTuple):
+    depth: int
+    weights: Weights
+    evaluation: Evaluation | None
 
 
 @dataclass
@@ -44,6 +51,7 @@ class Program:
     data: list[int] = field(default_factory=list)
     chances: list[Fraction] = field(default_factory=list)
     weights: list[Weights] = field(default_factory=list)
+    searches: list[Search] = field(default_factory=list)
 
     def add(self, item: Item, level: int = 0) -> None:
         match item:
@@ -52,16 +60,16 @@ class Program:
                     self.add(each, level)
             case Cell(number):
                 self.instructions.append(Instruction(Op.FIXED_SETS, level, data=self._store((1, 1, number))))
-            case Use(name, inner, score):
+            case Use(_, inner):
                 if inner:
                     self._nest(inner, level)
-                self._rule(name, level, bool(inner), score)
+                self._rule(item, level, bool(inner))
             case Not(inner):
                 self._nest(inner, level)
                 self.instructions.append(Instruction(Op.NOT, level, nested=True))
             case Gated(gate, gated):
                 self._nest(gated, level, gate)
-                self._rule("random", level, nested=True)
+                self._rule(Use("random"), level, nested=True)
 
     def fixed_sets_of(self, instruction: Instruction) -> list[list[int]]:
         """The cells of each fixed set, if the instruction has any."""
@@ -83,14 +91,17 @@ class Program:
         """In the names of the rules that have this op, or 0."""
         return max((self.data[each.data] for each in self.instructions if each.op == op), default=0)
 
-    def _rule(self, name: str, level: int, nested: bool, score: Score | None = None) -> None:
-        rule = rule_of(name)
+    def _rule(self, use: Use, level: int, nested: bool) -> None:
+        name, score, rule = use.name, use.score, rule_of(use.name)
         coin = self._coin(Fraction(1, 2)) if rule.tosses_coin else NO_COIN
         data = (int(name.partition("-")[2]),) if rule.letter else _fixed_set_data(name, self.game)
         if rule.op == Op.SCORE:
             data = (len(self.weights),)
-            self.weights.append(score.weights(self.game.k) if score else potential_weights(self.game.k))
+            self.weights.append(score.weights(self.game) if score else potential_weights(self.game.k))
         op = rule.op
+        if op == Op.MINIMAX and (score or use.evaluation or not self.game.marks_never_harm):
+            self.searches.append(Search(data[0], (score or Score(())).weights(self.game), use.evaluation))
+            op, data = Op.ALPHA_BETA, (len(self.searches) - 1,)
         if rule.needs_solution and not rule.reads_solution(self.game):
             op, data = Op.SOLVE, (int(rule.op == Op.PERFECT),)
         self.instructions.append(Instruction(op, level, nested, coin, self._store(data)))

@@ -1,6 +1,7 @@
-"""The terms of the rule `score[...]`, and their weights as whole numbers, so that equal sums tie exactly."""
+"""The terms of `score[...]` and `minimax-D[...]`, and their weights as whole numbers, so that equal sums tie."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -15,12 +16,13 @@ MAX_SCORE = 2**59  # as a whole number, above or below 0
 _EXACT_PLACES, _MOST_PLACES = 6, 40
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:e[-+]?[0-9]{1,3})?", re.IGNORECASE)
 _LINE = re.compile(r"(mine|theirs)[-_]?([0-9]{1,9})")
-_KINDS = "a term is mineN, theirsN, a shape such as .XX*., a cell's number, or temperature"
+_COLUMN = re.compile(r"column[-_]?([0-9]{1,9})")
+_KINDS = "a term is mineN, theirsN, columnN, a shape such as .XX*., a cell's number, or temperature"
 
 
 class Term(NamedTuple):
-    kind: str  # mine, theirs, shape, cell or temperature
-    matches: str  # a number of marks, a shape or a cell's number
+    kind: str  # mine, theirs, column, shape, cell or temperature
+    matches: str  # a number of marks, a shape, or a cell's or column's number
     weight: Decimal
 
     def __str__(self) -> str:
@@ -34,12 +36,14 @@ class Weights(NamedTuple):
     theirs: tuple[int, ...]
     shapes: tuple[tuple[str, int], ...] = ()
     cells: tuple[tuple[int, int], ...] = ()
+    columns: tuple[tuple[int, int], ...] = ()  # from 0
     temperature: float = 0  # in the same unit. At 0 the highest cells are offered.
 
 
 @dataclass(frozen=True)
 class Score:
     terms: tuple[Term, ...]
+    of_board: bool = False  # whether they are summed over a whole board, and not for one cell
 
     def __str__(self) -> str:
         return f"[{' '.join(map(str, self.terms))}]"
@@ -50,12 +54,12 @@ class Score:
 
     @property
     def symmetric(self) -> bool:
-        return not any(term.kind == "cell" for term in self.terms)
+        return not any(term.kind in ("cell", "column") for term in self.terms)
 
-    def weights(self, k: int) -> Weights:
-        """Terms for k marks or more match nothing, so one list can serve several games."""
-        scale = self._scale(k)
-        whole: dict[str, dict[str, int]] = {kind: {} for kind in ("mine", "theirs", "shape", "cell", "temperature")}
+    def weights(self, game: Game) -> Weights:
+        """So that one list can serve several games, a term that does not fit this one matches nothing."""
+        k, scale = game.k, self._scale(game)
+        whole = defaultdict[str, dict[str, int]](dict)
         for kind, matches, weight in self.terms:
             whole[kind][matches] = whole[kind].get(matches, 0) + round(Fraction(weight) * scale)
         temperature = sum(float(term.weight) for term in self.terms if term.kind == "temperature")
@@ -64,12 +68,16 @@ class Score:
             theirs=tuple(whole["theirs"].get(str(marks), 0) for marks in range(k)),
             shapes=tuple(whole["shape"].items()),
             cells=tuple((int(cell), weight) for cell, weight in whole["cell"].items()),
+            columns=tuple((column, whole["column"].get(str(column + 1), 0)) for column in range(game.columns)),
             temperature=temperature * scale,
         )
 
-    def _scale(self, k: int) -> int:
+    def _scale(self, game: Game) -> int:
         """The power of ten that makes every weight whole, or else the highest at which every score still fits."""
-        most_matches = {"mine": len(DIRECTIONS) * k, "theirs": len(DIRECTIONS) * k, "shape": len(DIRECTIONS), "cell": 1}
+        lines = len(DIRECTIONS) * game.k
+        most_matches = {"mine": lines, "theirs": lines, "column": 1, "shape": len(DIRECTIONS), "cell": 1}
+        if self.of_board:  # a search adds up the changes that moves make, and a change may be twice a whole sum
+            most_matches = {"mine": 2 * len(game.lines), "theirs": 2 * len(game.lines), "column": game.rows, "cell": 1}
         weights = [(Fraction(weight), most_matches[kind]) for kind, _, weight in self.terms if kind in most_matches]
         largest = sum(abs(weight) * matches for weight, matches in weights)
         for places in range(_MOST_PLACES + 1):
@@ -95,8 +103,12 @@ def read_matches(text: str, game: Game) -> tuple[str, str]:
         return name, ""
     if line := _LINE.fullmatch(name):
         if int(line[2]) >= MAX_SIDE:
-            raise InputError(f"a line through an open cell has at most {MAX_SIDE - 1} marks, not {line[2]}")
+            raise InputError(f"a line that is not complete has at most {MAX_SIDE - 1} marks, not {line[2]}")
         return line[1], str(int(line[2]))
+    if column := _COLUMN.fullmatch(name):
+        if not 1 <= int(column[1]) <= game.columns:
+            raise InputError(f"a {game.size} board has columns 1 to {game.columns}, not {column[1]}")
+        return "column", str(int(column[1]))
     if re.fullmatch("[0-9]{1,9}", name):
         if int(name) >= game.cells:
             raise InputError(f"a {game.size} board has cells 0 to {game.cells - 1}, not {name}")

@@ -4,7 +4,10 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
+from typing import Any, Protocol
 
+from ttt_fast.game import Game
 from ttt_fast.rules.score import Score
 from ttt_fast.rules.vocabulary import Rule, rule_of
 
@@ -16,6 +19,18 @@ COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+
+
+class Evaluation(Protocol):
+    """A user's compiled function that values a board for `minimax`. It can be pickled."""
+
+    name: str
+    digest: str
+    files: list[Path]
+
+    def new_call(self, game: Game) -> Any: ...
+
+    def evaluation_fault(self, game: Game, grid: Any, error: Exception) -> Exception: ...
 
 
 @dataclass(frozen=True)
@@ -32,10 +47,11 @@ class Use:
 
     name: str
     inner: RuleList | None = None
-    score: Score | None = None  # the terms of `score[...]`
+    score: Score | None = None  # the terms of `score[...]` or `minimax-D[...]`
+    evaluation: Evaluation | None = None  # in place of those
 
     def __str__(self) -> str:
-        rule = f"{self.name}{self.score or ''}"
+        rule = f"{self.name}{self.score or ''}" + (f"[{self.evaluation.name}]" if self.evaluation else "")
         return f"{rule}({self.inner})" if self.inner else rule
 
 
@@ -116,8 +132,12 @@ def _scores_in(item: Item) -> list[Score]:
     return [part.score for part in parts(item) if isinstance(part, Use) and part.score]
 
 
+def evaluations_in(item: Item) -> list[Evaluation]:
+    return [part.evaluation for part in parts(item) if isinstance(part, Use) and part.evaluation]
+
+
 def is_symmetric(item: Item) -> bool:
-    if any(isinstance(part, Cell) for part in parts(item)):
+    if any(isinstance(part, Cell) for part in parts(item)) or evaluations_in(item):
         return False
     return all(rule.symmetric for rule in rules_in(item)) and all(score.symmetric for score in _scores_in(item))
 

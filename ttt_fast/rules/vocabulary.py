@@ -36,6 +36,7 @@ class Op(IntEnum):
     FORCING = auto()
     MINIMAX = auto()
     MCTS = auto()
+    ALPHA_BETA = auto()  # `minimax` with an evaluation, or in a variant
     SOLVE = auto()  # `optimal` or `perfect` by search, in Connect Four
     # The rest belong to no rule: they are `not`, the start of an inner list, a table's look-up and a bot's move.
     NOT = auto()
@@ -153,7 +154,13 @@ LOOK_AHEAD = {
             most=32,
             needs_winning_lines=True,
         ),
-        Rule("minimax", "those that win soonest or lose latest, seeing D moves", Op.MINIMAX, letter="D", most=64),
+        Rule(
+            "minimax",
+            "those that win soonest or lose latest, seeing D moves; then by any evaluation in [...]",
+            Op.MINIMAX,
+            letter="D",
+            most=64,
+        ),
         Rule("mcts", "the one most visited by UCT in N playouts", Op.MCTS, samples=True, letter="N", most=1_000_000),
     )
 }
@@ -171,6 +178,7 @@ ALIASES = {"centre": "center", "side": "edge"}
 class Named:
     rules: str
     origin: str
+    game: Game = Game(3, 3, 3)  # one in which its text can be read
 
 
 TUNED_SCORE = (

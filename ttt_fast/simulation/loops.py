@@ -18,8 +18,8 @@ from ttt_fast.kernels.base.results import Results, new_results
 from ttt_fast.kernels.base.stoppable import stoppable
 from ttt_fast.kernels.board.balances import new_balances
 from ttt_fast.kernels.board.board import new_board, position_on
+from ttt_fast.kernels.board.bot_call import new_bot_call
 from ttt_fast.kernels.board.rng import new_shuffle
-from ttt_fast.kernels.incremental.bot_call import new_bot_call
 from ttt_fast.kernels.incremental.player import most_lacking, needs_pairs, new_board_player, skips_interpreter
 from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.kernels.incremental.rule_state import new_rule_state

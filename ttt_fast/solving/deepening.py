@@ -102,7 +102,7 @@ class DeepeningSolver:
             rule = parse(TUNED_SCORE, game).items[0]
             assert isinstance(rule, Use)
             assert rule.score
-            scorer = new_scorer(game, rule.score.weights(game.k))
+            scorer = new_scorer(game, rule.score.weights(game))
             score_cells(search.board, scorer, position.ply, search.scratch)
             scores = scorer.scores.array
         return sorted(position.legal_moves, key=lambda cell: (-scores[cell], game.distance_from_center(cell)))

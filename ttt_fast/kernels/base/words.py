@@ -50,6 +50,17 @@ def shift_down(typing: Any, word: Any, places: Any) -> Any:
 
 
 @intrinsic
+def rotate_down(typing: Any, word: Any, places: Any) -> Any:
+    """By any number of places, modulo 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [args[0].type] * 3)
+        return builder.call(get_or_insert_function(builder.module, kind, "llvm.fshr.i64"), [args[0], *args])
+
+    return _WORD(_WORD, _WORD), generate
+
+
+@intrinsic
 def wrapping_multiply(typing: Any, a: Any, b: Any) -> Any:
     """Multiplies modulo 2**64. With numba's own `*`, LLVM may assume that there is no overflow."""
     return _WORD(_WORD, _WORD), lambda context, builder, signature, args: builder.mul(*args)

@@ -8,9 +8,9 @@ from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, load_word, zero_items
 from ttt_fast.kernels.base.words import EACH_BYTE, GOLDEN, lowest_bit, mix
 from ttt_fast.kernels.board.board import Board, draw_open_cell, mover_at
+from ttt_fast.kernels.board.bot_call import bot_move
 from ttt_fast.kernels.board.cell_sets import add_cell, intersect
 from ttt_fast.kernels.board.rng import Rng, Shuffle, draw_below, new_rng, next_shuffled
-from ttt_fast.kernels.incremental.bot_call import bot_move
 from ttt_fast.kernels.incremental.nearest import find_nearest
 from ttt_fast.kernels.incremental.player import ALWAYS, DATA, FIELDS, MY_FORK, MY_THREAT, THEIR_THREAT, BoardPlayer
 from ttt_fast.kernels.incremental.rule_state import BOT_SEEDED, NEAREST_READ, OWN_CURSORS, RuleState
@@ -28,10 +28,11 @@ from ttt_fast.kernels.incremental.rules import (
 )
 from ttt_fast.kernels.incremental.scorer import find_highest
 from ttt_fast.kernels.layers.layout import Solved
+from ttt_fast.kernels.lookahead.minimax import find_highest_valued
 from ttt_fast.kernels.lookahead.rules import (
     Lookahead,
     find_best_drops,
-    find_by_every_move,
+    find_forcing_drops,
     find_minimax,
     find_quickest_wins,
     load_position,
@@ -151,8 +152,12 @@ def _look_ahead(
 ) -> None:
     if op == Op.SOLVE:
         find_best_drops(lookahead, board, ply, number, given, out)
-    elif op != Op.MCTS and not lookahead.marks_never_harm:
-        find_by_every_move(lookahead, board, ply, op, number, given, out)
+    elif op == Op.ALPHA_BETA:
+        find_highest_valued(
+            lookahead.minimaxes[2 * number + mover_at(board, ply)], board, ply, lookahead.stop, given, out
+        )
+    elif op == Op.FORCING and board.has_gravity:
+        find_forcing_drops(lookahead, board, ply, number, given, out)
     elif op == Op.FORCING:
         find_quickest_wins(lookahead, board, ply, number, 1, given, out)
     elif op == Op.MINIMAX:

@@ -13,7 +13,7 @@ from ttt_fast.kernels.incremental.evaluator import evaluate, fork_alerts, threat
 from ttt_fast.kernels.incremental.player import BoardPlayer, new_board_player
 from ttt_fast.kernels.incremental.rule_state import RuleState, begin_game, new_rule_state
 from ttt_fast.kernels.layers.layout import Solved
-from ttt_fast.kernels.lookahead.rules import Lookahead, new_lookahead
+from ttt_fast.kernels.lookahead.rules import Lookahead, lookahead_for
 from ttt_fast.rules.program import Program
 
 
@@ -23,9 +23,9 @@ def offers_on_board(
     """[tosses, position, word]: the places offered. A rule that samples begins from the position's seed."""
     board, player = new_board(start, most_lacking=2), new_board_player(program)
     state = new_rule_state(start.game, board, [program, program])
-    lookahead = new_lookahead(start, [program], stop) if program.looks_ahead else None
     masks, cell_at = np.zeros((1 << player.coins, *keys.shape), np.int64), integers(start.open_cells)
-    _find_offers(board, state, solved, lookahead, player, start.ply, cell_at, Pointer(keys), Pointer(seeds), masks)
+    with lookahead_for(start, [program, program], stop) as lookahead:
+        _find_offers(board, state, solved, lookahead, player, start.ply, cell_at, Pointer(keys), Pointer(seeds), masks)
     return masks
 
 

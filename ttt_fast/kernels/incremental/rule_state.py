@@ -15,7 +15,7 @@ from ttt_fast.game import MAX_SIDE, Game, new_game
 from ttt_fast.kernels.base.jit import inline
 from ttt_fast.kernels.base.pointers import Pointer, Structs, copy_items, struct, zeros
 from ttt_fast.kernels.board.board import Board
-from ttt_fast.kernels.incremental.bot_call import BotCall, new_bot_call
+from ttt_fast.kernels.board.bot_call import BotCall, new_bot_call
 from ttt_fast.kernels.incremental.nearest import Nearness, new_nearness
 from ttt_fast.kernels.incremental.player import gates_of
 from ttt_fast.kernels.incremental.scorer import Scorer, new_scorer

@@ -96,6 +96,8 @@ def _tables(game: Game, weights: Weights) -> tuple[Words, list[int], Words, Word
     scores[: game.cells] = _OPEN + worths[0] * lines_at + window_worths[windows].sum(1)
     for cell, weight in weights.cells:
         scores[cell] += weight
+    for column, weight in weights.columns:
+        scores[column : game.cells : game.columns] += weight
     margin = np.zeros(4 * math.ceil(game.k * (game.columns + 1) / 4), np.int64)
     parts = [margin, scores, margin, states.view(np.int64), windows.view(np.int64).ravel()]
     ends = np.cumsum([len(part) for part in parts]).tolist()

@@ -2,8 +2,8 @@
 
 Each column has a bit for each cell from the bottom up, and one spare bit. A *score* is for the side to move: 0 for a
 draw, above 0 for a win and below for a loss, and further from 0 the sooner the game ends. Every question is whether a
-score is at least some *target*, and its answer is a *bound*: if that reaches the target the score is no lower, and if not
-the score is no higher. The method is that of Tromp's and Pons' solvers. On 6x7 a search ends at the opening book.
+score is at least some *target*, and its answer is a *bound*: if that reaches the target the score is no lower, and if
+not it is no higher. The method is that of Tromp's and Pons' solvers. On 6x7 a search ends at the opening book.
 """
 
 from functools import cache, lru_cache

@@ -1,22 +1,26 @@
-"""The rules `forcing-N` and `minimax-D`, and `optimal` and `perfect` in Connect Four.
+"""The rules that ask a search about the given cells, at ever greater depths, and the memory of all that look ahead.
 
-Each asks a search about the given cells, at ever greater depths: proof.py in the standard game, and alpha_beta.py or
-connect_four.py in a variant.
+They are `forcing-N`; `minimax-D` where it can prune by threats, which is with no evaluation and in the standard game;
+and `optimal` and `perfect` in Connect Four.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ttt_fast.game import Position, new_game
 from ttt_fast.kernels.base.jit import inline, routine
-from ttt_fast.kernels.base.pointers import Pointer, copy_items, struct, zero_items, zeros
+from ttt_fast.kernels.base.pointers import Pointer, Structs, copy_items, struct, zero_items, zeros
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit
 from ttt_fast.kernels.board.board import Board, mover_at
+from ttt_fast.kernels.board.bot_call import NO_ANSWER_YET
 from ttt_fast.kernels.board.cell_sets import add_cell, count_cells, has_cell, nth_cell
 from ttt_fast.kernels.lookahead.alpha_beta import YES, begin_by_ply, search_every_move
 from ttt_fast.kernels.lookahead.connect_four import FourSearch, new_four_search
 from ttt_fast.kernels.lookahead.connect_four_moves import BOUND, LOW, highest_low, narrow
+from ttt_fast.kernels.lookahead.minimax import Minimax, new_minimax
 from ttt_fast.kernels.lookahead.proof import (
     ANY_ORDER,
     NO,
@@ -33,7 +37,8 @@ from ttt_fast.kernels.lookahead.proof import (
 )
 from ttt_fast.kernels.lookahead.transpositions import new_transpositions
 from ttt_fast.kernels.lookahead.uct import UctTree, new_tree
-from ttt_fast.rules.program import Program
+from ttt_fast.rules.program import Program, Search
+from ttt_fast.rules.score import potential_weights
 from ttt_fast.rules.vocabulary import Op
 
 
@@ -43,8 +48,8 @@ class Lookahead(NamedTuple):
 
     search: ProofSearch
     tree: UctTree
+    minimaxes: Pointer  # [number of the search, side]
     four: FourSearch  # unused unless a rule solves Connect Four
-    marks_never_harm: bool
     stop: Pointer  # [1]: once another thread sets it, every rule returns at once, with offers that mean nothing
     useful: Pointer  # scratch: sets of cells
     losing: Pointer
@@ -56,15 +61,35 @@ def _idle_four_search() -> FourSearch:
     return new_four_search(Position(new_game()))
 
 
-def new_lookahead(start: Position, programs: Sequence[Program], stop: Pointer) -> Lookahead:
+@cache
+def _idle_minimax() -> Minimax:
+    return new_minimax(new_game(), Search(1, potential_weights(3), None))
+
+
+@contextmanager
+def lookahead_for(start: Position, programs: Sequence[Program], stop: Pointer) -> Iterator[Lookahead | None]:
+    """For X's and O's programs, if either looks ahead. An error that a user's evaluation causes becomes its fault."""
+    searches = [each for row in zip_longest(*(program.searches for program in programs)) for each in row]
+    minimaxes = [new_minimax(start.game, each) if each else _idle_minimax() for each in searches]
+    looks_ahead = any(program.looks_ahead for program in programs)
+    try:
+        yield _new_lookahead(start, programs, minimaxes, stop) if looks_ahead else None
+    except Exception as error:
+        for search, minimax in zip(searches, minimaxes, strict=True):
+            if search and search.evaluation and minimax.evaluation.answer.array[0] == NO_ANSWER_YET:
+                raise search.evaluation.evaluation_fault(start.game, minimax.grid.array, error) from None
+        raise
+
+
+def _new_lookahead(start: Position, programs: Sequence[Program], minimaxes: list[Minimax], stop: Pointer) -> Lookahead:
     depth, playouts = (max(program.highest_number(op) for program in programs) for op in (Op.MINIMAX, Op.MCTS))
     search = new_search(start, new_transpositions(min(len(start.open_cells) + 5, 20 if depth > 6 else 14)))
     solves = any(each.op == Op.SOLVE for program in programs for each in program.instructions)
     return Lookahead(
         search=search,
         tree=new_tree(start, playouts),
+        minimaxes=Structs(minimaxes or [_idle_minimax()]),
         four=new_four_search(start) if solves else _idle_four_search(),
-        marks_never_harm=start.game.marks_never_harm,
         stop=stop,
         useful=zeros(search.board.words),
         losing=zeros(search.board.words),
@@ -149,48 +174,30 @@ def find_minimax(lookahead: Lookahead, board: Board, ply: int, depth: int, given
 
 
 @routine
-def _cells_winning_by(
-    lookahead: Lookahead, ply: int, attacker: int, end: int, order: int, given: Pointer, out: Pointer
-) -> int:
-    """Sets `out` to the given cells after which the attacker wins by the ply `end`. Counts them."""
+def _cells_forcing_by(lookahead: Lookahead, ply: int, end: int, given: Pointer, out: Pointer) -> bool:
+    """Sets `out` to the given cells that win by threats, by the ply `end`. Returns whether there are any."""
     search, board = lookahead.search, lookahead.search.board
     zero_items(out, board.words)
     for rank in range(count_cells(given, board.words)):
         cell, answer = nth_cell(given, board.words, rank), OPEN
         if push(search, cell, ply):
-            answer = int((mover_at(board, ply) == attacker) == (board.line_worth > 0))
-        begin_by_ply(search, ply + 1, attacker, end, order)
+            answer = YES
+        begin_by_ply(search, ply + 1, mover_at(board, ply), end, 1)
         while answer == OPEN:
             if lookahead.stop[0]:
-                return 0
+                return False
             answer = search_every_move(search, NODES_BETWEEN_LOOKS)
         add_cell(out, cell, int(answer == YES))
         pop(search, ply)
-    return count_cells(out, board.words)
+    return count_cells(out, board.words) > 0
 
 
 @routine
-def find_by_every_move(
-    lookahead: Lookahead, board: Board, ply: int, op: int, number: int, given: Pointer, out: Pointer
-) -> None:
-    """What `minimax` or `forcing` offers. Each ply can end the game for only one side."""
-    mover, found, is_forcing = mover_at(board, ply), lookahead.losing, op == Op.FORCING
-    plies, order = (2 * number - 1, 1) if is_forcing else (number, ANY_ORDER)
-    copy_items(given, out, board.words)
-    for end in range(ply + 1, min(ply + plies, board.cells) + 1):
-        if lookahead.stop[0]:
+def find_forcing_drops(lookahead: Lookahead, board: Board, ply: int, moves: int, given: Pointer, out: Pointer) -> None:
+    """What `forcing` offers under gravity."""
+    for end in range(ply + 1, min(ply + 2 * moves, board.cells + 1), 2):
+        if _cells_forcing_by(lookahead, ply, end, given, out) or lookahead.stop[0]:
             return
-        if (mover_at(board, end - 1) == mover) == (board.line_worth > 0):
-            if _cells_winning_by(lookahead, ply, mover, end, order, out, found):
-                copy_items(found, out, board.words)
-                return
-        elif not is_forcing:
-            if _cells_winning_by(lookahead, ply, 1 - mover, end, order, out, found) == count_cells(out, board.words):
-                return
-            for word in range(board.words):
-                out[word] &= ~found[word]
-    if is_forcing:
-        zero_items(out, board.words)
 
 
 @routine

@@ -14,7 +14,7 @@ from ttt_fast.kernels.base.words import mix
 
 _ENTRY_WORDS = 3  # two of the hash, and the bounds
 _NEVER = 0xFFFF
-_CODES = Pointer(np.frombuffer(np.random.default_rng(0).bytes(MAX_SIDE**2 * 2 * 16), np.int64))
+CODES = Pointer(np.frombuffer(np.random.default_rng(0).bytes(MAX_SIDE**2 * 2 * 16), np.int64))
 
 
 @struct
@@ -25,7 +25,7 @@ class Transpositions(NamedTuple):
 
 
 def new_transpositions(bits: int) -> Transpositions:
-    return Transpositions(codes=_CODES, last_bucket=2 ** (bits - 1) - 1, entries=zeros(_ENTRY_WORDS << bits))
+    return Transpositions(codes=CODES, last_bucket=2 ** (bits - 1) - 1, entries=zeros(_ENTRY_WORDS << bits))
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Calls a user's compiled bot, by its address, and checks what it answers.
+"""Calls a user's compiled bot or evaluation, by its address, and checks what it answers.
 
 The call follows numba's own convention, so an exception in the bot unwinds the kernel and arrives in Python.
 """
@@ -19,7 +19,8 @@ from ttt_fast.kernels.board.cell_sets import has_cell
 from ttt_fast.kernels.board.rng import Rng, draw_below
 
 # What a bot's entry returns in place of a cell.
-GAVE_WEIGHTS, GAVE_NONE, GAVE_WRONG_SHAPE, GAVE_PAIR_OFF_BOARD = range(-(2**62), -(2**62) + 4)
+GAVE_WEIGHTS, GAVE_NONE, GAVE_WRONG_SHAPE, GAVE_PAIR_OFF_BOARD, NO_ANSWER_YET = range(-(2**62), -(2**62) + 5)
+MOST_VALUE = 0x7FF << 52  # what `evaluation_of` gives for infinity
 _STEPS = 2**53  # of a draw from 0 to 1
 
 
@@ -131,6 +132,19 @@ def bot_move(board: Board, call: BotCall, mover: int, seed: int, rng: Rng) -> tu
     if not 0 <= cell < board.cells or not has_cell(board.open, cell):
         raise BadAnswerError
     return rng, cell
+
+
+@inline
+def evaluation_of(call: BotCall) -> int:
+    """Of its grid. An evaluation's entry gives one weight, and this is a whole number that is in the same order."""
+    call.answer[0] = NO_ANSWER_YET
+    answer = _enter(call.entry, call, 0)
+    bits = load_word(call.weights)
+    size = bits & (2**63 - 1)
+    if answer != GAVE_WEIGHTS or size > MOST_VALUE:  # None or NaN
+        raise BadAnswerError
+    call.answer[0] = answer
+    return -size if bits < 0 else size
 
 
 @kernel
