@@ -1,47 +1,36 @@
 """`ttt play`: a game in the terminal."""
 
-import random
-
-import numpy as np
-
-from ttt_fast.api.best import best
 from ttt_fast.bots.loading import Strategy, players_of
-from ttt_fast.errors import InputError, check_choice
-from ttt_fast.game import SIDES, Position, check_goes_on
-from ttt_fast.graph.history import History
-from ttt_fast.graph.positions import Positions
+from ttt_fast.errors import InputError
+from ttt_fast.game import Position
+from ttt_fast.interactive.advice import best_moves
+from ttt_fast.interactive.game_in_progress import GameInProgress
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, dropped, play_move, read_move
-from ttt_fast.notation.stacks import moves_to
 from ttt_fast.runtime.interrupts import one_question, when_question_ends
 from ttt_fast.views.text.layout import grid
 from ttt_fast.views.text.positions import verdict
 from ttt_fast.views.wording import cell_list, one_line
 
-_HINT_SECONDS = 2
-
 
 @one_question()
-def play_in_terminal(strategy: Strategy, side: str, start: Position, seed: int | None) -> None:
-    check_choice("your side", side, SIDES)
-    check_goes_on(start)
+def play_in_terminal(
+    strategy: Strategy, side: str, start: Position, seed: int | None, seconds: float | None = None
+) -> None:
     (player,) = players_of(start, strategy)
-    chance = random.Random(seed)
-    history = History.at(start, np.array([chance.getrandbits(53)]))
-    when_question_ends(history.close)
+    game = GameInProgress(start, player, seed)
+    when_question_ends(game.close)
     position = start
     earlier: list[Position] = []  # where it was your turn
     print(f"You are {side.upper()}, against {one_line(player.name)} on {start.game}. {_help(start)}")
     while True:
         if not position.result and position.turn != side:
-            history.moves[0, : position.ply], history.asked[0, position.ply :] = moves_to(position), 0  # after an undo
-            here = Positions.of(start, position).in_games(history)
-            (cell,) = player.choose(here, np.array([chance.random()])).tolist()
+            cell = game.reply(position.moves[len(start.moves) :])
             print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position), start.game.variant)}.")
             position = position.play(cell)
         print("", *grid(str(position), _labels(position)), "", sep="\n")
         if position.result:
             print({side: "You win.", "draw": "A draw."}.get(position.result, "You lose."))
-        following = _your_turn(position, earlier)
+        following = _your_turn(position, earlier, seconds)
         if following is None:
             print("Goodbye.")
             return
@@ -67,7 +56,7 @@ def _after(position: Position, typed: str) -> Position:
     return play_move(position, read_move(moves[0]))
 
 
-def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
+def _your_turn(position: Position, earlier: list[Position], seconds: float | None) -> Position | None:
     """The position after your move or your undo; None if you leave."""
     while True:
         try:
@@ -82,7 +71,8 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
         elif typed in ("q", "quit", "exit") or position.result:
             return None
         elif typed in ("h", "hint"):
-            print(_hint(position))
+            result = best_moves(position, seconds)
+            print(f"Hint{', by perfect play' if result.best else ''}. {verdict(result)}")
         elif typed in ("", "?", "help"):
             print(_help(position))
         else:
@@ -93,9 +83,3 @@ def _your_turn(position: Position, earlier: list[Position]) -> Position | None:
             else:
                 earlier.append(position)
                 return following
-
-
-def _hint(position: Position) -> str:
-    game = position.game
-    result = best(str(position), k=game.k, variant=game.variant, first=SIDES[game.first], seconds=_HINT_SECONDS)
-    return f"Hint{', by perfect play' if result.best else ''}. {verdict(result)}"

@@ -1,9 +1,6 @@
 """A strategy as a stand-alone player: a playable page, or a C header. Both are tables; neither holds a rule."""
 
-import json
 import re
-from html import escape
-from importlib.resources import files
 from pathlib import Path
 
 from ttt_fast.api.player_tables import Figures, audits_by_mark, check_exportable, moves_by_board, odds_by_board
@@ -15,6 +12,8 @@ from ttt_fast.game import STANDARD, Position, Size
 from ttt_fast.graph.positions import Policy
 from ttt_fast.notation.boards import Setting
 from ttt_fast.runtime.interrupts import one_question
+from ttt_fast.views.page import page_html
+from ttt_fast.views.templates import filled
 from ttt_fast.views.wording import different_losses, one_line
 
 _LOSSES_SHOWN = 30
@@ -59,7 +58,7 @@ def _c_header(start: Position, policy: Policy) -> str:
         "positions": "\n".join("    " + "".join(pairs[i : i + 8]) for i in range(0, len(pairs), 8)),
         "chances": "\n".join("    {" + row + "}," for row in chances),
     }
-    return _filled("player.h", fields)
+    return filled("player.h", fields)
 
 
 def _c_string(text: str) -> str:
@@ -70,27 +69,13 @@ def _c_string(text: str) -> str:
 def _html_page(start: Position, policy: Policy) -> str:
     audits = audits_by_mark(start, policy)
     data = {
-        "columns": start.game.columns,
-        "cells": start.game.cells,
-        "first": "XO"[start.game.first],
-        "gravity": start.game.has_gravity,
-        "lineWins": start.game.line_worth > 0,
-        "lines": start.game.lines,
+        "opponents": [{"name": one_line(policy.name)}],
         "moves": _shared_rows(moves_by_board(start, policy)),
         "odds": _shared_rows(odds_by_board(start, policy)),
         "losses": {mark: different_losses(start, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},
         "lossCounts": {mark: [side.losing_games, side.losing_classes] for mark, side in audits.items()},
     }
-    name, data_text = escape(one_line(policy.name)), json.dumps(data, separators=(",", ":"))
-    rules = f"{start.game.size}, {start.game.k} in a row{'' if start.game.line_worth > 0 else ' loses'}"
-    rules += ", with marks that fall" if start.game.has_gravity else ""
-    return _filled("page.html", {"strategy": name, "rules": rules, "data": data_text})
-
-
-def _filled(template: str, values: dict[str, object]) -> str:
-    """In one pass, so that a value that looks like a field stays as it is."""
-    text = files(__package__).joinpath(template).read_text(encoding="utf-8")
-    return re.sub(r"@([a-z]+)@", lambda field: str(values[field[1]]), text)
+    return page_html(start, "exported.js", data)
 
 
 def _shared_rows(table: dict[str, Figures]) -> tuple[dict[str, int], list[Figures]]:

@@ -1,0 +1,1 @@
+"""Games with a person: the levels, the game in progress, and the page's server."""

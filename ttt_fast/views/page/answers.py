@@ -1,0 +1,76 @@
+"""The results of `best` and `review`, as the served page shows them."""
+
+from typing import Any
+
+from ttt_fast.errors import counted
+from ttt_fast.game import GRAVITY
+from ttt_fast.results.positions import Best, Review, ReviewedMove, SolvedMove
+from ttt_fast.views.wording import review_verdict, typed_moves
+
+_MOST_NAMED = 6
+_VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
+
+
+def values_answer(result: Best) -> dict[str, Any]:
+    """Only a move that is proved best, does not lose, and has a worse move beside it, is in `best`."""
+    moves = [move for move in result.moves if isinstance(move, SolvedMove)]
+    values, top = {move.value for move in moves}, moves[0]
+    best: tuple[int, ...] = ()
+    suggested: tuple[int, ...] = ()
+    if top.value and len(result.best) == len(moves) and (top.value != "win" or len(moves) > 1):
+        summary = f"Every move {_VERBS[top.value]} against perfect play."
+    elif values == {"loss"}:
+        summary = "Every move loses against perfect play."
+        if top.plies:
+            suggested = result.best
+            summary += f" The longest defence: {_named(suggested, result)}."
+    elif result.best:
+        best = result.best
+        summary = f"Best: {_named(best, result)} ({_value_words(top) if top.value else 'every other move loses'})."
+    else:
+        suggested = result.suggested
+        summary = f"No move is proved best. Suggested: {_named(suggested, result)}. This is advice, not proof."
+    if unsettled := sum(not move.value for move in moves):
+        summary += f" Unsettled: {unsettled} of {counted(len(moves), 'move')}."
+    cells = {
+        move.cell: {"value": move.value, "words": _value_words(move), "short": _value_letters(move)}
+        for move in moves
+        if move.value
+    }
+    return {"cells": cells, "best": best, "suggested": suggested, "summary": summary}
+
+
+def _value_words(move: SolvedMove) -> str:
+    return f"{move.value} in {move.plies}" if move.plies and move.value != "draw" else str(move.value)
+
+
+def _value_letters(move: SolvedMove) -> str:
+    return str(move.value)[0].upper() + (str(move.plies) if move.plies and move.value != "draw" else "")
+
+
+def review_answer(result: Review) -> dict[str, Any]:
+    moves = [
+        {"blunder": move.blunder, "better": move.better or (), "words": _judgement(move, result)}
+        for move in result.moves
+    ]
+    return {"moves": moves, "decisive": result.decisive, "summary": review_verdict(result)}
+
+
+def _judgement(move: ReviewedMove, result: Review) -> str:
+    player = move.player.upper()
+    if move.blunder is None:
+        known = f" After it, {player} has a proved {move.after}." if move.after else ""
+        return f"Whether this move is a blunder is not settled.{known}"
+    if not move.blunder:
+        return f"Not a blunder: it is {'still ' if move.before else ''}a {move.after} for {player}."
+    words = f"It turns a {move.before} into a {move.after}. Better: {_named(move.better or (), result)}."
+    if move.continuation:
+        line = typed_moves(move.continuation, result.board, result.variant)
+        words += f" {'The missed win' if move.before == 'win' else 'How it loses'}: {line}."
+    return words
+
+
+def _named(cells: tuple[int, ...], result: Best | Review) -> str:
+    names = typed_moves(cells[:_MOST_NAMED], result.board, result.variant).replace(" ", ", ")
+    more = f" and {len(cells) - _MOST_NAMED} more" if len(cells) > _MOST_NAMED else ""
+    return f"{'column ' if result.variant == GRAVITY else ''}{names}{more}"
