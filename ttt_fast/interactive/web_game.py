@@ -6,7 +6,7 @@ from ttt_fast.errors import InputError, check_range
 from ttt_fast.game import SIDES, Cells, Position, check_goes_on
 from ttt_fast.interactive.advice import best_moves, review_from
 from ttt_fast.interactive.game_in_progress import positions_along
-from ttt_fast.interactive.levels import USUAL_LEVEL, levels
+from ttt_fast.interactive.levels import levels
 from ttt_fast.interactive.opponent import Opponent
 from ttt_fast.interactive.server import Json, Site
 from ttt_fast.notation.boards import Setting
@@ -22,7 +22,7 @@ _MOST_SEED = 2**53  # JavaScript's numbers are exact up to here
 def play_site(
     start: Position, strategy: str | None, level: str, side: str, seed: int | None, seconds: float | None
 ) -> Site:
-    """It offers the strategy, if there is one, and the levels. The first opponent is loaded, to refuse a bad one now."""
+    """It offers the strategy, if any, and the levels. The chosen one is loaded now, so that a bad one is refused."""
     game = _WebGame(start, strategy, seconds)
     first = list(levels(start)).index(level) if strategy is None else 0
     game.opponents[first].load()
@@ -38,22 +38,18 @@ def review_site(result: Review, seconds: float | None) -> Site:
     start = Setting(result.size, result.k, first, result.variant).position(board)
     moves = [move.cell for move in result.moves]
     review = {"moves": moves, "at": None, "given": review_answer(result)}
-    state = {"moves": moves, "review": review, "opponent": list(levels(start)).index(USUAL_LEVEL)}
-    return _WebGame(start, None, seconds).site(state)
+    return _WebGame(start, None, seconds).site({"moves": moves, "review": review, "opponent": None})
 
 
 class _WebGame:
     def __init__(self, start: Position, strategy: str | None, seconds: float | None) -> None:
         self._start, self._seconds = start, seconds
-        offered = [(name, f"{name} ({rules})", rules) for name, rules in levels(start).items()]
-        if strategy is not None:
-            offered.insert(0, (one_line(strategy), one_line(strategy), strategy))
-        self._offered = [{"name": name, "label": label} for name, label, _ in offered]
-        self.opponents = [Opponent(start, each) for *_, each in offered]
+        offered = ({} if strategy is None else {one_line(strategy): strategy}) | levels(start)
+        self._names, self.opponents = list(offered), [Opponent(start, each) for each in offered.values()]
 
     def site(self, state: Json) -> Site:
         """`state` is how a new tab begins, where that is not the page's default."""
-        page = page_html(self._start, "served.js", {"opponents": self._offered, "state": state})
+        page = page_html(self._start, "served.js", {"opponents": self._names, "state": state})
         return Site(page, {"reply": self._reply, "values": self._values, "review": self._review})
 
     def _reply(self, question: Json) -> Json:

@@ -69,7 +69,7 @@ def _c_string(text: str) -> str:
 def _html_page(start: Position, policy: Policy) -> str:
     audits = audits_by_mark(start, policy)
     data = {
-        "opponents": [{"name": one_line(policy.name)}],
+        "opponents": [one_line(policy.name)],
         "moves": _shared_rows(moves_by_board(start, policy)),
         "odds": _shared_rows(odds_by_board(start, policy)),
         "losses": {mark: different_losses(start, side)[:_LOSSES_SHOWN] for mark, side in audits.items()},

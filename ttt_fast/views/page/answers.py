@@ -17,7 +17,7 @@ def values_answer(result: Best) -> dict[str, Any]:
     values, top = {move.value for move in moves}, moves[0]
     best: tuple[int, ...] = ()
     suggested: tuple[int, ...] = ()
-    if top.value and len(result.best) == len(moves) and (top.value != "win" or len(moves) > 1):
+    if top.value and len(result.best) == len(moves):
         summary = f"Every move {_VERBS[top.value]} against perfect play."
     elif values == {"loss"}:
         summary = "Every move loses against perfect play."
@@ -26,26 +26,26 @@ def values_answer(result: Best) -> dict[str, Any]:
             summary += f" The longest defence: {_named(suggested, result)}."
     elif result.best:
         best = result.best
-        summary = f"Best: {_named(best, result)} ({_value_words(top) if top.value else 'every other move loses'})."
+        why = _label(top.value, top.plies)["words"] if top.value else "every other move loses"
+        summary = f"Best: {_named(best, result)} ({why})."
     else:
         suggested = result.suggested
         summary = f"No move is proved best. Suggested: {_named(suggested, result)}. This is advice, not proof."
     if unsettled := sum(not move.value for move in moves):
         summary += f" Unsettled: {unsettled} of {counted(len(moves), 'move')}."
-    cells = {
-        move.cell: {"value": move.value, "words": _value_words(move), "short": _value_letters(move)}
-        for move in moves
-        if move.value
-    }
+    cells = {move.cell: _label(move.value, move.plies) for move in moves if move.value}
     return {"cells": cells, "best": best, "suggested": suggested, "summary": summary}
 
 
-def _value_words(move: SolvedMove) -> str:
-    return f"{move.value} in {move.plies}" if move.plies and move.value != "draw" else str(move.value)
-
-
-def _value_letters(move: SolvedMove) -> str:
-    return str(move.value)[0].upper() + (str(move.plies) if move.plies and move.value != "draw" else "")
+def _label(value: str, plies: int | None) -> dict[str, str]:
+    if value == "draw" or not plies:
+        return {"value": value, "words": value, "long": value, "short": value[0].upper()}
+    return {
+        "value": value,
+        "words": f"{value} in {plies}",
+        "long": f"{value}\nin {plies}",
+        "short": f"{value[0].upper()}{plies}",
+    }
 
 
 def review_answer(result: Review) -> dict[str, Any]:

@@ -71,18 +71,18 @@ class Board {
     });
   }
 
-  // `labels` has a {value, words, short} for some cells. `rings` has the cells of each of the RINGS that is shown.
+  // `labels` has a {value, words, long, short} for some cells: `words` is read out, and one of the last two is shown.
+  // `rings` has the cells of each of the RINGS that is shown.
   draw(position, canPlay, labels, rings) {
     this.#shown = {position, canPlay};
     this.#buttons.forEach((button, cell) => {
       const mark = position.marks[cell], label = labels[cell];
       const own = Object.keys(rings).filter(ring => rings[ring]?.includes(cell));
       const sign = own.map(ring => RINGS[ring].sign).find(Boolean) ?? "";
-      const text = label && (hasSmallCells || data.gravity ? label.short : label.words.replace(" in ", "\nin "));
-      const lines = label?.lines?.join("\n") ?? text;
+      const isShort = label?.short && (hasSmallCells || data.gravity);
       button.className = own.join(" ");
-      button.lastChild.textContent = lines ?? sign;
-      button.lastChild.className = label ? `label ${label.value ?? ""} ${lines === label.short ? "" : "long"}` : sign ? "label sign" : "";
+      button.lastChild.textContent = !label ? sign : isShort ? label.short : label.long;
+      button.lastChild.className = label ? `label ${label.value ?? ""} ${isShort ? "" : "long"}` : sign ? "label sign" : "";
       const place = data.gravity ? `Column ${data.names[cell]}, height ${data.rows - Math.floor(cell / data.columns)}` : `Cell ${data.names[cell]}`;
       const words = [place, mark === "." ? "empty" : mark, label?.words, ...own.map(ring => RINGS[ring].words)];
       button.setAttribute("aria-label", words.filter(Boolean).join(", "));

@@ -21,9 +21,9 @@ function draw() {
   });
   $("board").setAttribute("aria-busy", [reply, values, judging].some(question => question.isWaiting));
 
-  const against = state.opponent === null ? "for two" : `against ${data.opponents[state.opponent].name}`;
+  const against = state.opponent === null ? "for two" : `against ${data.opponents[state.opponent]}`;
   say("against", review && source.review ? "in review" : against);
-  document.title = `${$("name").textContent} ${$("against").textContent}`;
+  document.title = $("against").title = `${$("name").textContent} ${$("against").textContent}`;
   const mark = review ? moves.length && other(position.turn) : position.isOver ? position.winner : position.turn;
   $("turn-piece").className = `piece ${mark || ""}`;
   say("status", review ? reviewStatus(moves, position, judged) : playStatus(position));
@@ -59,7 +59,7 @@ function reviewStatus(moves, position, judged) {
 
 function drawControls(moves, canPlay) {
   const {review} = state, isForTwo = state.opponent === null;
-  $("playing").hidden = Boolean(review);
+  $("playing").hidden = $("game").hidden = Boolean(review);
   $("stepping").hidden = !review;
   $("review").hidden = !source.review;
   $("values-switch").hidden = Boolean(review) && !source.review;

@@ -13,7 +13,7 @@ function oddsOf(moves, cell) {
     cell,
     score: win - loss,
     words: figures.map(([name, chance]) => `${name} ${percent(chance)}`).join(", "),
-    lines: figures.map(([name, chance]) => `${name[0].toUpperCase()} ${percent(chance)}`),
+    long: figures.map(([name, chance]) => `${name[0].toUpperCase()} ${percent(chance)}`).join("\n"),
   };
 }
 

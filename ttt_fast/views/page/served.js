@@ -9,8 +9,8 @@ async function post(kind, question, signal) {
 
 const source = {
   valuesName: "Show values",
-  legend: "Values are proved, and are for the side to move. W5, or a win in 5, takes 5 moves by both sides, with this one. "
-    + "L is a loss, and D a draw. A move with no value is unsettled, and a dashed ring is only a suggestion.",
+  legend: "A value is a proved win (W), draw (D) or loss (L) for the side to move. Its number counts both sides' moves "
+    + "to the end. A dashed outline is only a suggestion.",
 
   async reply(question, signal) {
     const pause = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 300;  // for the last mark to be seen landing
@@ -29,7 +29,7 @@ const source = {
   },
 
   addControls() {
-    data.opponents.forEach(({label}, index) => $("opponent").add(new Option(label, index)));
+    data.opponents.forEach((name, index) => $("opponent").add(new Option(name, index)));
     $("opponent").add(new Option("another person", ""));
   },
 };
