@@ -38,7 +38,7 @@ def play_in_terminal(
 
 
 def _help(position: Position) -> str:
-    move = "a column, such as 2 or b" if position.game.has_gravity else "a move, such as 4 or b2"
+    move = f"a column from 1 to {position.game.columns}" if position.game.has_gravity else "a move, such as 4 or b2"
     return f"Type {move}, or hint, undo or quit."
 
 

@@ -26,7 +26,7 @@ class GameInProgress:
         self._start, self._player = start, player
         self._history = History.at(start, np.array([chance.getrandbits(53)]))
         self._draws = np.array([chance.random() for _ in range(start.game.cells)])  # by ply
-        self._asked: list[Cells] = []  # the moves before each of the player's turns so far
+        self._asked: set[Cells] = set()  # the moves before each turn that the history has the player's answer to
 
     def reply(self, moves: Iterable[int]) -> int:
         """The player's move after those moves from the start, which need not follow on from the last call's.
@@ -42,10 +42,10 @@ class GameInProgress:
     def _ask(self, position: Position) -> int:
         history, ply = self._history, position.ply
         history.moves[0, :ply], history.asked[0, ply:] = moves_to(position), 0
-        self._asked = [each for each in self._asked if each == position.moves[: len(each)] != position.moves]
+        self._asked &= {position.moves[:length] for length in range(len(position.moves))}
         here = Positions.of(self._start, position).in_games(history)
         (cell,) = self._player.choose(here, self._draws[ply : ply + 1]).tolist()
-        self._asked.append(position.moves)
+        self._asked.add(position.moves)
         return int(cell)
 
     def close(self) -> None:

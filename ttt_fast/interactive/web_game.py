@@ -44,7 +44,8 @@ def review_site(result: Review, seconds: float | None) -> Site:
 class _WebGame:
     def __init__(self, start: Position, strategy: str | None, seconds: float | None) -> None:
         self._start, self._seconds = start, seconds
-        offered = ({} if strategy is None else {one_line(strategy): strategy}) | levels(start)
+        offered = {} if strategy is None else {one_line(strategy): strategy}
+        offered |= {name: rules for name, rules in levels(start).items() if name not in offered}
         self._names, self.opponents = list(offered), [Opponent(start, each) for each in offered.values()]
 
     def site(self, state: Json) -> Site:

@@ -20,10 +20,9 @@ def values_answer(result: Best) -> dict[str, Any]:
     if top.value and len(result.best) == len(moves):
         summary = f"Every move {_VERBS[top.value]} against perfect play."
     elif values == {"loss"}:
-        summary = "Every move loses against perfect play."
-        if top.plies:
-            suggested = result.best
-            summary += f" The longest defence: {_named(suggested, result)}."
+        suggested = result.best[:_MOST_NAMED]
+        defence = "The longest defence" if top.plies else "Suggested"
+        summary = f"Every move loses against perfect play. {defence}: {_named(suggested, result)}."
     elif result.best:
         best = result.best
         why = _label(top.value, top.plies)["words"] if top.value else "every other move loses"
@@ -64,7 +63,7 @@ def _judgement(move: ReviewedMove, result: Review) -> str:
     if not move.blunder:
         return f"Not a blunder: it is {'still ' if move.before else ''}a {move.after} for {player}."
     words = f"It turns a {move.before} into a {move.after}. Better: {_named(move.better or (), result)}."
-    if move.continuation:
+    if move.continuation and len(move.continuation) > 1:
         line = typed_moves(move.continuation, result.board, result.variant)
         words += f" {'The missed win' if move.before == 'win' else 'How it loses'}: {line}."
     return words
@@ -73,4 +72,5 @@ def _judgement(move: ReviewedMove, result: Review) -> str:
 def _named(cells: tuple[int, ...], result: Best | Review) -> str:
     names = typed_moves(cells[:_MOST_NAMED], result.board, result.variant).replace(" ", ", ")
     more = f" and {len(cells) - _MOST_NAMED} more" if len(cells) > _MOST_NAMED else ""
-    return f"{'column ' if result.variant == GRAVITY else ''}{names}{more}"
+    noun = "" if result.variant != GRAVITY else "columns " if cells[1:] else "column "
+    return f"{noun}{names}{more}"
