@@ -10,6 +10,7 @@ from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.runtime.build import VERSION
 
 if TYPE_CHECKING:
+    from ttt_fast.api.accuracy import accuracy
     from ttt_fast.api.audit import audit
     from ttt_fast.api.best import best
     from ttt_fast.api.compare import compare
@@ -35,6 +36,7 @@ __version__ = VERSION
 __all__ = [
     "InputError",
     "TooLargeError",
+    "accuracy",
     "audit",
     "batch",
     "best",

@@ -87,6 +87,13 @@ def seconds_text(seconds: float) -> str:
     return f"{figure} second{'' if figure == '1' else 's'}"
 
 
+def duration_text(seconds: float) -> str:
+    """Roughly, in the largest unit of which there are two."""
+    units = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+    unit = next((name for name, length in units.items() if seconds >= 2 * length), "second")
+    return counted(round(float(f"{seconds / units[unit]:.2g}")), unit)
+
+
 def quoted(text: str, most: int = 60) -> str:
     """Users' text for a message: in quotes, on one line, and cut short if it is long."""
     return repr(text if len(text) <= most else text[:most] + "...")

@@ -80,6 +80,7 @@ def _audit(position: Position, player: Player, sides: Sequence[int], limit: int,
         unproved = [each for each in sides if each not in found]
         found.update(zip(unproved, hunt(position, player, unproved, limit, left), strict=True))
     assumes = cache_assumption(player.policy) or player.assumption
+    gaps = [each.exploitability for each in found.values() if each.exploitability is not None]
     return Audit(
         strategy=player.name,
         size=position.game.size,
@@ -91,6 +92,7 @@ def _audit(position: Position, player: Player, sides: Sequence[int], limit: int,
         why_incomplete=why_incomplete,
         black_box=True if player.assumption else None,
         assumes=assumes if any(each.complete for each in found.values()) else None,
+        exploitability=sum(gaps) / 2 if len(gaps) == 2 else None,
         x=found.get(X),
         o=found.get(O),
     )

@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from contextlib import ExitStack
 
 import numpy as np
 
 from ttt_fast.bots.loading import Strategy
 from ttt_fast.errors import InputError
-from ttt_fast.files.paths import PathLike
+from ttt_fast.files.paths import SGF, PathLike, file_format
 from ttt_fast.game import TIE, Position, Size
-from ttt_fast.kernels.base.keys import Words
 from ttt_fast.matches.elo import elo_difference
+from ttt_fast.matches.games_file import games_file
 from ttt_fast.matches.one_game import are_one_game, is_worth_checking
 from ttt_fast.matches.options import Count, MatchOptions, other_seed
-from ttt_fast.matches.outcomes import Outcomes, distinct_names, is_out, match_file, outcomes_of
+from ttt_fast.matches.outcomes import Outcomes, distinct_names, exact_outcomes, judged
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import Player
 from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Interval
 from ttt_fast.results.matches import Comparison
+from ttt_fast.results.saving import result_file
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.runtime.stopwatch import Stopwatch
@@ -77,8 +78,16 @@ def compare(
         raise InputError(f"the tolerance must be a number from 0 to 1, not {tolerance!r}")
     players = options.players(start, a, b)
     names = distinct_names([player.name for player in players])
-    with Stopwatch() as stopwatch, match_file(options, force, "matches", start, names) as write, options:
-        outcomes = outcomes_of(start, players, _BOTH_WAYS, options, partial(_play_until_known, precision))
+    with Stopwatch() as stopwatch, options, ExitStack() as file:
+        write_games, write_table = None, None
+        if out is not None and file_format(out) == SGF:
+            write_games = file.enter_context(games_file(out, force, start, names, options))
+        else:
+            write_table = file.enter_context(result_file(out, force, "matches", start))
+        outcomes = exact_outcomes(start, players, _BOTH_WAYS, options)
+        outcomes = outcomes or judged(
+            start, players, _BOTH_WAYS, options, _play_until_known(precision, start, players, options)
+        )
         options.note_if_unused(n=n, tolerance=tolerance, seed=seed)
         margin, (low, high) = _margin(outcomes)
         games = None if outcomes.counts is None else int(outcomes.counts.sum())
@@ -91,16 +100,19 @@ def compare(
             better="a" if low > 0 else "b" if high < 0 else None,
             margin=margin,
             interval=(low, high),
-            elo=None if any(map(is_out, players)) else elo_difference(margin, games),
+            elo=None if outcomes.is_out(0) or outcomes.is_out(1) else elo_difference(margin, games),
             games=games,
             seed=options.seed if games else None,
             **options.openings_fields(),
             seconds=stopwatch.seconds(),
             matches=(outcomes.pairing(0, names[0], names[1]), outcomes.pairing(1, names[1], names[0])),
-            players=outcomes.records(_BOTH_WAYS, players, names) if forfeit else None,
+            players=outcomes.records(_BOTH_WAYS, names) if forfeit else None,
         )
         about = some_fields(result, "method", "seed", "games", "openings", "listed_openings")
-        write(result, {"strategies": names} | about)
+        if write_table:
+            write_table(result, {"strategies": names} | about)
+        if write_games:
+            write_games(_BOTH_WAYS, outcomes)
     return result
 
 
@@ -112,9 +124,7 @@ def _margin(outcomes: Outcomes) -> tuple[float, Interval]:
     return margin, margin_interval(*(outcomes.counts[0] + outcomes.counts[1, ::-1]).tolist())
 
 
-def _play_until_known(
-    tolerance: float, start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions
-) -> Outcomes:
+def _play_until_known(tolerance: float, start: Position, players: Sequence[Player], options: MatchOptions) -> Outcomes:
     """When it looks depends only on the players, so a seed has one answer."""
     (a, b), most, openings = players, options.games // 2, options.openings.listed
     warn_unless_all_are_played(openings, most)
@@ -130,14 +140,15 @@ def _play_until_known(
     if is_worth_checking(start, players, most, openings):
         one_game[:] = are_one_game(start, [(a, b), (b, a)])
     so_far: list[list[Tally]] = [[], []]
+    kept: list[tuple[int, int]] = []
     games = range(1 if one_game.all() else min(step, most))
     with progress.task("Playing", 2 * most) as advance:
         while True:
-            for earlier, tally in zip(so_far, options.tallies(runs, pairs, games, advance), strict=True):
+            for earlier, tally in zip(so_far, options.tallies(runs, 2, games, advance, kept), strict=True):
                 earlier[:] = [total([*earlier, tally])]
             counts = np.array([tally.by_length.sum(0) for (tally,) in so_far])
             forfeits = np.array([tally.forfeits for (tally,) in so_far])
-            outcomes = Outcomes(counts / games.stop, counts, one_game, forfeits=forfeits)
+            outcomes = Outcomes(counts / games.stop, counts, one_game, forfeits=forfeits, kept=kept)
             margin, (low, high) = _margin(outcomes)
             if low > 0 or high < 0 or max(high - margin, margin - low) <= tolerance or games.stop == most:
                 return outcomes._replace(handfuls=[handful_in(start, tally) for (tally,) in so_far])

@@ -111,7 +111,9 @@ def simulate(
     counts = Odds(*tally.by_length.sum(0).tolist())
     groups = tuple(_groups(tally, by, games))
     may_repeat = games > 1 and are_alike(tally) and is_worth_checking(position, players, games, listed)
-    records = (record_of(each, each.name, int(lost)) for each, lost in zip(players, tally.forfeits, strict=True))
+    records = (
+        record_of(each.fault_log, each.name, int(lost)) for each, lost in zip(players, tally.forfeits, strict=True)
+    )
     return Simulation(
         x=x_player.name,
         o=o_player.name,

@@ -13,15 +13,17 @@ from ttt_fast.errors import InputError, TooLargeError, warn
 from ttt_fast.files.paths import PathLike
 from ttt_fast.game import Position, read_size, usual_size
 from ttt_fast.matches.options import Count, MatchOptions
-from ttt_fast.matches.outcomes import distinct_names, outcomes_of
+from ttt_fast.matches.outcomes import distinct_names, exact_outcomes
+from ttt_fast.matches.rounds import played_outcomes
 from ttt_fast.matches.templates import MAX_ROWS, Given, Settings, Template, check_all_used, read_values, settings_in
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.player import Player
+from ttt_fast.players.player import Player, check_openings
 from ttt_fast.results.base import some_fields, unusual_first
 from ttt_fast.results.matches import REPEATS, Pairing, Row, Sweep, Value
 from ttt_fast.results.saving import result_file
 from ttt_fast.runtime.interrupts import one_question
 from ttt_fast.runtime.stopwatch import Stopwatch
+from ttt_fast.simulation.openings import GivenOpenings, read_openings
 
 _USUAL_GAMES = 100_000
 
@@ -44,12 +46,14 @@ def sweep(
     force: bool = False,
     threads: int | None = None,
     cluster: str | None = None,
+    openings: GivenOpenings = 0,
 ) -> Sweep:
     """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
 
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
     `n` is by default 100,000. `size` and `k` may be lists. `out` is a .parquet or .csv file for the rows.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
+    `openings` is as in `simulate`. A list of them is read anew for each board.
     """
     given = settings_in(set, "p=0:100:10 or d=1,2,4")
     templates = Template(x, given), Template(x if o is None else o, given)
@@ -59,6 +63,9 @@ def sweep(
     }
     starts, games = _starts(size, k, first, variant), _USUAL_GAMES if n is None else n
     options = MatchOptions(starts[0], games, seed, threads, cluster, out, sample=sample, exact=exact)
+    openings_at = {start: read_openings(openings, start, out) for start in starts}
+    for start in starts:
+        check_openings(start, openings_at[start].random_moves)
     _check_names(settings)
     check_all_used(settings, templates)
     for template in templates:
@@ -70,6 +77,7 @@ def sweep(
     with Stopwatch() as stopwatch, result_file(out, force, "sweep", starts[0]) as write, options:
         rows: list[Row] = []
         for start in starts:
+            options.openings = openings_at[start]
             with one_question():
                 matches = _matches(start, options.players(start, *strategies), options)
             rows += (_row(values, start, match) for values, match in zip(combinations, matches, strict=True))
@@ -83,10 +91,11 @@ def sweep(
             first=unusual_first(starts[0]),
             games=options.games if is_sampled else None,
             seed=options.seed if is_sampled else None,
+            **options.openings_fields(),
             seconds=stopwatch.seconds(),
             rows=tuple(rows),
         )
-        write(result, some_fields(result, "x", "o", "games", "seed"))
+        write(result, some_fields(result, "x", "o", "games", "seed", "openings", "listed_openings"))
     return result
 
 
@@ -125,7 +134,7 @@ def _matches(start: Position, players: Sequence[Player], options: MatchOptions) 
     found = {}
     for group in (pairs[~samples], pairs[samples]):
         if len(group):
-            outcomes = outcomes_of(start, players, group, options)
+            outcomes = exact_outcomes(start, players, group, options) or played_outcomes(start, players, group, options)
             for match, (x, o) in enumerate(group):
                 found[x] = outcomes.pairing(match, players[x].name, players[o].name)
     return [found[x] for x, _ in pairs]

@@ -1,8 +1,8 @@
 """The values of a strategy's settings that do best against some opponents."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 
 from ttt_fast.bots.loading import Strategy, name_of
 from ttt_fast.errors import InputError, MustBeAskedError, TooLargeError, check_range, check_seconds
@@ -16,12 +16,13 @@ from ttt_fast.matches.ranges import Range, read_range
 from ttt_fast.matches.templates import Settings, Template, check_all_used, settings_in
 from ttt_fast.matches.trials import Trials
 from ttt_fast.notation.boards import Setting
+from ttt_fast.players.player import check_openings
 from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Interval, Rows
 from ttt_fast.results.odds import Z_95
 from ttt_fast.results.saving import result_file
 from ttt_fast.results.strategies import OpponentScore, Tuning, TuningRound
-from ttt_fast.runtime.interrupts import one_question, unfinished
+from ttt_fast.runtime.interrupts import one_question, saving_if_interrupted
 from ttt_fast.runtime.stopwatch import Stopwatch
 
 MAX_SETTINGS = 100
@@ -60,7 +61,7 @@ def tune(
     a note of the values so far.
     """
     start = Setting(size, k, first, variant).position()
-    check_range("the number of opening moves", openings, 0, start.game.cells - 1)  # it takes no list of them
+    check_openings(start, openings)  # it takes no list of them
     fresh = _USUAL_GAMES if n is None else n
     options = MatchOptions(start, fresh, seed, threads, cluster, out, sample=sample, openings=openings)
     ranges = _ranges(set)
@@ -87,7 +88,7 @@ def tune(
                 with suppress(InputError):  # something is in the file's way, so it is kept under another name
                     file.close()
 
-        with _if_interrupted(trials, history, write_so_far):
+        with saving_if_interrupted("the tuning", lambda: _so_far(trials, history), write_so_far):
             point = _chosen(trials, budget, options.seed, history)
             matches = 2 * len(opponents)
             spent = sum(each.candidates * each.games for each in history)
@@ -143,26 +144,11 @@ def _chosen(trials: Trials, budget: Budget, seed: int, history: list[Round]) -> 
     return point
 
 
-@contextmanager
-def _if_interrupted(trials: Trials, history: list[Round], save: Callable[[], None]) -> Iterator[None]:
-    """Tells the values so far, and saves. The command ends without an exception, and a call from Python with one."""
-
-    def so_far() -> str:
-        point = history[-1].leader if trials.is_exact else history[-1].point
-        return f"After round {len(history):,}, the values found give:\n{name_of(trials.strategy_at(point))}"
-
-    command = unfinished()
-    with command.waiting(lambda: f"the tuning to end. {so_far()}" if history else ""), command.if_interrupted(save):
-        try:
-            yield
-        except KeyboardInterrupt as interrupt:
-            if history:
-                interrupt.add_note(so_far())
-            save()
-            raise
-        finally:
-            with command.uninterrupted:  # a signal ends the bots first, and their error must not discard the file
-                pass
+def _so_far(trials: Trials, history: list[Round]) -> str:
+    if not history:
+        return ""
+    point = history[-1].leader if trials.is_exact else history[-1].point
+    return f"After round {len(history):,}, the values found give:\n{name_of(trials.strategy_at(point))}"
 
 
 def _ranges(settings: Settings) -> dict[str, Range]:

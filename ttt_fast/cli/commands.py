@@ -17,6 +17,7 @@ from ttt_fast.cli.options import argument, option, switch
 from ttt_fast.cli.output import answer, tell
 from ttt_fast.errors import InputError
 from ttt_fast.results.goals import opening_goal
+from ttt_fast.views.text.accuracy import accuracy_text
 from ttt_fast.views.text.matches import comparison_text, exact_text, simulation_text, sweep_text, tournament_text
 from ttt_fast.views.text.positions import best_text, enumeration_text
 from ttt_fast.views.text.strategies import audit_text, search_text, strategies_text, tuning_text
@@ -87,8 +88,7 @@ def enumerate(**options: Any) -> None:
 @command(
     argument("board", "[BOARD]", "Such as X../.O./...; empty if not given.", default=None),
     opt.MOVES,
-    option("--boards", "FILE", "A board a line, or a CSV; - for stdin."),
-    switch("--as-moves", "Each line of --boards is a list of moves."),
+    *opt.BOARDS,
     option("--play", "STRATEGY", "By the odds when both go on with it."),
     option("--against", "STRATEGY", "By the best replies to this opponent."),
     option("--games", "PATH", "By recorded games: Parquet, CSV, SQLite, JSON, PGN, SGF or .psq."),
@@ -115,15 +115,17 @@ def best(boards: str | None, as_moves: bool, **options: Any) -> None:
     option("--moves", "MOVES", 'One game, such as "b2 a1 c3".'),
     option("--games", "PATH", "Count the blunders in these recorded games."),
     option("--game", "N", "Judge only this one of --games, counting from 1.", int),
+    option("--player", "NAME", "Judge only this player's worst game in --games."),
     *opt.DIALECT,
     opt.seconds("How long the searches may take, in all: 20."),
     *opt.GAME,
     opt.OUT_TABLE,
+    option("--table", "plies|players", "What --out holds for --games: by default, plies."),
     *opt.OUTPUT,
     *playing.WEB,
 )
 def review(**options: Any) -> None:
-    """Find where a game was lost, or how often each side blunders in many."""
+    """Find where a game was lost, or how often each player blunders in many."""
     playing.show_review(**options)
 
 
@@ -147,6 +149,26 @@ def audit(check: bool, **options: Any) -> None:
 
 
 @command(
+    *opt.ENTRANTS,
+    *opt.BOARDS,
+    opt.ONE_BASED,
+    opt.MARKS,
+    *opt.GAME,
+    option("-n", "COUNT", "How many positions to take from random play, where all are too many: 1,000."),
+    switch("--sample", "Take positions from random play, even where all are few."),
+    option("--seed", None, "For those positions, and a strategy that samples; drawn if not given.", int),
+    opt.seconds("How long solving may take, in all: 60, or one for each of --boards if that is more."),
+    option("--limit", None, "The most mistakes to list, for each strategy.", int, default=20),
+    opt.OUT_TABLE,
+    option("--table", "strategies|plies", "What --out holds: by default, strategies."),
+    *opt.OUTPUT,
+)
+def accuracy(strategies: list[str], **options: Any) -> None:
+    """Measure how often a strategy's move keeps the position's value under perfect play."""
+    answer(partial(ttt_fast.accuracy, *strategies), accuracy_text, **options)
+
+
+@command(
     argument("a", "A", f"A strategy: {opt.ANY_STRATEGY}."),
     argument("b", "B", "Another."),
     *opt.GAME,
@@ -166,18 +188,19 @@ def compare(**options: Any) -> None:
 
 
 @command(
-    argument("strategies", "STRATEGY...", "Each as one argument; 'subs/*.py:choose' enters a folder.", list[str]),
-    option("--names", "A,B,C", "A name for each strategy."),
+    *opt.ENTRANTS,
     option("--against", "STRATEGY", "Play only this; may be repeated.", list[str]),
     *opt.GAME,
     *opt.METHOD,
     option("-n", "COUNT", "The games in a match that is not exact: 100k, or 2k with --forfeit."),
+    opt.seconds("Play whole rounds for about this long."),
     opt.OPENINGS,
     *opt.FAULTS,
     opt.SEED,
     *opt.WORKERS,
     opt.OUT_TABLE_OR_GAMES,
     option("--table", "matches|standings", "What --out holds: by default, matches."),
+    option("--games-out", "PATH", "Write the games, with the players' names, to a folder, .parquet, .csv or .sgf."),
     *opt.OUTPUT,
 )
 def tournament(strategies: list[str], **options: Any) -> None:
@@ -194,6 +217,7 @@ def tournament(strategies: list[str], **options: Any) -> None:
     opt.FIRST,
     *opt.METHOD,
     option("-n", "COUNT", "The games in a match that is not exact: 100k."),
+    opt.OPENINGS,
     opt.SEED,
     *opt.WORKERS,
     opt.OUT_TABLE,

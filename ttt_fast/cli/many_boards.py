@@ -1,6 +1,5 @@
 """`best --boards`: an answer for each line of a file."""
 
-from contextlib import suppress
 from functools import lru_cache
 from json import dumps
 from typing import Any
@@ -8,9 +7,8 @@ from typing import Any
 from ttt_fast.api.best import Adviser
 from ttt_fast.cli.output import take_stdout
 from ttt_fast.errors import InputError, note_unused, warn
-from ttt_fast.files.board_lines import read_boards, read_move_lists
+from ttt_fast.files.board_lines import position_of, read_lines
 from ttt_fast.files.paths import local_path
-from ttt_fast.game import SIDES, Position
 from ttt_fast.notation.boards import Setting
 from ttt_fast.notation.marks import read_dialect
 from ttt_fast.views.text.positions import verdict
@@ -27,7 +25,7 @@ def answer_boards(path: str, as_moves: bool, options: dict[str, Any]) -> None:
         """The answer or the error, as JSON fields and in words."""
         nonlocal is_source_open
         try:
-            position = adviser.position(None, moves=board) if as_moves else _position(adviser, board, turn)
+            position = position_of(adviser.position, board, turn, as_moves)
         except InputError as error:
             return _refusal(error)
         # A fault in the strategy or the recorded games is no fault of one line, and ends the run.
@@ -44,7 +42,7 @@ def answer_boards(path: str, as_moves: bool, options: dict[str, Any]) -> None:
 
     file = local_path(path)
     with take_stdout() as stdout:
-        for number, board, turn in (read_move_lists if as_moves else read_boards)(file, adviser.setting):
+        for number, board, turn in read_lines(file, adviser.setting, as_moves):
             fields, words = reply(board, turn)
             lines += 1
             if "error" in fields:
@@ -54,10 +52,6 @@ def answer_boards(path: str, as_moves: bool, options: dict[str, Any]) -> None:
                 stdout.flush()
     if bad:
         raise InputError(f"boards that could not be answered: {bad:,} of {lines:,}")
-    if not lines:
-        raise InputError(
-            f"--boards found no boards: {path if path != '-' else 'the input'} is empty, or has only a header"
-        )
 
 
 def _adviser(as_moves: bool, **options: Any) -> Adviser:
@@ -77,19 +71,6 @@ def _adviser(as_moves: bool, **options: Any) -> Adviser:
         has_moves=as_moves,
         many=True,
     )
-
-
-def _position(adviser: Adviser, board: str, turn: str | None) -> Position:
-    """With equal marks, `turn` says who started."""
-    if turn is None:
-        return adviser.position(board)
-    for first in (turn, *SIDES):
-        with suppress(InputError):
-            position = adviser.position(board, first=first)
-            if position.result or position.turn == turn:
-                return position
-    position = adviser.position(board)
-    raise InputError(f"the turn is given as {turn!r}, but on {position} it is {'XO'[position.mover]}'s")
 
 
 def _refusal(error: InputError) -> tuple[dict[str, Any], str]:

@@ -47,6 +47,10 @@ ANY_STRATEGY = (
     "or games:PATH"
 )
 STRATEGY = argument("strategy", "STRATEGY", f"A strategy: {ANY_STRATEGY}.")
+ENTRANTS = (
+    argument("strategies", "STRATEGY...", "Each as one argument; 'subs/*.py:choose' enters a folder.", list[str]),
+    option("--names", "A,B,C", "A name for each strategy."),
+)
 X_AND_O = (
     argument("x", "[X]", f"X's strategy: {ANY_STRATEGY}.", default="intermediate"),
     argument("o", "[O]", "O's strategy; X's if not given.", default=None),
@@ -65,10 +69,12 @@ GAME = (*RULES, FIRST)
 MOVES = option("--moves", "MOVES", 'The moves so far, such as "4 0 8" or "b2 a1 c3"; under gravity, 4453.')
 FROM = option("--from", "BOARD", "Start from this board, such as X../.O./...", name="start")
 POSITION = (*RULES, FROM, MOVES, FIRST)
-DIALECT = (
-    switch("--one-based", "Numbers in --games, or else in moves, count from 1."),
-    option("--columns", "ROLE=NAME,...", "The columns of --games, as in game=ID,move=Square."),
-    option("--marks", "X,O,EMPTY", "The numbers that mean those, as in 1,0,-1."),
+ONE_BASED = switch("--one-based", "Numbers in --games, or else in moves, count from 1.")
+MARKS = option("--marks", "X,O,EMPTY", "The numbers that mean those, as in 1,0,-1.")
+DIALECT = (ONE_BASED, option("--columns", "ROLE=NAME,...", "The columns of --games, as in game=ID,move=Square."), MARKS)
+BOARDS = (
+    option("--boards", "FILE", "A board a line, or a CSV; - for stdin."),
+    switch("--as-moves", "Each line of --boards is a list of moves."),
 )
 GROUPS = (option("--by", "opening|length", "Split by the first move or the length."), goal())
 
@@ -95,4 +101,4 @@ OUT_TABLE = option("--out", "FILE", "Write the table to a .parquet or .csv file.
 OUT_TABLE_OR_GAMES = option("--out", "FILE", "Write the table to .parquet or .csv, or the games to .sgf.")
 FORCE = switch("--force", "Replace what --out or --plot finds there.")
 JSON = switch("--json", "Print one JSON object.")
-OUTPUT = (option("--plot", "FILE", "Draw the result to a .png or .svg file."), FORCE, JSON)
+OUTPUT = (option("--plot", "FILE", "Draw the result to a .png, .svg or .pdf file."), FORCE, JSON)

@@ -4,13 +4,14 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO, TypeVar
 
 from ttt_fast.errors import printable, warn
 from ttt_fast.results.base import Result, json_text
 from ttt_fast.results.positions import Best
 from ttt_fast.runtime import progress
+from ttt_fast.runtime.interrupts import unfinished
 
 R = TypeVar("R", bound=Result)
 _QUIET_SECONDS = 0.4
@@ -43,21 +44,26 @@ def answer(
 ) -> R:
     """Asks with those of the options that were given, draws and prints."""
     given = {name: value for name, value in options.items() if value is not None}
-    with take_stdout() as stdout:
-        if plot is None:
-            result = question(**given)
-        else:
+    with take_stdout() as stdout, ExitStack() as picture:
+        draw = None
+        if plot is not None:
             from ttt_fast.views.plots.plot import plotting
 
-            force = given.pop("force")
-            with plotting(plot, plot_goal, force) as draw:  # a bad path is refused before the work
-                result = question(**given, force=force and "out" in given)  # else it is for the plot
-                draw(result)
-        if isinstance(result, Best):
-            for warning in result.warnings or ():
-                warn(warning)
-        print(json_text(result) if json else "\n".join(view(result)), file=stdout)
-    return result
+            draw = picture.enter_context(plotting(plot, plot_goal, given["force"]))  # a bad path is refused at once
+            given["force"] &= "out" in given or "games_out" in given  # else it is for the plot
+
+        def show(result: R) -> R:
+            with picture:
+                if draw:
+                    draw(result)
+            if isinstance(result, Best):
+                for warning in result.warnings or ():
+                    warn(warning)
+            print(json_text(result) if json else "\n".join(view(result)), file=stdout, flush=True)
+            return result
+
+        unfinished().show = show
+        return show(question(**given))
 
 
 class ProgressBars:

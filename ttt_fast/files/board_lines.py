@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise, permutations
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from ttt_fast.errors import InputError
 from ttt_fast.files.board_columns import Row, counts_up, find_table, is_board, turn_reader
 from ttt_fast.files.paths import FENCE, STDIN, open_text
-from ttt_fast.game import new_game
+from ttt_fast.game import SIDES, Position, new_game
 from ttt_fast.notation.boards import EMPTY_SIGN, Setting
 from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
 from ttt_fast.notation.moves import dropped, move_texts, read_move
@@ -36,6 +37,33 @@ class Line(NamedTuple):
     number: int
     board: str
     turn: str | None = None
+
+
+def read_lines(path: Path, setting: Setting, as_moves: bool) -> Iterator[Line]:
+    """Of a file that is given as --boards."""
+    is_empty = True
+    for line in (read_move_lists if as_moves else read_boards)(path, setting):
+        is_empty = False
+        yield line
+    if is_empty:
+        raise InputError(
+            f"--boards found no boards: {path if path != STDIN else 'the input'} is empty, or has only a header"
+        )
+
+
+def position_of(read: Callable[..., Position], text: str, turn: str | None, as_moves: bool) -> Position:
+    """Of one such line, by `read(board, moves=None, first=None)`. With equal marks, `turn` says who started."""
+    if as_moves:
+        return read(None, moves=text)
+    if turn is None:
+        return read(text)
+    for first in (turn, *SIDES):
+        with suppress(InputError):
+            position = read(text, first=first)
+            if position.result or position.turn == turn:
+                return position
+    position = read(text)
+    raise InputError(f"the turn is given as {turn!r}, but on {position} it is {'XO'[position.mover]}'s")
 
 
 def read_boards(path: Path, setting: Setting) -> Iterator[Line]:

@@ -140,7 +140,7 @@ def read_footer(path: PathLike, metadata: pq.FileMetaData) -> Footer | None:
         )
     if (footer["format"] == FORMAT) != ("variant" in footer):
         raise damaged_footer(path)
-    if not all(isinstance(footer.get(key, 0), int) for key in ("games", "run_games", "first_game")):
+    if not all(isinstance(footer.get(key, 0), int) for key in ("games", "run_games", "first_game", "openings")):
         raise damaged_footer(path)
     return dict(footer)
 

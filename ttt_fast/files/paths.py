@@ -37,13 +37,13 @@ def resolved(path: PathLike) -> Path:
     return Path(os.path.realpath(local_path(path)))
 
 
-def check_spares(out: PathLike | None, inputs: Iterable[Path]) -> None:
+def check_spares(out: PathLike | None, inputs: Iterable[Path], flag: str = "--out") -> None:
     """Refuses to write over a file that the same command reads: `out` itself, or a part in that folder."""
     read = set() if out is None else {_identity(path) for path in inputs if os.path.isfile(path)}
     if out is not None and read:
         for path in [resolved(out), *sorted(resolved(out).glob("part-*.parquet"))]:
             if os.path.isfile(path) and _identity(path) in read:
-                raise InputError(f"--out would replace {path}, which this command reads: give another name")
+                raise InputError(f"{flag} would replace {path}, which this command reads: give another name")
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from itertools import cycle, repeat
 from string import ascii_lowercase
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.files.paths import PathLike, escape_controls
@@ -32,8 +33,9 @@ def sgf_text(
     moves: NDArray[Any],
     outcomes: NDArray[Any],
     counts: NDArray[Any] | None = None,
+    opening_moves: NDArray[Any] | int = 0,
 ) -> str:
-    """A line for each game of moves[move, game]."""
+    """A line for each game of moves[move, game]. Its comment has its count, and how many moves were an opening's."""
     game = start.game
     points = [f"[{column}{row}]" for row in ascii_lowercase[: game.rows] for column in ascii_lowercase[: game.columns]]
     size = game.rows if game.rows == game.columns else f"{game.columns}:{game.rows}"
@@ -45,8 +47,11 @@ def sgf_text(
     if start.ply or start.mover:
         head += f"PL[{_COLOURS[start.mover]}]"
     turns, lines = (_COLOURS[start.mover], _COLOURS[1 - start.mover]), []
-    notes = repeat("") if counts is None else (f"C[count: {count}]" for count in counts.tolist())
-    for row, outcome, note in zip(moves.T.tolist(), outcomes.tolist(), notes, strict=False):
+    times = repeat(None) if counts is None else counts.tolist()
+    openings = np.broadcast_to(opening_moves, len(outcomes)).tolist()
+    for row, outcome, count, opening in zip(moves.T.tolist(), outcomes.tolist(), times, openings, strict=False):
+        notes = [f"{name}: {number}" for name, number in (("count", count), ("opening moves", opening)) if number]
+        note = f"C[{', '.join(notes)}]" if notes else ""
         cells = [cell for cell in row if cell != NO_MOVE]
         how = "F" if may_forfeit and not reduce(Position.play, cells, start).result else ""
         played = "".join(f";{colour}{points[cell]}" for colour, cell in zip(cycle(turns), cells, strict=False))

@@ -36,19 +36,20 @@ def writing_csv(path: Path, footer: Footer) -> Iterator[Write]:
         yield write
 
 
-def _in_place_of(footer: Footer) -> dict[str, str | bool]:
+def _in_place_of(footer: Footer) -> dict[str, str | int]:
     """The columns without which a table of games would be read as other games."""
     if footer["table"] != "games":
         return {}
     is_usual = footer["first"] == "x" and not footer["start"].strip("./")
     start = {} if is_usual else {"start_board": footer["start"], "first": footer["first"]}
-    return start | ({"may_forfeit": True} if footer.get("forfeit") else {})
+    more = {"opening_moves": footer.get("openings"), "may_forfeit": footer.get("forfeit")}
+    return start | {name: value for name, value in more.items() if value}
 
 
 def _flat_columns(table: pa.Table) -> Iterator[tuple[str, pa.ChunkedArray]]:
     """An interval becomes two columns, and any other list its JSON."""
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if pa.types.is_list(column.type) and name.startswith("interval"):
+        if pa.types.is_list(column.type) and "interval" in name:
             yield f"{name}_low", pc.list_element(column, 0)
             yield f"{name}_high", pc.list_element(column, 1)
         elif pa.types.is_nested(column.type):

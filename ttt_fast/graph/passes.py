@@ -23,7 +23,7 @@ from ttt_fast.kernels.layers.steps import GOES_ON, gather
 from ttt_fast.lazy import lazy
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.machine import require_memory, thread_count
-from ttt_fast.runtime.threads import Done, on_threads
+from ttt_fast.runtime.threads import Done, check_stop, on_threads
 
 MAX_FRACTION_PLACES = 9
 _PARTS_A_LAYER = 1_000_000  # of the progress
@@ -149,6 +149,7 @@ class Graph(ABC):
         size, (stride, is_large) = self.sizes[depth], self._step_size(depth)
 
         def step_at(first: int) -> tuple[int, list[Done]]:
+            check_stop()
             count = min(stride, size - first)
             slots = np.arange(count) if reached is None else np.flatnonzero(reached[:, first : first + count].any(0))
             if not len(slots):

@@ -21,7 +21,6 @@ from ttt_fast.kernels.reach import Edges, edges_from, images_of, turns_of
 from ttt_fast.runtime import stopwatch
 from ttt_fast.runtime.machine import free_memory
 from ttt_fast.runtime.stopwatch import Stopwatch
-from ttt_fast.runtime.threads import check_stop
 
 MAX_LAYER = 1 << 30
 _LONG_COUNT = 2**63
@@ -64,7 +63,6 @@ class ReachableGraph(Graph):
         self._asked, self._free = 0, free_memory()
 
     def survey(self, depth: int, slots: Words) -> tuple[NDArray[np.int8], Positions]:
-        check_stop()
         positions = Positions(self.start, depth, self._keys[depth].take(slots, 0))
         outcomes = positions.outcomes(self._hopeful if depth else ())  # the start's moves get values in any case
         return outcomes, positions

@@ -1,140 +1,180 @@
-"""Counts the blunders in recorded games, by the depth of the move."""
+"""Counts the blunders in recorded games, by the depth of the move and by its player. Opening moves are nobody's."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ttt_fast.errors import InputError, TooLargeError
 from ttt_fast.files.games.collection import RecordedGames
-from ttt_fast.game import NO_MOVE, Cells, Position, X
+from ttt_fast.files.games.players import Names, Players
+from ttt_fast.files.games.values import UNSTATED
+from ttt_fast.game import NO_MOVE, Cells, O, X, win_for
 from ttt_fast.graph.positions import Array
-from ttt_fast.graph.retrograde import scores_at, solved_from
-from ttt_fast.kernels.base.keys import HALF
+from ttt_fast.graph.retrograde import solved_from
+from ttt_fast.matches.move_verdicts import BLUNDERS, MOVES, UNSETTLED, by_solution, by_wins_in_one
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.stopwatch import Stopwatch
+from ttt_fast.simulation.openings import after
 from ttt_fast.solving.perfect_play import tables_from
 from ttt_fast.solving.settled_game import SettledGame
 
-MOVES, BLUNDERS, UNSETTLED = range(3)
 _LEAST_SECONDS_A_GAME = 0.25  # fewer games that are judged well say more than many in which nothing is proved
-_MOST_SEARCHED, _GAMES_AT_ONCE = 100_000, 4096
-Batch = tuple[Array, Array]  # moves[depth, game], and how many times each game was played
+_MOST_SEARCHED, _MOST_SEARCHED_OF_A_PAIR = 100_000, 1000  # the second, once two pairs of players have been seen
+_GAMES_AT_ONCE = 4096
 
 
-def count_blunders(games: RecordedGames, seconds: float) -> tuple[NDArray[np.int64], bool]:
-    """[depth, MOVES or BLUNDERS or UNSETTLED], and whether the whole board was solved."""
-    start = games.start
-    try:
-        solved_from(start)
-    except TooLargeError:
-        return _by_search(games, seconds), False
-    return sum((_by_solution(start, *batch) for batch in _batches(games)), _no_moves(start)), True
+class Batch(NamedTuple):
+    moves: Array  # [depth, game]
+    outcomes: Array
+    counts: Array  # how many times each was played
+    numbers: Array  # in the file, from 1. A row with a count is one game.
+    players: Players
+
+    def of(self, games: slice | Array) -> "Batch":
+        columns = self.moves[:, games], self.outcomes[games], self.counts[games], self.numbers[games]
+        return Batch(*columns, self.players.of(games))
 
 
-def nth_game(games: RecordedGames, number: int) -> Cells:
-    """Counting from 1. A row with a count is one game. The whole file is read, for its warnings and its faults."""
-    found, passed = None, 0
-    for moves, _ in _batches(games):
-        if passed < number <= passed + moves.shape[1]:
-            found = _cells(moves[:, number - 1 - passed])
-        passed += moves.shape[1]
+class RecordedGame(NamedTuple):
+    cells: Cells
+    number: int
+    names: tuple[str | None, ...]  # of X and O
+    opening_moves: int
+
+
+class BlunderCounts:
+    """Of all the games in a file, or only of those of one `player`. Counts are of MOVES, BLUNDERS and UNSETTLED."""
+
+    def __init__(self, recorded: RecordedGames, seconds: float, player: str | None = None) -> None:
+        self._start, self.names, self.games = recorded.start, Names(), 0
+        self.by_depth = np.zeros((len(recorded.start.open_cells), 3), np.int64)
+        self.by_player = defaultdict[int, Array](lambda: np.zeros(3, np.int64))
+        # By player: how bad its worst game is, that game's number made negative so that the first wins a tie, and it.
+        self._worst: dict[int, tuple[int, int, Batch]] = {}
+        batches = self._counted(_batches(recorded, self.names), player)
+        try:
+            solved_from(self._start)
+        except TooLargeError:
+            self.is_exact = False
+            self._search(batches, seconds)
+        else:
+            self.is_exact = True
+            for batch in batches:
+                self._add(batch, by_solution(self._start, batch.moves))
+
+    def worst_game(self, player: int) -> RecordedGame:
+        """That in which most of its blunders are proved. Of equals, one that it lost, and then the first."""
+        return _only_game(self._worst[player][2], self.names)
+
+    def worst_number(self, player: int) -> int:
+        return -self._worst[player][1]
+
+    def _counted(self, batches: Iterator[Batch], player: str | None) -> Iterator[Batch]:
+        for batch in batches:
+            if player is not None:
+                batch = batch.of((batch.players.numbers == self.names.numbers.get(player, UNSTATED - 1)).any(0))
+            self.games += int(batch.counts.sum())
+            if len(batch.counts):
+                yield batch
+
+    def _add(self, batch: Batch, verdicts: Array, earlier: Array | None = None) -> None:
+        """Counts the games' verdicts, in place of any `earlier` ones."""
+        is_chosen = (np.arange(len(verdicts))[:, None] >= batch.players.opening_moves)[:, None]
+        verdicts = (verdicts & is_chosen).view(np.int8)
+        changes = verdicts if earlier is None else verdicts - (earlier & is_chosen)
+        self.by_depth[: len(changes)] += np.einsum("dkg,g->dk", changes, batch.counts)
+        for side, numbers in zip((X, O), batch.players.numbers, strict=True):
+            own = slice((side - self._start.mover) % 2, None, 2)
+            by_game = changes[own].sum(0, np.int16)
+            blunders, has_moved = verdicts[own, BLUNDERS].sum(0, np.int16), verdicts[own, MOVES].any(0)
+            badness = 2 * blunders + has_moved * (1 + (batch.outcomes == win_for(1 - side)))
+            for player, games in _groups(numbers):
+                if player != UNSTATED:
+                    self.by_player[player] += np.einsum("kg,g->k", by_game[:, games], batch.counts[games])
+                    at = np.arange(len(numbers))[games][badness[games].argmax()]
+                    worst = int(badness[at]), -int(batch.numbers[at]), batch.of(np.array([at]))
+                    self._worst[player] = max(self._worst.get(player, worst), worst, key=lambda each: each[:2])
+
+    def _search(self, batches: Iterator[Batch], seconds: float) -> None:
+        """For as long as the time lasts. Wins in one are seen in every game."""
+        start, tables = self._start, tables_from(self._start)
+        waiting = self._to_search(batches)
+        with Stopwatch(seconds) as clock, progress.timed_task("Reviewing", seconds) as show, progress.hidden():
+            for done, (batch, at, count) in enumerate(waiting):
+                if (left := seconds - clock.seconds()) <= 0:
+                    break
+                one = batch.of(slice(at, at + 1))._replace(counts=np.array([count]))
+                cells, opening = _cells(one.moves[:, 0]), int(one.players.opening_moves[0])
+                game = SettledGame(after(start, cells[:opening]), cells[opening:], tables)
+                game.settle(min(max(left / (len(waiting) - done), _LEAST_SECONDS_A_GAME), left))
+                earlier = by_wins_in_one(start, one.moves)
+                verdicts = earlier.copy()
+                for index in np.flatnonzero(earlier[opening:, UNSETTLED]).tolist():
+                    verdict = game.is_blunder(index)
+                    verdicts[opening + index, BLUNDERS:, 0] = verdict is True, verdict is None
+                self._add(one, verdicts, earlier)
+                show(clock.seconds())
+
+    def _to_search(self, batches: Iterator[Batch]) -> list[tuple[Batch, int, int]]:
+        """Counts what shows with no search. Gives the first different games: each one's batch, place and count.
+
+        The pairs of players take turns, so that a search which is cut short has favoured none.
+        """
+        by_pair, room = defaultdict[int, dict[object, tuple[Batch, int, int]]](dict), _MOST_SEARCHED
+        for batch in batches:
+            for first in range(0, len(batch.counts), _GAMES_AT_ONCE):
+                some = batch.of(slice(first, first + _GAMES_AT_ONCE))
+                self._add(some, by_wins_in_one(self._start, some.moves))
+            x, o = batch.players.numbers + 1
+            for pair, games in _groups(x << 32 | o):
+                different = by_pair[pair]
+                most = room if len(by_pair) == 1 else max(_MOST_SEARCHED_OF_A_PAIR - len(different), 0)
+                some = batch.of(np.arange(len(x))[games][: min(most, room, _MOST_SEARCHED // 2)])
+                for at, count in enumerate(some.counts.tolist()):
+                    key = _cells(some.moves[:, at]), some.players.opening_moves[at]
+                    room -= key not in different
+                    its_batch, its_place, so_far = different.get(key, (some, at, 0))
+                    different[key] = its_batch, its_place, so_far + count
+        return list(filter(None, chain(*zip_longest(*(each.values() for each in by_pair.values())))))
+
+
+def nth_game(recorded: RecordedGames, number: int) -> RecordedGame:
+    """Counting from 1. The whole file is read, for its warnings and its faults."""
+    found, names, games = None, Names(), 0
+    for batch in _batches(recorded, names):
+        games += len(batch.numbers)
+        if (is_it := batch.numbers == number).any():
+            found = _only_game(batch.of(is_it), names)
     if found is None:
-        raise InputError(f"there is no game {number:,}: {games.path} has {passed:,}, which are counted from 1")
+        raise InputError(f"there is no game {number:,}: {recorded.path} has {games:,}, which are counted from 1")
     return found
 
 
-def _batches(games: RecordedGames) -> Iterator[Batch]:
-    for moves, _, counts in games.through(games.start, len(games.start.open_cells), lambda *batch: batch):
-        yield moves, np.ones(moves.shape[1], np.int64) if counts is None else counts
+def _batches(recorded: RecordedGames, names: Names) -> Iterator[Batch]:
+    passed = 0
+    for (moves, outcomes, counts), players in recorded.with_players(names):
+        counts = np.ones(len(outcomes), np.int64) if counts is None else counts
+        yield Batch(moves, outcomes, counts, np.arange(len(outcomes)) + passed + 1, players)
+        passed += len(outcomes)
+
+
+def _groups(values: Array) -> Iterator[tuple[int, slice | Array]]:
+    """Each different value, and where it is, in order. There must be one."""
+    if (values == values[0]).all():
+        return iter([(int(values[0]), slice(None))])
+    order = values.argsort(kind="stable")
+    different, firsts = np.unique(values[order], return_index=True)
+    return zip(different.tolist(), np.split(order, firsts[1:]), strict=True)
+
+
+def _only_game(batch: Batch, names: Names) -> RecordedGame:
+    known = {number: name for name, number in names.numbers.items()}
+    cells, players = _cells(batch.moves[:, 0]), tuple(map(known.get, batch.players.numbers[:, 0].tolist()))
+    return RecordedGame(cells, int(batch.numbers[0]), players, min(int(batch.players.opening_moves[0]), len(cells)))
 
 
 def _cells(moves: Array) -> Cells:
     return tuple(moves[moves != NO_MOVE].tolist())
-
-
-def _no_moves(start: Position) -> NDArray[np.int64]:
-    return np.zeros((len(start.open_cells), 3), np.int64)
-
-
-def _by_solution(start: Position, moves: Array, counts: Array) -> NDArray[np.int64]:
-    found, keys = _no_moves(start), np.zeros(len(counts), np.int64)
-    place_of = np.zeros(start.game.cells, np.int64)
-    place_of[list(start.open_cells)] = range(len(start.open_cells))
-    before = np.sign(scores_at(start, 0, keys))
-    for depth, cells in enumerate(moves):
-        mover, going = (start.mover + depth) % 2, cells != NO_MOVE
-        keys[going] |= 1 << (place_of[cells[going]] + mover * HALF)
-        after = before.copy()
-        after[going] = np.sign(scores_at(start, depth + 1, keys[going]))
-        found[depth, :UNSETTLED] = counts[going].sum(), counts[after < before if mover == X else after > before].sum()
-        before = after
-    return found
-
-
-def _by_search(games: RecordedGames, seconds: float) -> NDArray[np.int64]:
-    """In the order of the file, for as long as the time lasts. Wins in one are seen in every game."""
-    start, found, different = games.start, _no_moves(games.start), Counter[Cells]()
-    for moves, counts in _batches(games):
-        for first in range(0, len(counts), _GAMES_AT_ONCE):
-            some = slice(first, first + _GAMES_AT_ONCE)
-            found[: len(moves)] += _by_wins_in_one(start, moves[:, some]) @ counts[some]
-        for cells, count in islice(zip(moves.T, counts, strict=True), _MOST_SEARCHED - len(different)):
-            different[_cells(cells)] += int(count)
-    tables = tables_from(start)
-    with Stopwatch(seconds) as clock, progress.timed_task("Reviewing", seconds) as show, progress.hidden():
-        for done, (cells, count) in enumerate(different.items()):
-            left = seconds - clock.seconds()
-            if left <= 0:
-                break
-            game = SettledGame(start, cells, tables)
-            game.settle(min(max(left / (len(different) - done), _LEAST_SECONDS_A_GAME), left))
-            unsearched = _by_wins_in_one(start, np.array(cells, np.int64)[:, None])
-            for depth in np.flatnonzero(unsearched[:, UNSETTLED]).tolist():
-                verdict = game.is_blunder(depth)
-                found[depth, BLUNDERS] += count * (verdict is True)
-                found[depth, UNSETTLED] -= count * (verdict is not None)
-            show(clock.seconds())
-    return found
-
-
-def _by_wins_in_one(start: Position, moves: Array) -> Array:
-    """[depth, MOVES or BLUNDERS or UNSETTLED, game], as far as they show with no search.
-
-    A move that wins is no blunder. One that misses a win in one, and leaves one to the other side, is.
-    """
-    is_move, (can_win, wins) = moves != NO_MOVE, _wins_in_one(start, moves)
-    is_blunder = is_move & can_win[:-1] & ~wins[:-1] & can_win[1:]
-    return np.stack([is_move, is_blunder, is_move & ~is_blunder & ~wins[:-1]], 1)
-
-
-def _wins_in_one(start: Position, moves: Array) -> Array:
-    """Twice [depth, game], with one more depth than `moves`: whether the mover can win at once, and whether it does."""
-    game, never = start.game, len(moves)
-    can_win, wins = found = np.zeros((2, never + 1, moves.shape[1]), np.bool_)
-    if game.line_worth < 0:
-        return found
-    # [cell, game]: the depth at which it is played, which is even for the start's mover. A last row takes NO_MOVE.
-    played_at = np.full((game.cells + 1, moves.shape[1]), never, np.int16)
-    played_at[:-1][[mark != "." for mark in start.flat]] = -1
-    played_at[:-1][[mark == start.turn.upper() for mark in start.flat]] = -2
-    np.put_along_axis(played_at, moves, np.arange(never, dtype=np.int16)[:, None], 0)
-    lines, depths = np.array(game.lines), np.arange(never + 1)[:, None]
-    for side in range(2):
-        is_own = (played_at < never) & (played_at % 2 == side)
-        line, of_game = np.nonzero(is_own[lines].sum(1, np.int8) >= game.k - 1)
-        cells = lines[line].T  # [place, nearly whole line]
-        times = played_at[cells, of_game]
-        last, until = cells[times.argmax(0), np.arange(len(line))], times.max(0)
-        is_threat = (is_own[cells, of_game] | (cells == last)).all(0)
-        since = np.where(cells == last, -1, times).max(0)
-        if game.has_gravity:  # the last cell must wait for the one below it
-            below = last + game.columns
-            since = np.maximum(since, np.where(below < game.cells, played_at[below % game.cells, of_game], -1))
-        depth, threat = np.nonzero(is_threat & (since < depths) & (depths <= until) & (depths % 2 == side))
-        can_win[depth, of_game[threat]] = True
-        is_whole = is_own[cells, of_game].all(0)
-        wins[until[is_whole], of_game[is_whole]] = True
-    return found

@@ -15,7 +15,7 @@ from ttt_fast.graph.positions import Array, Policy, Positions
 from ttt_fast.graph.retrograde import solve
 from ttt_fast.graph.tree import GameTree
 from ttt_fast.kernels.base.keys import place_numbers
-from ttt_fast.matches.proof import fatal_moves, new_mistake
+from ttt_fast.matches.proof import exploitability, fatal_moves, new_mistake
 from ttt_fast.results.odds import as_chance
 from ttt_fast.results.strategies import Mistake, SideAudit
 
@@ -40,6 +40,9 @@ def prove_on_tree(start: Position, policy: Policy, side: int, limit: int) -> Sid
     found = audit_of_losses(start, side, losses, limit)
     if losses and len(start.open_cells) > _MOST_SOLVED_PLACES:
         found = replace(found, fatal_moves=None, mistake_count=None)
+    if len(start.open_cells) <= _MOST_SOLVED_PLACES:
+        score = solve(DenseGraph(start))[0][0]
+        found = replace(found, exploitability=exploitability(tree, policy, side, score, worst))
     fraction = Fraction(worst) if tree.chances is np.object_ else None
     return replace(
         found, complete=True, unbeatable=not losses, worst_case_loss=as_chance(worst), worst_case_fraction=fraction

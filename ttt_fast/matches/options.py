@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from decimal import Decimal
 from typing import Any
@@ -12,14 +12,14 @@ from ttt_fast.bots.loading import Strategy, players_of
 from ttt_fast.errors import InputError, check_range, note_unused, quoted
 from ttt_fast.files.paths import PathLike
 from ttt_fast.game import Position
-from ttt_fast.kernels.base.keys import Words
 from ttt_fast.lazy import lazy
 from ttt_fast.players.faults import read_limits
 from ttt_fast.players.player import Player, after_openings
 from ttt_fast.runtime.cluster import Workers, open_workers
 from ttt_fast.runtime.machine import thread_count
 from ttt_fast.runtime.progress import Advance
-from ttt_fast.simulation.loops import Record, Tally
+from ttt_fast.simulation.kept import KeptGames
+from ttt_fast.simulation.loops import Tally
 from ttt_fast.simulation.openings import GivenOpenings, read_openings
 from ttt_fast.simulation.run import Run, new_run, tally_runs
 
@@ -45,7 +45,7 @@ def read_count(count: Count) -> int:
     return int(games)
 
 
-def _chosen_seed(seed: int | None) -> int:
+def chosen_seed(seed: int | None) -> int:
     if seed is None:
         return secrets.randbits(48)  # exact in any JSON reader
     check_range("the seed", seed, 0, MAX_SEED)
@@ -80,9 +80,9 @@ class MatchOptions(ExitStack):
             raise InputError("--sample and --exact ask for different methods: give one")
         self.sample = sample  # play games, even where the odds could be exact
         self.exact = exact  # play none, even if that means a refusal
-        self.games, self.seed, self.out = read_count(n), _chosen_seed(seed), out
+        self.games, self.seed, self.out = read_count(n), chosen_seed(seed), out
         self.openings, self.limits = read_openings(openings, start, out), read_limits(forfeit, move_seconds)
-        self.keep: Callable[[Words, Record], None] | None = None  # it is given some games, and their pair of players
+        self.kept: KeptGames | None = None  # if the games are to be written
         self.why_not_exact: dict[int, str] = {}  # for each player, by its number, that kept the odds from being exact
         thread_count(threads)  # a bad one is refused before the work
         self._threads, self._cluster, self._move_seconds = threads, cluster, move_seconds
@@ -95,6 +95,10 @@ class MatchOptions(ExitStack):
         if not self._has_bot:
             note_unused("no player is a bot", move_seconds=self._move_seconds)
         return [after_openings(player, start, self.openings.random_moves) for player in players]
+
+    @property
+    def has_cluster(self) -> bool:
+        return self._cluster is not None
 
     def note_if_unused(self, **given: object) -> None:
         """Once the work is done. `given` are the question's own options that matter only if games are played."""
@@ -118,8 +122,10 @@ class MatchOptions(ExitStack):
         listed = self.openings.listed
         return new_run(start, x, o, seed, keeps_first=keeps_first and not listed, openings=listed, **more)
 
-    def tallies(self, runs: Iterable[Run], pairs: Words, games: range, advance: Advance) -> Iterator[Tally]:
-        """Of those games of the run of each pair."""
-        keep = self.keep
-        by_number = (lambda number, record: keep(pairs[number], record)) if keep else None
-        return tally_runs(runs, len(pairs), games, self.workers, advance, by_number)
+    def tallies(
+        self, runs: Iterable[Run], count: int, games: range, advance: Advance, kept: list[tuple[int, int]]
+    ) -> Iterator[Tally]:
+        """Of those games of each of `count` runs. If games are kept, `kept` gets their run's number and offset."""
+        store = self.kept
+        keep = (lambda number, record: kept.append((number, store.add(record)))) if store else None
+        return tally_runs(runs, count, games, self.workers, advance, keep)

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_fast.game import Cells, Position, win_for
+from ttt_fast.game import Cells, Position, X, win_for
 from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
@@ -17,6 +18,7 @@ from ttt_fast.graph.passes import Flow, Graph, Step, values_at
 from ttt_fast.graph.positions import ANY_MOVE, Array, Policy, Positions
 from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.graph.retrograde import is_lost, solve
+from ttt_fast.results.goals import payoffs
 from ttt_fast.results.odds import as_chance
 from ttt_fast.results.strategies import Mistake, SideAudit
 from ttt_fast.runtime import progress
@@ -58,6 +60,24 @@ def new_mistake(position: Position, is_fatal: Array, is_played: Array, symmetry:
     return Mistake(str(position.image(symmetry)), tuple(plays.tolist()), tuple(safe.tolist()))
 
 
+def exploitability(
+    graph: Graph, policy: Policy, side: int, score: int, worst_loss: Any, reached: Sequence[Array] | None = None
+) -> float:
+    """`score` is the start's under perfect play, and `worst_loss` the highest chance that the policy can be beaten."""
+    value, numbers = int(np.sign(score)) * (1 if side == X else -1), graph.chances
+    if worst_loss == 1 or (worst_loss == 0 and value == 0):  # then the result is known
+        return float(value + worst_loss)
+
+    def choose(step: Step, results: Array) -> Array:
+        if step.positions.mover != side:
+            return results.min(0)
+        return expectation(policy.weights(step.positions, numbers), results)
+
+    at_ends = np.array(payoffs("score", side), numbers)
+    ((_, _, (result,)),) = deque(graph.backward(lambda depth: at_ends, choose, reached), maxlen=1)
+    return max(float(value - result), 0.0)
+
+
 class _Auditor:
     def __init__(self, graph: Graph, policy: Policy, side: int, scores: list[Array] | None, limit: int) -> None:
         """`scores` are those of a DenseGraph, if there are any."""
@@ -74,12 +94,18 @@ class _Auditor:
         examples = list(islice(self._losses(shortest), self.limit if self.losing_games else 0))
         can_lose = [lengths != self.never for lengths in shortest]
         knows_mistakes = self.scores is not None or not self.losing_games
+        gap = (
+            exploitability(self.graph, self.policy, self.side, self.scores[0][0], worst, reached)
+            if self.scores
+            else None
+        )
         return SideAudit(
             unbeatable=not self.losing_games,
             losing_games=self.losing_games,
             losing_classes=losing_classes(self.graph, self.policy, self.side, self.losing_games, can_lose),
             worst_case_loss=max(as_chance(worst), math.ulp(0) if self.losing_games else 0.0),
             worst_case_fraction=Fraction(worst) if self.graph.chances is np.object_ else None,
+            exploitability=gap,
             examples=tuple(moves for moves, _ in examples),
             fatal_moves=tuple(fatal for _, fatal in examples) if knows_mistakes else None,
             mistake_count=self.mistake_count if knows_mistakes else None,

@@ -26,6 +26,9 @@ ROLES = {
     "first": ("first", "firstplayer", "starter", "startingplayer"),
     "winner": ("winner", "result", "outcome"),
     "count": ("count",),
+    "x": ("x", "xplayer", "playerx"),
+    "o": ("o", "oplayer", "playero"),
+    "opening": ("openingmoves",),
 }
 Columns = str | Mapping[str, str | None]  # as users give them
 Renamed = Mapping[str, str]  # for some roles, the plain name of the column; "" if no column is to have that role

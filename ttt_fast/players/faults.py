@@ -1,11 +1,12 @@
 """What a bot is held to, and the record of how it behaved."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ttt_fast.errors import check_seconds
-from ttt_fast.game import NO_MOVE
+from ttt_fast.game import NO_MOVE, Position
 
 FORFEIT = NO_MOVE  # as a player's move
 _USUAL_SECONDS, _LEAST_SECONDS_TO_LOAD, _SPARE_SECONDS = 5, 8, 10
@@ -75,3 +76,9 @@ class FaultLog:
         self.has_moved |= other.has_moved
         self.note(other.fault)
         self.why_out = self.why_out or other.why_out
+
+
+def who_is_out(start: Position, sides: Sequence[FaultLog | None]) -> tuple[list[bool], int | None]:
+    """Whether each side is out, and the side that loses every game for that. Of two, it is the one to move first."""
+    are_out = [bool(fault_log and fault_log.why_out) for fault_log in sides]
+    return are_out, next((side for side in (start.mover, 1 - start.mover) if are_out[side]), None)

@@ -207,12 +207,6 @@ def has_faulted(player: Player) -> bool:
     return bool(player.fault_log and (player.fault_log.fault or player.fault_log.why_out))
 
 
-def who_is_out(start: Position, match: Sequence[Player]) -> tuple[list[bool], int | None]:
-    """Whether each side is out, and the side that loses every game for that. Of two, it is the one to move first."""
-    are_out = [bool(player.fault_log and player.fault_log.why_out) for player in match]
-    return are_out, next((side for side in (start.mover, 1 - start.mover) if are_out[side]), None)
-
-
 def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]) -> Words:
     """[position]: an open cell, with chances in proportion to weights[move, position]."""
     by_cell = np.zeros((len(positions), positions.start.game.cells))
@@ -220,9 +214,13 @@ def drawn_cells(positions: Positions, weights: Array, draws: NDArray[np.float64]
     return positions.drawn_by_cell(by_cell, draws)
 
 
+def check_openings(start: Position, plies: object) -> None:
+    check_range("the number of opening moves", plies, 0, start.game.cells - 1)
+
+
 def after_openings(player: Player, start: Position, plies: int) -> Player:
     """Plays at random until both sides together have made `plies` moves after `start`, and then as `player` does."""
-    check_range("the number of opening moves", plies, 0, start.game.cells - 1)
+    check_openings(start, plies)
     return _AfterOpenings(player, start, int(plies)) if plies else player
 
 

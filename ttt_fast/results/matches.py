@@ -108,16 +108,22 @@ class Comparison(Result):
         return Rows.of(Pairing, self.matches, *REPEATS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Standing:
     strategy: str
+    rank: int  # by points, from 1. Equal points have one rank.
+    points: float  # wins plus half the draws
+    points_interval: Interval | None = optional()
+    wins: float  # these three are shares of its games against others, on both sides
+    draws: float
+    losses: float
     score: float  # wins minus losses: the mean over its opponents and both sides. Against itself that is 0.
-    interval: Interval | None = optional()
+    interval: Interval | None = optional()  # of the score
     elo: float | None = None  # None if it is out
     nash: float | None = optional()  # only if all have met
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class JudgedStanding(PlayerRecord, Standing):
     """Where faults are forfeits."""
 
@@ -131,6 +137,7 @@ class Tournament(Result):
     method: str
     why_sampled: dict[str, str] | None = optional()  # for each player that kept it from being exact
     games: int | None = optional()  # in each match
+    interrupted: bool | None = optional()  # True if Ctrl-C cut the games short
     seed: int | None = optional()
     openings: int | None = optional()
     listed_openings: int | None = optional()
@@ -144,7 +151,7 @@ class Tournament(Result):
         return Rows.of(Pairing, self.matches, *REPEATS)
 
     def _summaries(self) -> dict[str, Any]:
-        return {"standings": brief_table((each.strategy, each.score) for each in self.standings)}
+        return {"standings": brief_table((each.strategy, each.points) for each in self.standings)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,6 +182,8 @@ class Sweep(Result):
     first: str | None = optional()  # "o", if O moves first
     games: int | None = optional()  # in each sampled match
     seed: int | None = optional()
+    openings: int | None = optional()
+    listed_openings: int | None = optional()
     seconds: float
     rows: tuple[Row, ...]
 

@@ -31,7 +31,7 @@ def mean_length(groups: Iterable[Group]) -> float:
     return sum(group.share * (group.length or 0) for group in groups)
 
 
-def wilson(count: int, games: int) -> Interval:
+def wilson(count: float, games: int) -> Interval:
     """The 95% Wilson score interval of a rate."""
     middle = (count + Z_95**2 / 2) / (games + Z_95**2)
     reach = Z_95 * math.sqrt(count * (games - count) / games + Z_95**2 / 4) / (games + Z_95**2)

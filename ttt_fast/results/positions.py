@@ -91,6 +91,7 @@ class ReviewedMove:
     blunder: bool | None
     better: tuple[int, ...] | None = optional()
     continuation: tuple[int, ...] | None = optional()  # from before the move: the win that it missed, or else its loss
+    opening: bool | None = optional()  # True if it was a random or listed opening's, which is never a blunder
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -98,6 +99,9 @@ class Review(Result):
     size: str
     k: int
     variant: str | None = optional()
+    game: int | None = optional()  # its number in a file, from 1
+    x: str | None = optional()  # the players' names, if the file has them
+    o: str | None = optional()
     board: str  # after the last move
     result: str | None
     completed_line: tuple[int, ...] | None = optional()
@@ -124,6 +128,14 @@ class SideBlunders:
     by_ply: tuple[PlyBlunders, ...]
 
 
+@dataclass(frozen=True)
+class PlayerBlunders:
+    moves: int
+    blunders: int
+    unsettled: int
+    worst_game: int | None  # its number in the file, from 1; None if it made no move
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Blunders(Result):
     size: str
@@ -134,6 +146,7 @@ class Blunders(Result):
     games: int
     x: SideBlunders
     o: SideBlunders
+    players: dict[str, PlayerBlunders] | None = optional()  # by name, if the file has names. Fewest blunders first.
 
     def _rows(self) -> Rows:
         rows = [{**plain(each), "player": side} for side in SIDES for each in getattr(self, side).by_ply]

@@ -28,6 +28,8 @@ class SideAudit(Result):
     losing_classes: int
     worst_case_loss: float | None  # None after a hunt
     worst_case_fraction: Fraction | None = optional()
+    # The game's value for this side, less its mean result against its best response. None unless the board was solved.
+    exploitability: float | None = None
     examples: tuple[Cells, ...]
     # In each example, the index of the move that lost. None if the start was lost, or if a hunt cannot tell.
     fatal_moves: tuple[int | None, ...] | None  # None if a proof could not afford perfect values
@@ -47,6 +49,7 @@ class Audit(Result):
     why_incomplete: str | None = optional()
     black_box: bool | None = optional()  # True for a bot, which is known only by its answers
     assumes: str | None = optional()  # what a proof about a bot takes on trust
+    exploitability: float | None = None  # the mean of the two sides', if both have one
     x: SideAudit | None = optional()
     o: SideAudit | None = optional()
 

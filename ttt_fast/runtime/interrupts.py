@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from ttt_fast.runtime.context import changed, current
 
@@ -10,6 +11,7 @@ from ttt_fast.runtime.context import changed, current
 class Unfinished:
     def __init__(self) -> None:
         self.uninterrupted = threading.Lock()  # held during a change that must not be left half made
+        self.show: Callable[[Any], object] = lambda result: None  # prints a result that a tidy-up has saved
         self._tidy_ups: list[Callable[[], object]] = []
         self._waits: list[Callable[[], str]] = []
 
@@ -44,6 +46,27 @@ class Unfinished:
 def unfinished() -> Unfinished:
     """The running command's record. A call from Python tidies up as its exception unwinds, so nobody reads its own."""
     return current().unfinished or Unfinished()
+
+
+@contextmanager
+def saving_if_interrupted(work: str, so_far: Callable[[], str], save: Callable[[], object]) -> Iterator[None]:
+    """Tells what `so_far` says, unless that is empty, and saves.
+
+    The command then ends without an exception. A call from Python gets the KeyboardInterrupt, whose `result` is what
+    `save` returned.
+    """
+    command = unfinished()
+    with command.waiting(lambda: (words := so_far()) and f"{work} to end. {words}"), command.if_interrupted(save):
+        try:
+            yield
+        except KeyboardInterrupt as interrupt:
+            if words := so_far():
+                interrupt.add_note(words)
+            vars(interrupt)["result"] = save()
+            raise
+        finally:
+            with command.uninterrupted:  # a signal ends the bots first, and their error must not discard the file
+                pass
 
 
 @contextmanager

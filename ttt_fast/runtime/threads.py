@@ -1,9 +1,9 @@
 """Runs tasks on this machine's threads, and stops those that are no longer wanted."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
 from pathlib import Path
 from threading import Event, Thread, current_thread
@@ -103,6 +103,22 @@ def in_background(call: Callable[[], Done]) -> Future[Done]:
 
     Thread(target=run, name=_OURS, daemon=True).start()
     return future
+
+
+@contextmanager
+def meanwhile(call: Callable[[], object], every: float) -> Iterator[None]:
+    """Calls that on another thread, every so many seconds, until the block ends."""
+    ended = Event()
+
+    def repeat() -> None:
+        while not ended.wait(every):
+            call()
+
+    in_background(repeat)
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 def is_only_thread() -> bool:

@@ -14,8 +14,8 @@ from ttt_fast.graph.history import History, TooManyAtOnceError
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.base.keys import Words, place_numbers
 from ttt_fast.kernels.referee import draws_for
-from ttt_fast.players.faults import FORFEIT, FaultLog
-from ttt_fast.players.player import ANY_NUMBER, Player, who_is_out
+from ttt_fast.players.faults import FORFEIT, FaultLog, who_is_out
+from ttt_fast.players.player import ANY_NUMBER, Player
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.threads import on_threads
 from ttt_fast.simulation.loops import Loop, Record, Tally, power_of_two_within, split, tally_of
@@ -38,7 +38,7 @@ class AskingLoop(Loop):
         self._start, self._players, self._place_of = start, players, place_numbers(start)
         self.identities = tuple(f"asked {player.name}" for player in players)
         self.travels = all(player.travels for player in players)
-        self._has_bot, self._is_thread_safe = any(each.bot for each in players), all(p.is_thread_safe for p in players)
+        self._has_bot, self.is_thread_safe = any(each.bot for each in players), all(p.is_thread_safe for p in players)
         is_small = self._has_bot and not any(player.wants_large_batches for player in players)
         self._games_in_step = power_of_two_within((1 << (17 if is_small else 20)) // start.game.cells)
         self.batch = self._games_in_step * (16 if is_small else 4)
@@ -50,11 +50,11 @@ class AskingLoop(Loop):
 
     @property
     def shortest_task(self) -> int:
-        return _FIRST_COPIES if self._has_bot and self._is_thread_safe else self._games_in_step
+        return _FIRST_COPIES if self._has_bot and self.is_thread_safe else self._games_in_step
 
     def fitted(self, games: int, threads: int, is_sent: bool) -> "AskingLoop":
         fitted = copy.copy(self)
-        fitted._games, fitted._is_sent, fitted._threads = games, is_sent, threads if self._is_thread_safe else 1
+        fitted._games, fitted._is_sent, fitted._threads = games, is_sent, threads if self.is_thread_safe else 1
         return fitted
 
     def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
@@ -66,7 +66,7 @@ class AskingLoop(Loop):
             while some:
                 most, began = min(player.games_at_once(self._start) for player in self._players), time.monotonic()
                 in_step = some if most == ANY_NUMBER else some[: min(int(most), self._copies)]
-                if some.start == 0 and self._has_bot and not self._is_thread_safe:
+                if some.start == 0 and self._has_bot and not self.is_thread_safe:
                     in_step = some[:1]  # which shows whether the caller's own object needs its games one at a time
                 columns = slice(in_step.start - games.start, in_step.stop - games.start)
                 moves[:, columns], outcomes[columns] = NO_MOVE, DRAW
@@ -86,7 +86,7 @@ class AskingLoop(Loop):
 
     def _pace(self, seconds_a_game: float, most: float) -> None:
         """For games that each need their own copy of a bot."""
-        if self._is_thread_safe:
+        if self.is_thread_safe:
             self._copies = int(min(max(_SECONDS_IN_STEP / seconds_a_game, 1), 4 * self._copies, most))
         self._steps, self._least_seconds = self._steps + 1, min(self._least_seconds, seconds_a_game)
         hours = self._least_seconds * self._games / self._threads / 3600
@@ -99,7 +99,7 @@ class AskingLoop(Loop):
 
     def _play_in_step(self, seed: int, games: range, record: Record) -> Words:
         """Gives the games that each side forfeited."""
-        are_out, loser = who_is_out(self._start, self._players)
+        are_out, loser = who_is_out(self._start, [player.fault_log for player in self._players])
         if loser is not None:
             record.outcomes[:] = win_for(1 - loser)
             return np.array(are_out) * len(games)

@@ -56,8 +56,9 @@ class Loop(ABC):
     identities: tuple[str, ...]  # what X and O play, for a file's footer
     batch: int  # how many games make one call of `play`: few enough that Ctrl-C is answered quickly
     calls_python = False  # then it plays one task at a time on this machine, on threads of its own
+    is_thread_safe = True  # if not, its games may also depend on which of them are played together
     travels = True  # whether it can be sent to a cluster
-    grain = 1  # a range of games must begin at a multiple of this
+    grain = 1  # the games of a call of `play` must begin at a multiple of this
 
     @property
     def shortest_task(self) -> int:

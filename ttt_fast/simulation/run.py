@@ -53,7 +53,11 @@ class Run:
         return power_of_two_within((1 << 24) // max(len(self.start.open_cells), 9))
 
     def record(self, games: range) -> tuple[Tally, Record]:
-        tally, record = self.loop.play(self.seed, games, self.count_openings, recorded=True)
+        early = games.start % self.loop.grain  # those are played again, and left out
+        tally, record = self.loop.play(self.seed, range(games.start - early, games.stop), self.count_openings, True)
+        if early:
+            record = Record(record.moves[:, early:], record.outcomes[early:])
+            tally = tally_of(self.start, record)
         return self._with_first(tally, games, record), record
 
     def tally_stored(self, games: range, record: Record) -> Tally:
@@ -71,8 +75,9 @@ class Run:
 
     def tally(self, games: range) -> Tally:
         tallies = []
-        if self.keeps_first and games.start < FIRST_GAMES:
-            head = games[: self.loop.batch if self.loop.calls_python else max(FIRST_GAMES, self.loop.grain)]
+        if (self.keeps_first and games.start < FIRST_GAMES) or games.start % self.loop.grain:
+            most = self.loop.batch if self.loop.calls_python else max(FIRST_GAMES, self.loop.grain)
+            head = games[: most - games.start % self.loop.grain]
             tallies, games = [self.record(head)[0]], games[len(head) :]
         for batch in split(games, self.loop.batch):
             tallies.append(self.loop.play(self.seed, batch, self.count_openings, recorded=False)[0])
@@ -131,7 +136,7 @@ def _compiled_loop(start: Position, players: Sequence[Compiled], openings: Seque
     return PlaneLoop(start, players) if suits_planes else None
 
 
-def placed(run: Run, games: int, workers: Workers) -> tuple[Run, Workers]:
+def placed(run: Run, games: int, workers: Workers, is_one_of_many: bool = False) -> tuple[Run, Workers]:
     """The run as it is to be played there, and the workers that take its tasks."""
     if not run.loop.calls_python:
         return run, workers
@@ -141,8 +146,10 @@ def placed(run: Run, games: int, workers: Workers) -> tuple[Run, Workers]:
             "a function or recorded games that must be asked as the games go cannot be sent to a cluster: "
             "give a bot as FILE.py:FUNCTION, or leave out --cluster"
         )
-    loop = run.loop.fitted(games, 1 if is_sent else workers.count, is_sent)
-    return replace(run, loop=loop), workers if is_sent else _ONE_AT_A_TIME
+    # A few games cannot keep the threads busy, so such runs are played side by side.
+    shares_workers = is_sent or (is_one_of_many and run.loop.is_thread_safe and games < 4 * workers.count)
+    loop = run.loop.fitted(games, 1 if shares_workers else workers.count, is_sent)
+    return replace(run, loop=loop), workers if shares_workers else _ONE_AT_A_TIME
 
 
 def _tasks_of(run: Run, games: range, workers: Workers, runs: int = 1) -> Iterator[range]:
@@ -196,7 +203,7 @@ def tally_runs(
             keep(number, *tally.records)
         return tally._replace(records=())
 
-    all_placed = enumerate(placed(run, len(games), workers) for run in runs)
+    all_placed = enumerate(placed(run, len(games), workers, count > 1) for run in runs)
     for their_workers, numbered in groupby(all_placed, lambda each: each[1][1]):
         with closing(their_workers.each(calls(numbered))) as tallies:
             for (number, run), of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):

@@ -54,7 +54,8 @@ def _one_file(
 ) -> tuple[Callable[..., Any], AbstractContextManager[Callable[[Any], object]]]:
     """The function that encodes moves, outcomes and perhaps counts; and the file that takes what it gives."""
     if file_format(out) == SGF:
-        return partial(sgf_text, run.start, (footer["x"], footer["o"]), "forfeit" in footer), sgf_file(out, force)
+        names, opening = (footer["x"], footer["o"]), footer.get("openings", 0)
+        return partial(sgf_text, run.start, names, "forfeit" in footer, opening_moves=opening), sgf_file(out, force)
     return partial(games_table, run.start.game.cells), table_file(out, force, footer)
 
 

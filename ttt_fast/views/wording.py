@@ -8,9 +8,10 @@ from typing import Any
 from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY, Cells, Position, rules_text
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, cell_name, letter_name
+from ttt_fast.results.accuracy import Accuracy
 from ttt_fast.results.matches import Comparison, Exact, Simulation, Standing, Sweep, Tournament
-from ttt_fast.results.positions import Best, PlyBlunders, Review, SideBlunders
-from ttt_fast.results.strategies import SideAudit, Tuning
+from ttt_fast.results.positions import Best, PlayerBlunders, PlyBlunders, Review, SideBlunders
+from ttt_fast.results.strategies import Audit, SideAudit, Tuning, sides_of
 
 LONGEST_NAMED = 60  # characters of a board
 OUTCOME_NAMES = ("X wins", "draw", "O wins")
@@ -120,16 +121,39 @@ def method_in_words(result: Best) -> str:
     }[result.method]
 
 
+def _after_openings(result: Tournament | Comparison | Tuning | Sweep) -> str:
+    random_moves = f", after {counted(result.openings, 'random move')}" if result.openings else ""
+    return random_moves + _from_listed_openings(result)
+
+
 def conditions(result: Tournament | Comparison | Tuning, per: str = "") -> str:
     """`per` follows the number of games."""
     how = "exact" if result.games is None else f"{counted(result.games, 'game')}{per}, seed {result.seed}"
-    openings = f", after {counted(result.openings, 'random move')}" if result.openings else ""
-    return f"{game_text(result)}{openings}{_from_listed_openings(result)}: {how}"
+    cut_short = ", interrupted" if getattr(result, "interrupted", None) else ""
+    return f"{game_text(result)}{_after_openings(result)}: {how}{cut_short}"
+
+
+def share_text(share: float, places: int = 3) -> str:
+    """From 0 to 1, as the files have it. As in `percent`, it shows 0 or 1 only for just that."""
+    step = 10.0**-places
+    if 0 < share < step / 2 or 1e-12 < 1 - share < step / 2:
+        return f"<{step:.{places}f}" if share < 0.5 else f">{1 - step:.{places}f}"
+    return f"{share:.{places}f}"
+
+
+def share_span(interval: Sequence[float]) -> str:
+    return " to ".join(f"{end:.3f}" for end in interval)
+
+
+def points_between(result: Tournament) -> dict[tuple[str, str], float]:
+    """The first's points against the second, over both sides, for each two that have met."""
+    as_x = {(match.x, match.o): match.rates.x + match.rates.draw / 2 for match in result.matches}
+    return {(a, b): (points + 1 - as_x[b, a]) / 2 for (a, b), points in as_x.items() if a != b}
 
 
 def cannot_be_told_apart(a: Standing, b: Standing) -> bool:
-    a_low, a_high = a.interval or (a.score, a.score)
-    b_low, b_high = b.interval or (b.score, b.score)
+    a_low, a_high = a.points_interval or (a.points, a.points)
+    b_low, b_high = b.points_interval or (b.points, b.points)
     return max(a_low, b_low) <= min(a_high, b_high) + 1e-12
 
 
@@ -138,14 +162,14 @@ def tournament_verdict(result: Tournament) -> str:
     names = short_names(each.strategy for each in result.standings)
     leaders = [names[each.strategy] for each in result.standings if cannot_be_told_apart(top, each)]
     if len(result.standings) == 1:
-        return f"{leaders[0]} scores {in_100(top.score)}."
+        return f"{leaders[0]} has {share_text(top.points)} points a game."
     if len(leaders) > 1:
         more = f"; and {len(leaders) - _MOST_LEADERS:,} more" if len(leaders) > _MOST_LEADERS else ""
         how_close = "too close to call" if top.interval else "a tie"
-        return f"The highest score is {how_close}: {'; '.join(leaders[:_MOST_LEADERS])}{more}."
+        return f"First place is {how_close}: {'; '.join(leaders[:_MOST_LEADERS])}{more}."
     if any(top.strategy in cycle for cycle in result.cycles):
-        return f"{leaders[0]} has the highest score, but it is in a cycle, so it is not simply the best."
-    return f"{leaders[0]} has the highest score."
+        return f"{leaders[0]} has the most points, but it is in a cycle, so it is not simply the best."
+    return f"{leaders[0]} has the most points."
 
 
 def comparison_verdict(result: Comparison) -> str:
@@ -173,7 +197,7 @@ def sweep_title(result: Sweep) -> str:
         title += f", k={result.rows[0].k}"
     if result.variant:
         title += f", {result.variant}"
-    title += _who_is_first(result)
+    title += _who_is_first(result) + _after_openings(result)
     if not result.games:
         return f"{title}: exact"
     exact = "" if all(row.counts for row in result.rows) else "exact, or else "
@@ -194,6 +218,23 @@ def finding(name: str, side: SideAudit, is_black_box: bool | None) -> str:
     if side.complete:
         return f"As {name.upper()} it can be beaten, in {games}."
     return f"As {name.upper()} it can be beaten: a hunt found {games} that it loses, by playing {side.games:,}."
+
+
+def accuracy_title(result: Accuracy) -> str:
+    which = {"all": "all that can arise", "random": "from random play", "boards": "as given"}[result.method]
+    if result.source:
+        which = f"from {one_line(result.source)}"
+    seed = "" if result.seed is None else f", seed {result.seed}"
+    return f"Accuracy on {game_text(result)}, in {counted(result.positions, 'position')} ({which}){seed}"
+
+
+def exploitability_text(result: Audit) -> str:
+    """Empty if that is not known."""
+    gaps = {name: side.exploitability for name, side in sides_of(result).items()}
+    by_side = " and ".join(f"{gap:.4g} as {name.upper()}" for name, gap in gaps.items() if gap is not None)
+    if result.exploitability is None:
+        return by_side and f"Its exploitability is {by_side}."
+    return f"Its exploitability is {result.exploitability:.4g}: the mean of {by_side}."
 
 
 def why_lost(side: SideAudit, fatal: int | None) -> str:
@@ -219,6 +260,13 @@ def board_before(result: Review, index: int) -> str:
     return "".join(marks)
 
 
+def review_title(result: Review) -> str:
+    length = f"{counted(len(result.moves), 'move')} on {game_text(result)}"
+    if result.x is None or result.o is None:
+        return f"A game of {length}"
+    return f"Game {result.game}, {one_line(result.x)} (X) against {one_line(result.o)} (O), {length}"
+
+
 def review_verdict(result: Review) -> str:
     moves = result.moves
     settled = len(moves)  # from this move on, every one is proved to change nothing
@@ -241,7 +289,7 @@ def review_verdict(result: Review) -> str:
     return f"{proved} {since}; whether another move did better is not settled."
 
 
-def blunder_rate(counts: SideBlunders | PlyBlunders) -> str:
+def blunder_rate(counts: SideBlunders | PlyBlunders | PlayerBlunders) -> str:
     low, high = (
         percent(count / max(counts.moves, 1)) for count in (counts.blunders, counts.blunders + counts.unsettled)
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,9 @@ from ttt_fast.notation.marks import Dialect
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
+
+if TYPE_CHECKING:
+    from ttt_fast.files.games.players import Names, Players
 
 Array = NDArray[Any]
 _SMALL_FILE = 1024  # rows. Among so few, a damaged offset in the footer can land on another column's valid page.
@@ -95,6 +98,7 @@ class RecordedGames:
             self._check(table, files)
         if all(table.footer and not table.rows for table in files.tables):
             raise InputError(f"{path} holds no games")
+        self._tables = files.tables
         self._foreign = None if all(table.ours for table in files.tables) else files
         self._trusted: list[Callable[[int], Iterable[Games]]] = [
             partial(own_games, table, part) for table in files.tables if table.ours for part in table.parts
@@ -174,15 +178,39 @@ class RecordedGames:
             if self._foreign:
                 from ttt_fast.files.games.foreign import foreign_games  # imports numba, which our own files do not need
 
-                for games in foreign_games(self._foreign, start, self._warn, self._keeps_unfinished):
+                for games, _ in foreign_games(self._foreign, start, self._warn, self._keeps_unfinished, None):
                     yield worked_on([games])
 
         total = 0.0
         for done, games in results():
-            total += games
-            if total > MAX_COUNTED:
-                raise TooLargeError(f"the counts in {self.path} add up to more than {MAX_COUNTED:,} games")
+            self._check_total(total := total + games)
             yield from done
+
+    def with_players(self, names: "Names") -> Iterator[tuple[Games, "Players"]]:
+        """Batches of whole games. `names` numbers their players."""
+        from ttt_fast.files.games.foreign import foreign_games
+
+        def batches() -> Iterator[tuple[Games, "Players | None"]]:
+            parts = [(table, part) for table in self._tables if table.ours for part in table.parts]
+            with progress.task(f"Reading {self.path}", len(parts)) as advance:
+                for table, part in parts:
+                    for games in own_games(table, part, len(self.start.open_cells)):
+                        yield games, names.in_footer(table, len(games[1]))
+                    advance(1)
+            if self._foreign:
+                yield from foreign_games(self._foreign, self.start, self._warn, self._keeps_unfinished, names)
+
+        if any(table.footer and "openings_digest" in table.footer for table in self._tables):
+            self._warn(f"{self.path} does not say which moves are its listed openings', so they count as the players'")
+        total = 0.0
+        for (moves, outcomes, counts), players in batches():
+            assert players
+            self._check_total(total := total + (0 if counts is None else counts.sum(dtype=np.float64)))
+            yield (moves, outcomes, counts), players
+
+    def _check_total(self, games: float) -> None:
+        if games > MAX_COUNTED:
+            raise TooLargeError(f"the counts in {self.path} add up to more than {MAX_COUNTED:,} games")
 
     def replies(self, position: Position) -> NDArray[np.int64]:
         """[cell, outcome]: the games through `position` that went on with each cell."""

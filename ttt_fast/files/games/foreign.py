@@ -9,6 +9,7 @@ from ttt_fast.files.games.checks import fault_in
 from ttt_fast.files.games.files import GameFiles
 from ttt_fast.files.games.formats import Games
 from ttt_fast.files.games.layouts import UncheckedGames, unchecked_games
+from ttt_fast.files.games.players import Names, Players
 from ttt_fast.files.games.table import Table
 from ttt_fast.files.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, ValueReader
 from ttt_fast.game import DRAW, NO_MOVE, SIDES, Position
@@ -18,9 +19,12 @@ _FROM_ONE = "if their numbers count from 1"
 
 
 def foreign_games(
-    files: GameFiles, start: Position, warn: Callable[[str], None], keeps_unfinished: bool
-) -> Iterator[Games]:
-    """Numbers count from 0 unless the user says otherwise. If they might count from 1, the user is told."""
+    files: GameFiles, start: Position, warn: Callable[[str], None], keeps_unfinished: bool, names: Names | None
+) -> Iterator[tuple[Games, Players | None]]:
+    """Numbers count from 0 unless the user says otherwise. If they might count from 1, the user is told.
+
+    The games come with their players if there are `names` to number those.
+    """
     path, replay = files.path, _Replay(files, start, files.dialect.one_based, keeps_unfinished)
 
     def unfinished_if_from_one() -> float:
@@ -29,14 +33,14 @@ def foreign_games(
             return np.inf
         other = _Replay(files, start, one_based=True, keeps_unfinished=keeps_unfinished)
         try:
-            for _ in other.games():
+            for _ in other.games(None):
                 pass
         except InputError:
             return np.inf
         return other.unfinished
 
     try:
-        yield from replay.games()
+        yield from replay.games(names)
     except InputError as error:
         if unfinished_if_from_one() < np.inf:
             raise InputError(f"the games in {path} replay only {_FROM_ONE}: if they do, give --one-based") from error
@@ -68,9 +72,12 @@ class _Replay:
         other = SIDES[1 - start.game.first]
         self.other_starter = f"{other.upper()} started: --first {other} asks about those"
 
-    def games(self) -> Iterator[Games]:
+    def games(self, names: Names | None) -> Iterator[tuple[Games, Players | None]]:
         for table in self._tables:
-            yield from (self._checked(table, stated) for stated in unchecked_games(table, self.reader))
+            for stated in unchecked_games(table, self.reader, names):
+                games, chosen = self._checked(table, stated)
+                players = stated.players or (names and names.in_footer(table, len(stated.rows)))
+                yield games, players.of(chosen) if players else None
         if not all(table.may_resign for table in self._tables):
             self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
         elif self.unfinished and not self.whole and not self._keeps_unfinished:
@@ -89,7 +96,8 @@ class _Replay:
                 "before the end. A game needs both players' moves, in turn. For another game, give --size and -k"
             )
 
-    def _checked(self, table: Table, stated: UncheckedGames) -> Games:
+    def _checked(self, table: Table, stated: UncheckedGames) -> tuple[Games, slice | Array]:
+        """The games that are kept, and which of the stated ones they are."""
         moves, is_asked_about = self._without_marks(table, stated)
         outcomes = replayed(self._start, moves)
         is_wrong, is_whole, winners = outcomes == IMPOSSIBLE, outcomes < UNFINISHED, stated.winners
@@ -111,7 +119,7 @@ class _Replay:
         self.unfinished += int((is_asked_about & ~is_whole).sum())
         self.others += int((~is_asked_about).sum())
         chosen = slice(None) if kept.all() else kept
-        return moves[:, chosen], outcomes[chosen], None if stated.counts is None else stated.counts[chosen]
+        return (moves[:, chosen], outcomes[chosen], None if stated.counts is None else stated.counts[chosen]), chosen
 
     def _without_marks(self, table: Table, stated: UncheckedGames) -> tuple[Array, Array]:
         """The cells alone; and [game]: whether it was begun by the side that the question is about."""

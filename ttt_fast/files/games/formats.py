@@ -40,7 +40,8 @@ def open_parquet(path: PathLike, renamed: Renamed) -> Table:
         footer = parquet.read_footer(path, metadata)
     if footer and footer.get("table") != "games":
         raise InputError(f"{path} is a table of {footer.get('table')}, not of games")
-    ours = footer is not None and parquet.is_as_written(path, footer)
+    # A tournament's games have their players' names, which only the long way through a file reads.
+    ours = footer is not None and "strategies" not in footer and parquet.is_as_written(path, footer)
     table = Table(path, names, {} if ours else renamed, footer=footer, ours=ours, rows=metadata.num_rows)
     if footer and ours:
         own_names = [f"move{number}" for number in range(1, len(table.layout.each_move) + 1)] + ["winner"]
@@ -103,7 +104,7 @@ def open_csv(path: PathLike, renamed: Renamed) -> Table:
     if not candidates:
         raise InputError(f"{path} holds no games: it is empty")
     delimiter, skip, header = max(candidates, key=lambda candidate: merit(candidate[2]))
-    table, width = Table(path, header, renamed), len(header)
+    table, width = Table(path, header, renamed, has_apostrophes=True), len(header)
     # A row may stop after its last move, if no other column that is read comes after that.
     needed = 1 + max([*table.layout.roles.values(), *table.layout.each_move[:1]])
 

@@ -3,6 +3,7 @@
 import ast
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -11,10 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ttt_fast.errors import InputError, quoted
+from ttt_fast.files.games.players import Names, Players
 from ttt_fast.files.games.table import Chunk, Table, Values, listed, roles_of_a_move
 from ttt_fast.files.games.values import SAYS_MOVER, UNSTATED, Array, ValueReader, Where, as_array, plies_in, said_by
 from ttt_fast.files.parquet import integers_in
-from ttt_fast.game import NO_MOVE, Game, Position
+from ttt_fast.game import NO_MOVE, SIDES, Game, Position
 from ttt_fast.notation.moves import dropped, move_texts
 
 _CELLS_AT_ONCE = 1 << 20
@@ -29,12 +31,14 @@ class UncheckedGames(NamedTuple):
     winners: Array | None = None  # an outcome, DECIDED or UNSTATED
     starters: Array | None = None
     counts: Array | None = None
+    players: Players | None = None  # if columns say who they were
 
 
-def unchecked_games(table: Table, reader: ValueReader) -> Iterator[UncheckedGames]:
+def unchecked_games(table: Table, reader: ValueReader, names: Names | None) -> Iterator[UncheckedGames]:
+    """The players are read only if there are `names` to number them."""
     layout = table.layout
     wanted = list(dict.fromkeys([*layout.each_move, *layout.roles.values()]))
-    chunks = (_RowFields(table, reader, chunk) for part in table.parts for chunk in part(wanted))
+    chunks = (_RowFields(table, reader, names, chunk) for part in table.parts for chunk in part(wanted))
     if layout.each_move:
         return map(_from_columns, chunks)
     return map(_from_lists, chunks) if "moves" in layout.roles else _from_rows(table, reader, chunks)
@@ -43,8 +47,8 @@ def unchecked_games(table: Table, reader: ValueReader) -> Iterator[UncheckedGame
 class _RowFields:
     """A chunk, with the means to read it."""
 
-    def __init__(self, table: Table, reader: ValueReader, chunk: Chunk) -> None:
-        self.table, self.reader, self.roles = table, reader, table.layout.roles
+    def __init__(self, table: Table, reader: ValueReader, names: Names | None, chunk: Chunk) -> None:
+        self.table, self.reader, self._names, self.roles = table, reader, names, table.layout.roles
         self.rows, self.columns = chunk
         self.by_role = {role: self.columns[at] for role, at in self.roles.items()}
 
@@ -58,7 +62,17 @@ class _RowFields:
         """Where each row is a game."""
         winners = self.read("winner", self.reader.winners)
         starters, counts = self.read("first", self.reader.sides), self.read("count", self.reader.counts)
-        return UncheckedGames(moves, self.rows, winners, starters, counts)
+        return UncheckedGames(moves, self.rows, winners, starters, counts, self._players())
+
+    def _players(self) -> Players | None:
+        if self._names is None:
+            return None
+        players = self._names.in_footer(self.table, len(self.rows))
+        if "x" in self.roles:
+            named = [self.read(side, partial(self._names.in_column, self.table)) for side in SIDES]
+            players = players._replace(numbers=np.array(named))
+        opening_moves = self.read("opening", self.reader.wholes)
+        return players if opening_moves is None else players._replace(opening_moves=opening_moves.clip(0))
 
 
 def _from_columns(fields: _RowFields) -> UncheckedGames:

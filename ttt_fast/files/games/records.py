@@ -24,7 +24,7 @@ _SGF_GAME = re.compile(r"\(\s*;")
 _SGF_CHARSET = re.compile(rb"[;\]]\s*CA\s*\[([\w.:-]+)\]")
 _SGF_GOMOKU = "4"  # in GM
 _OUR_RULES = re.compile(r"k=([0-9]{1,2})(?:, (gravity|misere))?")  # in GC
-_OUR_COUNT = re.compile(r"count: ([0-9]+)")  # in the first C
+_OUR_NOTES = re.compile(r"(?:count: ([0-9]+))?(?:, )?(?:opening moves: ([0-9]+))?")  # in the first C
 _FREESTYLE = re.compile(r"0|(?:free[- ]?style)? ?(?:gomoku)?", re.IGNORECASE)  # 0 is Gomocup's number for it
 _LETTERED_CELL = re.compile("[a-z][0-9]+")
 _PGN_TAG = re.compile(r'\[(\w+)\s+"(.*?)"\s*\]')
@@ -39,6 +39,9 @@ class GameRecord(NamedTuple):
     winner: str | None = None
     first: str | None = None
     games: str = "1"  # how many times it was played
+    x: str | None = None  # the players' names
+    o: str | None = None
+    opening_moves: str | None = None
     start: str | None = None  # the board, if it has set-up marks
     size: Shape | None = None
     rules: Rules | None = None
@@ -77,7 +80,8 @@ def _sgf_records(text: str) -> Iterator[GameRecord]:
                 raise InputError(f"this is not SGF: {quoted(text[token.start() : token.start() + 30], 20)}")
             elif is_main_line:
                 name = token[1].upper() if len(token[1]) <= 2 else re.sub("[a-z]", "", token[1])  # FF[3] has AddBlack
-                properties.append((name, token[2].rstrip()[1:-1].strip().lower()))
+                value = token[2].rstrip()[1:-1].strip()
+                properties.append((name, re.sub(r"\\(.)", r"\1", value) if name in ("PB", "PW") else value.lower()))
         if depth:
             raise InputError("it is cut short, with no closing )")
         yield _sgf_record(properties)
@@ -98,13 +102,16 @@ def _sgf_record(properties: list[tuple[str, str]]) -> GameRecord:
     x, o = map((start or "").count, "XO")
     is_o_next = (sides or said.get("PL", "").upper() or "BW"[x > o]).startswith("W")
     ours = _OUR_RULES.fullmatch(said.get("GC", ""))
-    counted = ours and _OUR_COUNT.fullmatch(said.get("C", ""))
+    notes = ours and _OUR_NOTES.fullmatch(said.get("C", ""))
     result = said.get("RE", "")
     return GameRecord(
         moves=_lettered([_sgf_point(point) for _, point in moves], size),
         winner=result if result in RESULTS else _SGF_WINNERS.get(result[:1]),
         first=SIDES[(is_o_next + x + o) % 2],
-        games=counted[1] if counted else "1",
+        games=(notes[1] if notes else None) or "1",
+        x=said.get("PB"),
+        o=said.get("PW"),
+        opening_moves=notes[2] if notes else None,
         start=start,
         size=size,
         rules=(int(ours[1]), ours[2]) if ours else None,
@@ -220,14 +227,14 @@ def open_records(path: PathLike, files: Sequence[PathLike], suffix: str, renamed
                     record.moves.pop()  # a judge keeps the move on a taken cell that forfeits a game
             yield [name for name, _ in some], [record for _, record in some]
 
-    header = ["moves"] if suffix == ".psq" else ["moves", "winner", "first", "count"]
+    header = ["moves"] if suffix == ".psq" else ["moves", "winner", "first", "count", "x", "o", "opening_moves"]
     parts: list[Part] = [lambda columns: chunks(rows(), columns)]
     starter = "o" if all(record.first == "o" for _, record in named_records()) else None
     return Table(path, header, renamed, parts, first.size, first.rules, first.start, starter, may_resign=True)
 
 
 def _text_of(file: PathLike) -> str:
-    """Names and comments are never used, so their bytes need not decode. Joined files have several byte-order marks."""
+    """The bytes of names and comments need not decode. Joined files have several byte-order marks."""
     try:
         data = Path(file).read_bytes()
     except OSError as error:

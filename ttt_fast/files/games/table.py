@@ -57,6 +57,7 @@ class Table:
     start: str | None = None  # likewise: the board before the first move
     first: str | None = None  # likewise: the side that started every game
     may_resign: bool = False  # so a game may have a winner and no line
+    has_apostrophes: bool = False  # one before a name only keeps it text in a spreadsheet
     footer: Footer | None = None
     ours: bool = False  # untouched since we wrote it, so page checksums vouch for its games
     rows: int = 0  # known only for Parquet
@@ -102,7 +103,9 @@ def layout_of(header: Sequence[str], renamed: Renamed) -> GameLayout | None:
     """The first layout that fits, unless the user has named a column that only another one has."""
     names = list(map(plain_name, header))
     named = {role for role, name in renamed.items() if name and name in names}
-    about_the_game = _roles(names, renamed, "winner", "first", "count")
+    about_the_game = _roles(names, renamed, "winner", "first", "count", "opening")
+    if len(players := _roles(names, renamed, "x", "o")) == 2:  # an x alone may mean anything
+        about_the_game |= players
     numbered, move = _numbered_moves(names, renamed), roles_of_a_move(header, renamed)
     if numbered and not named & {"moves", "move", "row", "column"}:
         return GameLayout(about_the_game, [at for _, at, _ in numbered], [mark for *_, mark in numbered])

@@ -36,7 +36,7 @@ _WINNERS = {
 }
 
 
-class _Column:
+class Column:
     """Reads each different value once, since a column has few."""
 
     def __init__(self, read: Callable[[Any], int]) -> None:
@@ -73,12 +73,12 @@ class ValueReader:
     def __init__(self, game: Game, dialect: Dialect) -> None:
         self.game, self._one_based, self._marks = game, dialect.one_based, dialect.marks or ()
         self.has_numbers = False  # moves whose meaning depends on --one-based
-        self.moves, self.sides, self.winners = _Column(self._move), _Column(self._side), _Column(self._winner)
-        self.counts, self._wholes, self._pairs = _Column(_count), _Column(_whole), _Column(self._packed_pair)
+        self.moves, self.sides, self.winners = Column(self._move), Column(self._side), Column(self._winner)
+        self.counts, self.wholes, self._pairs = Column(_count), Column(_whole), Column(self._packed_pair)
 
     def pairs(self, rows: Values, columns: Values, where: Where) -> Array:
         """The moves whose rows and columns are kept apart."""
-        row, column = (self._wholes(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
+        row, column = (self.wholes(each, where).clip(max=_PACKED - 1) for each in (rows, columns))
         return self._pairs(np.where((row | column) < 0, NO_MOVE, row * _PACKED + column), where)
 
     def _packed_pair(self, both: int) -> int:

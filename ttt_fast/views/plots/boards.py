@@ -19,7 +19,7 @@ from ttt_fast.results.positions import RatedMove, SolvedMove
 from ttt_fast.results.strategies import Audit, sides_of, start_of
 from ttt_fast.views.plots.figures import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings
-from ttt_fast.views.wording import cell_list, different_losses, finding, one_line, why_lost
+from ttt_fast.views.wording import cell_list, different_losses, exploitability_text, finding, one_line, why_lost
 
 _MARK_COLOURS = {"X": "#0072b2", "O": "#b84a00"}
 _MOST_BARS, _MOST_LOSSES = 16, 4
@@ -77,7 +77,8 @@ def draw_losses(result: Audit) -> Figure:
     most = _MOST_LOSSES if game.columns <= 8 else 2
     losses = [different_losses(start, side)[:most] for side in sides.values()]
     heights = [12 / most if games else 0.5 for games in losses]
-    figure = new_figure(f"Where {one_line(result.strategy)} loses on {game}", 10, sum(heights) + 0.5)
+    title = f"Where {one_line(result.strategy)} loses on {game}. {exploitability_text(result)}"
+    figure = new_figure(title, 10, sum(heights) + 0.7)
     panels = figure.subfigures(len(sides), 1, squeeze=False, height_ratios=heights)[:, 0]
     for panel, (name, side), games in zip(panels, sides.items(), losses, strict=True):
         key = "\nThese are the shortest; small numbers give the order of moves." if games else ""

@@ -1,6 +1,7 @@
 """Our style of figure, and bars of outcomes. Colours are Okabe and Ito's, and cividis, for colour-blind readers."""
 
 import io
+import math
 import textwrap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -11,13 +12,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ttt_fast.results.fields import Interval
 from ttt_fast.results.matches import Exact, Simulation
 from ttt_fast.results.odds import Group, mean_length
-from ttt_fast.views.wording import OUTCOME_NAMES, percent
+from ttt_fast.views.wording import OUTCOME_NAMES, percent, short_names
 
 COLOURS = ("#0072b2", "#d9d9d9", "#e69f00")  # by outcome
+LABEL_WIDTH = 40  # characters
 _STYLE = {
     "text.parse_math": False,
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "ttt",
     "axes.spines.top": False,
@@ -50,7 +54,9 @@ def draw_outcomes(title: str, result: Simulation | Exact) -> Figure:
     errors = abs(np.transpose(result.intervals) - result.rates) if isinstance(result, Simulation) else None
     bars = axes.bar(OUTCOME_NAMES, result.rates, color=COLOURS, yerr=errors, capsize=6)
     axes.bar_label(bars, [percent(rate) for rate in result.rates], padding=3)
-    axes.set(ylabel="share of games" + ("" if errors is None else ", with 95% intervals"), ymargin=0.1)
+    axes.set(
+        xlabel="outcome", ylabel="share of games" + ("" if errors is None else ", with 95% intervals"), ymargin=0.1
+    )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
@@ -69,6 +75,28 @@ def draw_lengths(title: str, groups: Sequence[Group]) -> Figure:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
+
+
+def error_bars(values: Sequence[float], intervals: Sequence[Interval | None]) -> np.ndarray | None:
+    """As matplotlib takes them. A value with no interval has a bar of no length, unless none has one."""
+    ends = [interval or (value, value) for value, interval in zip(values, intervals, strict=True)]
+    return abs(np.array(ends).T - values) if any(intervals) else None
+
+
+def labels_for(names: Sequence[str]) -> list[str]:
+    short = short_names(names, LABEL_WIDTH)
+    return [textwrap.fill(short[name], LABEL_WIDTH) for name in names]
+
+
+def draw_curve(
+    axes: Axes, names: Sequence[str], values: Sequence[float], intervals: Sequence[Interval | None], measure: str
+) -> None:
+    """A learning curve: the strategies in the order that they were given."""
+    errors, labels, every = error_bars(values, intervals), labels_for(names), math.ceil(len(names) / 24)
+    axes.errorbar(range(len(values)), values, errors, marker="o", capsize=3, color=COLOURS[0], clip_on=False)
+    axes.set_xticks(range(0, len(labels), every), labels[::every], rotation=35, ha="right", rotation_mode="anchor")
+    axes.set(xlabel="strategy", ylabel=measure if errors is None else f"{measure}, with 95% intervals")
+    axes.grid(axis="y", color="#eeeeee")
 
 
 def rate_bars(axes: Axes, odds: Sequence[Sequence[float] | None]) -> None:

@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 from ttt_fast.errors import InputError, counted, note_unused
 from ttt_fast.files.paths import PathLike
 from ttt_fast.files.staging import staged_file
+from ttt_fast.results.accuracy import Accuracy
 from ttt_fast.results.base import Result
 from ttt_fast.results.goals import opening_goal
 from ttt_fast.results.matches import Comparison, Exact, Simulation, Sweep, Tournament
 from ttt_fast.results.positions import Best, Blunders, Review
 from ttt_fast.results.strategies import Audit, Search, Tuning
+from ttt_fast.views.plots.accuracy import draw_accuracy
 from ttt_fast.views.plots.boards import draw_cells, draw_losses
 from ttt_fast.views.plots.figures import draw_lengths, draw_outcomes, in_our_style
 from ttt_fast.views.plots.reviews import draw_blunders, draw_review
@@ -28,7 +30,7 @@ def plot(result: Result, out: PathLike, *, goal: str | None = None, force: bool 
 @overload
 def plot(result: Result, out: None = None, *, goal: str | None = None, force: bool = False) -> Figure: ...
 def plot(result: Result, out: PathLike | None = None, *, goal: str | None = None, force: bool = False) -> Path | Figure:
-    """Draws a result to a .png or .svg file or, with no file, returns the figure. `goal` ranks openings."""
+    """Draws a result to a .png, .svg or .pdf file or, with no file, returns the figure. `goal` ranks openings."""
     groups = result.groups if isinstance(result, Simulation | Exact) else None
     goal = opening_goal(goal, bool(groups and groups[0].cell is not None))
     if out is None:
@@ -44,12 +46,13 @@ def plot(result: Result, out: PathLike | None = None, *, goal: str | None = None
 def plotting(out: PathLike, goal: str, force: bool) -> Iterator[Callable[[Result], None]]:
     """Checks the path at once, and gives the function that draws."""
     suffix = Path(out).suffix.lower()
-    if suffix not in (".png", ".svg"):
-        raise InputError(f"a plot's name must end in .png or .svg, not {str(out)!r}")
+    if suffix not in (".png", ".svg", ".pdf"):
+        raise InputError(f"a plot's name must end in .png, .svg or .pdf, not {str(out)!r}")
 
     def draw(result: Result) -> None:
         with in_our_style():
-            _figure(result, goal).savefig(draft, format=suffix[1:], dpi=110, metadata={"Date": None})
+            undated = {"CreationDate" if suffix == ".pdf" else "Date": None}  # so that one result gives one file
+            _figure(result, goal).savefig(draft, format=suffix[1:], dpi=110, metadata=undated)
 
     with staged_file(out, force) as draft:
         yield draw
@@ -70,6 +73,8 @@ def _figure(result: Result, goal: str) -> Figure:
         case Best(turn=str(turn)):
             title = f"{turn.upper()} to move on {game_text(result)}, by {method_in_words(result)}"
             return draw_cells(title, move_ratings(result), result.moves)
+        case Accuracy():
+            return draw_accuracy(result)
         case Audit():
             return draw_losses(result)
         case Comparison():

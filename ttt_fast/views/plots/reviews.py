@@ -3,20 +3,23 @@
 import textwrap
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ttt_fast.errors import counted
 from ttt_fast.notation.boards import Setting
-from ttt_fast.results.positions import Blunders, Review
+from ttt_fast.results.positions import Blunders, PlayerBlunders, Review
 from ttt_fast.solving.verdicts import WORTH
 from ttt_fast.views.plots.boards import draw_game
-from ttt_fast.views.plots.figures import COLOURS, new_figure
-from ttt_fast.views.wording import board_before, game_text, one_line, review_verdict
+from ttt_fast.views.plots.figures import COLOURS, labels_for, new_figure
+from ttt_fast.views.wording import board_before, game_text, one_line, review_title, review_verdict
+
+_MOST_PLAYERS = 60
 
 
 def draw_review(result: Review) -> Figure:
-    figure = new_figure(f"A game of {counted(len(result.moves), 'move')} on {game_text(result)}", 12, 6)
+    figure = new_figure(review_title(result), 12, 6)
     board, course = figure.subplots(1, 2)
     before, player = board_before(result, 0), result.moves[0].player
     first = player if before.count("X") == before.count("O") else None  # or else the marks say
@@ -45,18 +48,34 @@ def draw_review(result: Review) -> Figure:
     return figure
 
 
+def _draw_players(axes: Axes, players: dict[str, PlayerBlunders]) -> None:
+    rows, proved = range(len(players)), [each.blunders / each.moves for each in players.values()]
+    axes.barh(rows, proved, color="#555555", label="a player's blunders")
+    if any(unsettled := [each.unsettled / each.moves for each in players.values()]):
+        axes.barh(rows, unsettled, left=proved, color="#555555", alpha=0.2, label="its unsettled moves")
+    axes.set_yticks(rows, labels_for(list(players)))
+    axes.set(xlabel="share of its moves", ylim=(len(players) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
 def draw_blunders(result: Blunders) -> Figure:
     title = f"Blunders in the {counted(result.games, 'game')} of {one_line(result.source)}, on {game_text(result)}"
-    figure = new_figure(title, 8, 4.5)
-    axes = figure.subplots()
+    players = {name: each for name, each in (result.players or {}).items() if each.moves}
+    if 1 < len(players) <= _MOST_PLAYERS:
+        figure = new_figure(title, 13, max(4.5, 1.5 + 0.25 * len(players)))
+        by_player, axes = figure.subplots(1, 2)
+        _draw_players(by_player, players)
+    else:
+        figure = new_figure(title, 8, 4.5)
+        axes = figure.subplots()
     for name, side, colour in (("X", result.x, COLOURS[0]), ("O", result.o, COLOURS[2])):
         plies, proved = [each.ply for each in side.by_ply], [each.blunders / each.moves for each in side.by_ply]
         axes.bar(plies, proved, 0.9, color=colour, label=f"{name}'s blunders")
         if side.unsettled:
             shares = [each.unsettled / each.moves for each in side.by_ply]
             axes.bar(plies, shares, 0.9, proved, color=colour, alpha=0.2, label=f"{name}'s unsettled moves")
-    axes.set(xlabel="ply", ylabel="share of the moves")
+    axes.set(xlabel="ply (marks on the board after the move)", ylabel="share of the moves")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(loc="outside lower center", ncols=6, frameon=False)
     return figure

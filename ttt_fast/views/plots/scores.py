@@ -16,25 +16,25 @@ from ttt_fast.results.fields import Interval
 from ttt_fast.results.goals import IN_WORDS
 from ttt_fast.results.matches import Comparison, Row, Sweep, Tournament
 from ttt_fast.results.strategies import Search, Tuning, is_by_ratios
-from ttt_fast.views.plots.figures import COLOURS, new_figure, rate_bars
+from ttt_fast.views.plots.figures import COLOURS, LABEL_WIDTH, draw_curve, error_bars, labels_for, new_figure, rate_bars
 from ttt_fast.views.wording import (
     OUTCOME_NAMES,
     comparison_verdict,
     conditions,
     game_text,
     one_line,
-    short_names,
+    points_between,
     sweep_title,
     swept,
     tournament_verdict,
 )
 
-_LABEL_WIDTH = 40  # characters
 _MOST_LABELS = 40
 _MOST_RANKS = 20  # on a side of the matrix
 _MOST_IN_LEGEND = 12
 _MOST_MARKED = 30  # points of a curve
 _MARGIN = "wins minus losses in 100 games"
+_POINTS = "points a game (win 1, draw 0.5)"
 
 
 def draw_tournament(result: Tournament) -> Figure:
@@ -45,55 +45,56 @@ def draw_tournament(result: Tournament) -> Figure:
     inches = min(max(0.5 * len(standings), 3.5), 12)
     figure = new_figure(title, inches + 9, inches + 1.5)
     left, right = figure.subplots(1, 2, width_ratios=[4, inches + 1])
-    labels = [f"{rank}. {name}" for rank, name in enumerate(_labels([each.strategy for each in standings]), 1)]
-    _score_rows(left, labels, [each.score for each in standings], [each.interval for each in standings], _MARGIN)
-    left.set_title("Scores, with self-play counted as 0", fontsize=10)
+    names = labels_for([each.strategy for each in standings])
+    labels = [
+        f"{'out' if getattr(each, 'out', False) else each.rank}. {name}"
+        for each, name in zip(standings, names, strict=True)
+    ]
+    _dot_rows(
+        left, labels, [each.points for each in standings], [each.points_interval for each in standings], _POINTS, 0.5
+    )
+    left.set_xlim(-0.03, 1.03)
+    left.set_title("Against all the others", fontsize=10)
     _matrix(right, result)
     return figure
 
 
 def _matrix(axes: Axes, result: Tournament) -> None:
-    ranks = {standing.strategy: rank for rank, standing in enumerate(result.standings)}
-    margins = np.zeros((len(ranks), len(ranks)))
-    for match in result.matches:
-        margins[ranks[match.x], ranks[match.o]] = 100 * (match.rates.x - match.rates.o)
-    image = axes.imshow(margins, cmap="cividis", vmin=-100, vmax=100, aspect="auto")
-    axes.figure.colorbar(image, label="X's wins minus losses, in 100 games")
-    ticks = range(0, len(ranks), math.ceil(len(ranks) / _MOST_RANKS))
+    rows = {standing.strategy: row for row, standing in enumerate(result.standings)}
+    points = np.full((len(rows), len(rows)), np.nan)
+    for (entrant, opponent), each in points_between(result).items():
+        points[rows[entrant], rows[opponent]] = each
+    image = axes.imshow(points, cmap="cividis", vmin=0, vmax=1, aspect="auto")
+    axes.figure.colorbar(image, label=f"the entrant's {_POINTS}")
+    ticks = range(0, len(rows), math.ceil(len(rows) / _MOST_RANKS))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks(ticks, [str(tick + 1) for tick in ticks])
-    axes.set(xlabel="plays O, by rank", ylabel="plays X, by rank")
-    axes.set_title("Each match", fontsize=10)
-    if len(ranks) > _MOST_RANKS:
+        axis.set_ticks(ticks, [str(result.standings[tick].rank) for tick in ticks])
+    axes.set(xlabel="opponent, by rank", ylabel="entrant, by rank")
+    axes.set_title("Against each, over both sides", fontsize=10)
+    if len(rows) > _MOST_RANKS:
         return
-    for (row, column), value in np.ndenumerate(margins):
-        label = f"{round(value):+}" if round(value) else "0"
-        axes.text(column, row, label, ha="center", va="center", color="white" if value < 0 else "black")
+    for (row, column), value in np.ndenumerate(points):
+        if row != column:
+            axes.text(column, row, f"{value:.2f}", ha="center", va="center", color="white" if value < 0.5 else "black")
 
 
 def _learning_curve(title: str, result: Tournament) -> Figure:
-    """The entrants in the order that they were given."""
     by_name = {each.strategy: each for each in result.standings}
-    entrants = [by_name[name] for name in dict.fromkeys(match.x for match in result.matches) if name in by_name]
-    scores = [each.score for each in entrants]
-    errors = _errors(scores, [each.interval for each in entrants])
+    names = [name for name in dict.fromkeys(match.x for match in result.matches) if name in by_name]
     figure = new_figure(title, 9, 5.5)
     axes = figure.subplots()
-    axes.errorbar(range(len(scores)), 100 * np.array(scores), errors, marker="o", capsize=3, color=COLOURS[0])
-    axes.axhline(0, color="#999999", linewidth=0.8)
-    labels = _labels([each.strategy for each in entrants])
-    every = math.ceil(len(entrants) / 24)
-    axes.set_xticks(range(0, len(labels), every), labels[::every], rotation=35, ha="right", rotation_mode="anchor")
+    points, intervals = [by_name[name].points for name in names], [by_name[name].points_interval for name in names]
+    draw_curve(axes, names, points, intervals, _POINTS)
+    axes.axhline(0.5, color="#999999", linewidth=0.8)
     opponents = "; ".join(map(one_line, result.against or ()))
     axes.set_title(textwrap.fill(f"Against {opponents}", 100, max_lines=2), fontsize=10)
-    axes.set_ylabel(_MARGIN if errors is None else f"{_MARGIN}, with 95% intervals")
     return figure
 
 
 def draw_comparison(result: Comparison) -> Figure:
     figure = new_figure(f"{comparison_verdict(result)} On {conditions(result)}", 8, 4.5)
     top, bottom = figure.subplots(2, 1, height_ratios=[1, 2])
-    a, b = _labels([result.a, result.b])
+    a, b = labels_for([result.a, result.b])
     _score_rows(top, [a], [result.margin], [result.interval if result.games else None], _MARGIN)
     rate_bars(bottom, [match.rates for match in result.matches])
     bottom.set_yticks([0, 1], [f"X is {a}", f"X is {b}"])
@@ -105,7 +106,7 @@ def draw_search(result: Search) -> Figure:
     found = result.strategies[:_MOST_LABELS]
     if not found:
         raise InputError("the search found no list, so there is nothing to plot")
-    labels = [textwrap.fill(each.rules, _LABEL_WIDTH) for each in found]
+    labels = [textwrap.fill(each.rules, LABEL_WIDTH) for each in found]
     title = "The smallest unbeatable lists"
     if result.goal:
         title = f"The strongest lists {'found ' if result.games else ''}against {one_line(result.against or '')}"
@@ -142,7 +143,7 @@ def draw_sweep(result: Sweep) -> Figure:
             marker = "o" if len(rows) <= _MOST_MARKED else ""
             (line,) = axes.plot(values, rates, marker=marker, markersize=4, label=one_line(label))
             axes.fill_between(values, *np.transpose(ends), color=line.get_color(), alpha=0.25, linewidth=0)
-        axes.set(title=OUTCOME_NAMES[outcome], xlabel=across)
+        axes.set(title=OUTCOME_NAMES[outcome], xlabel=across, ylabel="" if outcome else "share of games")
         axes.tick_params("x", labelrotation=45 if is_text else 0)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if 1 < len(curves) <= _MOST_IN_LEGEND:
@@ -176,23 +177,21 @@ def draw_tuning(result: Tuning) -> Figure:
     return figure
 
 
-def _labels(names: Sequence[str]) -> list[str]:
-    short = short_names(names, _LABEL_WIDTH)
-    return [textwrap.fill(short[name], _LABEL_WIDTH) for name in names]
-
-
-def _errors(scores: Sequence[float], intervals: Sequence[Interval | None]) -> np.ndarray | None:
-    return None if intervals[0] is None else 100 * abs(np.array(intervals).T - scores)
-
-
 def _score_rows(
     axes: Axes, labels: list[str], scores: list[float], intervals: Sequence[Interval | None], measure: str
 ) -> None:
-    errors = _errors(scores, intervals)
-    every = math.ceil(len(labels) / _MOST_LABELS)
-    dot = 5 if every == 1 else 2
-    axes.errorbar(100 * np.array(scores), range(len(scores)), xerr=errors, fmt="o", capsize=3, c=COLOURS[0], ms=dot)
-    axes.axvline(0, color="#999999", linewidth=0.8)
+    """In 100 games."""
+    wider = [each and (100 * each[0], 100 * each[1]) for each in intervals]
+    _dot_rows(axes, labels, [100 * score for score in scores], wider, measure, 0)
+
+
+def _dot_rows(
+    axes: Axes, labels: list[str], values: list[float], intervals: Sequence[Interval | None], measure: str, level: float
+) -> None:
+    """A line marks `level`, the value of equal players."""
+    errors, every = error_bars(values, intervals), math.ceil(len(labels) / _MOST_LABELS)
+    axes.errorbar(values, range(len(values)), xerr=errors, fmt="o", capsize=3, c=COLOURS[0], ms=5 if every == 1 else 2)
+    axes.axvline(level, color="#999999", linewidth=0.8)
     axes.set_yticks(range(0, len(labels), every), labels[::every], fontsize=9 if len(labels) <= 20 else 7)
     axes.set(xlabel=measure if errors is None else f"{measure},\nwith 95% intervals", ylim=(len(labels) - 0.5, -0.5))
     axes.grid(axis="y", color="#eeeeee")

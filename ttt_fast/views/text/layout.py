@@ -16,7 +16,7 @@ _WIDEST_RULED = 10  # columns
 _MOST_RATED = 25  # cells in a table
 _SHORT = {"win": "+", "draw": "=", "loss": "-", "try": "?"}  # on a wider board
 _WORDY = re.compile("|".join([*_SHORT, "[ %]"]))
-_FIGURE = re.compile(r"[<>+\-~=]?[0-9][0-9,./%e\-]*(?: .*%.*| to .*| \(.*\))?|")
+_FIGURE = re.compile(r"[<>+\-~=]?[0-9][0-9,./%e\-]*(?: .*%.*| to .*| \(.*\))?|out|")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:

@@ -30,6 +30,9 @@ from ttt_fast.views.wording import (
     matchup,
     one_line,
     percent,
+    points_between,
+    share_span,
+    share_text,
     short_names,
     span,
     sweep_title,
@@ -145,7 +148,7 @@ def sweep_text(result: Sweep) -> Lines:
     yield f"X's wins minus losses in 100 games{sampled} are {'from ' if len(result.rows) > 1 else ''}{ends}."
     rows = ([*values(row), *rate_cells(row.rates, row.intervals), in_100(margin(row))] for row in result.rows)
     yield from [sweep_title(result), "", *table([*names, *rate_headers(bool(result.games)), "X minus O"], rows)]
-    repeats = list(_repeats([row for row in result.rows if row.counts], "Lists that begin `gt<=4: random` vary them."))
+    repeats = list(_repeats([row for row in result.rows if row.counts], VARY_THEM))
     if repeats:
         yield from ["", *repeats]
 
@@ -197,65 +200,59 @@ def _judged(result: Tournament) -> list[PlayerRecord]:
     return [each for each in result.standings if isinstance(each, PlayerRecord)]
 
 
-def _standings(result: Tournament) -> list[str]:
-    standings = result.standings
-    others = 0 if result.against else len(standings) - 1
-    signs = [""] * len(standings)
-    for at, (higher, lower) in enumerate(pairwise(standings)):
+def _ranks(result: Tournament) -> list[str]:
+    ranked = [each for each in result.standings if not getattr(each, "out", False)]
+    signs = [""] * len(ranked)
+    for at, (higher, lower) in enumerate(pairwise(ranked)):
         if cannot_be_told_apart(higher, lower):
             signs[at] = signs[at + 1] = "~" if result.games else "="
+    ranks = [f"{sign}{each.rank}" for sign, each in zip(signs, ranked, strict=True)]
+    return ranks + ["out"] * (len(result.standings) - len(ranked))
+
+
+def _standings(result: Tournament) -> list[str]:
+    standings = result.standings
     columns = {
-        "rank": ["out" if getattr(each, "out", False) else f"{signs[at]}{at + 1}" for at, each in enumerate(standings)],
-        "score": [in_100(each.score) for each in standings],
-        "95% interval": [span(each.interval) for each in standings if each.interval],
-        "v. others": [in_100(each.score * (others + 1) / others) for each in standings if others],
-        "Elo": ["" if each.elo is None else f"{round(each.elo):+}" for each in standings],
-        "Nash": ["" if each.nash is None else f"{100 * each.nash:.1f}%" for each in standings if not result.against],
-        **_fault_columns(_judged(result), result.games is None),
+        "rank": _ranks(result),
+        "points": [share_text(each.points) for each in standings],
+        "95% interval": [share_span(each.points_interval) for each in standings if each.points_interval],
+        **{name: [share_text(getattr(each, name)) for each in standings] for name in ("wins", "draws", "losses")},
+        "forfeits": [f"{each.forfeits:,}" if result.games else share_text(each.forfeits) for each in _judged(result)],
         "strategy": [one_line(each.strategy) for each in standings],
     }
     return table_of_columns(columns)
 
 
 def _key(result: Tournament) -> Lines:
-    if result.against:
-        opponents = "; ".join(map(one_line, result.against))
-        yield f"The score is wins minus losses in 100 games, over both sides, against {opponents}."
-        yield "Elo is 0 for the mean of those opponents."
-    else:
-        yield "The score is wins minus losses in 100 games, over both sides and all entrants. Self-play counts as 0."
-        yield "'v. others' leaves self-play out. Nash is the weight in a mixture of entrants that none of them beats."
+    opponents, ranks = "; ".join(map(one_line, result.against or ["the others"])), "".join(_ranks(result))
+    if len(result.matches) == 1:
+        opponents = "itself"
+    yield f"Wins, draws and losses are shares of its games against {opponents}, on both sides."
+    yield "Points are wins plus half the draws."
     if _judged(result):
-        share = "games" if result.games else "share of its games"
-        yield f"Forfeits are the {share} against others that an entrant lost by a fault."
-    if any(each.out for each in _judged(result)):
+        yield f"Forfeits are the {'number' if result.games else 'share'} of its games that it lost by a fault."
+    if "out" in ranks:
         yield "An entrant that never made a move is out, and has no rating."
-    ranked = [each for each in result.standings if not getattr(each, "out", False)]
-    if any(map(cannot_be_told_apart, ranked, ranked[1:])):
+    if "~" in ranks or "=" in ranks:
         yield "~ marks a rank that is too close to its neighbour's to call." if result.games else "= marks a tie."
 
 
 def _cross_table(result: Tournament) -> Lines:
-    ranked = [each.strategy for each in result.standings]
-    names = list(dict.fromkeys([*ranked[:_MOST_CROSSED], *(result.against or ())[:_MOST_CROSSED]]))
-    shown = set(names)
-    short = short_names(names, 24)
-    rates = {(match.x, match.o): match.rates for match in result.matches if match.x in shown and match.o in shown}
-    if len(rates) < len(result.matches):
-        yield f"--json and --out have all {len(result.matches):,} matches. Among the first {_MOST_CROSSED}:"
-
-    def figures(odds: Sequence[float]) -> str:
-        return "/".join(f"{100 * rate:.1f}" for rate in odds)
-
-    if result.against:
-        yield "The entrant's wins / draws / losses, in %."
-        pairs = [(name, other) for name in ranked[:_MOST_CROSSED] for other in result.against[:_MOST_CROSSED]]
-        rows = ([short[a], short[b], figures(rates[a, b]), figures(rates[b, a][::-1])] for a, b in pairs)
-        yield from table(["entrant", "opponent", "as X", "as O"], rows)
-    else:
-        yield "X wins / draws / O wins, in %. A row's strategy plays X, and the column's, by its rank, plays O."
-        rows = ([str(rank), short[x], *(figures(rates[x, o]) for o in names)] for rank, x in enumerate(names, 1))
-        yield from table(["", "", *map(str, range(1, len(names) + 1))], rows)
-    widest = max((high - low for match in result.matches for low, high in match.intervals or ()), default=0)
-    if widest:
-        yield f"No rate's 95% interval is wider than {100 * widest:.2f} points; --json has each."
+    """With the figures that few readers need."""
+    standings, points = result.standings[:_MOST_CROSSED], points_between(result)
+    ranked = [each.strategy for each in standings]
+    opponents = (result.against or ranked)[:_MOST_CROSSED]
+    short = short_names([*ranked, *opponents], 24)
+    headers = [short[name] for name in opponents] if result.against else [f"#{at + 1}" for at in range(len(ranked))]
+    columns = {
+        "": [f"#{at + 1}" for at in range(len(ranked)) if not result.against],
+        "entrant": [short[name] for name in ranked],
+        "Elo": ["" if each.elo is None else f"{round(each.elo):+}" for each in standings],
+        "ms a move": _fault_columns(_judged(result)[:_MOST_CROSSED], result.games is None)["ms a move"],
+    }
+    for header, other in zip(headers, opponents, strict=True):
+        cells = [share_text(points[name, other], 2) if name != other else "" for name in ranked]
+        columns[f"v. {header}" if result.against else header] = cells
+    more = f" These are the first {_MOST_CROSSED}." if len(result.standings) > _MOST_CROSSED else ""
+    yield f"Each entrant's points against each opponent. --json has every match, and more ratings.{more}"
+    yield from table_of_columns(columns)

@@ -2,9 +2,18 @@
 
 from ttt_fast.errors import counted
 from ttt_fast.game import SIDES
-from ttt_fast.results.positions import Blunders, Review, ReviewedMove
+from ttt_fast.results.positions import Blunders, PlayerBlunders, Review, ReviewedMove
 from ttt_fast.views.text.layout import Lines, numbered_grid, table
-from ttt_fast.views.wording import ENDINGS, blunder_rate, board_before, game_text, one_line, review_verdict, typed_moves
+from ttt_fast.views.wording import (
+    ENDINGS,
+    blunder_rate,
+    board_before,
+    game_text,
+    one_line,
+    review_title,
+    review_verdict,
+    typed_moves,
+)
 
 _MOST_BETTER = 6
 _VERDICTS = {True: "blunder", False: "", None: "unsettled"}
@@ -23,7 +32,7 @@ def _game_text(result: Review) -> Lines:
         return typed(*cells[:_MOST_BETTER]) + (" ..." if len(cells) > _MOST_BETTER else "")
 
     ending = ENDINGS[result.result] if result.result else "it is not over"
-    yield f"A game of {counted(len(result.moves), 'move')} on {game_text(result)}: {ending}"
+    yield f"{review_title(result)}: {ending}"
     cells, first = [move.cell for move in result.moves], result.moves[0].player
     yield from [
         review_verdict(result),
@@ -38,7 +47,7 @@ def _game_text(result: Review) -> Lines:
             typed(move.cell),
             move.before or "?",
             move.after or "?",
-            _VERDICTS[move.blunder],
+            "opening" if move.opening else _VERDICTS[move.blunder],
             better(move),
         ]
         for number, move in enumerate(result.moves, 1)
@@ -62,6 +71,21 @@ def _game_text(result: Review) -> Lines:
         yield from ["", f"That line of play, from move {result.decisive + 1}:", "", *shown]
 
 
+def _players_table(players: dict[str, PlayerBlunders]) -> list[str]:
+    rows = (
+        [
+            f"{each.moves:,}",
+            f"{each.blunders:,}",
+            f"{each.unsettled:,}",
+            blunder_rate(each) if each.moves else "",
+            each.worst_game or "",
+            one_line(name),
+        ]
+        for name, each in players.items()
+    )
+    return table(["moves", "blunders", "unsettled", "rate", "worst game", "player"], rows)
+
+
 def _blunders_text(result: Blunders) -> Lines:
     how = "exact" if result.method == "exact" else "by search"
     yield f"Blunders in the {counted(result.games, 'game')} of {one_line(result.source)}, on {game_text(result)}: {how}"
@@ -69,6 +93,8 @@ def _blunders_text(result: Blunders) -> Lines:
         unsettled = f", and {side.unsettled:,} unsettled" if side.unsettled else ""
         found = f"{counted(side.blunders, 'blunder')} in {counted(side.moves, 'move')}{unsettled}"
         yield f"{name.upper()}: {found} ({blunder_rate(side)})"
+    if result.players:
+        yield from ["", *_players_table(result.players), "--player NAME shows that player's worst game."]
     rows = sorted(
         (each.ply, name.upper(), f"{each.moves:,}", f"{each.blunders:,}", f"{each.unsettled:,}", blunder_rate(each))
         for name in SIDES

@@ -12,6 +12,7 @@ from ttt_fast.views.wording import (
     cell_list,
     conditions,
     different_losses,
+    exploitability_text,
     finding,
     from_board,
     game_text,
@@ -36,6 +37,8 @@ def audit_text(result: Audit) -> Lines:
         yield f"Nothing can be proved of it{which}, since {result.why_incomplete}."
     if result.assumes:
         yield f"This assumes that {result.assumes}."
+    if words := exploitability_text(result):
+        yield f"{words} That is what a best response gains over the game's value, where a win is 1 and a loss -1."
     for name, side in sides_of(result).items():
         yield from ["", finding(name, side, result.black_box), *_losses(start, side)]
 

@@ -1,0 +1,162 @@
+"""Decides how many rounds to play at a time, so that a tournament can end on time, or at Ctrl-C, with whole ones."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from ttt_fast.errors import counted, duration_text, notices
+from ttt_fast.game import Position
+from ttt_fast.kernels.base.keys import Words
+from ttt_fast.kernels.planes.plane import BLOCK
+from ttt_fast.matches.options import MatchOptions
+from ttt_fast.matches.outcomes import Outcomes, exact_outcomes
+from ttt_fast.matches.rounds import Rounds
+from ttt_fast.players.player import Player
+from ttt_fast.runtime import progress
+from ttt_fast.runtime.stopwatch import Stopwatch
+from ttt_fast.runtime.threads import StoppedError, meanwhile, stopping_when
+from ttt_fast.simulation.run import Run
+
+_SECONDS_A_STEP, _MOST_GROWTH = 1, 16
+_SHARE_FOR_EXACT, _MOST_OVERRUN, _CLOSE_ENOUGH = 1 / 3, 1.1, 0.02  # of the time that is allowed
+_PATIENCE, _SECONDS_BETWEEN_LOOKS = 3, 0.5  # the first is how long work may go on with nothing to show or say
+_LONG_RUN, _NEWS = 60, 4  # seconds; and the factor by which an estimate must change to be told again
+
+
+def is_quick(player: Player) -> bool:
+    """Whether it is only rules that do not look ahead, whose games take microseconds."""
+    return bool(player.compiled and not player.compiled.bot and not player.compiled.program.looks_ahead)
+
+
+def exact_in_time(
+    start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions, clock: Stopwatch
+) -> Outcomes | None:
+    """As `exact_outcomes`, but it gives up if that would leave too little of the clock's time for games."""
+    should_tell = clock.allowed == math.inf and not options.exact and not all(map(is_quick, players))
+
+    def tell() -> None:
+        nonlocal should_tell
+        if should_tell and own.seconds() > _PATIENCE:
+            should_tell = False
+            notices.warning(
+                "Note: exact odds ask each entrant about every position that it can meet. With slow ones that can take "
+                "hours, and Ctrl-C keeps nothing. --seconds sets the time"
+            )
+
+    own = Stopwatch(_SHARE_FOR_EXACT * clock.allowed)
+    with own, meanwhile(tell, _SECONDS_BETWEEN_LOOKS), suppress(StoppedError), stopping_when(own.is_over):
+        return exact_outcomes(start, players, pairs, options)
+    notices.warning("Note: exact odds need more than a third of --seconds, so games are played")
+    return None
+
+
+class Schedule:
+    """It plays `options.games` rounds, or as many as fit in the clock's time. One round is always finished."""
+
+    def __init__(
+        self, start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions, clock: Stopwatch
+    ) -> None:
+        self._players, self._matches, self._options, self._clock = players, range(len(pairs)), options, clock
+        self._is_timed = clock.allowed < math.inf
+        self._rounds, self._stand_ins = (Rounds(start, players, pairs, options) for _ in range(2))
+        self._pace = 0.0  # seconds a round, in the last step
+        self._step: tuple[float, int] | None = None  # when the one under way began, and its games so far
+        self._told = 0.0  # the last estimate, in seconds
+
+    @property
+    def furthest(self) -> Rounds:
+        return max(self._rounds, self._stand_ins, key=lambda rounds: rounds.played)
+
+    def play(self) -> Outcomes:
+        with meanwhile(self._tell_time_left, _SECONDS_BETWEEN_LOOKS):
+            runs, rounds = self._runs(), self._rounds
+            with self._progress() as advance, suppress(StoppedError), stopping_when(self._is_overdue):
+                while size := self._next_size(rounds):
+                    self._play_step(rounds, runs(), size, advance)
+        return rounds.outcomes()
+
+    def _runs(self) -> Callable[[], Iterable[Run]]:
+        """A bot's table makes its games quick, but can itself take hours. So a timed tournament makes none.
+
+        Another takes turns between its tables and rounds without them, which stand in if it is interrupted.
+        """
+        if all(player.compiled for player in self._players):  # a million runs are better made again than held
+            return lambda: map(self._rounds.run, self._matches)
+        asked = [self._rounds.run(match, tabulate=False) for match in self._matches]
+        if self._is_timed:
+            return lambda: asked
+        runs, patience = list[Run](), math.inf if self._options.has_cluster else _PATIENCE
+        while True:
+            with Stopwatch(patience) as turn, suppress(StoppedError), stopping_when(turn.is_over):
+                for match in self._matches[len(runs) :]:
+                    runs.append(self._rounds.run(match))
+                return lambda: runs
+            with Stopwatch(patience / 2) as turn:
+                while not turn.is_over() and (size := self._next_size(self._stand_ins)):
+                    self._play_step(self._stand_ins, asked, size, lambda games: None)
+            patience *= 2
+
+    def _next_size(self, rounds: Rounds) -> int:
+        """Steps grow by a quarter or more, so they are few, and Ctrl-C loses little."""
+        played, pace = rounds.played, self._pace
+        if not played:
+            size = BLOCK if all(map(is_quick, self._players)) and not self._is_timed else 1
+        elif not all(player.compiled or player.is_thread_safe for player in self._players):
+            size = played  # such a player's games depend on the steps, so no clock may size those
+        else:
+            size = int(min(max(_SECONDS_A_STEP / pace, played / 4, 1), _MOST_GROWTH * played))
+        if played and self._is_timed:
+            left = self._clock.allowed - self._clock.seconds()
+            if left < max(pace * 0.9, _CLOSE_ENOUGH * self._clock.allowed):
+                return 0
+            size = min(size, max(int(left / pace / 2), 1))  # half, in case the pace slows
+        unit = len(self._options.openings.listed) or BLOCK  # each opening equally often; or whole blocks of planes
+        if (spare := (played + size) % unit) < size:
+            size -= spare
+        return min(size, self._options.games - played)
+
+    def _play_step(self, rounds: Rounds, runs: Iterable[Run], size: int, advance: progress.Advance) -> None:
+        began, games = self._clock.seconds(), 0
+
+        def count(more: int) -> None:
+            nonlocal games
+            games += more
+            self._step = began, games
+            advance(more)
+
+        count(0)
+        rounds.play(runs, size, count)
+        self._pace, self._step = max(self._clock.seconds() - began, 1e-9) / size, None
+
+    def _is_overdue(self) -> bool:
+        return bool(self._rounds.played) and self._clock.seconds() > _MOST_OVERRUN * self._clock.allowed
+
+    @contextmanager
+    def _progress(self) -> Iterator[progress.Advance]:
+        if self._is_timed:
+            with progress.timed_task("Playing", self._clock.allowed) as show:
+                yield lambda games: show(self._clock.seconds())
+        else:
+            with progress.task("Playing", self._options.games * len(self._matches)) as advance:
+                yield advance
+
+    def _tell_time_left(self) -> None:
+        """On another thread, since the first game alone may take minutes."""
+        now, pace, played = self._clock.seconds(), self._pace, self.furthest.played
+        if not pace and (step := self._step) and now > step[0] + _SECONDS_A_STEP:
+            pace = (now - step[0]) / (step[1] + 1) * len(self._matches)
+        left = pace * ((1 if self._is_timed else self._options.games) - played)
+        is_news = not self._told / _NEWS < now + left < self._told * _NEWS
+        is_long = self._told or left > (_MOST_OVERRUN * self._clock.allowed if self._is_timed else _LONG_RUN)
+        if now < _PATIENCE or left <= 0 or not (is_news and is_long):
+            return
+        self._told = now + left
+        if self._is_timed:
+            notices.warning("Note: one round is always finished, and at this pace it takes %s", duration_text(left))
+        else:
+            notices.warning(
+                "Note: at this pace, %s a match take another %s. --seconds sets the time, and Ctrl-C gives the "
+                "standings so far",
+                counted(self._options.games, "game"),
+                duration_text(left),
+            )
