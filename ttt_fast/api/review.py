@@ -152,24 +152,20 @@ def _review(start: Position, cells: Cells, seconds: float, opening_moves: int = 
     blunders = [index for index, verdict in enumerate(verdicts) if verdict]
     reasons = {index: game.explain(index, _EXPLAINING * seconds / len(blunders)) for index in reversed(blunders)}
     last = game.positions[-1]
+
+    def reviewed(at: int, cell: int) -> ReviewedMove:
+        values, (better, line) = (game.before(at), game.after(at)), reasons.get(at, (None, None))
+        return ReviewedMove(
+            cell, game.positions[at].turn, *values, verdicts[at], better, line, at < opening_moves or None
+        )
+
     return Review(
         **game_fields(start),
         board=str(last),
         result=last.result,
         completed_line=last.cells_in_lines or None,
         decisive=max(blunders, default=None),
-        moves=tuple(
-            ReviewedMove(
-                cell,
-                game.positions[at].turn,
-                game.before(at),
-                game.after(at),
-                verdicts[at],
-                *reasons.get(at, (None, None)),
-                at < opening_moves or None,
-            )
-            for at, cell in enumerate(cells)
-        ),
+        moves=tuple(reviewed(at, cell) for at, cell in enumerate(cells)),
     )
 
 

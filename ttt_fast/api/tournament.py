@@ -25,7 +25,7 @@ from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Rows
 from ttt_fast.results.matches import JudgedStanding, Tournament
 from ttt_fast.results.saving import result_file
-from ttt_fast.runtime.interrupts import one_question, saving_if_interrupted, unfinished
+from ttt_fast.runtime.interrupts import one_question, saving_if_interrupted
 from ttt_fast.runtime.stopwatch import Stopwatch
 from ttt_fast.simulation.openings import GivenOpenings
 
@@ -103,7 +103,6 @@ def tournament(
             result = finish(pairs, schedule.furthest.so_far(), interrupted=True)
             with suppress(InputError):  # something is in a file's way, so it is kept under another name
                 files.close()
-            unfinished().show(result)
             return result
 
         def so_far() -> str:

@@ -69,7 +69,8 @@ class Schedule:
 
     def play(self) -> Outcomes:
         with meanwhile(self._tell_time_left, _SECONDS_BETWEEN_LOOKS):
-            runs, rounds = self._runs(), self._rounds
+            runs = self._runs()
+            rounds = self._rounds
             with self._progress() as advance, suppress(StoppedError), stopping_when(self._is_overdue):
                 while size := self._next_size(rounds):
                     self._play_step(rounds, runs(), size, advance)
@@ -90,6 +91,8 @@ class Schedule:
             with Stopwatch(patience) as turn, suppress(StoppedError), stopping_when(turn.is_over):
                 for match in self._matches[len(runs) :]:
                     runs.append(self._rounds.run(match))
+                if all(a.loop.calls_python == b.loop.calls_python for a, b in zip(runs, asked, strict=True)):
+                    self._rounds = self._stand_ins  # no table was made, so those were the very games
                 return lambda: runs
             with Stopwatch(patience / 2) as turn:
                 while not turn.is_over() and (size := self._next_size(self._stand_ins)):
@@ -138,6 +141,7 @@ class Schedule:
                 yield lambda games: show(self._clock.seconds())
         else:
             with progress.task("Playing", self._options.games * len(self._matches)) as advance:
+                advance(self._rounds.played * len(self._matches))
                 yield advance
 
     def _tell_time_left(self) -> None:

@@ -30,6 +30,8 @@ def rank(
     as_x[*pairs.T], errors[*pairs.T] = outcomes.rates, 0
     if outcomes.counts is not None:
         errors[*pairs.T] = np.sqrt(variance("score", X, outcomes.counts.T)) * ~outcomes.one_game
+        lose_all = [at for at, fault_log in enumerate(outcomes.fault_logs) if fault_log and fault_log.why_out]
+        errors[*pairs[np.isin(pairs, lose_all).any(1)].T] = 0  # no chance has a part in those matches
     shares = (as_x + as_x.transpose(1, 0, 2)[:, :, ::-1]) / 2  # [player, opponent]: wins, draws and losses
     # Matches share a seed, so their errors may all lean one way. Adding the errors, not their squares, allows for that.
     margins, errors = shares[:, :, 0] - shares[:, :, 2], (errors + errors.T) / 2

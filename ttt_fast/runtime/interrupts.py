@@ -52,11 +52,14 @@ def unfinished() -> Unfinished:
 def saving_if_interrupted(work: str, so_far: Callable[[], str], save: Callable[[], object]) -> Iterator[None]:
     """Tells what `so_far` says, unless that is empty, and saves.
 
-    The command then ends without an exception. A call from Python gets the KeyboardInterrupt, whose `result` is what
-    `save` returned.
+    `save` may give a result. The command shows that, and ends without an exception. A call from Python gets the
+    KeyboardInterrupt, with that as its `result`.
     """
     command = unfinished()
-    with command.waiting(lambda: (words := so_far()) and f"{work} to end. {words}"), command.if_interrupted(save):
+    with (
+        command.waiting(lambda: (words := so_far()) and f"{work} to end. {words}"),
+        command.if_interrupted(lambda: (result := save()) and command.show(result)),
+    ):
         try:
             yield
         except KeyboardInterrupt as interrupt:

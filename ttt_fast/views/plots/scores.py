@@ -47,8 +47,7 @@ def draw_tournament(result: Tournament) -> Figure:
     left, right = figure.subplots(1, 2, width_ratios=[4, inches + 1])
     names = labels_for([each.strategy for each in standings])
     labels = [
-        f"{'out' if getattr(each, 'out', False) else each.rank}. {name}"
-        for each, name in zip(standings, names, strict=True)
+        f"{each.rank}. {name}" + " (out)" * getattr(each, "out", 0) for each, name in zip(standings, names, strict=True)
     ]
     _dot_rows(
         left, labels, [each.points for each in standings], [each.points_interval for each in standings], _POINTS, 0.5
