@@ -17,8 +17,8 @@ SIDES, KS = (3, 4, 5, 6, 8, 11, 15, 19), (3, 4, 5, 6)
 
 
 def points(standing: Any) -> str:
-    reach = max((abs(end - standing.score) for end in standing.interval or ()), default=0)
-    return f"{100 * standing.score:+.1f}" + f" ± {100 * reach:.1f}" * bool(reach)
+    reach = max((abs(end - standing.points) for end in standing.points_interval or ()), default=0)
+    return f"{standing.points:.3f}" + f" ± {reach:.3f}" * bool(reach)
 
 
 def ratings() -> Fields:

@@ -63,7 +63,7 @@ def _matrix(axes: Axes, result: Tournament) -> None:
     points = np.full((len(rows), len(rows)), np.nan)
     for (entrant, opponent), each in points_between(result).items():
         points[rows[entrant], rows[opponent]] = each
-    image = axes.imshow(points, cmap="cividis", vmin=0, vmax=1, aspect="auto")
+    image = axes.imshow(points, cmap="cividis", vmin=0, vmax=1, aspect="auto", interpolation="none")
     axes.figure.colorbar(image, label=f"the entrant's {_POINTS}")
     ticks = range(0, len(rows), math.ceil(len(rows) / _MOST_RANKS))
     for axis in (axes.xaxis, axes.yaxis):
@@ -143,6 +143,8 @@ def draw_sweep(result: Sweep) -> Figure:
             (line,) = axes.plot(values, rates, marker=marker, markersize=4, label=one_line(label))
             axes.fill_between(values, *np.transpose(ends), color=line.get_color(), alpha=0.25, linewidth=0)
         axes.set(title=OUTCOME_NAMES[outcome], xlabel=across, ylabel="" if outcome else "share of games")
+        if all(isinstance(getattr(row, across), int) for row in result.rows):
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         axes.tick_params("x", labelrotation=45 if is_text else 0)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if 1 < len(curves) <= _MOST_IN_LEGEND:
