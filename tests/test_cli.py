@@ -75,7 +75,7 @@ def test_a_board_may_begin_with_dashes(arguments):
         (["simulate", "--threads", "0"], "threads"),
         (["simulate", "--by", "colour"], "opening, length"),
         (["simulate", "--resume"], "--out FOLDER"),
-        (["simulate", "--plot", "a.gif"], ".png or .svg"),
+        (["simulate", "--plot", "a.gif"], ".png, .svg or .pdf"),
         (["simulate", "[/edge]"], "[/edge]"),
         (["exact", "--out", "odds.txt"], ".parquet or .csv"),
         (["enumerate", "--table", "games"], "--out"),

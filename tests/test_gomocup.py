@@ -43,9 +43,10 @@ def test_it_is_told_its_clock_asked_once_for_each_move_and_ended():
 
 def test_it_plays_itself_after_openings_and_after_rules():
     options = {"size": "9x9", "n": 4, "openings": ["e5 a1 e6", "a1 b1"], "move_seconds": 20}
-    played = ttt_fast.tournament(engine(), f"win, block, {engine()}", **options)
+    played = ttt_fast.tournament(engine(), f"win, block, {engine()}", **options).matches
+    played = ttt_fast.tournament(engine(), **options).matches + played
     wanted = ttt_fast.tournament("first", "win, block, first", sample=True, **options)
-    assert [each.counts for each in played.matches] == [each.counts for each in wanted.matches]
+    assert [each.counts for each in played] == [each.counts for each in wanted.matches[:3]]
 
 
 def test_it_has_a_second_of_grace_and_restarts_off_its_clock():

@@ -138,10 +138,9 @@ def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
 @pytest.mark.parametrize("kind", kinds(EVERY_KIND))
 def test_tournament(kind):
     make, twin = EVERY_KIND[kind]
-    player, truths = make(), ttt_fast.tournament(twin, "win").matches
-    for match, truth in zip(
-        ttt_fast.tournament(player, "win", sample=True, n=9000, seed=3).matches, truths, strict=True
-    ):
+    player, truths = make(), ttt_fast.tournament(twin, against="win").matches
+    played = ttt_fast.tournament(player, against="win", sample=True, n=9000, seed=3).matches
+    for match, truth in zip(played, truths, strict=True):
         assert_near(match, truth.rates)
     assert ttt_fast.tournament(player, "win", n=10).method == ("exact" if kind in WITH_A_POLICY else "simulation")
 
