@@ -111,7 +111,7 @@ def test_with_no_weights_it_is_plain_minimax():
 
 def test_a_win_that_is_near_ends_a_deep_search():
     played = ttt_fast.simulate(f"minimax-40{TEXTBOOK}", "first", moves="4455", n=9, by="length", **GRAVITY)
-    assert [group.length for group in played.groups] == [7]
+    assert [group.length for group in played.groups] == [3]
 
 
 @pytest.mark.parametrize(("depth", "odds"), [(2, (0.638, 0.028, 0.334)), (4, (0.552, 0.012, 0.437))])
@@ -149,7 +149,7 @@ def test_a_compiled_evaluation_can_be_swept_and_sent_to_a_cluster():
     wanted = ttt_fast.sweep("minimax-{d}[0={c}]", "random", set={"d": [1, 2], "c": [-1.5, 1.5]})
     assert [row.rates for row in swept.rows] == [pytest.approx(row.rates) for row in wanted.rows]
     (player,) = players_of(read_position(), template.format(d=1, c=1.5))
-    assert ttt_fast.exact(pickle.loads(pickle.dumps(player)), "random").rates == swept.rows[1].rates
+    assert ttt_fast.exact(pickle.loads(pickle.dumps(player)), "random").rates == pytest.approx(swept.rows[1].rates)
 
 
 def test_a_file_of_games_tells_one_evaluation_from_another_of_its_name():

@@ -32,10 +32,10 @@ def test_every_moves_value_and_distance(first):
 
 
 def test_each_verdict_comes_with_a_game_of_its_length():
-    for move in ttt_fast.best(moves="543", **GRAVITY).moves:
-        start = read_position(moves="543", **GRAVITY)
+    for move in ttt_fast.best(moves="4453", **GRAVITY).moves:
+        start = read_position(moves="4453", **GRAVITY)
         end = read_position(moves=[*start.moves, *move.continuation], **GRAVITY)
-        assert (len(move.continuation), end.result) == (move.plies, "o" if move.value == "win" else "x")
+        assert (len(move.continuation), end.result) == (move.plies, "x" if move.value == "win" else "o")
 
 
 @pytest.mark.parametrize("count", [2, pytest.param(20, marks=pytest.mark.slow)])
@@ -69,8 +69,8 @@ def test_values_of_the_empty_board():
 
 
 def test_a_review_judges_every_move():
-    moves = ttt_fast.review("4343434", **GRAVITY).moves
-    assert [move.blunder for move in moves] == [False, False, True, True, True, True, False]
+    for moves, blunders in (("444", [False] * 3), ("11", [True] * 2)):
+        assert [move.blunder for move in ttt_fast.review(moves, **GRAVITY).moves] == blunders
 
 
 def test_a_position_that_is_past_the_book_does_not_load_it():

@@ -79,8 +79,11 @@ class Entry(NamedTuple):
     code: Any  # kept alive
 
 
-def compile_entry(name: str, function: Callable[..., Any], text: str, constants: dict[str, Any]) -> Entry:
+def compile_entry(
+    name: str, is_evaluation: bool, function: Callable[..., Any], text: str, constants: dict[str, Any]
+) -> Entry:
     """`text` and `constants` are those of its Arguments."""
+    role, wanted = ("evaluation", "It must return a number") if is_evaluation else ("bot", WANTED)
     freezer = Freezer(lambda each: checked(each, **vars(each)["options"]))
     names = {key: freezer.frozen(value) for key, value in {"bot": function, **constants}.items()}
     names |= {"__name__": __name__, "board_of": _board_of}
@@ -91,13 +94,13 @@ def compile_entry(name: str, function: Callable[..., Any], text: str, constants:
             _hold_to_signatures(helper)
         ask.compile((_CALL,))
     except Exception as error:
-        raise InputError(f"numba cannot compile the bot {name}: {_cause(error, freezer.files)}") from None
+        raise InputError(f"numba cannot compile the {role} {name}: {_cause(error, freezer.files)}") from None
     returned = ask.overloads[_CALL,].signature.return_type
     kind = returned.type if isinstance(returned, types.Optional) else returned
-    reader = _reader_of(kind)
+    reader = _reader_of(kind, is_evaluation)
     if not reader:
         kind = "nothing: it always raises, or has no return" if kind == types.none else kind
-        raise InputError(f"the bot {name} returns {kind}. {WANTED}")
+        raise InputError(f"the {role} {name} returns {kind}. {wanted}")
     read = checked(reader)
     read.compile((_CALL, kind))
     read.disable_compile()  # so that an answer that might have been None is converted
@@ -150,9 +153,11 @@ def _board_of(call: BotCall) -> Any:
     return numba.carray(_as_c_pointer(call.grid), (call.rows, call.columns))
 
 
-def _reader_of(kind: Any) -> Callable[..., int] | None:
+def _reader_of(kind: Any, is_evaluation: bool) -> Callable[..., int] | None:
     """The function that turns an answer of this type into what the entry returns."""
     numbers = (types.Integer, types.Float, types.Boolean)
+    if is_evaluation:
+        return _read_value if isinstance(kind, numbers) else None
     if isinstance(kind, types.Integer):
         return _read_cell
     if isinstance(kind, types.BaseTuple) and len(kind) == 2 and all(isinstance(each, types.Integer) for each in kind):
@@ -160,6 +165,11 @@ def _reader_of(kind: Any) -> Callable[..., int] | None:
     if isinstance(kind, types.Array) and kind.ndim in (1, 2) and isinstance(kind.dtype, numbers):
         return _read_weights
     return _read_list if isinstance(kind, types.List) and isinstance(kind.dtype, types.Float) else None
+
+
+def _read_value(call: BotCall, value: float) -> int:
+    call.weights[0] = value
+    return GAVE_WEIGHTS
 
 
 def _read_cell(call: BotCall, cell: int) -> int:

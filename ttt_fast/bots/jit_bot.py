@@ -52,7 +52,7 @@ from ttt_fast.rules.syntax import RuleList
 from ttt_fast.runtime.stopwatch import stopwatch_paused
 from ttt_fast.runtime.threads import StoppedError
 
-_entries: dict[tuple[str, str], Entry] = {}  # numba never frees machine code, so nothing is gained by dropping one
+_entries: dict[tuple[str, str, bool], Entry] = {}  # numba never frees machine code, so none is dropped
 _compiling = threading.Lock()
 
 
@@ -61,7 +61,7 @@ def jit(function: Function) -> Function:
 
     It gets an int8 array [rows, columns]: 1 for the mover's marks, -1 for the other's and 0 for open cells.
     It returns a cell, or an array of weights of 0 or more, in which taken cells are ignored. It may use `np.random`.
-    A call from Python runs it uncompiled.
+    As the evaluation in `minimax-D[FILE.py:FUNCTION]`, it returns a number. A call from Python runs it uncompiled.
     """
     if isinstance(function, partial):
         return cast(Function, type(function)(jit(function.func), *function.args, **function.keywords))
@@ -73,8 +73,14 @@ def jit(function: Function) -> Function:
     return cast(Function, marked)
 
 
+def raised(error: Exception) -> str:
+    return f"raised {type(error).__name__}: {str(error)[:200]}".removesuffix(": ")
+
+
 class JitFunction:
     """A function with its arguments, and its globals as they are now. Each process compiles it once."""
+
+    is_evaluation = False  # then it returns a number, and not a move
 
     def __init__(self, name: str, given: Callable[..., Any]) -> None:
         function, positional, keywords = given, (), {}
@@ -108,15 +114,16 @@ class JitFunction:
 
     @property
     def entry(self) -> Entry:
-        if self._key not in _entries:
+        key = *self._key, self.is_evaluation
+        if key not in _entries:
             if self._python != sys.version_info[:2]:
                 wanted = ".".join(map(str, self._python))
                 raise InputError(f"a worker needs Python {wanted} to run the bot {self.name}, as this machine has")
             code = pickle.loads(self._code) if isinstance(self._code, bytes) else self._code
             with stopwatch_paused(), _compiling:
-                if self._key not in _entries:
-                    _entries[self._key] = compile_entry(self.name, *code)
-        return _entries[self._key]
+                if key not in _entries:
+                    _entries[key] = compile_entry(self.name, self.is_evaluation, *code)
+        return _entries[key]
 
     def new_call(self, game: Game) -> BotCall:
         return new_bot_call(game, self.entry.address, *self._numbers)
@@ -124,8 +131,7 @@ class JitFunction:
     def fault(self, position: Position, answer: int, error: Exception) -> InputError:
         game = position.game
         if not isinstance(error, BadAnswerError):
-            what = f"raised {type(error).__name__}: {str(error)[:200]}".removesuffix(": ")
-            advice = "To see the line, call the function from Python with that board"
+            what, advice = raised(error), "To see the line, call the function from Python with that board"
         elif answer == GAVE_WEIGHTS:
             return bad_weights(self.name, position)
         elif answer == GAVE_WRONG_SHAPE:

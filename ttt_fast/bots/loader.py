@@ -13,7 +13,8 @@ from typing import Any
 
 from ttt_fast.bots import gomocup, program
 from ttt_fast.bots.batch_bot import BatchBot
-from ttt_fast.bots.finding import BotName
+from ttt_fast.bots.evaluation import JitEvaluation
+from ttt_fast.bots.finding import BotName, read_bot_name
 from ttt_fast.bots.function_bot import EngineBot, FunctionBot
 from ttt_fast.bots.jit_bot import JitBot, JitFunction
 from ttt_fast.bots.local import LocalRunner, instance_maker
@@ -65,8 +66,24 @@ class BotLoader:
             function = make()
             makes_instances = inspect.isclass(getattr(sys.modules[bot.source], bot.run[len(bot.sources)], None))
             return self._here(name, function, make if makes_instances else None)
+        return self._in_workers(name, self._runner(name, bot))
+
+    def _runner(self, name: str, bot: BotName) -> WorkerRunner:
         pool = self._pools.setdefault(bot.run, self._question.copy().run(self._new_pool, os.path.basename(bot.source)))
-        return self._in_workers(name, WorkerRunner(name, bot, pool))
+        return WorkerRunner(name, bot, pool)
+
+    def evaluation(self, name: str) -> JitEvaluation:
+        """It is found as a compiled bot is. But it is part of a rule, so no clock times it."""
+        if ":" not in name:
+            raise InputError(f"name the evaluation's function, as in {name}:value")
+        bot = read_bot_name(name)
+        bot.check_files()
+        if bot.source in sys.modules:
+            if is_jit(function := bot.function_in([sys.modules[bot.source]])):
+                return JitEvaluation(JitFunction(name, function))
+        elif (runner := self._runner(name, bot)).loaded.is_jit:
+            return JitEvaluation(pickle.loads(runner.request("jit_function")))
+        raise InputError(f"the evaluation {name} must be compiled: put @ttt_fast.jit above it")
 
     def function(self, name: str, function: Callable[[Any], Any]) -> PlayerMaker:
         make = instance_maker(function)

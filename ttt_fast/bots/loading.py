@@ -113,8 +113,8 @@ def _read_text(
     """Rules, a bot, or rules and then a bot."""
     at = _where_bot_begins(text)
     if at is None:
-        return partial(RulePlayer, name, parse(text, like.game), inputs=inputs)
-    rules = parse(text[:at], like.game) if item_starts(text[:at]) else None
+        return partial(RulePlayer, name, parse(text, like.game, loader.evaluation), inputs=inputs)
+    rules = parse(text[:at], like.game, loader.evaluation) if item_starts(text[:at]) else None
     make_bot = _read_bot(text[at:].strip(), like, many_starts, loader)
     if not rules and not inputs:
         return make_bot

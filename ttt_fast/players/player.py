@@ -27,7 +27,7 @@ from ttt_fast.lazy import lazy
 from ttt_fast.players.bot_policy import AskedBot, BotPolicy
 from ttt_fast.players.faults import FORFEIT, FaultLog
 from ttt_fast.rules.program import Program, compile_before_bot, compile_look_up, compile_rules
-from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, rules_in
+from ttt_fast.rules.syntax import Condition, Gated, Item, RuleList, Use, evaluations_in, rules_in
 
 ANY_NUMBER = math.inf  # of games
 
@@ -72,10 +72,11 @@ class Compiled(NamedTuple):
     def from_rules(cls, rules: Item, start: Position, bot: CompiledBot | None = None) -> "Compiled":
         """If a rule needs perfect play, the games that follow `start` are solved here."""
         solved = solved_from(start) if any(rule.reads_solution(start.game) for rule in rules_in(rules)) else None
+        identity = "".join([str(rules), *(f", evaluation {each.digest}" for each in evaluations_in(rules))])
         if bot:
-            identity = f"{rules}, bot {bot.digest}".removeprefix(", ")
+            identity = f"{identity}, bot {bot.digest}".removeprefix(", ")
             return cls(compile_before_bot(rules, start.game), identity, rules=rules, solved=solved, bot=bot)
-        return cls(compile_rules(rules, start.game), str(rules), rules=rules, solved=solved)
+        return cls(compile_rules(rules, start.game), identity, rules=rules, solved=solved)
 
     @classmethod
     def from_table(cls, game: Game, table: MoveTable | None) -> "Compiled":

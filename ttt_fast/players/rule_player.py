@@ -22,7 +22,7 @@ from ttt_fast.kernels.planes.offers import OfferFinder, share_out
 from ttt_fast.lazy import lazy
 from ttt_fast.players.player import Compiled, Player, PolicyPlayer, SamplesError, Wrapper, drawn_cells
 from ttt_fast.rules.program import Program, compile_rules
-from ttt_fast.rules.syntax import Item, RuleList, Use, is_symmetric, samples
+from ttt_fast.rules.syntax import Item, RuleList, Use, evaluations_in, is_symmetric, samples
 
 _LIMB_BITS = 32
 
@@ -33,7 +33,8 @@ class RulePlayer(PolicyPlayer):
     is_thread_safe = travels = True
 
     def __init__(self, name: str, rules: Item, start: Position, inputs: Sequence[Path] = ()) -> None:
-        self.name, self.symmetric, self.inputs = name, is_symmetric(rules), inputs
+        self.name, self.symmetric = name, is_symmetric(rules)
+        self.inputs = [*inputs, *(file for each in evaluations_in(rules) for file in each.files)]
         self.compiled = self._compiled = Compiled.from_rules(rules, start)
         self._samples = samples(rules)
         self.is_uniform = isinstance(rules, RuleList) and rules.items[:1] == (Use("random"),)

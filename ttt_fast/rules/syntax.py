@@ -30,7 +30,8 @@ class Evaluation(Protocol):
 
     def new_call(self, game: Game) -> Any: ...
 
-    def evaluation_fault(self, game: Game, grid: Any, error: Exception) -> Exception: ...
+    def fault(self, grid: Any, call: Any, error: Exception) -> Exception:
+        """For the error that ended the kernel, while `call` had that grid."""
 
 
 @dataclass(frozen=True)

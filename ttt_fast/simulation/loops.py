@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ttt_fast.errors import InputError
 from ttt_fast.files.games.distinct import DistinctGames
 from ttt_fast.game import NO_MOVE, Cells, O, Position, X
 from ttt_fast.kernels.base.keys import COUNT_BITS, KEY_BITS, ShortKeyCounter, Words
@@ -24,7 +25,7 @@ from ttt_fast.kernels.incremental.player import most_lacking, needs_pairs, new_b
 from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.kernels.incremental.rule_state import new_rule_state
 from ttt_fast.kernels.layers.layout import unsolved
-from ttt_fast.kernels.lookahead.rules import new_lookahead
+from ttt_fast.kernels.lookahead.rules import lookahead_for
 from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
 from ttt_fast.kernels.planes.evaluator import new_plane_player, runs_on_planes
 from ttt_fast.kernels.planes.plane import BLOCK
@@ -197,17 +198,17 @@ class BoardLoop(Loop):
         looks_ahead = any(program.looks_ahead for program in self._programs)
 
         def play_until(stop: Pointer) -> None:
-            lookahead = new_lookahead(start, self._programs, stop) if looks_ahead else None
-            memory = board, new_balances(start.game), state, shuffle, self._solved, lookahead
-            match = *self._players, self._openings, self._opening_count
-            play_games(*memory, *match, results, seed, games.start, len(games), stop)
+            with lookahead_for(start, self._programs, stop) as lookahead:
+                memory = board, new_balances(start.game), state, shuffle, self._solved, lookahead
+                match = *self._players, self._openings, self._opening_count
+                play_games(*memory, *match, results, seed, games.start, len(games), stop)
 
         try:
             if looks_ahead or calls:
                 stoppable(play_until)
             else:
                 play_until(zeros(1))
-        except StoppedError:
+        except (StoppedError, InputError):
             raise
         except Exception as error:
             position = position_on(board, start.game)
@@ -225,4 +226,6 @@ def _effort(start: Position, program: Program) -> int:
     depth = min(program.highest_number(Op.MINIMAX), places // 2)
     if any(each.op == Op.SOLVE for each in program.instructions):
         depth = min(places // 3, 9)
-    return places + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2
+    width = start.game.columns if start.game.has_gravity else places
+    leaves = sum(4 * width ** min((each.depth + 1) // 2, places // 4) for each in program.searches)
+    return places + min(leaves, 1 << 15) + 4 ** max(depth - 2, 0) // 2 + program.highest_number(Op.MCTS) * places // 2

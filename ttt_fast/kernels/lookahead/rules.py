@@ -77,7 +77,7 @@ def lookahead_for(start: Position, programs: Sequence[Program], stop: Pointer) -
     except Exception as error:
         for search, minimax in zip(searches, minimaxes, strict=True):
             if search and search.evaluation and minimax.evaluation.answer.array[0] == NO_ANSWER_YET:
-                raise search.evaluation.evaluation_fault(start.game, minimax.grid.array, error) from None
+                raise search.evaluation.fault(minimax.grid.array, minimax.evaluation, error) from None
         raise
 
 
