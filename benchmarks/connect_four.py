@@ -2,17 +2,20 @@
 
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from harness import Row, faster, in_turn, output, rates_in_turn, sooner, timed
+from harness import Row, faster, in_turn, output, rate, rates_in_turn, sooner, timed
 from peers import open_spiel
 from playing import speed
 
 import ttt_fast
+from ttt_fast.kernels.lookahead.connect_four import kept_tables
+from ttt_fast.notation.boards import Setting
+from ttt_fast.solving.perfect_play import solver_for
 
 GRAVITY = {"variant": "gravity"}
 
@@ -31,33 +34,62 @@ def positions(marks: int, count: int) -> list[str]:
     return found
 
 
-def beside_bitbully(marks: int, count: int) -> Row:
-    """Each finds every move's value and distance, from an empty table. Also checks that they agree."""
+def best(moves: str) -> object:
+    """With a game that shows each win and loss."""
+    return ttt_fast.best(moves=moves, seconds=1e4, **GRAVITY)
+
+
+def verdicts(moves: str) -> dict:
+    return solver_for(Setting(**GRAVITY).position(None, moves)).solve(1e4)
+
+
+def from_an_empty_table(solve: Callable[[str], object], games: Sequence[str]) -> float:
+    seconds = 0.0
+    for moves in games:
+        for table in kept_tables(Setting(**GRAVITY).position().game).values():
+            table.array[:] = 0
+        seconds += timed(partial(solve, moves))
+    return seconds
+
+
+def beside_bitbully(marks: str, games: Sequence[str]) -> Iterator[Row]:
+    """Each finds every move's value and distance, with its book and an empty table. Also checks that they agree."""
     import bitbully
 
-    games, solver, ours, theirs = positions(marks, count), bitbully.BitBully(opening_book=None), {}, {}
-
-    def solve() -> None:
-        ours.update({moves: ttt_fast.best(moves=moves, seconds=1e4, **GRAVITY).moves for moves in games})
+    solver, theirs = bitbully.BitBully(opening_book="12-ply-dist"), {}
 
     def their_seconds(moves: str) -> float:
         board = bitbully.Board([int(column) - 1 for column in moves])
         solver.reset_transposition_table()
         return timed(lambda: theirs.update({moves: solver.score_all_moves(board)}))
 
-    times = in_turn(3, partial(timed, solve), lambda: sum(map(their_seconds, games)))
+    ours = (partial(from_an_empty_table, solve, games) for solve in (verdicts, best))
+    *times, peer = in_turn(5, *ours, lambda: sum(map(their_seconds, games)))
     signs = {"win": 1, "draw": 0, "loss": -1}
     for moves in games:
-        assert theirs[moves] == {
-            each.cell % 7: signs[each.value] * ((44 - marks - each.plies) // 2) for each in ours[moves]
+        scores = {
+            cell % 7: signs[value] * ((44 - len(moves) - plies) // 2)
+            for cell, (value, plies) in verdicts(moves).items()
         }
-    return sooner(f"`best`, {count} positions of {marks} marks", times[0], f"bitbully {version('bitbully')}", times[1])
+        assert theirs[moves] == scores
+    for what, seconds in zip(("every move's value", "`best`, which adds the games"), times, strict=True):
+        yield sooner(
+            f"{len(games)} positions of {marks} marks: {what}", seconds, f"bitbully {version('bitbully')}", peer
+        )
+
+
+def against_strong() -> Row:
+    kept_tables.cache_clear()
+    played = ttt_fast.simulate("perfect", "strong", n=500, threads=1, **GRAVITY)
+    assert played.counts.x == played.games
+    return Row("`perfect` against `strong`, which loses every game", rate(played.games / played.seconds))
 
 
 def rows() -> Iterator[Row]:
     blocking = partial(speed, "win, block", 4_000_000)
     ours, plain = rates_in_turn(9, partial(blocking, **GRAVITY), partial(blocking, size="6x7", k=4))
     yield faster("`win, block`", ours, "without gravity", plain)
+    yield against_strong()
     if not all(map(find_spec, ("pyspiel", "pgx", "bitbully"))):
         yield Row("OpenSpiel, Pgx and bitbully", 'not measured: pip install ".[bench]"')
         return
@@ -67,5 +99,6 @@ def rows() -> Iterator[Row]:
     yield faster("`random`", ours, f"OpenSpiel {version('open_spiel')}", theirs)
     ours, theirs, batch = output(sys.executable, Path(__file__).with_name("peers.py"), "connect_four")
     yield faster("`random`", ours, f"Pgx {version('pgx')}, best batch {batch:,.0f}", theirs)
+    yield from beside_bitbully("0 to 11", ["", *(moves for marks in range(1, 12) for moves in positions(marks, 2))])
     for marks, count in ((12, 10), (16, 30), (24, 100)):
-        yield beside_bitbully(marks, count)
+        yield from beside_bitbully(str(marks), positions(marks, count))

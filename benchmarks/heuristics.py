@@ -16,6 +16,7 @@ LINES = "mine0=1 mine1=4 mine2=20 mine3=150 mine4=1000000 theirs1=3 theirs2=16 t
 THREES = ".XX*. .X*X. .XX.*. .X.X*. .X*.X."
 SHAPES = f"XXXX* XXX*X XX*XX .XXX*. .XX*X. {THREES}".split()
 FOUR_WEIGHTS = "win, block, score[mine0=1 mine1=4 theirs1=3 mine2={a} mine3={b} theirs2={c} theirs3={d}]"
+TEXTBOOK = "mine2=2 mine3=5 theirs3=-4 column4=3"
 
 
 def scoring(terms: str) -> str:
@@ -123,5 +124,7 @@ def strengths() -> Iterator[Row]:
     for openings in (2, 4, 8):
         found = margin("tuned", "strong", 20_000, size="15x15", openings=openings)
         yield Row(f"`tuned`, 15x15, after {openings} random moves", "`strong`", found)
+    found = margin("tuned-four", f"minimax-6[{TEXTBOOK}]", 20_000, variant="gravity", openings=6)
+    yield Row("`tuned-four`, after 6 random moves", f"`minimax-6[{TEXTBOOK}]`", found)
     as_deep = "win, block, forcing-10, potential(minimax-6)"
     yield Row("`tuned`, 15x15, after 4", f"`{as_deep}`", margin("tuned", as_deep, 20_000, size="15x15", openings=4))

@@ -22,6 +22,7 @@ import commands
 import computing
 import connect_four
 import entrants
+import evaluating
 import files
 import heuristics
 import layouts
@@ -43,6 +44,7 @@ SECTIONS = {
     "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
     "connect-four": ("Connect Four, on one core", COMPARED, connect_four.rows),
     "heuristics": ("Your own heuristic, on one thread", COMPARED, heuristics.rows),
+    "minimax": ("Search with an evaluation, on one thread", COMPARED, evaluating.rows),
     "tuning": ("Tuning", ("player", "against", "wins minus losses"), heuristics.strengths),
     "look-ahead": ("Looking ahead, on one thread", COMPARED, looking_ahead.speeds),
     "strength": ("Strength, over both sides", ("player", "against", "wins minus losses"), looking_ahead.strengths),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from ttt_fast.game import Game, mask_of
+from ttt_fast.game import GRAVITY, Game, mask_of
 
 FixedSets = list[Sequence[int]]
 _MOST_CELLS_TO_SOLVE_FIRST = 16
@@ -198,5 +198,10 @@ NAMED = {
     "tuned": Named(
         f"win, block, forcing-10, {TUNED_SCORE}(minimax-6)",
         "this project, tuned against strong on 15x15",
+    ),
+    "tuned-four": Named(
+        "minimax-6[mine1=6 mine2=35 mine3=76 theirs1=-5 theirs2=-27 theirs3=-70 column3=-8 column4=7 column5=-8]",
+        "this project, tuned against a textbook's weights in Connect Four",
+        Game(6, 7, 4, variant=GRAVITY),
     ),
 }
