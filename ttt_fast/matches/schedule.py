@@ -17,9 +17,12 @@ from ttt_fast.runtime.stopwatch import Stopwatch
 from ttt_fast.runtime.threads import StoppedError, meanwhile, stopping_when
 from ttt_fast.simulation.run import Run
 
-_SECONDS_A_STEP, _MOST_GROWTH = 1, 16
+# A step is the rounds that are played at one go. Each has a cost of its own, and Ctrl-C loses the one under way.
+_SECONDS_A_STEP, _MOST_GROWTH = 10, 64
+_QUICK_WORK = 1 << 32  # games times the square of the cells: about a second of plain rules
 _SHARE_FOR_EXACT, _MOST_OVERRUN, _CLOSE_ENOUGH = 1 / 3, 1.1, 0.02  # of the time that is allowed
-_PATIENCE, _SECONDS_BETWEEN_LOOKS = 3, 0.5  # the first is how long work may go on with nothing to show or say
+_PATIENCE = 3  # seconds that work may go on with nothing to show or say
+_SECONDS_BETWEEN_LOOKS, _SECONDS_FOR_A_PACE = 0.5, 1
 _LONG_RUN, _NEWS = 60, 4  # seconds; and the factor by which an estimate must change to be told again
 
 
@@ -58,6 +61,9 @@ class Schedule:
     ) -> None:
         self._players, self._matches, self._options, self._clock = players, range(len(pairs)), options, clock
         self._is_timed = clock.allowed < math.inf
+        self._first_size = 1
+        if all(map(is_quick, players)) and not self._is_timed:
+            self._first_size = max(_QUICK_WORK // (len(pairs) * start.game.cells**2), BLOCK)
         self._rounds, self._stand_ins = (Rounds(start, players, pairs, options) for _ in range(2))
         self._pace = 0.0  # seconds a round, in the last step
         self._step: tuple[float, int] | None = None  # when the one under way began, and its games so far
@@ -94,20 +100,19 @@ class Schedule:
                 if all(a.loop.calls_python == b.loop.calls_python for a, b in zip(runs, asked, strict=True)):
                     self._rounds = self._stand_ins  # no table was made, so those were the very games
                 return lambda: runs
-            with Stopwatch(patience / 2) as turn:
-                while not turn.is_over() and (size := self._next_size(self._stand_ins)):
-                    self._play_step(self._stand_ins, asked, size, lambda games: None)
+            if size := self._next_size(self._stand_ins, patience / 4):
+                self._play_step(self._stand_ins, asked, size, lambda games: None)
             patience *= 2
 
-    def _next_size(self, rounds: Rounds) -> int:
-        """Steps grow by a quarter or more, so they are few, and Ctrl-C loses little."""
+    def _next_size(self, rounds: Rounds, seconds: float = _SECONDS_A_STEP) -> int:
+        """Of a step, or 0 at the end. A long run's steps each add a quarter."""
         played, pace = rounds.played, self._pace
         if not played:
-            size = BLOCK if all(map(is_quick, self._players)) and not self._is_timed else 1
+            size = self._first_size
         elif not all(player.compiled or player.is_thread_safe for player in self._players):
             size = played  # such a player's games depend on the steps, so no clock may size those
         else:
-            size = int(min(max(_SECONDS_A_STEP / pace, played / 4, 1), _MOST_GROWTH * played))
+            size = int(min(max(seconds / pace, played / 4, 1), _MOST_GROWTH * played))
         if played and self._is_timed:
             left = self._clock.allowed - self._clock.seconds()
             if left < max(pace * 0.9, _CLOSE_ENOUGH * self._clock.allowed):
@@ -147,7 +152,7 @@ class Schedule:
     def _tell_time_left(self) -> None:
         """On another thread, since the first game alone may take minutes."""
         now, pace, played = self._clock.seconds(), self._pace, self.furthest.played
-        if not pace and (step := self._step) and now > step[0] + _SECONDS_A_STEP:
+        if not pace and (step := self._step) and now > step[0] + _SECONDS_FOR_A_PACE:
             pace = (now - step[0]) / (step[1] + 1) * len(self._matches)
         left = pace * ((1 if self._is_timed else self._options.games) - played)
         is_news = not self._told / _NEWS < now + left < self._told * _NEWS
