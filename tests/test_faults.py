@@ -47,7 +47,7 @@ def interrupt(process):
         "best --size 8x8 --seconds 600",
         "simulate minimax-64 --size 15x15",
         "audit intermediate --size 3x6 -k 5",
-        "tournament expert random --size 26x26 -n 1B --out new.parquet",
+        "sweep expert random --size 26x26 -n 1B --out new.parquet",
         "search --against random --max-size 7",
     ],
 )

@@ -22,7 +22,8 @@ from ttt_fast.solving.perfect_play import tables_from
 from ttt_fast.solving.settled_game import SettledGame
 
 _LEAST_SECONDS_A_GAME = 0.25  # fewer games that are judged well say more than many in which nothing is proved
-_MOST_SEARCHED, _MOST_SEARCHED_OF_A_PAIR = 100_000, 1000  # the second, once two pairs of players have been seen
+_MOST_SEARCHED = 200_000  # different games
+_MOST_OF_ONE_PAIR, _MOST_OF_MANY_PAIRS = 100_000, 1000  # for each pair of players: while it is the only one, and after
 _GAMES_AT_ONCE = 4096
 
 
@@ -131,8 +132,8 @@ class BlunderCounts:
             x, o = batch.players.numbers + 1
             for pair, games in _groups(x << 32 | o):
                 different = by_pair[pair]
-                most = room if len(by_pair) == 1 else max(_MOST_SEARCHED_OF_A_PAIR - len(different), 0)
-                some = batch.of(np.arange(len(x))[games][: min(most, room, _MOST_SEARCHED // 2)])
+                most = (_MOST_OF_ONE_PAIR if len(by_pair) == 1 else _MOST_OF_MANY_PAIRS) - len(different)
+                some = batch.of(np.arange(len(x))[games][: max(min(most, room), 0)])
                 for at, count in enumerate(some.counts.tolist()):
                     key = _cells(some.moves[:, at]), some.players.opening_moves[at]
                     room -= key not in different
