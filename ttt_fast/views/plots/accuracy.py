@@ -26,7 +26,7 @@ def draw_accuracy(result: Accuracy) -> Figure:
     shown, labels = np.linspace(0, len(names) - 1, min(len(names), _MOST_BY_PLY)).round().astype(int), labels_for(names)
     colours = colormaps["cividis"](np.linspace(0.9, 0, len(shown))) if len(shown) > 1 else COLOURS[:1]
     for at, colour in zip(shown, colours, strict=True):
-        _draw_plies(by_ply, strategies[at], colour, 0.25 / len(shown))
+        _draw_plies(by_ply, strategies[at], colour, 0.25 / len(shown) ** 0.5)
     has_intervals = any(strategies[at].interval for at in shown)
     by_ply.set(
         xlabel="ply (marks on the board)", ylabel="accuracy" + ", with 95% intervals" * has_intervals, ylim=(0, 1.03)
