@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from comparisons import census, connect_four, first_move, ratings, strength
+from comparisons import census, connect_four, depth_or_evaluation, first_move, ratings, strength
 from tables import Fields, keep, table
 
 import ttt_fast
@@ -162,6 +162,7 @@ def build(folder: Path) -> None:
     words = Path(__file__).with_name("report.txt").read_text()
     with contextlib.chdir(folder):
         fields = openings() | blind_rules() | ratings() | strength() | first_move() | census() | connect_four()
+        fields |= depth_or_evaluation()
         Path("README.md").write_text(words.format(**fields))
 
 

@@ -81,6 +81,22 @@ def connect_four() -> Fields:
     return {"connect_four": table(header, rows), "games_of_four": f"{games:,}"}
 
 
+def depth_or_evaluation() -> Fields:
+    games = 1000
+    result = ttt_fast.sweep(
+        "minimax-{depth}[mine2={w} mine3={w} theirs2=-{w} theirs3=-{w}]",
+        "minimax-4[mine2=2 mine3=5 theirs3=-4 column4=3]",
+        set=["depth=1:7", "w=0,1"],
+        variant="gravity",
+        openings=4,
+        n=games,
+        seed=1,
+    )
+    keep("depth-or-evaluation", result, picture=True)
+    wins = {(row.depth, row.w): row.rates.x for row in result.rows}
+    return {"shallow_wins": f"{wins[2, 1]:.0%}", "deep_wins": f"{wins[7, 0]:.0%}", "games_a_depth": f"{games:,}"}
+
+
 def census() -> Fields:
     boards = [
         ttt_fast.enumerate(size=size, k=k)

@@ -21,7 +21,7 @@ def check_exportable(start: Position) -> None:
     if start.game.cells > _MAX_CELLS:
         raise TooLargeError(
             f"an export holds every position, so it takes boards of at most {_MAX_CELLS} cells (under 150,000 "
-            f"positions), and {start.game.size} has {start.game.cells}. Use `ttt play` to play it in the terminal."
+            f"positions), and {start.game.size} has {start.game.cells}. Use `ttt play --web` to play it in a browser."
         )
 
 

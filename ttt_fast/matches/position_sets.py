@@ -19,7 +19,7 @@ from ttt_fast.runtime import progress
 from ttt_fast.runtime.stopwatch import Stopwatch
 from ttt_fast.simulation.run import new_run
 from ttt_fast.solving.perfect_play import solver_for, tables_from
-from ttt_fast.solving.verdicts import WORTH, Verdicts
+from ttt_fast.solving.verdicts import WORTH, all_have_values
 
 _FEW_CELLS, _FEW_CELLS_WITH_GRAVITY = 12, 16  # which have under 200,000 positions
 _MOST_SOLVED_WHOLE = 16  # cells
@@ -127,13 +127,9 @@ def _searched(positions: Iterable[Position], seconds: float) -> dict[Position, d
                 if (left := seconds - clock.seconds()) <= 0:
                     return settled
                 share = min(max(left / (len(waiting) - done), _LEAST_SECONDS), left)
-                verdicts = solver_for(position, tables(position.game)).solve(share, _all_have_values)
-                if _all_have_values(verdicts):
+                verdicts = solver_for(position, tables(position.game)).solve(share, all_have_values)
+                if all_have_values(verdicts):
                     settled[position] = {cell: WORTH[str(verdict.value)] for cell, verdict in verdicts.items()}
                     advance(1)
             waiting = [position for position in waiting if position not in settled]
     return settled
-
-
-def _all_have_values(verdicts: Verdicts) -> bool:
-    return all(verdict.value for verdict in verdicts.values())

@@ -47,6 +47,11 @@ def wins_in_one(position: Position) -> Cells:
     return tuple(cell for cell in position.legal_moves if 1 << cell in lacking)
 
 
+def all_have_values(verdicts: Verdicts) -> bool:
+    """As an `Enough`: the search need not go on to find how many moves each takes."""
+    return all(verdict.value for verdict in verdicts.values())
+
+
 def value_of(verdicts: Verdicts) -> str | None:
     """The position's value for its mover, or None if that is not settled."""
     values = {verdict.value for verdict in verdicts.values()}

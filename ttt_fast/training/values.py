@@ -14,7 +14,7 @@ from ttt_fast.kernels.base.keys import HALF
 from ttt_fast.kernels.layers.layout import MAX_GRAPH_PLACES
 from ttt_fast.runtime import progress
 from ttt_fast.solving.perfect_play import solver_for
-from ttt_fast.solving.verdicts import WORTH, Verdicts
+from ttt_fast.solving.verdicts import WORTH, all_have_values
 
 _BOARDS_AT_ONCE = 1 << 15
 _seconds_searched: dict[Game, float] = defaultdict(float)  # as estimated, in all calls so far
@@ -109,12 +109,7 @@ def _by_search(game: Game, boards: Array) -> Array:
     for number, board in enumerate(different.T):
         mine, theirs = (mask_of(np.flatnonzero(board == mark).tolist()) for mark in (1, -1))
         position = Position(new_game(game.size, game.k, int(np.count_nonzero(board)) % 2, game.variant), (mine, theirs))
-        for cell, verdict in solver_for(position).solve(math.inf, _all_have_values).items():
+        for cell, verdict in solver_for(position).solve(math.inf, all_have_values).items():
             assert verdict.value
             found[cell, number] = WORTH[verdict.value]
     return found[:, same_as.ravel()]
-
-
-def _all_have_values(verdicts: Verdicts) -> bool:
-    """The search need not go on to find how many moves each takes."""
-    return all(verdict.value for verdict in verdicts.values())
