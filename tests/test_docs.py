@@ -3,12 +3,14 @@
 import doctest
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from forked import run_forked
 from helpers import ROOT
 
 from ttt_fast.rules.vocabulary import LOOK_AHEAD, NAMED, RULES
@@ -16,14 +18,24 @@ from ttt_fast.rules.vocabulary import LOOK_AHEAD, NAMED, RULES
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+def run(command):
+    """As a shell would. Only a lone `ttt` command goes without one, to save its start-up."""
+    words = shlex.shlex(command.replace("\\\n", ""), posix=True, punctuation_chars=True)
+    words.whitespace_split = True
+    program, *arguments = words
+    if program == "ttt" and not {"|", "<", ">", "&&", ";"} & set(arguments):
+        return run_forked(arguments, "")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.slow
 def test_examples_and_links(page):
     text = page.read_text()
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for block in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
         for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-            done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
+            done = run(command)
             assert done.returncode == (2 if shown.startswith("Error") else 0), done.stderr
             printed = re.sub("^Compiling.*\n", "", done.stderr) if done.returncode else done.stdout
             assert doctest.OutputChecker().check_output(shown or "...", printed, doctest.ELLIPSIS), printed

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ttt_fast.bots.board import BotBoard
 from ttt_fast.bots.generators import Watch, force_extreme_draws
-from ttt_fast.bots.questions import DRAWS, DRAWS_NUMPY, DRAWS_OWN, DRAWS_RANDOM, BotError, Reply
+from ttt_fast.bots.questions import DRAWS, DRAWS_OWN, BotError, Reply
 from ttt_fast.bots.snapshot import Snapshot
 from ttt_fast.bots.source import describe, is_ctrl_c
 
@@ -17,16 +17,15 @@ from ttt_fast.bots.source import describe, is_ctrl_c
 class BatchQuestion(NamedTuple):
     grids: NDArray[np.int8]
     seed: int
-    is_trial: bool  # and no move of a game. Trials 0 and 1 make it take the rarest of its chances.
+    is_trial: (
+        bool  # and no move of a game. Seeds 0 and 1 then make it take the rarest of its chances.
+    )
 
 
 class BatchCaller:
     def __init__(self, function: Callable[[Any], Any], snapshot: Snapshot, seeds_own: bool, is_alone: bool) -> None:
         self._function, self._is_alone, self._seeds_own = function, is_alone, seeds_own
-        self._own, self._unseen = (
-            snapshot.generators,
-            0 if is_alone or snapshot.reaches_shared else DRAWS_RANDOM | DRAWS_NUMPY,
-        )
+        self._own, self._unseen = snapshot.generators, snapshot.draws_of_others(is_alone)
 
     def ask(self, question: BatchQuestion) -> Reply:
         """The reply has a BotError; or an array, and the text of what was returned if that has no dimensions."""

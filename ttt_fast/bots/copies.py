@@ -24,7 +24,6 @@ from ttt_fast.bots.questions import (
     CHANGES,
     DUE,
     INDEX,
-    MOVED,
     MOVES,
     NEEDS_ITS_GAME,
     SECONDS,
@@ -41,6 +40,7 @@ from ttt_fast.bots.questions import (
     too_late,
 )
 from ttt_fast.bots.source import describe, is_ctrl_c
+from ttt_fast.graph.history import MOVED
 from ttt_fast.runtime.threads import StoppedError, check_stop
 
 Copy = TypeVar("Copy")

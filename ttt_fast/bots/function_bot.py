@@ -226,11 +226,12 @@ class FunctionBot(PolicyPlayer):
     def _ask(self, session: Session, question: Question, is_trial: bool = False) -> list[Answer] | None:
         """Each answer is legal, or else FORFEIT. None means that it has shown a new trait, and must be asked again.
 
-        After a fault in a trial, only its real games can say how it plays. The caller's own object cannot be asked
-        again when it first changes, so whatever it is asked outside a game may turn out to be a trial.
+        A *trial* is a question that the bot's real games may never put, so a fault in it costs no game. It only shows
+        that the bot needs those games. The caller's own object may first change in this very question, which would
+        make it a trial too, so its faults outside a game come back here to be judged.
         """
-        may_be_trial = question.how is not Asked.IN_PLAY and not (self._runner.is_renewable or self.fault_log)
-        reply = self._arbiter.ask(session, question, is_trial or may_be_trial)
+        is_judged_here = question.how is not Asked.IN_PLAY and not (self._runner.is_renewable or self.fault_log)
+        reply = self._arbiter.ask(session, question, is_trial or is_judged_here)
         self._traits |= reply.traits
         if reply.answers and isinstance(last := reply.answers[-1], BotError):
             fault = self._arbiter.fault(question, len(reply.answers) - 1, last)

@@ -18,9 +18,7 @@ from ttt_fast.bots.questions import (
     CHANGES,
     DRAWS,
     DRAWS_ENTROPY,
-    DRAWS_NUMPY,
     DRAWS_OWN,
-    DRAWS_RANDOM,
     DRAWS_SHARED,
     DUE,
     SEEDS_ITSELF,
@@ -113,7 +111,7 @@ class PythonCopies(Copies[Any]):
         drawn = self._drawn()
         if len(sys.modules) > self._modules_before:  # a library may seed itself as it is imported
             drawn &= ~DRAWS_ENTROPY
-        return drawn if self.is_alone or self.snapshot.reaches_shared else drawn & ~(DRAWS_RANDOM | DRAWS_NUMPY)
+        return drawn & ~self.snapshot.draws_of_others(self.is_alone)
 
 
 class WorkerCopies(PythonCopies):

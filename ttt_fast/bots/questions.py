@@ -27,8 +27,6 @@ DRAWS = DRAWS_OWN | DRAWS_ENTROPY | DRAWS_SHARED
 SEEDS_ITSELF = 256  # it has called `random.seed` or `np.random.seed`
 VARIES = 128  # two copies played the same game differently
 
-MOVED = 1  # as in a History, which a worker does not import
-
 
 class Asked(Enum):
     """Which copy of the bot answers a board."""

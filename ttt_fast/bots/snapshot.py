@@ -30,6 +30,7 @@ import numpy as np
 
 from ttt_fast.bots.board import BotBoard
 from ttt_fast.bots.generators import Generator, as_generator, shared_objects
+from ttt_fast.bots.questions import DRAWS_NUMPY, DRAWS_RANDOM
 from ttt_fast.bots.source import is_users_file
 
 _SCALARS = {int, float, complex, bool, str, bytes, type(None), range, slice, Decimal, type(...), object}
@@ -95,6 +96,10 @@ class Snapshot:
                 return False
         has_same_keys = [*map(list, self._far_dicts)] == self._far_keys_were
         return has_same_keys and self.is_near_same() and _read(self._far_values) == self._far_values_were
+
+    def draws_of_others(self, is_alone: bool) -> int:
+        """The traits that a watch may show because another thread has drawn, and that this bot cannot have."""
+        return 0 if is_alone or self.reaches_shared else DRAWS_RANDOM | DRAWS_NUMPY
 
     def has_drawn(self) -> bool:
         return _read(each.state for each in self.generators) != self._generators_were
