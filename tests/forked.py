@@ -22,11 +22,17 @@ _CONTEXT.set_forkserver_preload([__name__, "ttt_fast.cli.app", "ttt_fast.api.sim
 def run_forked(arguments, typed):
     with tempfile.TemporaryDirectory() as folder:
         outputs = Path(folder, "stdout"), Path(folder, "stderr")
-        process = _CONTEXT.Process(target=_command, args=(arguments, typed, outputs, dict(os.environ)))
-        process.start()
+        process = start_forked(arguments, outputs, typed)
         process.join(300)
         process.kill()
         return subprocess.CompletedProcess(arguments, process.exitcode, *(path.read_text() for path in outputs))
+
+
+def start_forked(arguments, outputs, typed="", **environment):
+    """`outputs` are the files for its stdout and its stderr."""
+    process = _CONTEXT.Process(target=_command, args=(arguments, typed, outputs, {**os.environ, **environment}))
+    process.start()
+    return process
 
 
 def _command(arguments, typed, outputs, environment):

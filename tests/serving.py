@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from forked import _CONTEXT, _command
+from forked import start_forked
 from helpers import wait_until
 
 # It writes its process's number, and then never answers a first move in the centre.
@@ -66,12 +66,8 @@ def serving(*arguments, browser=None):
     """`browser` is the command that opens the URL."""
     arguments = [*map(str, arguments), "--web", *([] if browser else ["--no-browser"])]
     with TemporaryDirectory() as folder:
-        outputs, environment = (
-            (Path(folder, "stdout"), Path(folder, "stderr")),
-            {**os.environ, "BROWSER": browser or ""},
-        )
-        process = _CONTEXT.Process(target=_command, args=(arguments, "", outputs, environment))
-        process.start()
+        outputs = Path(folder, "stdout"), Path(folder, "stderr")
+        process = start_forked(arguments, outputs, BROWSER=browser or "")
         try:
             served = Served(process, *outputs)
             try:
