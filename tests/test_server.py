@@ -15,7 +15,7 @@ from ttt_fast.bots.loading import players_of
 from ttt_fast.interactive.advice import review_from
 from ttt_fast.interactive.game_in_progress import GameInProgress
 from ttt_fast.interactive.levels import levels
-from ttt_fast.views.page.answers import values_answer
+from ttt_fast.views.page.answers import review_answer, values_answer
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +101,14 @@ def test_a_review_blames_no_mark_of_the_start():
     assert [(move.cell, move.blunder) for move in review_from(start, (0, 8), None).moves] == [(0, False), (8, False)]
     assert review_from(start, (0, 8), None).decisive is None
     assert review_from(start, (7, 0), None).decisive == 0
+
+
+def test_a_recorded_game_names_its_players_and_its_opening_is_not_judged():
+    Path("games.sgf").write_text("(;FF[4]GM[4]SZ[3]GC[k=3]PB[Ann]PW[Bo]C[opening moves: 2];B[bb];W[ba];B[cb];W[aa])")
+    answer = review_answer(ttt_fast.review(games="games.sgf", game=1))
+    assert answer["summary"].startswith("Game 1, Ann (X) against Bo (O)")
+    assert answer["moves"][1]["words"].endswith("so it is not judged. After it, O has a proved loss.")
+    assert answer["moves"][3]["words"] == "Not a blunder: it is still a loss for O."
 
 
 def test_review_opens_a_browser_on_its_game_and_still_writes_its_table():

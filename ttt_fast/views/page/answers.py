@@ -5,7 +5,7 @@ from typing import Any
 from ttt_fast.errors import counted
 from ttt_fast.game import GRAVITY
 from ttt_fast.results.positions import Best, Review, ReviewedMove, SolvedMove
-from ttt_fast.views.wording import review_verdict, typed_moves
+from ttt_fast.views.wording import review_title, review_verdict, typed_moves
 
 _MOST_NAMED = 6
 _VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
@@ -52,13 +52,16 @@ def review_answer(result: Review) -> dict[str, Any]:
         {"blunder": move.blunder, "better": move.better or (), "words": _judgement(move, result)}
         for move in result.moves
     ]
-    return {"moves": moves, "decisive": result.decisive, "summary": review_verdict(result)}
+    players = f"{review_title(result)}. " if result.x and result.o else ""
+    return {"moves": moves, "decisive": result.decisive, "summary": players + review_verdict(result)}
 
 
 def _judgement(move: ReviewedMove, result: Review) -> str:
     player = move.player.upper()
+    known = f" After it, {player} has a proved {move.after}." if move.after else ""
+    if move.opening:
+        return f"This move was part of a given opening, so it is not judged.{known}"
     if move.blunder is None:
-        known = f" After it, {player} has a proved {move.after}." if move.after else ""
         return f"Whether this move is a blunder is not settled.{known}"
     if not move.blunder:
         return f"Not a blunder: it is {'still ' if move.before else ''}a {move.after} for {player}."
