@@ -232,6 +232,19 @@ def test_two_people_two_tabs_a_reload_and_a_review(tab):
         assert (board(page), status(page)) == (".X..O....", "O played 4. X to move.")
 
 
+def test_a_review_keeps_the_two_sides_apart(tab):
+    with serving("play", "--level", "perfect", "--side", "o", "--moves", "4") as served:
+        page = tab(served.url)
+        play(page, 1)
+        press(page, "#review")
+        assert cells_that_are(page, "better move") == [0, 2, 6, 8]
+        press(page, "#values")
+        assert cells_that_are(page, "better move") == []
+        assert page.inner_text("#advice").startswith("X to move. Best: ")
+        press(page, "#resume")
+        assert status(page).endswith("Your move, as O.")
+
+
 def test_the_page_goes_on_while_a_bot_thinks_and_shows_its_fault(tab):
     Path("bot.py").write_text(STALLING_BOT)
     with serving("play", "bot.py:choose") as served:

@@ -22,7 +22,7 @@ def values_answer(result: Best) -> dict[str, Any]:
     elif values == {"loss"}:
         suggested = result.best[:_MOST_NAMED]
         defence = "The longest defence" if top.plies else "Suggested"
-        summary = f"Every move loses against perfect play. {defence}: {_named(suggested, result)}."
+        summary = f"Every move loses against perfect play. {defence}: {_named(result.best, result)}."
     elif result.best:
         best = result.best
         why = _label(top.value, top.plies)["words"] if top.value else "every other move loses"

@@ -18,7 +18,10 @@ onClick("review", () => changeAndFocus({review: {moves: state.moves, at: null}},
 onClick("back", () => stepTo(shownMoves().length - 1));
 onClick("next", () => stepTo(shownMoves().length + 1));
 onClick("leave", () => changeAndFocus({review: null}, "undo"));
-onClick("resume", () => changeAndFocus({moves: shownMoves(), you: markAt(shownMoves().length), review: null}, "undo"));
+onClick("resume", () => {
+  const moves = shownMoves(), turn = markAt(moves.length);
+  changeAndFocus({moves, you: isPerson(turn) ? turn : state.you, review: null}, "undo");
+});
 onClick("retry", () => {
   for (const question of [reply, values, judging]) if (question.error) question.forget();
   changeAndFocus({}, state.review ? "back" : "undo");

@@ -15,7 +15,7 @@ function draw() {
     last: [position.last],
     [data.lineWins ? "won" : "lost"]: position.inLines,
     blunder: judged?.blunder ? [position.last] : [],
-    better: judged?.better,
+    better: found ? [] : judged?.better,  // the values are the other side's, so the two would contradict each other
     best: found?.best,
     suggested: found?.suggested,
   });
@@ -28,7 +28,8 @@ function draw() {
   $("turn-piece").className = `piece ${mark || ""}`;
   say("status", review ? reviewStatus(moves, position, judged) : playStatus(position));
   say("judgement", judged?.words ?? "");
-  say("advice", values.isWaiting ? "Searching\u2026" : found?.summary ?? "");
+  const whose = review ? `${position.turn} to move. ` : "";
+  say("advice", values.isWaiting ? "Searching\u2026" : found ? whose + found.summary : "");
   say("legend", state.showsValues && found ? source.legend : "");
   const fault = reply.error ?? values.error ?? judging.error;
   $("fault").hidden = !fault;
