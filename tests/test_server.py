@@ -84,6 +84,14 @@ def test_values(served):
     assert lost["summary"].startswith("Every move loses")
 
 
+def test_connect_four_is_solved_from_its_first_move():
+    with serving("play", "--variant", "gravity", "--level", "perfect", "--seconds", 100) as served:
+        assert served.reply(opponent=data_of(served)["state"]["opponent"]) == 38
+        answer = served.ask("values", moves=[])
+    assert [answer["cells"][str(cell)]["short"] for cell in range(35, 42)] == "L40 L42 D W41 D L42 L40".split()
+    assert answer["summary"] == "Best: column 4 (win in 41)."
+
+
 def test_a_move_that_is_not_proved_has_no_value():
     answer = values_answer(ttt_fast.best(moves="h8", size="15x15", seconds=0.01))
     assert (answer["cells"], answer["best"], len(answer["suggested"])) == ({}, (), 5)
@@ -198,6 +206,7 @@ def test_the_terminal_has_the_levels():
         ("4x4", None, True),
         ("5x5", None, False),
         ("6x7", "gravity", True),
+        ("3x10", "gravity", False),
         ("7x8", "gravity", False),
     ],
 )

@@ -6,7 +6,8 @@ from ttt_fast.graph.dense import fits_densely
 
 LEVELS = ("easy", "medium", "hard", "perfect")
 USUAL_LEVEL = "hard"
-_MOST_CELLS_WITHOUT_A_BOOK = 30  # of a Connect Four board whose first moves are solved in about a second
+# Of a Connect Four board with no opening book, whose first move is solved in about a second. Width costs most.
+_MOST_CELLS, _MOST_COLUMNS = 30, 8
 _LEAST_SIDE_FOR_TUNED = 13  # it was tuned on 15x15, and is no better than `strong` on 9x9
 
 
@@ -26,7 +27,7 @@ def strategy_at(level: str, start: Position) -> str:
 def has_perfect_play(start: Position) -> bool:
     """Whether it is quick enough for a person to wait for."""
     game = start.game
-    is_quick = game.size == "6x7" or game.cells <= _MOST_CELLS_WITHOUT_A_BOOK
+    is_quick = game.size == "6x7" or (game.cells <= _MOST_CELLS and game.columns <= _MOST_COLUMNS)
     return fits_densely(start) or (game.is_connect_four and is_quick)
 
 
