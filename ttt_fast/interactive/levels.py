@@ -39,4 +39,4 @@ def _imperfect(game: Game) -> tuple[str, str, str]:
     if game.rows == game.columns == game.k == 3:
         return "win, 50%: block", "weighted", "expert"
     is_gomoku = game.k == 5 and min(game.rows, game.columns) >= _LEAST_SIDE_FOR_TUNED
-    return "win, block, nearest", "win, block, potential", "tuned" if is_gomoku else "strong"
+    return "win, block, nearest", "win, block, 25%: nearest, potential", "tuned" if is_gomoku else "strong"
