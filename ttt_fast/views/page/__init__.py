@@ -28,13 +28,12 @@ def page_html(start: Position, source: str, data: Mapping[str, object]) -> str:
         "names": typed_moves(range(game.cells), str(start), game.variant).split(),
         "lettered": game.cells > MOST_UNLETTERED_CELLS and not game.has_gravity,
     }
+    as_json = json.dumps({**board, **data}, separators=(",", ":"))
     fields = {
         "name": escape(_name(game)),
         "rules": escape(_rules(game)),
         "style": text_of("page/page.css") + text_of("page/board.css"),
-        "data": json.dumps({**board, **data}, separators=(",", ":")).replace(
-            "<", r"\u003c"
-        ),  # so no text ends the script
+        "data": as_json.replace("<", r"\u003c"),  # so that no text ends the script
         "script": "\n".join(text_of(f"page/{name}") for name in (source, *_SCRIPTS)),
     }
     return filled("page/page.html", fields)

@@ -1,3 +1,8 @@
+// The page asks `source`, which served.js or exported.js defines. Its async functions are the kinds of question:
+//   reply({moves, opponent, seed})  gives {cell}
+//   values({moves})                 gives {cells, best, suggested, summary}
+//   review({moves})                 gives {moves, decisive, summary}. An export has none, and only replays its losses.
+
 // One kind of question to the source. Asking another, or null, cancels the one that is not yet answered.
 class Question {
   error = null;
