@@ -88,7 +88,7 @@ def test_connect_four_is_solved_from_its_first_move():
     with serving("play", "--variant", "gravity", "--level", "perfect", "--seconds", 100) as served:
         assert served.reply(opponent=data_of(served)["state"]["opponent"]) == 38
         answer = served.ask("values", moves=[])
-    assert [answer["cells"][str(cell)]["short"] for cell in range(35, 42)] == "L40 L42 D W41 D L42 L40".split()
+    assert " ".join(answer["cells"][str(cell)]["short"] for cell in range(35, 42)) == "L40 L42 D W41 D L42 L40"
     assert answer["summary"] == "Best: column 4 (win in 41)."
 
 
