@@ -15,7 +15,7 @@ from ttt_fast.bots.loading import players_of
 from ttt_fast.interactive.advice import review_from
 from ttt_fast.interactive.game_in_progress import GameInProgress
 from ttt_fast.interactive.levels import levels
-from ttt_fast.views.page.answers import values_answer
+from ttt_fast.views.page.answers import review_answer, values_answer
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +84,14 @@ def test_values(served):
     assert lost["summary"].startswith("Every move loses")
 
 
+def test_connect_four_is_solved_from_its_first_move():
+    with serving("play", "--variant", "gravity", "--level", "perfect", "--seconds", 100) as served:
+        assert served.reply(opponent=data_of(served)["state"]["opponent"]) == 38
+        answer = served.ask("values", moves=[])
+    assert " ".join(answer["cells"][str(cell)]["short"] for cell in range(35, 42)) == "L40 L42 D W41 D L42 L40"
+    assert answer["summary"] == "Best: column 4 (win in 41)."
+
+
 def test_a_move_that_is_not_proved_has_no_value():
     answer = values_answer(ttt_fast.best(moves="h8", size="15x15", seconds=0.01))
     assert (answer["cells"], answer["best"], len(answer["suggested"])) == ({}, (), 5)
@@ -101,6 +109,14 @@ def test_a_review_blames_no_mark_of_the_start():
     assert [(move.cell, move.blunder) for move in review_from(start, (0, 8), None).moves] == [(0, False), (8, False)]
     assert review_from(start, (0, 8), None).decisive is None
     assert review_from(start, (7, 0), None).decisive == 0
+
+
+def test_a_recorded_game_names_its_players_and_its_opening_is_not_judged():
+    Path("games.sgf").write_text("(;FF[4]GM[4]SZ[3]GC[k=3]PB[Ann]PW[Bo]C[opening moves: 2];B[bb];W[ba];B[cb];W[aa])")
+    answer = review_answer(ttt_fast.review(games="games.sgf", game=1))
+    assert answer["summary"].startswith("Game 1, Ann (X) against Bo (O)")
+    assert answer["moves"][1]["words"].endswith("so it is not judged. After it, O has a proved loss.")
+    assert answer["moves"][3]["words"] == "Not a blunder: it is still a loss for O."
 
 
 def test_review_opens_a_browser_on_its_game_and_still_writes_its_table():
@@ -190,6 +206,7 @@ def test_the_terminal_has_the_levels():
         ("4x4", None, True),
         ("5x5", None, False),
         ("6x7", "gravity", True),
+        ("3x10", "gravity", False),
         ("7x8", "gravity", False),
     ],
 )
