@@ -201,6 +201,14 @@ def test_compare_prints_the_fault():
     assert "raised ZeroDivisionError" in printed
 
 
+@pytest.mark.parametrize("sample", [False, True])
+def test_broken_entrants_earn_no_points_from_each_other(sample):
+    broken = [bot("unloaded", "def ("), bot("also", "def ("), failing("raises", "1 / 0")]
+    found = ttt_fast.tournament(*broken, "random", forfeit=True, sample=sample, n=4 if sample else None).standings
+    assert [(each.rank, each.points, each.losses) for each in found] == [(1, 1, 0), *[(2, 0, 1)] * 3]
+    assert {each.points_interval for each in found[1:]} == {(0, 0) if sample else None}
+
+
 def test_an_entrant_that_never_moved_is_out_and_changes_no_rating():
     others = [failing("sometimes", "1 / 0", "b[0] == 'X'"), "random", "win"]
     broken = [bot("unloaded", "def ("), failing("raises", "1 / 0")]

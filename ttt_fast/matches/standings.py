@@ -28,10 +28,10 @@ def rank(
     as_x, errors = np.full((len(names), len(names), 3), np.nan), np.full((len(names), len(names)), np.nan)
     np.einsum("iio->io", as_x)[:] = 0  # self-play may be left out
     as_x[*pairs.T], errors[*pairs.T] = outcomes.rates, 0
+    put_out = [at for at, fault_log in enumerate(outcomes.fault_logs) if fault_log and fault_log.why_out]
     if outcomes.counts is not None:
         errors[*pairs.T] = np.sqrt(variance("score", X, outcomes.counts.T)) * ~outcomes.one_game
-        lose_all = [at for at, fault_log in enumerate(outcomes.fault_logs) if fault_log and fault_log.why_out]
-        errors[*pairs[np.isin(pairs, lose_all).any(1)].T] = 0  # no chance has a part in those matches
+        errors[*pairs[np.isin(pairs, put_out).any(1)].T] = 0  # no chance has a part in those matches
     shares = (as_x + as_x.transpose(1, 0, 2)[:, :, ::-1]) / 2  # [player, opponent]: wins, draws and losses
     # Matches share a seed, so their errors may all lean one way. Adding the errors, not their squares, allows for that.
     margins, errors = shares[:, :, 0] - shares[:, :, 2], (errors + errors.T) / 2
@@ -45,13 +45,15 @@ def rank(
 
     def standing(at: int) -> Standing:
         others = met[met != at] if (met != at).any() else met  # one that meets only itself has those games
-        wins, draws, losses = shares[at, others].mean(0).tolist()
+        (wins, draws, losses), error = shares[at, others].mean(0).tolist(), errors[at, others].mean() / 2
+        if are_out[at] or at in put_out:  # a match of two broken players has a winner, but earns it nothing
+            wins, draws, losses, error = 0.0, 0.0, 1.0, 0.0
         points, score = wins + draws / 2, float(margins[at, met].mean())
         return Standing(
             strategy=names[at],
             rank=0,
             points=points,
-            points_interval=interval(points, errors[at, others].mean() / 2, 0.0),
+            points_interval=interval(points, error, 0.0),
             wins=wins,
             draws=draws,
             losses=losses,
