@@ -19,7 +19,7 @@ from ttt_fast.simulation.run import Run
 
 # A step is the rounds that are played at one go. Each has a cost of its own, and Ctrl-C loses the one under way.
 _SECONDS_A_STEP, _MOST_GROWTH = 10, 64
-_QUICK_WORK = 1 << 32  # games times the square of the cells: about a second of plain rules
+_QUICK_WORK = 1 << 36  # games times the square of the cells: some seconds of plain rules
 _SHARE_FOR_EXACT, _MOST_OVERRUN, _CLOSE_ENOUGH = 1 / 3, 1.1, 0.02  # of the time that is allowed
 _PATIENCE = 3  # seconds that work may go on with nothing to show or say
 _SECONDS_BETWEEN_LOOKS, _SECONDS_FOR_A_PACE = 0.5, 1
