@@ -12,8 +12,10 @@ import pytest
 from helpers import started, ttt, wait_until
 
 import ttt_fast
+from ttt_fast.bots.function_bot import FunctionBot
 from ttt_fast.matches import schedule
 from ttt_fast.runtime import stopwatch
+from ttt_fast.runtime.threads import check_stop
 from ttt_fast.simulation.asking import AskingLoop
 
 DRAWS = "import random\ndef choose(board): return random.choice(board.open)"
@@ -114,6 +116,29 @@ def test_an_interrupt_keeps_the_whole_rounds(monkeypatch, entrant):
     found, rows = raised.value.result, pq.read_table("games.parquet").to_pylist()
     assert (found.interrupted, found.games, len(rows), len(pq.read_table("m.parquet"))) == (True, 2, 4, 2)
     assert points_in(rows) == {each.strategy: each.points for each in found.standings}
+
+
+@pytest.mark.parametrize("seconds", [None, 1e6])
+def test_rounds_stand_in_for_long_exact_work(monkeypatch, seconds):
+    """Each layer of the bot's positions takes a second of a made-up clock."""
+    entrants, layers, weights = {"bot": lambda board: board.open, "rules": "win"}, [], FunctionBot.weights
+    expected = ttt_fast.tournament(entrants)
+
+    def slowly(*arguments):
+        layers.append(None)
+        if len(layers) == interrupted_at:
+            raise KeyboardInterrupt
+        check_stop()
+        return weights(*arguments)
+
+    monkeypatch.setattr(FunctionBot, "weights", slowly)
+    monkeypatch.setattr(stopwatch, "now", lambda: len(layers))
+    monkeypatch.setattr(schedule, "_SECONDS_A_STEP", 2)
+    interrupted_at = 6
+    with pytest.raises(KeyboardInterrupt) as raised:
+        ttt_fast.tournament(entrants, seconds=seconds)
+    assert (raised.value.result.method, raised.value.result.games) == ("simulation", 1)
+    assert ttt_fast.tournament(entrants, seconds=seconds).standings == expected.standings
 
 
 @pytest.mark.slow

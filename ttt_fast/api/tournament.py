@@ -17,7 +17,7 @@ from ttt_fast.kernels.base.keys import Words
 from ttt_fast.matches.games_file import games_file
 from ttt_fast.matches.options import MAX_GAMES, Count, MatchOptions
 from ttt_fast.matches.outcomes import Outcomes, distinct_names
-from ttt_fast.matches.schedule import Schedule, exact_in_time, is_quick
+from ttt_fast.matches.schedule import Schedule, is_quick
 from ttt_fast.matches.standings import rank
 from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import Player
@@ -100,7 +100,7 @@ def tournament(
         def finish_early() -> Tournament | None:
             if not schedule.furthest.played:
                 return None
-            result = finish(pairs, schedule.furthest.so_far(), interrupted=True)
+            result = finish(played, schedule.furthest.so_far(), interrupted=True)
             with suppress(InputError):  # something is in a file's way, so it is kept under another name
                 files.close()
             return result
@@ -110,11 +110,11 @@ def tournament(
             return f"The standings are of {counted(rounds, 'whole round')}" if rounds else "No round is whole yet"
 
         pairs = _pairs(field, self_play=True)
-        if not (outcomes := exact_in_time(start, field.players, pairs, options, clock)):
-            pairs = _pairs(field, self_play=seconds is None and all(map(is_quick, field.players)))
-            schedule = Schedule(start, field.players, pairs, options, clock)
-            with saving_if_interrupted("the tournament", so_far, finish_early):
-                outcomes = schedule.play()
+        played = _pairs(field, self_play=seconds is None and all(map(is_quick, field.players)))
+        schedule = Schedule(start, field.players, played, options, clock)
+        with saving_if_interrupted("the tournament", so_far, finish_early):
+            if not (outcomes := schedule.exact(pairs)):
+                pairs, outcomes = played, schedule.play()
         options.note_if_unused(n=n, seed=seed)
         result = finish(pairs, outcomes)
     if out is not None and table is None and file_format(out) == CSV:

@@ -3,18 +3,20 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from ttt_fast.errors import counted, duration_text, notices
 from ttt_fast.game import Position
 from ttt_fast.kernels.base.keys import Words
 from ttt_fast.kernels.planes.plane import BLOCK
+from ttt_fast.lazy import lazy
 from ttt_fast.matches.options import MatchOptions
 from ttt_fast.matches.outcomes import Outcomes, exact_outcomes
 from ttt_fast.matches.rounds import Rounds
 from ttt_fast.players.player import Player
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.stopwatch import Stopwatch
-from ttt_fast.runtime.threads import StoppedError, meanwhile, stopping_when
+from ttt_fast.runtime.threads import Done, StoppedError, check_stop, meanwhile, stopping_when
 from ttt_fast.simulation.run import Run
 
 # A step is the rounds that are played at one go. Each has a cost of its own, and Ctrl-C loses the one under way.
@@ -31,28 +33,6 @@ def is_quick(player: Player) -> bool:
     return bool(player.compiled and not player.compiled.bot and not player.compiled.program.looks_ahead)
 
 
-def exact_in_time(
-    start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions, clock: Stopwatch
-) -> Outcomes | None:
-    """As `exact_outcomes`, but it gives up if that would leave too little of the clock's time for games."""
-    should_tell = clock.allowed == math.inf and not options.exact and not all(map(is_quick, players))
-
-    def tell() -> None:
-        nonlocal should_tell
-        if should_tell and own.seconds() > _PATIENCE:
-            should_tell = False
-            notices.warning(
-                "Note: exact odds ask each entrant about every position that it can meet. With slow ones that can take "
-                "hours, and Ctrl-C keeps nothing. --seconds sets the time"
-            )
-
-    own = Stopwatch(_SHARE_FOR_EXACT * clock.allowed)
-    with own, meanwhile(tell, _SECONDS_BETWEEN_LOOKS), suppress(StoppedError), stopping_when(own.is_over):
-        return exact_outcomes(start, players, pairs, options)
-    notices.warning("Note: exact odds need more than a third of --seconds, so games are played")
-    return None
-
-
 class Schedule:
     """It plays `options.games` rounds, or as many as fit in the clock's time. One round is always finished."""
 
@@ -60,7 +40,7 @@ class Schedule:
         self, start: Position, players: Sequence[Player], pairs: Words, options: MatchOptions, clock: Stopwatch
     ) -> None:
         self._players, self._matches, self._options, self._clock = players, range(len(pairs)), options, clock
-        self._is_timed = clock.allowed < math.inf
+        self._start, self._is_timed = start, clock.allowed < math.inf
         self._first_size = 1
         if all(map(is_quick, players)) and not self._is_timed:
             self._first_size = max(_QUICK_WORK // (len(pairs) * start.game.cells**2), BLOCK)
@@ -73,6 +53,28 @@ class Schedule:
     def furthest(self) -> Rounds:
         return max(self._rounds, self._stand_ins, key=lambda rounds: rounds.played)
 
+    def exact(self, pairs: Words) -> Outcomes | None:
+        """As `exact_outcomes`, but it gives up if that would leave too little of the clock's time for games."""
+        start, players, options = self._start, self._players, self._options
+        work, asked = partial(exact_outcomes, start, players, pairs, options), [p for p in players if not p.compiled]
+        has_stand_ins = asked and not options.exact and all(player.tabulates(start) for player in asked)
+        should_tell = not self._is_timed and not options.exact and not all(map(is_quick, players))
+
+        def tell() -> None:
+            nonlocal should_tell
+            if should_tell and own.seconds() > _PATIENCE:
+                should_tell = False
+                notices.warning(
+                    "Note: exact odds ask each entrant about every position that it can meet. With slow ones that can "
+                    "take hours. --seconds sets the time"
+                )
+
+        own = Stopwatch(_SHARE_FOR_EXACT * self._clock.allowed)
+        with own, meanwhile(tell, _SECONDS_BETWEEN_LOOKS), suppress(StoppedError), stopping_when(own.is_over):
+            return self._in_turns(work, _SECONDS_A_STEP) if has_stand_ins else work()
+        notices.warning("Note: exact odds need more than a third of --seconds, so games are played")
+        return None
+
     def play(self) -> Outcomes:
         with meanwhile(self._tell_time_left, _SECONDS_BETWEEN_LOOKS):
             runs = self._runs()
@@ -83,26 +85,39 @@ class Schedule:
         return rounds.outcomes()
 
     def _runs(self) -> Callable[[], Iterable[Run]]:
-        """A bot's table makes its games quick, but can itself take hours. So a timed tournament makes none.
-
-        Another takes turns between its tables and rounds without them, which stand in if it is interrupted.
-        """
+        """A bot's table makes its games quick, but can itself take hours. So a timed tournament makes none."""
         if all(player.compiled for player in self._players):  # a million runs are better made again than held
             return lambda: map(self._rounds.run, self._matches)
-        asked = [self._rounds.run(match, tabulate=False) for match in self._matches]
-        if self._is_timed:
-            return lambda: asked
-        runs, patience = list[Run](), math.inf if self._options.has_cluster else _PATIENCE
-        while True:
-            with Stopwatch(patience) as turn, suppress(StoppedError), stopping_when(turn.is_over):
-                for match in self._matches[len(runs) :]:
-                    runs.append(self._rounds.run(match))
-                if all(a.loop.calls_python == b.loop.calls_python for a, b in zip(runs, asked, strict=True)):
-                    self._rounds = self._stand_ins  # no table was made, so those were the very games
-                return lambda: runs
-            if size := self._next_size(self._stand_ins, patience / 4):
-                self._play_step(self._stand_ins, asked, size, lambda games: None)
-            patience *= 2
+        runs = list(self._asked) if self._is_timed else []
+
+        def make_tables() -> None:
+            for match in self._matches[len(runs) :]:
+                runs.append(self._rounds.run(match))
+
+        self._in_turns(make_tables, _PATIENCE)
+        if all(a.loop.calls_python == b.loop.calls_python for a, b in zip(runs, self._asked, strict=True)):
+            self._rounds = self._stand_ins  # no table was made, so those were the very games
+        return lambda: runs
+
+    @lazy
+    def _asked(self) -> list[Run]:
+        """[match], with no tables."""
+        return [self._rounds.run(match, tabulate=False) for match in self._matches]
+
+    def _in_turns(self, work: Callable[[], Done], seconds: float) -> Done:
+        """Long work takes turns with rounds, which stand in for it if it is interrupted.
+
+        It is begun again in each turn. A bot's answers are kept, so that loses only the question under way.
+        """
+        while not self._options.has_cluster and self._stand_ins.played < self._options.games:
+            with Stopwatch(seconds) as turn, suppress(StoppedError), stopping_when(turn.is_over):
+                return work()
+            check_stop()  # the caller's own time may be what ended the turn
+            with Stopwatch() as playing:
+                if size := self._next_size(self._stand_ins, seconds / 4):
+                    self._play_step(self._stand_ins, self._asked, size, lambda games: None)
+            seconds = max(2 * seconds, 4 * playing.seconds())
+        return work()
 
     def _next_size(self, rounds: Rounds, seconds: float = _SECONDS_A_STEP) -> int:
         """Of a step, or 0 at the end. A long run's steps each add a quarter."""
