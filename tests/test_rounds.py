@@ -209,6 +209,20 @@ def test_the_random_openings_of_simulate_are_nobodys(path):
     assert (found.games, found.x.blunders, found.o.blunders, found.o.by_ply[0].ply) == (50, 0, 0, 4)
 
 
+@pytest.mark.parametrize("path", ["games", "games.parquet", "games.csv", "games.sgf"])
+@pytest.mark.parametrize("distinct", [False, True])
+def test_the_listed_openings_of_simulate_are_nobodys(path, distinct):
+    options = {"n": 30, "openings": [[0, 1], [], [4, 0, 8, 1]], "out": path, "distinct": distinct}
+    ttt_fast.simulate("perfect", **options)
+    found = ttt_fast.review(games=path)
+    assert (found.games, found.x.blunders, found.o.blunders, found.x.by_ply[0].moves) == (30, 0, 0, 10)
+    if path == "games" and not distinct:
+        (part,) = Path(path).iterdir()
+        written = part.stat().st_ino
+        ttt_fast.simulate("perfect", **options, resume=True)
+        assert part.stat().st_ino == written
+
+
 def test_the_games_of_a_player_that_is_put_out_are_written_as_it_is_judged(monkeypatch):
     monkeypatch.setattr("ttt_fast.players.faults.Limits.budget", 0)
     Path("bot.py").write_text("import os\ndef choose(b): return os._exit(1) if b[:2] == 'XO' else b.open[0]")

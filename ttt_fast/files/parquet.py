@@ -101,6 +101,8 @@ def games_table(
 def games_in(path: PathLike, table: pa.Table, places: int) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
     """The moves and outcomes that `games_table` was given."""
     names = [*(f"move{number}" for number in range(1, places + 1)), "winner"]
+    if table.column_names == [*names, "opening_moves"]:
+        table = table.select(names)
     if table.column_names != names or not all(map(pa.types.is_signed_integer, table.schema.types)):
         raise damaged_footer(path)
     values = np.empty((len(names), len(table)), np.int16)

@@ -46,6 +46,7 @@ class Run:
     seed: int
     count_openings: bool = False
     keeps_first: bool = False  # whether its tallies have `first_games`
+    openings: Sequence[Cells] = ()  # which its loop plays in turn
 
     @property
     def games_a_part(self) -> int:
@@ -125,7 +126,7 @@ def new_run(
     # Only the planes can play from a table, and they cannot play listed openings.
     compiled = compile_match(start, x, o, games=games if tabulate and not openings else 0)
     loop = (compiled and _compiled_loop(start, compiled, openings)) or AskingLoop(start, (x, o), openings)
-    return Run(start, loop, seed, count_openings, keeps_first)
+    return Run(start, loop, seed, count_openings, keeps_first, openings)
 
 
 def _compiled_loop(start: Position, players: Sequence[Compiled], openings: Sequence[Cells]) -> Loop | None:

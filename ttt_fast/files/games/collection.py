@@ -200,7 +200,8 @@ class RecordedGames:
             if self._foreign:
                 yield from foreign_games(self._foreign, self.start, self._warn, self._keeps_unfinished, names)
 
-        if any(table.footer and "openings_digest" in table.footer for table in self._tables):
+        listed = (table for table in self._tables if table.footer and "openings_digest" in table.footer)
+        if any("opening" not in table.layout.roles for table in listed):
             self._warn(f"{self.path} does not say which moves are its listed openings', so they count as the players'")
         total = 0.0
         for (moves, outcomes, counts), players in batches():

@@ -45,9 +45,11 @@ def open_parquet(path: PathLike, renamed: Renamed) -> Table:
     table = Table(path, names, {} if ours else renamed, footer=footer, ours=ours, rows=metadata.num_rows)
     if footer and ours:
         own_names = [f"move{number}" for number in range(1, len(table.layout.each_move) + 1)] + ["winner"]
-        is_distinct = names == [*own_names, "count"] and footer.get("distinct") is True
-        if not is_distinct and (names != own_names or footer.get("distinct") or table.rows != footer.get("games")):
+        found = [name for name in names if name != "opening_moves"]
+        is_distinct = found == [*own_names, "count"] and footer.get("distinct") is True
+        if not is_distinct and (found != own_names or footer.get("distinct") or table.rows != footer.get("games")):
             raise parquet.damaged_footer(path)
+    table.ours &= "opening_moves" not in names  # which the short way does not read
     if footer and footer.get("forfeit"):  # its games may stop early, so each must be read through
         table.ours, table.may_resign = False, True
     # A folder may have a million parts, so only a large file's metadata are kept.
