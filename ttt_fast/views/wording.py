@@ -148,7 +148,8 @@ def share_span(interval: Sequence[float]) -> str:
 def points_between(result: Tournament) -> dict[tuple[str, str], float]:
     """The first's points against the second, over both sides, for each two that have met."""
     as_x = {(match.x, match.o): match.rates.x + match.rates.draw / 2 for match in result.matches}
-    return {(a, b): (points + 1 - as_x[b, a]) / 2 for (a, b), points in as_x.items() if a != b}
+    have_none = {each.strategy for each in result.standings if not each.points}  # as one that is out has
+    return {(a, b): (points + 1 - as_x[b, a]) / 2 * (a not in have_none) for (a, b), points in as_x.items() if a != b}
 
 
 def cannot_be_told_apart(a: Standing, b: Standing) -> bool:
