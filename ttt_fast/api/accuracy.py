@@ -24,7 +24,7 @@ from ttt_fast.matches.position_sets import (
     random_positions,
 )
 from ttt_fast.notation.boards import BoardLike, Moves, Setting
-from ttt_fast.notation.marks import read_marks
+from ttt_fast.notation.marks import read_dialect
 from ttt_fast.results.accuracy import Accuracy, PlyAccuracy
 from ttt_fast.results.base import game_fields, some_fields, unusual_first
 from ttt_fast.results.fields import Rows, plain
@@ -43,6 +43,8 @@ def accuracy(
     boards: PathLike | Iterable[BoardLike | Moves] | None = None,
     as_moves: bool = False,
     one_based: bool = False,
+    zero_based: bool = False,
+    layout: str | None = None,
     marks: str | Sequence[Any] | None = None,
     size: Size | None = None,
     k: int | None = None,
@@ -61,19 +63,24 @@ def accuracy(
 
     The positions are the `boards` of a file or a list, which with `as_moves` are lists of moves. Or they are all that
     can arise, if those are few; or else, or with `sample`, `n` (1,000) from random play. Each is solved once, and all
-    share `seconds`: 60, or one for each of `boards` if that is more. `one_based` and `marks` are as in `best`.
-    `out` is a .parquet or .csv file for the `table`, "strategies" or "plies".
+    share `seconds`: 60, or one for each of `boards` if that is more. `one_based`, `zero_based`, `layout` and `marks`
+    are as in `best`. `out` is a .parquet or .csv file for the `table`, "strategies" or "plies".
     """
     entrants, given_names = read_entrants(strategies[0] if len(strategies) == 1 else strategies, names)
     if not entrants:
         raise InputError("accuracy needs one strategy or more")
     _check_options(boards is not None, as_moves, one_based, marks, n is not None or sample, table, out)
+    if zero_based and not as_moves:
+        raise InputError("--zero-based is about the columns in moves, so it needs --boards FILE --as-moves")
+    if layout is not None and (boards is None or as_moves):
+        raise InputError("--layout is about the cells of flat boards, so it needs --boards FILE, without --as-moves")
     check_range("the limit", limit, 0, MAX_LIMIT)
     if seconds is not None:
         check_seconds(seconds)
     if (count := _USUAL_POSITIONS if n is None else read_count(n)) > MAX_POSITIONS:
         raise TooLargeError(f"accuracy takes at most {MAX_POSITIONS:,} random positions, not {count:,}")
-    setting, used_seed = Setting(size, k, first, variant, read_marks(marks), one_based, cache(warn)), chosen_seed(seed)
+    dialect, used_seed = read_dialect(one_based, marks, None, zero_based), chosen_seed(seed)
+    setting = Setting(size, k, first, variant, dialect.marks, one_based, cache(warn), zero_based).with_layout(layout)
     given = [] if boards is None else _read(boards, setting, as_moves, out)
     starts = [Position(game) for game in {position.game: None for _, position in given}] or [setting.position()]
     game, loader = starts[0].game, BotLoader(seed=used_seed)

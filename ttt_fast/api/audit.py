@@ -43,6 +43,7 @@ def audit(
     first: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
+    zero_based: bool = False,
     limit: int = 20,
     side: str = "both",
     seconds: float | None = None,
@@ -56,7 +57,7 @@ def audit(
     seconds for each side, and a hunt 10. The lists of examples and mistakes stop at `limit`.
     `out` is a .parquet or .csv file, with a row for each side.
     """
-    position, sides = Setting(size, k, first, variant).position(start, moves), read_sides(side)
+    position, sides = Setting(size, k, first, variant, zero_based=zero_based).position(start, moves), read_sides(side)
     check_goes_on(position)
     check_range("the limit", limit, 0, MAX_LIMIT)
     if seconds is not None:

@@ -4,6 +4,7 @@ Perfect play on 3x3 needs only the standard library. The other methods import wh
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
@@ -12,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from ttt_fast.errors import InputError, check_choice, check_seconds, note_unused, warn
 from ttt_fast.files.paths import PathLike, check_spares
 from ttt_fast.game import Game, Position, Size
-from ttt_fast.notation.boards import BoardLike, Moves, Setting
+from ttt_fast.notation.boards import ZERO_BASED_UNUSED, BoardLike, Moves, Setting
 from ttt_fast.notation.marks import Columns, Dialect, read_dialect
-from ttt_fast.notation.moves import play_moves
+from ttt_fast.notation.moves import column_of, play_moves
 from ttt_fast.results.base import game_fields, some_fields
 from ttt_fast.results.fields import Odds
 from ttt_fast.results.goals import PAYOFFS, leaders, priorities, worth
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 _GOOD_ENOUGH = {"draw": ("draw",), "safe": ("win", "draw")}
 _DECIDED = ("win", "loss")
 _MOST_SUGGESTED, _USUAL_SECONDS = 5, 10
+LAYOUT_UNUSED = "--layout is about the cells of a flat board, so it needs a board, or --boards without --as-moves"
 
 
 Ranking = tuple[tuple[int, ...], Sequence[SolvedMove | RatedMove]]
@@ -54,6 +56,8 @@ def best(
     goal: str = "score",
     seconds: float | None = None,
     one_based: bool = False,
+    zero_based: bool = False,
+    layout: str | None = None,
     marks: str | Sequence[Any] | None = None,
     columns: Columns | None = None,
     out: PathLike | None = None,
@@ -65,9 +69,13 @@ def best(
     strategy; the recorded `games` in a file or folder. `goal` is "win", "draw", "safe" or "score".
     `one_based` says that the numbers in `games`, or else in `moves`, count from 1. `marks` are the numbers that mean
     X, O and empty. `columns` gives the names of the columns in `games`, as in {"game": "ID", "move": "Square"}.
-    `out` is a .parquet or .csv file for the moves.
+    `zero_based` says that the numbers in both are columns from 0. With `layout="columns"`, a flat board is written
+    column by column, each from the bottom. `out` is a .parquet or .csv file for the moves.
     """
-    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
+    if layout is not None and board is None:
+        raise InputError(LAYOUT_UNUSED)
+    setting = Setting(size, k, first, variant).with_layout(layout)
+    dialect = read_dialect(one_based, marks, columns, zero_based)
     adviser = Adviser(setting, dialect, play, against, games, goal, seconds, has_moves=moves is not None)
     position = adviser.position(board, moves)
     if board is None and moves is None and games is None:
@@ -81,7 +89,10 @@ def best(
 
 
 class Adviser:
-    """One way of ranking, for one board or many. For `many`, recorded games are read once, into memory."""
+    """One way of ranking, for one board or many. For `many`, recorded games are read once, into memory.
+
+    Unless it `shows_games`, a move has no continuation, which takes far longer to find than its value.
+    """
 
     def __init__(
         self,
@@ -94,6 +105,7 @@ class Adviser:
         seconds: float | None,
         has_moves: bool,
         many: bool = False,
+        shows_games: bool = True,
     ) -> None:
         check_choice("the goal", goal, PAYOFFS)
         self.seconds = _USUAL_SECONDS if seconds is None else seconds
@@ -103,6 +115,8 @@ class Adviser:
             raise InputError(f"--{methods[0]} and --{methods[1]} are different ways to rank moves: give one")
         if dialect.one_based and games is None and not has_moves:
             raise InputError("--one-based goes with moves or --games. As a strategy, write 'games:PATH --one-based'")
+        if dialect.zero_based and games is None and not has_moves:
+            raise InputError(ZERO_BASED_UNUSED)
         if dialect.renamed and games is None:
             raise InputError("--columns goes with --games. As a strategy, write 'games:PATH --columns ROLE=NAME'")
         if methods:
@@ -110,10 +124,12 @@ class Adviser:
         if has_moves and games is None:
             note_unused("it is about the numbers in a board, and not in moves", marks=dialect.marks)
         self.method, self.goal, self.many = methods[0] if methods else "perfect", goal, many
+        self._shown = _DECIDED if shows_games else ()
         self.warnings: list[str] = []  # so far
         self.setting = setting._replace(
             marks=dialect.marks,
             one_based=dialect.one_based and games is None,
+            zero_based=dialect.zero_based and has_moves,
             warn=cache(warn if many else self.warnings.append),
         )
         if dialect.one_based and games is not None and has_moves:
@@ -133,6 +149,8 @@ class Adviser:
             from ttt_fast.files.games.files import GameFiles
 
             self._source, self._files = str(games), GameFiles(games, dialect)
+            if has_moves and self._files.tables[0].footer:  # our own files hold cells, so only the moves have columns
+                self._files.dialect = dialect._replace(zero_based=False)
             self._recorded_start = recorded_start(self._files, setting)
             if self._recorded_start:
                 self.setting = setting_among(self._recorded_start, self.setting)
@@ -141,6 +159,8 @@ class Adviser:
         self.open_source(position)
         rank = {"perfect": self._by_perfect_play, "games": self._by_games}.get(self.method, self._by_odds)
         cells, ranked = ((), ()) if position.result else rank(position)
+        if position.game.has_gravity:
+            ranked = [replace(move, column=column_of(move.cell, position.game)) for move in ranked]
         return Best(
             **game_fields(position),
             board=str(position),
@@ -163,8 +183,9 @@ class Adviser:
             return setting.position(board, moves)
         from ttt_fast.files.games.collection import position_among
 
-        position = position_among(known, setting, str(known) if board is None and moves is None else board)
-        return position if moves is None else play_moves(position, moves)
+        board = str(known) if board is None and moves is None else board
+        position = position_among(known, setting._replace(zero_based=False), board)
+        return position if moves is None else play_moves(position, moves, zero_based=setting.zero_based)
 
     def open_source(self, position: Position) -> None:
         """Reads the strategy or the recorded games, unless that is done."""
@@ -245,7 +266,9 @@ class Adviser:
         solver = solver_for(position)
         verdicts = solver.solve(self.seconds)
         moves = [
-            SolvedMove(cell, *verdicts[cell], solver.continuation(cell) if verdicts[cell].value in _DECIDED else None)
+            SolvedMove(
+                cell, *verdicts[cell], solver.continuation(cell) if verdicts[cell].value in self._shown else None
+            )
             for cell in sorted(
                 verdicts, key=lambda cell: (verdicts[cell].standing, cell if verdicts[cell].value else 0)
             )

@@ -50,6 +50,7 @@ def compare(
     n: Count | None = None,
     tolerance: float | None = None,
     openings: GivenOpenings = 0,
+    zero_based: bool = False,
     seed: int | None = None,
     out: PathLike | None = None,
     force: bool = False,
@@ -63,14 +64,16 @@ def compare(
     Play stops once one is better with 95% confidence, the margin is known within `tolerance` (0.005), or `n` games
     (1,000,000) are spent.
     `out` is a .parquet or .csv file for the two matches, or a .sgf file for their games.
-    `openings`, `forfeit` and `move_seconds` are as in `simulate`. Each listed opening is played from both sides.
+    `openings`, `zero_based`, `forfeit` and `move_seconds` are as in `simulate`.
+    Each listed opening is played from both sides.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     """
     start = Setting(size, k, first, variant).position()
     most, precision = _USUAL_GAMES if n is None else n, _USUAL_TOLERANCE if tolerance is None else tolerance
     options = MatchOptions(
         start, most, seed, threads, cluster, out,
-        sample=sample, exact=exact, openings=openings, forfeit=forfeit, move_seconds=move_seconds,
+        sample=sample, exact=exact, openings=openings, zero_based=zero_based,
+        forfeit=forfeit, move_seconds=move_seconds,
     )  # fmt: skip
     if options.games < 2:
         raise InputError("a comparison needs 2 games or more, one for each side")

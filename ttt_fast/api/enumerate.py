@@ -26,6 +26,7 @@ def enumerate(
     variant: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
+    zero_based: bool = False,
     first: str | None = None,
     out: PathLike | None = None,
     table: str | None = None,
@@ -39,7 +40,7 @@ def enumerate(
     .parquet or .csv file for the table of "positions", "classes" (each position once up to symmetry) or "games".
     Under gravity, or to stop after `plies` moves, it takes any board whose positions fit in memory.
     """
-    position = Setting(size, k, first, variant).position(start, moves)
+    position = Setting(size, k, first, variant, zero_based=zero_based).position(start, moves)
     if table is not None:
         check_choice("table", table, TABLES)
     if out is None:

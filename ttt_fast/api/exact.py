@@ -24,6 +24,7 @@ def exact(
     variant: str | None = None,
     start: BoardLike | None = None,
     moves: Moves | None = None,
+    zero_based: bool = False,
     first: str | None = None,
     by: str | None = None,
     out: PathLike | None = None,
@@ -33,7 +34,7 @@ def exact(
 
     `by` is "opening" or "length". `out` is a .parquet or .csv file for every position that the match can reach.
     """
-    position = Setting(size, k, first, variant).position(start, moves)
+    position = Setting(size, k, first, variant, zero_based=zero_based).position(start, moves)
     check_goes_on(position)
     if by is not None:
         check_choice("by", by, GROUPINGS)

@@ -19,7 +19,7 @@ from ttt_fast.files.paths import PathLike, check_spares
 from ttt_fast.game import Cells, O, Position, Size, X
 from ttt_fast.notation.boards import Moves, Setting
 from ttt_fast.notation.marks import Columns, read_dialect
-from ttt_fast.notation.moves import read_game
+from ttt_fast.notation.moves import column_of, read_game
 from ttt_fast.results.base import game_fields
 from ttt_fast.results.fields import Rows, plain
 from ttt_fast.results.positions import Blunders, PlayerBlunders, PlyBlunders, Review, ReviewedMove, SideBlunders
@@ -51,6 +51,7 @@ def review(
     first: str | None = None,
     seconds: float | None = None,
     one_based: bool = False,
+    zero_based: bool = False,
     marks: str | Sequence[Any] | None = None,
     columns: Columns | None = None,
     out: PathLike | None = None,
@@ -60,12 +61,12 @@ def review(
     """Judges each of the `moves` of one game. Or counts the blunders in the `games` of a file or folder.
 
     With `game`, it judges only that one of the file's games, counting from 1; with `player`, only that player's worst.
-    Searches share `seconds` (20). `one_based`, `marks` and `columns` are as in `best`.
+    Searches share `seconds` (20). `one_based`, `zero_based`, `marks` and `columns` are as in `best`.
     `out` is a .parquet or .csv file for the moves of one game, or for the `table` of many: "plies" or "players".
     """
     allowed = _USUAL_SECONDS if seconds is None else seconds
     check_seconds(allowed)
-    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns)
+    setting, dialect = Setting(size, k, first, variant), read_dialect(one_based, marks, columns, zero_based)
     if (moves is None) == (games is None):
         raise InputError("give either the --moves of one game, or a file of --games")
     if game is not None and player is not None:
@@ -79,7 +80,7 @@ def review(
         if (game, player, marks, columns) != (None, None, None, None):
             raise InputError("--game, --player, --marks and --columns are about a file, so they go with --games")
         start = setting.position()
-        question = partial(_review, start, read_game(start, moves, one_based), allowed)
+        question = partial(_review, start, read_game(start, moves, one_based, zero_based), allowed)
     elif games is not None:
         from ttt_fast.files.games.collection import open_games
 
@@ -155,9 +156,8 @@ def _review(start: Position, cells: Cells, seconds: float, opening_moves: int = 
 
     def reviewed(at: int, cell: int) -> ReviewedMove:
         values, (better, line) = (game.before(at), game.after(at)), reasons.get(at, (None, None))
-        return ReviewedMove(
-            cell, game.positions[at].turn, *values, verdicts[at], better, line, at < opening_moves or None
-        )
+        is_opening, column = at < opening_moves or None, column_of(cell, start.game)
+        return ReviewedMove(cell, game.positions[at].turn, *values, verdicts[at], better, line, is_opening, column)
 
     return Review(
         **game_fields(start),

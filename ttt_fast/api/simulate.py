@@ -55,6 +55,7 @@ def simulate(
     threads: int | None = None,
     cluster: str | None = None,
     openings: GivenOpenings = 0,
+    zero_based: bool = False,
     forfeit: bool = False,
     move_seconds: float | None = None,
 ) -> Simulation:
@@ -63,9 +64,10 @@ def simulate(
     `by` is "opening" or "length". `out` is a folder, or a .parquet, .csv or .sgf file, for every game or, with
     `distinct`, for each different game once. The same seed gives the same games on any threads or cluster.
     Each game begins with `openings` random moves. Or `openings` is a file or a list of lists of moves, played in turn.
+    `zero_based` says that the columns in those, or in `moves`, count from 0.
     A bot has `move_seconds` for each move. With `forfeit`, its fault loses that game, and does not stop the others.
     """
-    position = Setting(size, k, first, variant).position(start, moves)
+    position = Setting(size, k, first, variant, zero_based=zero_based and moves is not None).position(start, moves)
     check_goes_on(position)
     if out is None:
         note_unused("no file is written", force=force)
@@ -79,8 +81,9 @@ def simulate(
         if resume and seed is None:
             seed = writing.run_in(out).get("seed")
     options = MatchOptions(
-        position, n, seed, threads, cluster, out, openings=openings, forfeit=forfeit, move_seconds=move_seconds
-    )
+        position, n, seed, threads, cluster, out,
+        openings=openings, zero_based=zero_based and moves is None, forfeit=forfeit, move_seconds=move_seconds,
+    )  # fmt: skip
     games, listed = options.games, options.openings.listed
     warn_unless_all_are_played(listed, games)
     counter = new_distinct_games(position, games) if distinct else None

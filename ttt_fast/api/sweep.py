@@ -47,13 +47,14 @@ def sweep(
     threads: int | None = None,
     cluster: str | None = None,
     openings: GivenOpenings = 0,
+    zero_based: bool = False,
 ) -> Sweep:
     """Plays `x` against `o` (by default, itself) for each combination of values: exactly where it can, else `n` games.
 
     `set` is {"p": values} or "p=0:100:10", and fills {p} in either strategy, or a function's argument `p`.
     `n` is by default 100,000. `size` and `k` may be lists. `out` is a .parquet or .csv file for the rows.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
-    `openings` is as in `simulate`. A list of them is read anew for each board.
+    `openings` and `zero_based` are as in `simulate`. A list of openings is read anew for each board.
     """
     given = settings_in(set, "p=0:100:10 or d=1,2,4")
     templates = Template(x, given), Template(x if o is None else o, given)
@@ -63,7 +64,7 @@ def sweep(
     }
     starts, games = _starts(size, k, first, variant), _USUAL_GAMES if n is None else n
     options = MatchOptions(starts[0], games, seed, threads, cluster, out, sample=sample, exact=exact)
-    openings_at = {start: read_openings(openings, start, out) for start in starts}
+    openings_at = {start: read_openings(openings, start, out, zero_based) for start in starts}
     for start in starts:
         check_openings(start, openings_at[start].random_moves)
     _check_names(settings)

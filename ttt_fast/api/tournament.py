@@ -60,6 +60,7 @@ def tournament(
     names: Sequence[str] | None = None,
     against: Entrants | None = None,
     openings: GivenOpenings = 0,
+    zero_based: bool = False,
     forfeit: bool = False,
     move_seconds: float | None = None,
     table: str | None = None,
@@ -71,7 +72,7 @@ def tournament(
     The strategies may also be one list, or one {name: strategy} dict. With `against`, each meets only those.
     A pattern such as "subs/*.py:choose" enters each file. `n` is by default 100,000, or 2,000 with `forfeit`.
     `out` is a .parquet or .csv file for the `table`, "matches" or "standings"; or a .sgf file for the games.
-    `openings`, `forfeit` and `move_seconds` are as in `simulate`.
+    `openings`, `zero_based`, `forfeit` and `move_seconds` are as in `simulate`.
     With `exact`, it is exact on any board where the positions that are reached fit, and is refused elsewhere.
     With `seconds`, it plays whole rounds for about that long. `games_out` keeps the games behind the standings.
     If it is interrupted, the whole rounds so far are written, and are the `result` of the KeyboardInterrupt.
@@ -79,7 +80,8 @@ def tournament(
     start = Setting(size, k, first, variant).position()
     options = MatchOptions(
         start, _most_games(n, seconds, forfeit, games_out is not None or _is_sgf(out)), seed, threads, cluster, out,
-        sample=sample, exact=exact, openings=openings, forfeit=forfeit, move_seconds=move_seconds,
+        sample=sample, exact=exact, openings=openings, zero_based=zero_based,
+        forfeit=forfeit, move_seconds=move_seconds,
     )  # fmt: skip
     _check_table(table, out)
     if seconds is not None:

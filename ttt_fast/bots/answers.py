@@ -39,12 +39,13 @@ def legal_answer(function: Any, board: BotBoard, given: Any) -> Answer:
 
 
 def why_illegal(position: Position, cell: int) -> str:
-    if not 0 <= cell < position.game.cells:
-        return f"Cells are numbered 0 to {position.game.cells - 1}"
-    if cell in position.open_cells:
-        legal = ", ".join(map(str, position.legal_moves))
-        return f"Under gravity a bot returns a column, from 0, or one of these cells: {legal}"
-    return "That column is full" if position.game.has_gravity and cell < position.game.columns else "That cell is taken"
+    game = position.game
+    if not game.has_gravity:
+        return "That cell is taken" if 0 <= cell < game.cells else f"Cells are numbered 0 to {game.cells - 1}"
+    if 0 <= cell < game.columns and cell not in position.open_cells:
+        return f"That column is full: it is column {cell + 1}, since a bot counts from 0"
+    legal = ", ".join(map(str, position.legal_moves))
+    return f"Under gravity a bot returns a column, from 0, or one of these cells: {legal}"
 
 
 def _listed(given: Any) -> Any:

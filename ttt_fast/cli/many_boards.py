@@ -4,7 +4,7 @@ from functools import lru_cache
 from json import dumps
 from typing import Any
 
-from ttt_fast.api.best import Adviser
+from ttt_fast.api.best import LAYOUT_UNUSED, Adviser
 from ttt_fast.cli.output import take_stdout
 from ttt_fast.errors import InputError, note_unused, warn
 from ttt_fast.files.board_lines import position_of, read_lines
@@ -63,13 +63,16 @@ def _adviser(as_moves: bool, **options: Any) -> Adviser:
             "--boards takes its boards from the file and prints a line for each, "
             "so it cannot go with a board, --moves, --out or --plot"
         )
+    if as_moves and options["layout"] is not None:
+        raise InputError(LAYOUT_UNUSED)
     note_unused("no file is written", force=options["force"])
     return Adviser(
-        Setting(**some("size", "k", "first", "variant")),
-        read_dialect(**some("one_based", "marks", "columns")),
+        Setting(**some("size", "k", "first", "variant")).with_layout(options["layout"]),
+        read_dialect(**some("one_based", "marks", "columns", "zero_based")),
         **some("play", "against", "games", "goal", "seconds"),
         has_moves=as_moves,
         many=True,
+        shows_games=options["json"],
     )
 
 

@@ -68,13 +68,16 @@ RULES = (
 GAME = (*RULES, FIRST)
 MOVES = option("--moves", "MOVES", 'The moves so far, such as "4 0 8" or "b2 a1 c3"; under gravity, 4453.')
 FROM = option("--from", "BOARD", "Start from this board, such as X../.O./...", name="start")
-POSITION = (*RULES, FROM, MOVES, FIRST)
+ZERO_BASED = switch("--zero-based", "Under gravity, numbers in moves or a file of them are columns from 0.")
+POSITION = (*RULES, FROM, MOVES, ZERO_BASED, FIRST)
 ONE_BASED = switch("--one-based", "Numbers in --games, or else in moves, count from 1.")
 MARKS = option("--marks", "X,O,EMPTY", "The numbers that mean those, as in 1,0,-1.")
-DIALECT = (ONE_BASED, option("--columns", "ROLE=NAME,...", "The columns of --games, as in game=ID,move=Square."), MARKS)
+COLUMNS = option("--columns", "ROLE=NAME,...", "The columns of --games, as in game=ID,move=Square.")
+DIALECT = (ONE_BASED, ZERO_BASED, COLUMNS, MARKS)
 BOARDS = (
     option("--boards", "FILE", "A board a line, or a CSV; - for stdin."),
     switch("--as-moves", "Each line of --boards is a list of moves."),
+    option("--layout", "rows|columns", "A flat board's order; columns is from the bottom, as in UCI's Connect Four."),
 )
 GROUPS = (option("--by", "opening|length", "Split by the first move or the length."), goal())
 

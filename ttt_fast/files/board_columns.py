@@ -53,19 +53,11 @@ def counts_up(row: Row) -> bool:
     )
 
 
-def is_board(text: str, setting: Setting) -> bool:
-    try:
-        setting.position(text)
-    except InputError:
-        return False
-    return True
-
-
 def _board_column(path: Path, rows: list[Row], setting: Setting) -> BoardTable | None:
     """A column of whole boards, by whatever name, beside other columns."""
     width = len(rows[-1])
     held = {
-        column: [at for at, row in enumerate(rows) if len(row) == width > 1 and is_board(row[column], setting)]
+        column: [at for at, row in enumerate(rows) if len(row) == width > 1 and setting.reads(row[column])]
         for column in range(width)
     }
     found = [column for column, boards in held.items() if boards and 2 * len(boards) >= len(rows) - 1]
@@ -136,7 +128,7 @@ def _without_labels(columns: list[int], cells: int, data: list[Row], setting: Se
     A few rows could do so by chance, so they must also have a label that is on none of their boards.
     """
     runs = [BoardTable(0, [], columns[at : at + cells]) for at in range(len(columns) - cells + 1)]
-    legal = [run.columns for run in runs if all(is_board(run.board(row), setting) for row in data)]
+    legal = [run.columns for run in runs if all(setting.reads(run.board(row)) for row in data)]
 
     def values_in(some: Sequence[int]) -> set[str]:
         return {row[column] for row in data for column in some if column < len(row)}

@@ -6,20 +6,23 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import chain, islice, pairwise, permutations
+from itertools import chain, islice, pairwise, permutations, starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from ttt_fast.errors import InputError
-from ttt_fast.files.board_columns import Row, counts_up, find_table, is_board, turn_reader
+from ttt_fast.files.board_columns import Row, counts_up, find_table, turn_reader
+from ttt_fast.files.move_lines import Numbered, column_lists
 from ttt_fast.files.paths import FENCE, STDIN, open_text
-from ttt_fast.game import SIDES, Position, new_game
-from ttt_fast.notation.boards import EMPTY_SIGN, Setting
+from ttt_fast.game import GRAVITY, SIDES, Position, new_game
+from ttt_fast.notation.boards import BY_COLUMNS, BY_ROWS, EMPTY_SIGN, Setting
 from ttt_fast.notation.marks import USUAL_NUMBERS, Marks
 from ttt_fast.notation.moves import dropped, move_texts, read_move
 
 _SAMPLED_LINES = 100
 _MOST_UNREADABLE = 0.75  # of those, in a file that is still taken for one of boards
+_UCI_SIZE, _UCI_CELLS, _UCI_MARKS = "6x7", 42, 8
+_UCI_HEADER = re.compile(r"a1\W+a2\W+a3\W+a4\W+a5\W+a6\W+b1\W.*g6", re.IGNORECASE)
 _LIST = re.compile(r"\s*\[.*\]\s*")
 _QUOTED = re.compile(r'"[^"]*"|"[-\w.]*"(?:[,;\t]"[-\w.]*")+')  # the whole line, or each of its fields
 _EMPTY_ROW = re.compile(r"""[\s,;|"\ufeff]*""")  # of a spreadsheet
@@ -29,7 +32,6 @@ _HEADER = re.compile(r"(?=.*\|).*[ac-np-wyz]", re.IGNORECASE)
 _NAMES_OF_COLUMNS = re.compile(r'(?=.*[,;\t]).*[a-z]{2}[a-z_ ,;\t"]*', re.IGNORECASE)
 _NUMBERS_ALONE = re.compile(r"[-+e0-9.\[\]\s,;|/]+")
 _NOT_NUMBERS = re.compile(r"(?<![0-9])\.|-(?![0-9])")  # signs of empty cells
-Numbered = tuple[int, str]  # a line of the file
 NumberCounts = tuple[tuple[str, int], ...]  # how often each number is on a board
 
 
@@ -82,12 +84,14 @@ def read_boards(path: Path, setting: Setting) -> Iterator[Line]:
 
 def read_move_lists(path: Path, setting: Setting) -> Iterator[Line]:
     """From a file that gives each board as the moves that reach it."""
-    empty = setting.position()
+    empty = setting.position(moves="")
 
     def read(text: str) -> object:
-        return [read_move(move) for move in (dropped(empty, text) if empty.game.has_gravity else move_texts(text))]
+        moves = dropped(empty, text, setting.zero_based) if empty.game.has_gravity else move_texts(text)
+        return list(map(read_move, moves))
 
-    lines = (_unquoted(line) for line in _lines(path) if not _EMPTY_ROW.fullmatch(line[1]))
+    texts: Iterator[Numbered] = (_unquoted(line)[:2] for line in _lines(path) if not _EMPTY_ROW.fullmatch(line[1]))
+    lines = starmap(Line, column_lists(path, texts, setting, empty.game) if empty.game.has_gravity else texts)
     sample = list(islice(lines, 1))
     if sample and _fault(read, sample[0]):
         refusal = f"{path} is not a file with a list of moves on each line"
@@ -110,17 +114,57 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
     """`numbers` is shown the boards that had to be read before the first could be given."""
     lines = _lines(path, " " * new_game(setting.size, variant=setting.variant).cells)
     sample = list(islice(lines, _SAMPLED_LINES if path != STDIN and path.is_file() else 1))
-    first = sample[0][1] if sample else ""
     # A first line that is a board is answered at once, since a program may be waiting for that on a pipe.
-    if not sample or (is_board(first, setting) and not counts_up(re.split(r"[,;\t]", first))):
+    if not _begins_with_a_board(sample, setting):
+        sample += islice(lines, _SAMPLED_LINES - len(sample))
+    if not setting.layout and _is_by_columns(path, sample, setting):
+        raise InputError(
+            f"the boards of {path} seem to be written column by column, as in the UCI's set of Connect Four: "
+            "give --layout columns, or else --layout rows"
+        )
+    return _boards_among(path, sample, lines, setting, numbers)
+
+
+def _begins_with_a_board(sample: list[Numbered], setting: Setting) -> bool:
+    return all(setting.reads(first) and not counts_up(re.split(r"[,;\t]", first)) for _, first in sample[:1])
+
+
+def _is_by_columns(path: Path, sample: list[Numbered], setting: Setting) -> bool:
+    """Whether most of the boards stack up when they are read so, and fewer do by rows.
+
+    Without gravity, a few marks may do that by chance, so only boards like the UCI's count.
+    """
+    if any(_UCI_HEADER.search(text) for _, text in sample):
+        return True
+    stacked, fewest_marks = setting._replace(variant=GRAVITY, warn=lambda _: None), 0
+    if not new_game(setting.size, variant=setting.variant).has_gravity:
+        stacked, fewest_marks = stacked._replace(size=_UCI_SIZE, k=None), _UCI_MARKS
+        if all(len(text) < _UCI_CELLS for _, text in sample):
+            return False
+    by_columns, by_rows = stacked._replace(layout=BY_COLUMNS), stacked._replace(layout=BY_ROWS)
+    try:
+        boards = [line.board for line in _boards_among(path, sample, iter(()), by_columns)]
+    except InputError:
+        return False
+    fitting = sum(by_columns.reads(board) and by_columns.position(board).ply >= fewest_marks for board in boards)
+    return fitting > max(len(boards) / 2, sum(map(by_rows.reads, boards)))
+
+
+def _boards_among(
+    path: Path,
+    sample: list[Numbered],
+    lines: Iterator[Numbered],
+    setting: Setting,
+    numbers: "_NumberCheck | None" = None,
+) -> Iterator[Line]:
+    """`sample` has the first lines, which say where the boards are, and `lines` the rest."""
+    if _begins_with_a_board(sample, setting):
         return _plain_boards(chain(sample, lines), sample, setting)
-    sample += islice(lines, _SAMPLED_LINES - len(sample))
     refusal = f"{path} is not a file of boards, which has one on each line or row (for lists of moves, give --as-moves)"
     if any(_JSON_OBJECT.match(text) for _, text in sample[:2]):
         raise InputError(f"{refusal}: it holds JSON objects")
     rule = _markdown_rule(sample)
-    if rule:
-        sample.remove(rule)
+    sample = [line for line in sample if line != rule]
     delimiter = "|" if rule else _delimiter([text for _, text in sample], setting)
     rows = [row for _, row in _rows(sample, delimiter)]
     table = find_table(path, rows, setting)
@@ -140,10 +184,10 @@ def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None)
 
 def _plain_boards(lines: Iterable[Numbered], sample: list[Numbered], setting: Setting) -> Iterator[Line]:
     """A row of blank fields is the empty board, unless the first boards have another sign for an empty cell."""
-    has_sign = any(EMPTY_SIGN.search(text) and is_board(text, setting) for _, text, _ in map(_unquoted, sample))
+    has_sign = any(EMPTY_SIGN.search(text) and setting.reads(text) for _, text, _ in map(_unquoted, sample))
     for line in map(_unquoted, lines):
         may_be_board = not has_sign or not line.board.strip(" ")
-        if not _EMPTY_ROW.fullmatch(line.board) or (may_be_board and is_board(line.board, setting)):
+        if not _EMPTY_ROW.fullmatch(line.board) or (may_be_board and setting.reads(line.board)):
             yield line
 
 
@@ -180,7 +224,7 @@ def _delimiter(lines: list[str], setting: Setting) -> str:
     if commonest in text:
         return commonest
     alike = [line for line in lines if len(line.split()) == len(lines[-1].split()) > 1]
-    is_one_board = is_board(lines[-1], setting) and lines[0] not in alike
+    is_one_board = setting.reads(lines[-1]) and lines[0] not in alike
     return " " if 2 * len(alike) > len(lines) and not is_one_board else ","
 
 

@@ -72,6 +72,7 @@ class MatchOptions(ExitStack):
         sample: bool = False,
         exact: bool = False,
         openings: GivenOpenings = 0,
+        zero_based: bool = False,
         forfeit: bool = False,
         move_seconds: float | None = None,
     ) -> None:
@@ -81,7 +82,8 @@ class MatchOptions(ExitStack):
         self.sample = sample  # play games, even where the odds could be exact
         self.exact = exact  # play none, even if that means a refusal
         self.games, self.seed, self.out = read_count(n), chosen_seed(seed), out
-        self.openings, self.limits = read_openings(openings, start, out), read_limits(forfeit, move_seconds)
+        self.openings = read_openings(openings, start, out, zero_based)
+        self.limits = read_limits(forfeit, move_seconds)
         self.kept: KeptGames | None = None  # if the games are to be written
         self.why_not_exact: dict[int, str] = {}  # for each player, by its number, that kept the odds from being exact
         thread_count(threads)  # a bad one is refused before the work

@@ -34,10 +34,15 @@ from ttt_fast.game import (
     usual_size,
 )
 from ttt_fast.notation.marks import Marks, flat_board, plain_mark
-from ttt_fast.notation.moves import letter_name, play_moves
+from ttt_fast.notation.moves import play_moves
 from ttt_fast.notation.stacks import can_be_unstacked
 
 MAX_BOARD_TEXT = 20_000
+BY_ROWS, BY_COLUMNS = "rows", "columns"  # the order of the cells of a flat board
+ZERO_BASED_UNUSED = (
+    "--zero-based is about the columns in --moves or in a file of moves, and there are none. "
+    "As a strategy, write 'games:PATH --zero-based'"
+)
 _UNDERLINED = re.compile(r"[\s|]*(?:_[^|]*_ ?\| ?)+_[^|]*_[\s|]*")  # as in `_X_|___|_O_`
 _MIDDLE_CELL = re.compile(r"\s+\|(?:\s*|( *)\S\1)\|\s*")  # between two blank cells, so its pipes are no frame
 EMPTY_SIGN = re.compile(r"[-._b*#0-9\u00b7\u2b1c\u2b1b\u25a1]", re.IGNORECASE)
@@ -71,18 +76,32 @@ class Setting(NamedTuple):
     marks: Marks | None = None
     one_based: bool = False  # whether the numbers in `moves` count from 1
     warn: Callable[[str], None] = warn
+    zero_based: bool = False  # whether the numbers in `moves` are columns from 0. Then there must be `moves`.
+    layout: str | None = None
 
     @classmethod
     def of(cls, game: Game) -> "Setting":
         return cls(game.size, game.k, SIDES[game.first], game.variant or STANDARD)
 
+    def with_layout(self, layout: str | None) -> "Setting":
+        """Boards by columns are Connect Four's, unless the user names another game."""
+        if layout is not None:
+            check_choice("the layout", layout, (BY_ROWS, BY_COLUMNS))
+        if layout != BY_COLUMNS or self.variant is not None:
+            return self._replace(layout=layout)
+        if self.size is not None:
+            raise InputError("--layout columns with --size needs --variant too: gravity, misere or standard")
+        return self._replace(layout=layout, variant=GRAVITY, size=usual_size(GRAVITY))
+
     def position(self, board: BoardLike | None = None, moves: Moves | None = None) -> Position:
         """The position on `board`, or after `moves`, or the empty board."""
         if board is not None and moves is not None:
             raise InputError("give a board or --moves, not both")
+        if self.zero_based and moves is None:
+            raise InputError(ZERO_BASED_UNUSED)
         if board is None:
             empty = Position(new_game(self.size, self.k, self._starter(X), self.variant))
-            return empty if moves is None else play_moves(empty, moves, self.one_based)
+            return empty if moves is None else play_moves(empty, moves, self.one_based, self.zero_based)
         shape, flat, coding, warning = self.cells(board)
         x, o = (mask_of(cell for cell, mark in enumerate(flat) if mark == side) for side in "XO")
         starter = self._starter(O if o.bit_count() > x.bit_count() else X)
@@ -92,19 +111,29 @@ class Setting(NamedTuple):
             position = position if _fault(begun_by_o) else begun_by_o
         if fault := _fault(position):
             read_as = f" (read as {coding})" if coding else ""
+            if position.game.has_gravity and not self.layout and self._replace(layout=BY_COLUMNS).reads(board):
+                fault += ". If it is written column by column, give it to best or accuracy with --layout columns"
             raise InputError(f"the board {position}{read_as} is impossible: {fault}")
         if warning:
             self.warn(warning)
         return position
+
+    def reads(self, board: BoardLike) -> bool:
+        """Whether it is a legal board."""
+        try:
+            self.position(board)
+        except InputError:
+            return False
+        return True
 
     def cells(self, board: BoardLike) -> WrittenBoard:
         if hasattr(board, "tolist"):
             board = board.tolist()
         if self.size is None and read_variant(self.variant) == GRAVITY:
             with suppress(InputError):  # 42 cells in one row say no size of their own
-                return _read_cells(board, usual_size(GRAVITY), self.marks)
+                return _read_cells(board, usual_size(GRAVITY), self.marks, self.layout)
         try:
-            return _read_cells(board, self.size, self.marks)
+            return _read_cells(board, self.size, self.marks, self.layout)
         except InputError as error:
             raise InputError(f"cannot read the board {quoted(str(board))}: {error}") from None
 
@@ -129,7 +158,7 @@ def _fault(position: Position) -> str | None:
     taken, columns = position.marks[X] | position.marks[O], position.game.columns
     covered = (taken << columns) & ((1 << position.game.cells) - 1) if position.game.has_gravity else 0
     if below := covered & ~taken:
-        return f"the mark on {letter_name(next(cells_of(below)) - columns, columns)} hangs: the last row is the bottom"
+        return f"a mark in column {next(cells_of(below)) % columns + 1} hangs: the last row is the bottom"
     if position.game.has_gravity and not can_be_unstacked(position):
         return f"no game that {starter} starts stacks the marks like that"
     made, too_early = position.whole_lines(1 - position.mover), position.whole_lines(position.mover)
@@ -144,7 +173,7 @@ def _fault(position: Position) -> str | None:
     return None
 
 
-def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> WrittenBoard:
+def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None, layout: str | None) -> WrittenBoard:
     """Tries each way to read `board`, and takes the first that gives a whole one."""
     wanted, shape_errors, mark_errors = None if size is None else read_size(size), [], []
     for grid, warning in _readings(board):
@@ -155,9 +184,15 @@ def _read_cells(board: BoardLike, size: Size | None, marks: Marks | None) -> Wri
             shape_errors.append((oddness, error))
             continue
         try:
-            return WrittenBoard(shape, *flat_board([plain_mark(cell) for row in grid for cell in row], marks), warning)
+            flat, coding = flat_board([plain_mark(cell) for row in grid for cell in row], marks)
         except InputError as error:
             mark_errors.append(error)
+            continue
+        if layout == BY_COLUMNS:
+            if len(grid) > 1:
+                raise InputError("--layout columns is for a flat board, and this one is in rows")
+            flat = "".join(flat[height :: shape[0]] for height in reversed(range(shape[0])))
+        return WrittenBoard(shape, flat, coding, warning)
     # Report the error of the likeliest reading: one that had a whole shape, or else one with short cells and even rows.
     raise mark_errors[0] if mark_errors else min(shape_errors, key=lambda found: found[0])[1]
 

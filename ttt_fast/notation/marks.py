@@ -80,10 +80,15 @@ class Dialect(NamedTuple):
     one_based: bool
     marks: Marks | None
     renamed: Renamed
+    zero_based: bool  # whether each number in the moves is a column, from 0
 
 
-def read_dialect(one_based: bool, marks: str | Iterable[Any] | None, columns: Columns | None) -> Dialect:
-    return Dialect(one_based, read_marks(marks), {} if columns is None else _read_columns(columns))
+def read_dialect(
+    one_based: bool, marks: str | Iterable[Any] | None, columns: Columns | None, zero_based: bool = False
+) -> Dialect:
+    if one_based and zero_based:
+        raise InputError("--one-based and --zero-based say opposite things: give one")
+    return Dialect(one_based, read_marks(marks), {} if columns is None else _read_columns(columns), zero_based)
 
 
 def plain_name(name: str) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from ttt_fast.notation.marks import DASHES
 MOST_UNLETTERED_CELLS = 16
 _MOST_ONE_DIGIT_COLUMNS = 9
 RESULTS = ("1-0", "0-1", "1/2-1/2", "\u00bd-\u00bd", "0.5-0.5", "*")  # with which a record may end
+COLUMN_0 = "there is no column 0, since columns count from 1. If these count from 0, give --zero-based"
 
 # One move.
 _NUMBER = "[0-9]{1,9}"
@@ -179,40 +180,103 @@ def _ends_in_a_result(tokens: list[str], is_numbered: bool) -> bool:
     raise InputError(f"the last {last} could be a result or a move: leave it out, or write ({last.replace('-', ',')})")
 
 
+def column_of(cell: int, game: Game) -> int | None:
+    """From 1, under gravity."""
+    return cell % game.columns + 1 if game.has_gravity else None
+
+
+def play_cell(position: Position, cell: int) -> Position:
+    """`Position.play`, with errors that name no cell to someone who gave a column."""
+    game = position.game
+    if game.has_gravity and position.result:
+        raise InputError(f"column {column_of(cell, game)} is played after the game is over")
+    if game.has_gravity and 0 <= cell < game.columns and cell not in position.open_cells:
+        raise InputError(f"column {cell + 1} is full")
+    return position.play(cell)
+
+
 def play_move(position: Position, move: Move, one_based: bool = False) -> Position:
     if move.mark and move.mark != position.turn:
         raise InputError(f"{move.text} is {move.mark.upper()}'s move, and it is {position.turn.upper()}'s turn")
-    return position.play(move.cell(position.game, one_based))
+    return play_cell(position, move.cell(position.game, one_based))
 
 
-def dropped(start: Position, text: str) -> list[str]:
-    """`move_texts` under gravity. Each column, as a number from 1 or a letter, becomes the cell that its mark falls to.
+def runs_together(text: str, game: Game) -> bool:
+    """Whether each of its characters is a column."""
+    return text.isalpha() or (text.isdigit() and game.columns <= _MOST_ONE_DIGIT_COLUMNS)
 
-    A list in brackets holds cell numbers, as it does in Python and JSON.
+
+def _column_texts(text: str, game: Game) -> tuple[str, list[str]]:
+    """The text, tidied, and its moves."""
+    text = text.strip().strip("'\"").lower()
+    return text, list(text) if runs_together(text, game) else move_texts(text)
+
+
+def has_column_0(text: str, game: Game) -> bool:
+    """Which shows that its columns count from 0, and so may those of the games beside it."""
+    with suppress(InputError):
+        return "0" in text and not text.lstrip(" '\"").startswith("[") and "0" in _column_texts(text, game)[1]
+    return False
+
+
+def check_has_columns(game: Game) -> None:
+    if not game.has_gravity:
+        raise InputError("--zero-based is about columns, so it needs --variant gravity. Cells already count from 0")
+
+
+def read_column(text: str, game: Game, zero_based: bool) -> int:
+    """From 0. `text` is a number or a letter."""
+    first = 0 if zero_based else 1
+    column = int(text) - first if text.isdigit() else ascii_lowercase.index(text)
+    if 0 <= column < game.columns:
+        return column
+    columns = f"{first} to {game.columns - 1 + first}, or a to {ascii_lowercase[game.columns - 1]}"
+    if zero_based:
+        raise InputError(f"there is no column {text}: with --zero-based they are {columns}")
+    may_be_cell = text[1:] and column < game.cells
+    raise InputError(
+        f"there is no column {text}: they are {columns}{'. Cells go in [brackets]' if may_be_cell else ''}"
+    )
+
+
+def dropped(start: Position, text: str, zero_based: bool = False) -> list[str]:
+    """`move_texts` under gravity. Each column, as a number or a letter, becomes the cell that its mark falls to.
+
+    A list in brackets holds cell numbers, as it does in Python and JSON. With `zero_based`, every number is a column.
     """
-    game, text = start.game, text.strip().strip("'\"").lower()
-    can_run_together = text.isalpha() or (text.isdigit() and game.columns <= _MOST_ONE_DIGIT_COLUMNS)
-    moves = list(text) if can_run_together else move_texts(text)
-    if text.startswith("["):
+    game = start.game
+    text, moves = _column_texts(text, game)
+    if text.startswith("[") and not zero_based:
         return moves
     _refuse_bare_pairs(text, moves, "columns")
-    open_rows = [start.flat[column :: game.columns].count(".") for column in range(game.columns)]
+    flat = start.flat
+    open_rows = [flat[column :: game.columns].count(".") for column in range(game.columns)]
     for at, move in enumerate(moves):
         try:
             if not re.fullmatch(f"{_NUMBER}|[a-z]", move):
                 open_rows[read_move(move).cell(game) % game.columns] -= 1
                 continue
-            column = int(move) - 1 if move.isdigit() else ascii_lowercase.index(move)
-            if not 0 <= column < game.columns:
-                columns = f"1 to {game.columns}, or a to {ascii_lowercase[game.columns - 1]}"
-                raise InputError(f"there is no column {move}: they are {columns}. Cell numbers go in [brackets]")
+            column = read_column(move, game, zero_based)
             if open_rows[column] <= 0:
-                raise InputError(f"column {move} is full")
+                raise InputError(f"column {column + 1}{', counted from 1,' * zero_based} is full")
         except InputError as error:
             raise InputError(f"move {at + 1}: {error}") from None
         moves[at] = f"{ascii_lowercase[column]}{open_rows[column]}"
         open_rows[column] -= 1
     return moves
+
+
+def how_to_give_columns(moves: Sequence[Any], game: Game) -> str | None:
+    """For a list that is no game of cells, if all its numbers could be columns."""
+    texts = list(map(str, moves)) if game.has_gravity else []
+    if not texts or not set(texts) <= set(map(str, range(game.columns + 1))):
+        return None
+    ways = []
+    if "0" not in texts:
+        ways.append(f"For columns from 1, give each game as one text, as in {quoted(' '.join(texts))}")
+    if str(game.columns) not in texts:
+        ways.append("For columns from 0, give --zero-based")
+    return ". ".join(["the numbers in a list are cells, and these make sense only as columns", *ways]) if ways else None
 
 
 def _refuse_bare_pairs(text: str, moves: Sequence[str], numbers: str) -> None:
@@ -229,36 +293,45 @@ def _fit_as_pairs(numbers: list[int], game: Game, one_based: bool) -> bool:
     return max(numbers[::2]) < game.rows + one_based and max(numbers[1::2]) < game.columns + one_based
 
 
-def play_moves(start: Position, moves: str | Sequence[Any], one_based: bool = False) -> Position:
-    """The position after `moves`: text, or a sequence."""
-    return _positions(start, moves, one_based)[-1]
-
-
-def read_game(start: Position, moves: str | Sequence[Any], one_based: bool = False) -> Cells:
-    taken = [sum(position.marks) for position in _positions(start, moves, one_based)]
-    return tuple((after - before).bit_length() - 1 for before, after in pairwise(taken))
-
-
-def _positions(start: Position, moves: str | Sequence[Any], one_based: bool) -> list[Position]:
+def play_moves(
+    start: Position, moves: str | Sequence[Any], one_based: bool = False, zero_based: bool = False
+) -> Position:
+    """The position after `moves`: text, or a sequence. `one_based` is about cells, and `zero_based` about columns."""
     if not isinstance(moves, Iterable):
         raise InputError(f"the moves must be text or a list, not {moves!r:.60}")
-    if start.game.has_gravity and not isinstance(moves, str):
-        moves = list(moves)
-        if all(isinstance(each, str) for each in moves):
-            moves = " ".join(moves)
-    if isinstance(moves, str) and start.game.has_gravity:
-        moves = dropped(start, moves)
+    if zero_based:
+        check_has_columns(start.game)
+    if start.game.has_gravity:
+        moves = _under_gravity(start, moves, zero_based)
     elif isinstance(moves, str):
         text, moves = moves.strip(), move_texts(moves)
         if _SPACED_PAIRS.fullmatch(text) and _fit_as_pairs(list(map(int, moves)), start.game, one_based):
             moves = list(map(",".join, zip(moves[::2], moves[1::2], strict=True)))
         _refuse_bare_pairs(text, moves, "cell numbers")
-    positions = [start]
+    position = start
     for number, move in enumerate(moves, 1):
         try:
             value = move.tolist() if hasattr(move, "tolist") else move
             written = _read_text(value) if isinstance(value, str) else read_move(value)
-            positions.append(play_move(positions[-1], written, one_based))
+            position = play_move(position, written, one_based)
         except InputError as error:
-            raise InputError(f"move {number}: {error}") from None
-    return positions
+            raise InputError(how_to_give_columns(moves, start.game) or f"move {number}: {error}") from None
+    return position
+
+
+def read_game(start: Position, moves: str | Sequence[Any], one_based: bool = False, zero_based: bool = False) -> Cells:
+    return play_moves(start, moves, one_based, zero_based).moves[len(start.moves) :]
+
+
+def _under_gravity(start: Position, moves: str | Iterable[Any], zero_based: bool) -> list[Any]:
+    if not isinstance(moves, str):
+        moves = list(moves)
+        if all(isinstance(each, str) for each in moves):
+            moves = " ".join(moves)
+        elif zero_based:
+            moves = f"[{', '.join(map(str, moves))}]"
+        else:
+            return moves
+    if not zero_based and has_column_0(moves, start.game):
+        raise InputError(COLUMN_0)
+    return dropped(start, moves, zero_based)

@@ -23,11 +23,14 @@ MAX_ENTRY_WORDS = 30_000_000
 
 def read_book(name: str, like: Position, many_starts: bool) -> Callable[[Position], "Book"]:
     """From the strategy `games:PATH`, whose options follow the path. The result gives the player for a start."""
-    path, *parts = re.split(r"\s+--(one-based\b|(?:marks|columns)(?=[ =]))=?", name[len("games:") :].strip())
+    path, *parts = re.split(r"\s+--((?:one|zero)-based\b|(?:marks|columns)(?=[ =]))=?", name[len("games:") :].strip())
     options = {option: value.strip(" '\"") for option, value in zip(parts[::2], parts[1::2], strict=True)}
-    if options.get("one-based"):
-        raise InputError(f"--one-based takes no value, and is followed by {quoted(options['one-based'])}")
-    dialect = read_dialect("one-based" in options, options.get("marks"), options.get("columns"))
+    for switch in ("one-based", "zero-based"):
+        if options.get(switch):
+            raise InputError(f"--{switch} takes no value, and is followed by {quoted(options[switch])}")
+    dialect = read_dialect(
+        "one-based" in options, options.get("marks"), options.get("columns"), "zero-based" in options
+    )
     games = open_games(path, Setting.of(like.game), dialect)
     if many_starts:
         games.keep_in_memory()

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ttt_fast.game import SIDES
+from ttt_fast.game import GRAVITY, SIDES
 from ttt_fast.results.base import Result
 from ttt_fast.results.fields import Interval, Odds, Rows, optional, plain
 
@@ -16,6 +16,7 @@ class SolvedMove:
     value: str | None  # for the mover; None if it is not settled
     plies: int | None  # to the end of the game, this move included
     continuation: tuple[int, ...] | None = optional()  # of a win or a loss: this move, and the rest of a game
+    column: int | None = optional()  # under gravity, from 1
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class RatedMove:
     games: int | None = optional()
     counts: Odds[int] | None = optional()
     intervals: Odds[Interval] | None = optional()
+    column: int | None = optional()  # under gravity, from 1
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -47,7 +49,8 @@ class Best(Result):
 
     def _rows(self) -> Rows:
         rows = [{**plain(move), "best": move.cell in self.best} for move in self.moves]
-        also = ("games", "counts", "intervals") if self.method == "games" else ("continuation",)
+        also: tuple[str, ...] = ("games", "counts", "intervals") if self.method == "games" else ("continuation",)
+        also += ("column",) if self.variant == GRAVITY else ()
         return Rows(SolvedMove if self.method == "perfect" else RatedMove, rows, also, added=(("best", bool),))
 
 
@@ -92,6 +95,7 @@ class ReviewedMove:
     better: tuple[int, ...] | None = optional()
     continuation: tuple[int, ...] | None = optional()  # from before the move: the win that it missed, or else its loss
     opening: bool | None = optional()  # True if it was a random or listed opening's, which is never a blunder
+    column: int | None = optional()  # under gravity, from 1
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

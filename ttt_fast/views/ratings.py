@@ -26,6 +26,7 @@ class CellRatings(NamedTuple):
     """A label and a worth for some of the cells of a board."""
 
     board: str
+    variant: str | None
     labels: dict[int, str]
     worths: dict[int, float]  # higher is better
     best: Cells
@@ -42,7 +43,7 @@ def opening_ratings(result: Simulation | Exact, goal: str, pooled: bool = False)
         first = result.turn if result.board.count("X") == result.board.count("O") else None  # or else the marks say
         start = Setting(k=result.k, first=first, variant=result.variant).position(result.board)
         pools = sorted({start.mirror_images(cell) for cell in range(start.game.cells)})
-    ratings = _rated(result.board, result.turn, result.groups or (), goal, pools)
+    ratings = _rated(result, result.groups or (), goal, pools)
     if ratings.close:
         return ratings._replace(best=(), close=tuple(sorted(ratings.best + ratings.close)))
     return ratings
@@ -51,7 +52,7 @@ def opening_ratings(result: Simulation | Exact, goal: str, pooled: bool = False)
 def move_ratings(result: Best) -> CellRatings:
     if result.method != "perfect":
         rated = [move for move in result.moves if isinstance(move, RatedMove)]
-        return _rated(result.board, result.turn or "x", rated, result.goal)._replace(best=result.best)
+        return _rated(result, rated, result.goal)._replace(best=result.best)
     advice = () if result.best else result.suggested
     labels = {cell: f"try {rank}" for rank, cell in enumerate(advice, 1)}
     worths: dict[int, float] = {}
@@ -61,13 +62,14 @@ def move_ratings(result: Best) -> CellRatings:
             worths[move.cell] = WORTH[move.value]
     ranked_by = _PERFECT_GOALS.get(result.goal, "the quickest win, else a draw, else the slowest loss")
     measure = "its value, and in how many moves the game then ends, counting both sides'"
-    return CellRatings(result.board, labels, worths, result.best, (), measure, ranked_by, advice)
+    return CellRatings(result.board, result.variant, labels, worths, result.best, (), measure, ranked_by, advice)
 
 
 def _rated(
-    board: str, turn: str, moves: Sequence[Group | RatedMove], goal: str, pools: Sequence[Cells] = ()
+    result: Best | Simulation | Exact, moves: Sequence[Group | RatedMove], goal: str, pools: Sequence[Cells] = ()
 ) -> CellRatings:
     """The games of each set of cells in `pools` are pooled."""
+    turn = result.turn or "x"
     side = SIDES.index(turn)
     by_cell = {move.cell or 0: move for move in moves if move.rates}
     counts: dict[int, Sequence[int]] = {cell: move.counts for cell, move in by_cell.items() if move.counts}
@@ -93,4 +95,5 @@ def _rated(
     measure = _MEASURES[goal].format(turn.upper())
     if any(len(cells) > 1 for cells in pools):
         measure += ", pooled with its mirror images"
-    return CellRatings(board, labels, worths, best, close, measure, f"{IN_WORDS[goal]} for {turn.upper()}")
+    ranked_by = f"{IN_WORDS[goal]} for {turn.upper()}"
+    return CellRatings(result.board, result.variant, labels, worths, best, close, measure, ranked_by)

@@ -37,10 +37,25 @@ def one_line(text: str) -> str:
 
 
 def cell_list(cells: Iterable[int], board: str, variant: str | None = None) -> str:
-    """`board` is any board of the game, in rows. Under gravity it gives each cell's column, as that is typed."""
+    """`board` is any board of the game, in rows. Under gravity it gives only the cells' columns."""
     if variant == GRAVITY:
-        return ", ".join(f"column {cell % board.index('/') + 1} (cell {cell})" for cell in cells)
+        columns = typed_moves(cells, board, variant).split()
+        return f"column{'s' * (len(columns) > 1)} {', '.join(columns)}" if columns else ""
     return ", ".join(cell_name(cell, board.count("/") + 1, board.index("/")) for cell in cells)
+
+
+def move_noun(variant: str | None) -> str:
+    return "column" if variant == GRAVITY else "cell"
+
+
+def move_label(cell: int, board: str, variant: str | None) -> str:
+    """Where a heading has the `move_noun`."""
+    return typed_moves([cell], board, variant) if variant == GRAVITY else cell_list([cell], board)
+
+
+def in_order(cells: Iterable[int], board: str, variant: str | None) -> list[int]:
+    """As a person would list them: under gravity, from the left."""
+    return sorted(cells, key=lambda cell: cell % board.index("/") if variant == GRAVITY else cell)
 
 
 def typed_moves(cells: Iterable[int], board: str, variant: str | None) -> str:

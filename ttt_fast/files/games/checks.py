@@ -7,6 +7,7 @@ from ttt_fast.files.games.formats import own_games
 from ttt_fast.files.games.table import Table
 from ttt_fast.files.parquet import damaged_footer
 from ttt_fast.game import NO_MOVE, OUTCOMES, Position
+from ttt_fast.notation.moves import how_to_give_columns, play_cell
 
 _GAMES_TRIED = 16
 _SAID = "X won", "it is a draw", "O won", "one side won"  # by outcome, and then for DECIDED
@@ -30,13 +31,10 @@ def fault_in(position: Position, moves: list[int], stated_outcome: int) -> str |
                 return f"move{number} is empty, and a later move is not"
             break
         try:
-            position = position.play(cell)
+            position = play_cell(position, cell)
         except InputError as error:
-            is_column = position.game.has_gravity and cell <= position.game.columns and cell in position.open_cells
-            advice = (
-                ". These numbers are cells: for columns, give each game as one text, such as 4453" if is_column else ""
-            )
-            return f"move{number}: {error}{advice}"
+            cells = [each for each in moves if each != NO_MOVE]
+            return how_to_give_columns(cells, position.game) or f"move{number}: {error}"
     if not position.result:
         return f"it has a winner, but its moves stop at {position} before the game is over"
     outcome = OUTCOMES.index(position.result)

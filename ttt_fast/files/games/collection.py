@@ -19,6 +19,7 @@ from ttt_fast.files.paths import PathLike
 from ttt_fast.game import SIDES, Position, cells_of, new_game, rules_text
 from ttt_fast.notation.boards import BoardLike, Setting
 from ttt_fast.notation.marks import Dialect
+from ttt_fast.notation.moves import check_has_columns
 from ttt_fast.runtime import progress
 from ttt_fast.runtime.machine import require_memory, thread_count
 from ttt_fast.runtime.threads import Done, on_threads
@@ -121,6 +122,10 @@ class RecordedGames:
             raise InputError(f"{table.path} has {moves} moves a game, too many for {game.size}: give its --size")
         if table.footer and files.dialect.one_based:
             raise InputError(f"{table.path} is from ttt-fast, whose cells count from 0: leave out --one-based")
+        if files.dialect.zero_based:
+            check_has_columns(game)
+            if table.footer:
+                raise InputError(f"{table.path} is from ttt-fast, and holds cells, not columns: leave out --zero-based")
         if files.dialect.renamed and table.ours and len(files.tables) == 1:
             raise InputError(f"{table.path} is from ttt-fast, whose columns have their own names: leave out --columns")
         if table.ours and (table is files.tables[0] or table.rows < _SMALL_FILE):

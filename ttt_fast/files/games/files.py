@@ -16,7 +16,7 @@ from pathlib import Path
 from ttt_fast.errors import InputError
 from ttt_fast.files.folder import run_of
 from ttt_fast.files.games.formats import open_csv, open_json, open_parquet, open_sqlite
-from ttt_fast.files.games.records import FORMATS, open_records
+from ttt_fast.files.games.records import EPISODES, FORMATS, open_records
 from ttt_fast.files.games.table import Table
 from ttt_fast.files.parquet import refusing_damage
 from ttt_fast.files.paths import CSV, PARQUET, STDIN, PathLike, file_format, local_path
@@ -71,7 +71,7 @@ class GameFiles:
             if files:
                 return files, [open_parquet(file, renamed) for file in files]
         but = ", except under names that begin with _, which are left out" if self.skipped else ""
-        raise InputError(f"the folder {self.path} holds no .parquet, .psq, .sgf or .pgn files{but}")
+        raise InputError(f"the folder {self.path} holds no .parquet, .psq, .sgf or .pgn files, nor Kaggle's .json{but}")
 
     def _under(self, folder: Path, suffix: str, seen: set[Path]) -> Iterator[Path]:
         """As pandas and Spark read a folder: with its subfolders, and without names that begin with . or _."""
@@ -101,7 +101,7 @@ def _open_file(path: Path, renamed: Renamed) -> Table:
         return open_parquet(file, renamed)
     text = head.decode("utf-8-sig", "replace").lstrip()
     for suffix, (beginning, _) in FORMATS.items():
-        if beginning.match(text) or path.suffix.lower() == suffix:
+        if beginning.match(text) or path.suffix.lower() == suffix != EPISODES:
             return open_records(file, [file], suffix, renamed)
     if _JSON.match(text):
         return open_json(file, renamed)

@@ -8,10 +8,10 @@ from ttt_fast.errors import InputError
 from ttt_fast.files.games.checks import fault_in
 from ttt_fast.files.games.files import GameFiles
 from ttt_fast.files.games.formats import Games
-from ttt_fast.files.games.layouts import UncheckedGames, unchecked_games
+from ttt_fast.files.games.layouts import UncheckedGames, refuse_column_0, unchecked_games
 from ttt_fast.files.games.players import Names, Players
 from ttt_fast.files.games.table import Table
-from ttt_fast.files.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, ValueReader
+from ttt_fast.files.games.values import DECIDED, SAYS_MOVER, UNSTATED, Array, ValueReader, fallen
 from ttt_fast.game import DRAW, NO_MOVE, SIDES, Position
 from ttt_fast.kernels.referee import IMPOSSIBLE, UNFINISHED, replayed
 
@@ -26,6 +26,9 @@ def foreign_games(
     The games come with their players if there are `names` to number those.
     """
     path, replay = files.path, _Replay(files, start, files.dialect.one_based, keeps_unfinished)
+    if start.game.has_gravity and not files.dialect.zero_based:
+        for table in files.tables:
+            refuse_column_0(table, start.game)
 
     def unfinished_if_from_one() -> float:
         """Infinite if the games cannot be read so. A cell 0 shows that at once."""
@@ -99,6 +102,8 @@ class _Replay:
     def _checked(self, table: Table, stated: UncheckedGames) -> tuple[Games, slice | Array]:
         """The games that are kept, and which of the stated ones they are."""
         moves, is_asked_about = self._without_marks(table, stated)
+        if self.reader.zero_based:
+            moves = fallen(moves, self._start)
         outcomes = replayed(self._start, moves)
         is_wrong, is_whole, winners = outcomes == IMPOSSIBLE, outcomes < UNFINISHED, stated.winners
         if winners is not None:

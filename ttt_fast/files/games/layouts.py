@@ -17,7 +17,7 @@ from ttt_fast.files.games.table import Chunk, Table, Values, listed, roles_of_a_
 from ttt_fast.files.games.values import SAYS_MOVER, UNSTATED, Array, ValueReader, Where, as_array, plies_in, said_by
 from ttt_fast.files.parquet import integers_in
 from ttt_fast.game import NO_MOVE, SIDES, Game, Position
-from ttt_fast.notation.moves import dropped, move_texts
+from ttt_fast.notation.moves import COLUMN_0, dropped, has_column_0, move_texts
 
 _CELLS_AT_ONCE = 1 << 20
 _MOST_CELLS_FOR_DIGITS = 9
@@ -93,7 +93,7 @@ def _from_lists(fields: _RowFields) -> UncheckedGames:
         lists: list[list[Any]] = []
         try:
             for each in values.to_pylist() if isinstance(values, pa.Array) else values:
-                lists.append(each if type(each) is list and not game.has_gravity else _as_list(each, game))
+                lists.append(each if type(each) is list and not game.has_gravity else _as_list(each, fields.reader))
         except InputError as error:
             raise InputError(f"{where(len(lists))}: {error}") from None
         lengths, items = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
@@ -102,7 +102,19 @@ def _from_lists(fields: _RowFields) -> UncheckedGames:
     return fields.stated(_by_game(moves, lengths, game, fields.table, fields.rows))
 
 
-def _as_list(value: Any, game: Game) -> list[Any]:
+def refuse_column_0(table: Table, game: Game) -> None:
+    """Before any game is given, since those without a 0 would be read one column off."""
+    if (at := table.layout.roles.get("moves")) is None:
+        return
+    for rows, columns in (chunk for part in table.parts for chunk in part([at])):
+        values = columns[at].to_pylist() if isinstance(columns[at], pa.Array) else columns[at]
+        for row, value in zip(rows, values, strict=True):
+            if has_column_0(value, game) if isinstance(value, str) else isinstance(value, list) and "0" in value:
+                raise InputError(f"{table.where(row)}: {COLUMN_0}")
+
+
+def _as_list(value: Any, reader: ValueReader) -> list[Any]:
+    game = reader.game
     if isinstance(value, list):  # under gravity, where texts are columns
         if not all(isinstance(move, str) for move in value):
             return value
@@ -118,7 +130,8 @@ def _as_list(value: Any, game: Game) -> list[Any]:
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             raise InputError(f"{quoted(text)} is not a JSON or Python list") from None
     if game.has_gravity:
-        return dropped(Position(game), text)
+        # The numbers in brackets are left to the reader, as those of a list are.
+        return dropped(Position(game), text, reader.zero_based and not text.startswith("["))
     return list(text) if text.isdigit() and game.cells <= _MOST_CELLS_FOR_DIGITS else move_texts(text)
 
 

@@ -1,19 +1,20 @@
-"""Opens the records of gomoku programs as a table: Gomocup's .psq, SGF and PGN. The first player, black, is X."""
+"""Opens other programs' records as a table: Gomocup's .psq, SGF, PGN and Kaggle's episodes. The first player is X."""
 
 import codecs
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, product
 from pathlib import Path
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.files.games.table import Batch, Part, Rules, Table, batches, chunks
 from ttt_fast.files.paths import FENCE, PathLike
-from ttt_fast.game import MAX_SIDE, SIDES, read_size
+from ttt_fast.game import GRAVITY, MAX_SIDE, SIDES, read_size
 from ttt_fast.notation.marks import DASHES, Renamed
-from ttt_fast.notation.moves import RESULTS, move_texts
+from ttt_fast.notation.moves import RESULTS, letter_name, move_texts
 
 _PSQ_TITLE = re.compile(r"Piskvor\w* +([0-9]{1,2})x([0-9]{1,2})\b", re.IGNORECASE)
 _PSQ_MOVE = re.compile(r"\s*(-?[0-9]{1,9}) *, *(-?[0-9]{1,9})(?: *, *-?[0-9]+)?\s*")
@@ -30,6 +31,10 @@ _LETTERED_CELL = re.compile("[a-z][0-9]+")
 _PGN_TAG = re.compile(r'\[(\w+)\s+"(.*?)"\s*\]')
 _PGN_ASIDE = re.compile(rf"({_PGN_TAG.pattern})|\{{[^}}]*\}}|;.*|{FENCE}.*|\$[0-9]+|[!?]+")
 _PGN_FIRST_ROUND = re.compile(r"1\.(?![.0-9])")
+EPISODES = ".json"  # though other JSON files are tables
+_EPISODE = re.compile(r'[\[\s]*\{.*?(?:"steps"\s*:\s*\[\s*\[\s*\{|"specification"\s*:\s*\{\s*"action")', re.DOTALL)
+_NOT_A_SPACE = re.compile(r"\S")
+_GOOD_STATUSES = ("ACTIVE", "INACTIVE", "DONE")  # the others are an invalid move, an error and a time-out
 
 Shape = tuple[int, int]  # rows and columns
 
@@ -197,11 +202,54 @@ def _pgn_record(tags: dict[str, str], words: list[str]) -> GameRecord:
     return GameRecord(move_texts(" ".join(words)), tags.get("result") or ending, size=read_size(size) if size else None)
 
 
+def _episode_records(text: str) -> Iterator[GameRecord]:
+    """One episode, an array of them, or one on each line."""
+    decoder, end = json.JSONDecoder(), 0
+    while begin := _NOT_A_SPACE.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, begin.start())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"this is not JSON: {error}") from None
+        for episode in value if isinstance(value, list) else [value]:
+            try:
+                yield _episode_record(episode)
+            except (LookupError, TypeError, AttributeError):
+                raise InputError("it is not an episode of Kaggle's, with a name, a configuration and steps") from None
+
+
+def _episode_record(episode: Any) -> GameRecord:
+    """Each step after the first has the state of both agents after one's action. Only the mover's action counts."""
+    name, steps = episode["name"], episode["steps"]
+    if name not in ("connectx", "tictactoe"):
+        raise InputError(f"it is an episode of {quoted(str(name))}, and only connectx and tictactoe can be read")
+    is_falling = name == "connectx"
+    given = {"rows": 6, "columns": 7, "inarow": 4} | episode["configuration"] if is_falling else {}
+    rows, columns = read_size((given.get("rows", 3), given.get("columns", 3)))
+    board, moves, winner = [0] * (rows * columns), list[str](), None
+    for number, agents in enumerate(steps[1:]):
+        faults = [agent["status"] not in _GOOD_STATUSES for agent in agents]
+        if any(faults):
+            winner = None if all(faults) else SIDES[faults.index(False)]
+            break
+        action = agents[number % 2]["action"]
+        cells = [at for at, mark in enumerate(board) if not mark and (at % columns if is_falling else at) == action]
+        if not cells:
+            raise InputError(f"step {number + 1} has the action {action!r:.20}, which cannot be played")
+        board[cells[-1]] = 1 + number % 2
+        moves.append(letter_name(cells[-1], columns))
+    if steps[-1][0].get("observation", {}).get("board", board) != board:
+        raise InputError("its actions do not lead from the empty board to its last one")
+    names = (episode.get("info") or {}).get("TeamNames") or (None, None)
+    rules = (given["inarow"], GRAVITY) if is_falling else (3, None)
+    return GameRecord(moves, winner, x=names[0], o=names[1], size=(rows, columns), rules=rules)
+
+
 # By suffix: how such a file begins, and its reader.
 FORMATS: dict[str, tuple[re.Pattern[str], Reader]] = {
     ".psq": (_PSQ_TITLE, _psq_records),
     ".sgf": (_SGF_GAME, _sgf_records),
     ".pgn": (re.compile(r'\[[A-Za-z]\w*\s+"|1\.\s*[a-zA-Z][0-9]'), _pgn_records),
+    EPISODES: (_EPISODE, _episode_records),
 }
 
 

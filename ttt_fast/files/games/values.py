@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.files.games.table import MAX_COUNTED, Values
 from ttt_fast.files.parquet import integers_in
-from ttt_fast.game import DRAW, NO_MOVE, SIDES, Game, O, X, win_for
+from ttt_fast.game import DRAW, NO_MOVE, SIDES, Game, O, Position, X, win_for
 from ttt_fast.notation.marks import Dialect, plain_mark
-from ttt_fast.notation.moves import read_move
+from ttt_fast.notation.moves import read_column, read_move
 
 Array = NDArray[Any]
 Where = Callable[[int], str]  # names the place of a value that cannot be read
@@ -72,6 +72,7 @@ class ValueReader:
 
     def __init__(self, game: Game, dialect: Dialect) -> None:
         self.game, self._one_based, self._marks = game, dialect.one_based, dialect.marks or ()
+        self.zero_based = dialect.zero_based
         self.has_numbers = False  # moves whose meaning depends on --one-based
         self.moves, self.sides, self.winners = Column(self._move), Column(self._side), Column(self._winner)
         self.counts, self.wholes, self._pairs = Column(_count), Column(_whole), Column(self._packed_pair)
@@ -89,7 +90,9 @@ class ValueReader:
         if text in _NULLS or text == "-1":
             return NO_MOVE
         move = read_move(re.sub(r",00+$", "", text))
-        self.has_numbers |= not move.is_lettered
+        if self.zero_based and len(move.numbers) == 1 and move.numbers[0] >= 0:  # see `fallen`
+            return self.game.cells + read_column(str(move.numbers[0]), self.game, True) + said_by(move.mark)
+        self.has_numbers |= not (move.is_lettered or self.zero_based)
         return move.cell(self.game, self._one_based) + said_by(move.mark)
 
     def _side(self, value: Any) -> int:
@@ -107,6 +110,21 @@ class ValueReader:
         raise InputError(
             f"{quoted(str(value))} is not X, O or draw. The moves say who won, so --columns winner= may leave it out"
         )
+
+
+def fallen(moves: Array, start: Position) -> Array:
+    """In moves[move, game], a column is read as a number past the cells. It becomes the cell where its mark lands.
+
+    A full one gives its top cell, which is taken.
+    """
+    game, flat, every = start.game, start.flat, np.arange(moves.shape[1])
+    open_rows = np.tile([flat[column :: game.columns].count(".") for column in range(game.columns)], (len(every), 1))
+    cells = moves.copy()
+    for each in cells:
+        columns = each % game.columns
+        open_rows[every, columns] -= each != NO_MOVE
+        each[:] = np.where(each < game.cells, each, open_rows[every, columns].clip(0) * game.columns + columns)
+    return cells
 
 
 def said_by(mark: str) -> int:

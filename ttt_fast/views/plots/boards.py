@@ -12,24 +12,33 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from ttt_fast.errors import counted
-from ttt_fast.game import Cells, Position
+from ttt_fast.game import GRAVITY, Cells, Position
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.results.odds import Group
 from ttt_fast.results.positions import RatedMove, SolvedMove
 from ttt_fast.results.strategies import Audit, sides_of, start_of
 from ttt_fast.views.plots.figures import new_figure, rate_bars
 from ttt_fast.views.ratings import CellRatings
-from ttt_fast.views.wording import cell_list, different_losses, exploitability_text, finding, one_line, why_lost
+from ttt_fast.views.wording import (
+    different_losses,
+    exploitability_text,
+    finding,
+    move_label,
+    move_noun,
+    one_line,
+    why_lost,
+)
 
 _MARK_COLOURS = {"X": "#0072b2", "O": "#b84a00"}
 _MOST_BARS, _MOST_LOSSES = 16, 4
+_ROW_OF_VALUES = -1.2  # under gravity, above the board
 
 Move = Group | RatedMove | SolvedMove
 
 
 def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Move], line: Cells = ()) -> Figure:
     rows, columns = ratings.board.count("/") + 1, ratings.board.index("/")
-    inches = max(4.2 / max(rows, columns), 0.55)  # a cell
+    inches = max(4.2 / max(rows, columns), 0.75 if ratings.variant == GRAVITY else 0.55)  # a cell
     figure = new_figure(title, inches * columns + (6 if moves else 1), max(inches * rows, 3.5) + 1.5)
     if not moves:
         _heat_map(figure.subplots(), ratings, rows, columns, inches)
@@ -43,7 +52,7 @@ def draw_cells(title: str, ratings: CellRatings, moves: Sequence[Move], line: Ce
     if ratings.close:
         key += "; ~ is too close to call"
     if ratings.advice:
-        key = "No move is proved best.\nDashed cells are advice; white ones are unsettled"
+        key = f"No move is proved best.\nDashed {move_noun(ratings.variant)}s are advice; white ones are unsettled"
     left.set_title(f"{textwrap.fill(ratings.measure[0].upper() + ratings.measure[1:], 60)}\n{key}", fontsize=10)
     _ranked_bars(right, ratings, moves)
     return figure
@@ -64,9 +73,9 @@ def _ranked_bars(axes: Axes, ratings: CellRatings, moves: Sequence[Move]) -> Non
     else:
         rate_bars(axes, [move.rates for move in rated])
     games = {move.cell: f": {sum(move.counts):,}" for move in rated if move.counts}
-    labels = [cell_list([move.cell or 0], ratings.board) + games.get(move.cell, "") for move in shown]
+    labels = [move_label(move.cell or 0, ratings.board, ratings.variant) + games.get(move.cell, "") for move in shown]
     axes.set_yticks(range(len(shown)), labels)
-    axes.set(ylabel="cell: games" if games else "cell", ylim=(len(shown) - 0.4, -0.6))
+    axes.set(ylabel=move_noun(ratings.variant) + (": games" if games else ""), ylim=(len(shown) - 0.4, -0.6))
     some = f": the first {len(shown)} of {len(moves)}" if len(moves) > len(shown) else ""
     axes.set_title(textwrap.fill(f"Ranked by {ratings.ranked_by}{some}", 60), fontsize=10)
 
@@ -90,15 +99,18 @@ def draw_losses(result: Audit) -> Figure:
     return figure
 
 
-def _blank_board(axes: Axes, rows: int, columns: int) -> None:
+def _blank_board(axes: Axes, rows: int, columns: int, variant: str | None) -> None:
     axes.set(xlim=(-0.53, columns - 0.47), ylim=(rows - 0.47, -0.53), aspect="equal")
     axes.set_frame_on(False)
-    if rows * columns > MOST_UNLETTERED_CELLS:
+    if variant == GRAVITY:
+        axes.set_xticks(range(columns), [str(column + 1) for column in range(columns)])
+        axes.set_yticks([])
+    elif rows * columns > MOST_UNLETTERED_CELLS:
         axes.set_xticks(range(columns), list(ascii_lowercase[:columns]))
         axes.set_yticks(range(rows), [str(row + 1) for row in range(rows)])
     else:
         axes.set(xticks=[], yticks=[])
-    axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=9)
+    axes.tick_params(length=0, labeltop=variant != GRAVITY, labelbottom=variant == GRAVITY, labelsize=9)
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, "#999999", linewidth=0.8)
     axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, "#999999", linewidth=0.8)
 
@@ -107,7 +119,7 @@ def _mark(axes: Axes, row: int, column: int, mark: str, size: float) -> None:
     axes.text(column, row, mark, ha="center", va="center_baseline", color=_MARK_COLOURS[mark], size=size, weight="bold")
 
 
-def _outline(axes: Axes, row: int, column: int, fill: str) -> None:
+def _outline(axes: Axes, row: float, column: int, fill: str) -> None:
     corner = column - 0.46, row - 0.46
     axes.add_patch(Rectangle(corner, 0.92, 0.92, facecolor=fill, edgecolor="black", linestyle="--"))
 
@@ -126,15 +138,20 @@ def _shade(ratings: CellRatings, cell: int) -> tuple[float, ...]:
 
 
 def _heat_map(axes: Axes, ratings: CellRatings, rows: int, columns: int, inches: float) -> None:
-    _blank_board(axes, rows, columns)
+    _blank_board(axes, rows, columns, ratings.variant)
+    has_gravity = ratings.variant == GRAVITY
+    if has_gravity and ratings.labels:
+        axes.set_ylim(top=_ROW_OF_VALUES - 0.53)
     for cell, mark in enumerate(ratings.board.replace("/", "")):
-        row, column = divmod(cell, columns)
+        row, column = _ROW_OF_VALUES if has_gravity else cell // columns, cell % columns
         shade = _shade(ratings, cell)
         ink = "white" if np.dot(shade, (0.3, 0.59, 0.11)) < 0.5 else "black"
-        axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=shade, zorder=0))
-        axes.text(column - 0.45, row - 0.44, str(cell), va="top", color=ink, size=min(10 * inches, 8))
+        if cell in ratings.worths:
+            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=shade, zorder=0))
+        if not has_gravity:
+            axes.text(column - 0.45, row - 0.44, str(cell), va="top", color=ink, size=min(10 * inches, 8))
         if mark != ".":
-            _mark(axes, row, column, mark, 36 * inches)
+            _mark(axes, cell // columns, column, mark, 36 * inches)
         elif cell in ratings.labels:
             label = axes.text(column, row + 0.05, ratings.labels[cell], ha="center", va="center", color=ink)
             label.set(size=min(14 * inches, 14), weight="bold" if cell in ratings.best else "normal")
@@ -147,7 +164,7 @@ def _heat_map(axes: Axes, ratings: CellRatings, rows: int, columns: int, inches:
 
 def draw_game(axes: Axes, start: Position, moves: Cells, fatal: int | None, size: float, line: Cells = ()) -> None:
     game = start.game
-    _blank_board(axes, game.rows, game.columns)
+    _blank_board(axes, game.rows, game.columns, game.variant)
     for cell, mark in enumerate(start.flat):
         if mark != ".":
             _mark(axes, *divmod(cell, game.columns), mark, size)

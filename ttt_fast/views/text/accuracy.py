@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ttt_fast.errors import counted
 from ttt_fast.results.accuracy import Accuracy, PlyAccuracy, StrategyAccuracy, WrongMove
 from ttt_fast.views.text.layout import Lines, table_of_columns
-from ttt_fast.views.wording import accuracy_title, one_line, share_span, share_text, typed_moves
+from ttt_fast.views.wording import accuracy_title, in_order, one_line, share_span, share_text, typed_moves
 
 
 def accuracy_text(result: Accuracy) -> Lines:
@@ -46,12 +46,15 @@ def _figures(rows: Sequence[StrategyAccuracy | PlyAccuracy]) -> dict[str, list[s
 
 
 def _mistakes(mistakes: Sequence[WrongMove], variant: str | None) -> list[str]:
+    def typed(cells: Sequence[int], board: str) -> str:
+        return typed_moves(in_order(cells, board, variant), board, variant)
+
     columns = {
         "line": [str(each.line) for each in mistakes if each.line],
         "board": [each.board for each in mistakes],
         "value": [f"{each.value} for {each.turn.upper()}" for each in mistakes],
-        "may play": [typed_moves(each.plays, each.board, variant) for each in mistakes],
+        "may play": [typed(each.plays, each.board) for each in mistakes],
         "chance": [share_text(each.chance) for each in mistakes],
-        "right moves": [typed_moves(each.safe, each.board, variant) for each in mistakes],
+        "right moves": [typed(each.safe, each.board) for each in mistakes],
     }
     return table_of_columns(columns)

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from string import ascii_lowercase
 
+from ttt_fast.game import GRAVITY
 from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS
 from ttt_fast.results.odds import Group
 from ttt_fast.results.positions import RatedMove
 from ttt_fast.views.ratings import CellRatings
-from ttt_fast.views.wording import OUTCOME_NAMES, cell_list, percent
+from ttt_fast.views.wording import OUTCOME_NAMES, move_label, move_noun, percent
 
 Lines = Iterator[str]
 _WIDEST_RULED = 10  # columns
@@ -35,12 +36,16 @@ def table_of_columns(columns: dict[str, list[str]]) -> list[str]:
     return table(list(filled), zip(*filled.values(), strict=True))
 
 
-def grid(board: str, labels: dict[int, str]) -> list[str]:
-    """The board, with each label in its cell. A large one has letters above it and numbers beside it."""
+def grid(board: str, labels: dict[int, str], variant: str | None = None) -> list[str]:
+    """The board, with each label in its cell.
+
+    Under gravity it has its columns' numbers under it. Any other large one has letters above it and numbers beside it.
+    """
     columns = board.index("/")
     cells = [labels.get(cell, mark) for cell, mark in enumerate(board.replace("/", ""))]
-    width = max(map(len, cells))
-    is_ruled, is_lettered = columns <= _WIDEST_RULED, len(cells) > MOST_UNLETTERED_CELLS
+    under = [str(column + 1) for column in range(columns) if variant == GRAVITY]
+    width = max(map(len, cells + under))
+    is_ruled, is_lettered = columns <= _WIDEST_RULED, len(cells) > MOST_UNLETTERED_CELLS and not under
     indent = "   " if is_lettered else ""
 
     def across(texts: Iterable[str], wall: str) -> str:
@@ -53,17 +58,19 @@ def grid(board: str, labels: dict[int, str]) -> list[str]:
             lines.append(indent + "+".join(["-" * (width + 2)] * columns))
         number = f"{row + 1:2} " if is_lettered else ""
         lines.append(number + across(cells[row * columns : (row + 1) * columns], "|"))
+    if under:
+        lines.append(across(under, " "))
     return [line.rstrip() for line in lines]
 
 
 def numbered_grid(
-    board: str, turn: str, moves: Sequence[int], line: Sequence[int] = (), first_number: int = 1
+    board: str, variant: str | None, turn: str, moves: Sequence[int], line: Sequence[int] = (), first_number: int = 1
 ) -> list[str]:
     """Each move as its mark and its number. The cells of a completed `line` are in brackets."""
     marks = "XO" if turn == "x" else "OX"
     labels = {cell: f"{marks[index % 2]}{first_number + index}" for index, cell in enumerate(moves)}
     flat = board.replace("/", "")
-    return grid(board, labels | {cell: f"[{labels.get(cell, flat[cell])}]" for cell in line})
+    return grid(board, labels | {cell: f"[{labels.get(cell, flat[cell])}]" for cell in line}, variant)
 
 
 def ratings_grid(ratings: CellRatings) -> list[str]:
@@ -74,10 +81,17 @@ def ratings_grid(ratings: CellRatings) -> list[str]:
         keys.append("* is best")
     if ratings.close:
         keys.append("~ is too close to it to call" if ratings.best else "~ is too close to call")
-    if ratings.board.index("/") > _WIDEST_RULED:
+    columns = ratings.board.index("/")
+    if columns > _WIDEST_RULED:
         keys += [f"{short} is a {word}" for word, short in _SHORT.items() if word in " ".join(labels.values())]
         labels = {cell: _WORDY.sub(lambda word: _SHORT.get(word[0], ""), label) for cell, label in labels.items()}
-    return [*grid(ratings.board, labels), "", f"Each cell shows {'; '.join(keys)}."]
+    key = f"Each {move_noun(ratings.variant)} shows {'; '.join(keys)}."
+    if ratings.variant != GRAVITY:
+        return [*grid(ratings.board, labels), "", key]
+    by_column = {cell % columns: label for cell, label in labels.items()}
+    values = [by_column.get(at, "?" if ratings.board[at] == "." else "full") for at in range(columns)]
+    row = table(["column", *(str(at + 1) for at in range(columns))], [["", *values]])
+    return [*grid(ratings.board, {}, GRAVITY), "", *row, "", key]
 
 
 def side_by_side(blocks: Sequence[Sequence[str]], width: int = 100) -> list[str]:
@@ -110,7 +124,7 @@ def rates_table(rows: Sequence[Group | RatedMove], board: str, variant: str | No
     groups = [row for row in shown if isinstance(row, Group)]
     columns = {
         "length": [str(group.length) for group in groups if group.length is not None],
-        "cell": [cell_list([row.cell], board, variant) for row in shown if row.cell is not None],
+        move_noun(variant): [move_label(row.cell, board, variant) for row in shown if row.cell is not None],
         "games": [f"{sum(row.counts):,}" for row in shown if row.counts],
         "share": [percent(group.share) for group in groups if not is_sampled],
     }

@@ -27,7 +27,9 @@ from ttt_fast.views.wording import (
     comparison_verdict,
     conditions,
     in_100,
+    in_order,
     matchup,
+    move_noun,
     one_line,
     percent,
     points_between,
@@ -110,12 +112,15 @@ def _groups(result: Simulation | Exact, goal: str, pooled: bool = False) -> Line
         yield from ["", f"The mean length is {result.mean_length:.2f} moves, counting both sides'."]
         return
     ratings = opening_ratings(result, goal, pooled)
+    named = cell_list(
+        in_order(ratings.best or ratings.close, result.board, result.variant), result.board, result.variant
+    )
     if ratings.best:
-        leaders = f"Best: {cell_list(ratings.best, result.board, result.variant)}"
+        leaders = f"Best: {named}"
     elif len(ratings.close) <= _MOST_OPENINGS_NAMED:
-        leaders = f"Too close to call: {cell_list(ratings.close, result.board, result.variant)}"
+        leaders = f"Too close to call: {named}"
     else:
-        leaders = f"Too close to call: {len(ratings.close)} cells, marked ~"
+        leaders = f"Too close to call: {len(ratings.close)} {move_noun(result.variant)}s, marked ~"
     ranked = sorted(result.groups, key=lambda group: -round(ratings.worths[group.cell or 0], 12))
     yield from ["", f"Openings, ranked by {ratings.ranked_by}. {leaders}", "", *ratings_grid(ratings)]
     yield from ["", *rates_table(ranked, result.board, result.variant)]

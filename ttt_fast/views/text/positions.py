@@ -5,13 +5,13 @@ from ttt_fast.game import rules_text
 from ttt_fast.results.positions import Best, Enumeration, RatedMove, SolvedMove
 from ttt_fast.views.ratings import move_ratings
 from ttt_fast.views.text.layout import Lines, numbered_grid, rates_table, ratings_grid, table
-from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, game_text, method_in_words, typed_moves
+from ttt_fast.views.wording import ENDINGS, LONGEST_NAMED, cell_list, game_text, in_order, method_in_words, typed_moves
 
 
 def best_text(result: Best) -> Lines:
     if result.result:
         yield from [
-            *numbered_grid(result.board, "x", (), result.completed_line or ()),
+            *numbered_grid(result.board, result.variant, "x", (), result.completed_line or ()),
             "",
             f"The game is over: {ENDINGS[result.result]}.",
         ]
@@ -30,7 +30,7 @@ def best_text(result: Best) -> Lines:
     if isinstance(shown, SolvedMove) and shown.continuation:
         moves = typed_moves(shown.continuation, result.board, result.variant)
         yield from ["", f"How it {'wins' if shown.value == 'win' else 'loses'}: {moves}", ""]
-        yield from numbered_grid(result.board, result.turn or "", shown.continuation)
+        yield from numbered_grid(result.board, result.variant, result.turn or "", shown.continuation)
     rated = [move for move in result.moves if isinstance(move, RatedMove)]
     if rated:
         yield from ["", *rates_table(rated, result.board, result.variant)]
@@ -52,7 +52,7 @@ def verdict(result: Best) -> str:
         return (
             f"No move is proved best. Suggested: {cell_list(result.suggested, result.board, result.variant)}. {proved}"
         )
-    best = f"Best: {cell_list(result.best, result.board, result.variant)}"
+    best = f"Best: {cell_list(in_order(result.best, result.board, result.variant), result.board, result.variant)}"
     if result.method != "perfect" or result.goal == "safe":  # the best moves need not share one value
         return best
     top = next(move.cell for move in result.moves if move.cell in result.best)

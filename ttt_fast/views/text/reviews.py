@@ -37,7 +37,7 @@ def _game_text(result: Review) -> Lines:
     yield from [
         review_verdict(result),
         "",
-        *numbered_grid(board_before(result, 0), first, cells, result.completed_line or ()),
+        *numbered_grid(board_before(result, 0), result.variant, first, cells, result.completed_line or ()),
         "",
     ]
     rows = [
@@ -64,6 +64,7 @@ def _game_text(result: Review) -> Lines:
         move = result.moves[result.decisive]
         shown = numbered_grid(
             board_before(result, result.decisive),
+            result.variant,
             move.player,
             move.continuation or (),
             first_number=result.decisive + 1,

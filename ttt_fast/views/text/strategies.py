@@ -17,6 +17,7 @@ from ttt_fast.views.wording import (
     from_board,
     game_text,
     in_100,
+    in_order,
     one_line,
     percent,
     span,
@@ -44,6 +45,9 @@ def audit_text(result: Audit) -> Lines:
 
 
 def _losses(start: Position, side: SideAudit) -> Lines:
+    def named(cells: Cells) -> str:
+        return cell_list(in_order(cells, str(start), start.game.variant), str(start), start.game.variant)
+
     if side.worst_case_loss:
         worst = side.worst_case_fraction
         how_often = f"{percent(side.worst_case_loss)} of the time"
@@ -64,10 +68,7 @@ def _losses(start: Position, side: SideAudit) -> Lines:
         yield from ["", f"It can throw the game away in {counted(side.mistake_count, 'position')}{more}."]
         yield from table(
             ["board", "may play", "safe moves"],
-            (
-                [at.board, *(cell_list(cells, at.board, start.game.variant) for cells in (at.plays, at.safe))]
-                for at in side.mistakes
-            ),
+            ([at.board, named(at.plays), named(at.safe)] for at in side.mistakes),
         )
 
 
@@ -75,7 +76,7 @@ def _numbered(start: Position, moves: Cells) -> list[str]:
     """The last position, with each mark's place in the order of moves."""
     typed = typed_moves(moves, str(start), start.game.variant)
     listed = f"The columns: {typed}" if start.game.has_gravity else f"The moves: {cell_list(moves, str(start))}"
-    return [*numbered_grid(str(start), start.turn, moves), listed]
+    return [*numbered_grid(str(start), start.game.variant, start.turn, moves), listed]
 
 
 def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
@@ -88,6 +89,8 @@ def _replay(position: Position, moves: Cells, fatal: int | None) -> list[str]:
         marks = [mark + (sign if at == cell else " ") for at, mark in enumerate(position.flat)]
         columns = position.game.columns
         frames.append([title, *("".join(marks[i : i + columns]) for i in range(0, len(marks), columns))])
+        if position.game.has_gravity:
+            frames[-1].append(" ".join(str(column + 1) for column in range(columns)))
     return side_by_side(frames)
 
 
