@@ -80,7 +80,7 @@ def review(
         if (game, player, marks, columns) != (None, None, None, None):
             raise InputError("--game, --player, --marks and --columns are about a file, so they go with --games")
         start = setting.position()
-        question = partial(_review, start, read_game(start, moves, one_based, zero_based), allowed)
+        question = partial(review_game, start, read_game(start, moves, one_based, zero_based), allowed)
     elif games is not None:
         from ttt_fast.files.games.collection import open_games
 
@@ -110,7 +110,7 @@ def _review_recorded(
         found = nth_game(recorded, int(game))
     else:
         raise InputError(f"the game's number must be a whole number, not {game!r:.60}")
-    result = _review(recorded.start, found.cells, seconds, found.opening_moves)
+    result = review_game(recorded.start, found.cells, seconds, found.opening_moves)
     return replace(result, game=found.number, x=found.names[X], o=found.names[O])
 
 
@@ -144,7 +144,7 @@ def _rows_of_players(result: Blunders) -> Rows:
     return Rows(PlayerBlunders, [{"player": name, **plain(each)} for name, each in result.players.items()])
 
 
-def _review(start: Position, cells: Cells, seconds: float, opening_moves: int = 0) -> Review:
+def review_game(start: Position, cells: Cells, seconds: float, opening_moves: int = 0) -> Review:
     if not cells:
         raise InputError("the game has no moves to review")
     game = SettledGame(start, cells, tables_from(start))

@@ -17,9 +17,7 @@ from ttt_fast.bots.source import describe, is_ctrl_c
 class BatchQuestion(NamedTuple):
     grids: NDArray[np.int8]
     seed: int
-    is_trial: (
-        bool  # and no move of a game. Seeds 0 and 1 then make it take the rarest of its chances.
-    )
+    is_trial: bool  # and no move of a game. Seeds 0 and 1 then make it take the rarest of its chances.
 
 
 class BatchCaller:

@@ -36,8 +36,8 @@ def play_in_browser(
 def review_in_browser(options: dict[str, Any], port: int | None, no_browser: bool) -> None:
     if options["json"]:
         raise InputError("--json and --web are different ways to show a review: give one")
-    if options["games"] is not None and options["game"] is None:
-        raise InputError("--web shows one game, so with --games it needs --game N")
+    if options["games"] is not None and options["game"] is None and options["player"] is None:
+        raise InputError("--web shows one game, so with --games it needs --game N or --player NAME")
     server = Server(port)
     result = answer(ttt_fast.review, lambda result: [server.url, *review_text(result)], **options)
     assert isinstance(result, Review)

@@ -27,7 +27,7 @@ def play_in_terminal(
             cell = game.reply(position.moves[len(start.moves) :])
             print(f"{'XO'[position.mover]} plays {cell_list([cell], str(position), start.game.variant)}.")
             position = position.play(cell)
-        print("", *grid(str(position), _labels(position)), "", sep="\n")
+        print("", *grid(str(position), _labels(position), start.game.variant), "", sep="\n")
         if position.result:
             print({side: "You win.", "draw": "A draw."}.get(position.result, "You lose."))
         following = _your_turn(position, earlier, seconds)
@@ -43,10 +43,9 @@ def _help(position: Position) -> str:
 
 
 def _labels(position: Position) -> dict[int, str]:
-    """What to type for each legal move, where there is room."""
-    if position.game.has_gravity:
-        return {cell: str(cell % position.game.columns + 1) for cell in position.legal_moves}
-    return {cell: str(cell) for cell in position.legal_moves if position.game.cells <= MOST_UNLETTERED_CELLS}
+    """Each open cell's number, where there is room and a move is a cell."""
+    is_shown = position.game.cells <= MOST_UNLETTERED_CELLS and not position.game.has_gravity
+    return {cell: str(cell) for cell in position.legal_moves if is_shown}
 
 
 def _after(position: Position, typed: str) -> Position:

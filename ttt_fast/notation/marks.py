@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ttt_fast.errors import InputError, quoted
@@ -77,10 +78,10 @@ def flat_board(cells: list[str], marks: Marks | None = None) -> tuple[str, str |
 
 
 class Dialect(NamedTuple):
-    one_based: bool
-    marks: Marks | None
-    renamed: Renamed
-    zero_based: bool  # whether each number in the moves is a column, from 0
+    one_based: bool = False
+    marks: Marks | None = None
+    renamed: Renamed = MappingProxyType({})
+    zero_based: bool = False  # whether each number in the moves is a column, from 0
 
 
 def read_dialect(

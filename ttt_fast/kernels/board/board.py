@@ -139,7 +139,7 @@ def new_board(start: Position, most_lacking: int) -> Board:
         is_line=Pointer(is_line.view(np.int8)),
         line_cells=Pointer(line_cells),
         ones=tuple((np.arange(8 if game.k <= 8 else 32) < game.k).view(np.int64).tolist()),
-        moves=Pointer(np.array([*moves_to(start), *start.open_cells], np.int16)),
+        moves=Pointer(np.array([*_marks_in_turn(start), *start.open_cells], np.int16)),
         logs=zeros((PAIRS + 2) * len(is_line) * ENTRY, np.int16),
         state_bytes=len(state),
         state=Pointer(state),
@@ -157,8 +157,8 @@ def position_on(board: Board, game: Game) -> Position:
     return Position(game, (x, o))
 
 
-def moves_to(position: Position) -> list[int]:
-    """Its marks, in an order in which they could have been played."""
+def _marks_in_turn(position: Position) -> list[int]:
+    """Its marked cells, with the sides taking turns."""
     by_side = [list(cells_of(marks)) for marks in position.marks]
     return [by_side[(position.game.first + ply) % 2][ply // 2] for ply in range(position.ply)]
 
