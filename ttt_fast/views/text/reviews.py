@@ -31,7 +31,7 @@ def _game_text(result: Review) -> Lines:
         cells = move.better or ()
         return typed(*cells[:_MOST_BETTER]) + (" ..." if len(cells) > _MOST_BETTER else "")
 
-    ending = ENDINGS[result.result] if result.result else "it is not over"
+    ending = ENDINGS[result.result] if result.result else "it stops before the end"
     yield f"{review_title(result)}: {ending}"
     cells, first = [move.cell for move in result.moves], result.moves[0].player
     yield from [
