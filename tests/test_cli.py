@@ -46,7 +46,7 @@ def test_results_are_frozen_and_make_tables():
         ttt_fast.audit("weighted"): (2, "examples"),
         ttt_fast.tournament("win", "block", sample=True): (4, "intervals_o"),
         ttt_fast.search(max_size=2, side="x"): (2, "rules"),
-        ttt_fast.strategies(): (7, "origin"),
+        ttt_fast.strategies(): (8, "origin"),
     }
     for result, (rows, column) in results.items():
         assert len(result.to_arrow()[column]) == rows

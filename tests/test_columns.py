@@ -3,11 +3,12 @@
 import json
 import random
 import re
+import subprocess
 from pathlib import Path
 
 import naive
 import pytest
-from helpers import read_position, ttt, ttt_json
+from helpers import read_position, started, ttt, ttt_json
 
 import ttt_fast
 from ttt_fast import InputError
@@ -98,6 +99,30 @@ def test_a_0_in_any_line_stops_every_line_from_being_read_from_1():
     assert boards_of(answers(text, "--as-moves", "--zero-based")[0]) == [flat("7766"), flat("3322"), flat("1122")]
 
 
+@pytest.mark.parametrize("line", ["0332 1/2", "0332 win", "0332,x", "0332 # a note"])
+def test_a_0_is_seen_in_a_line_that_cannot_be_read(line):
+    answered, error = answers(f"3324 1\n{line}\n3312 -1\n", "--as-moves", status=2)
+    assert not answered and "line 2: there is no column 0" in error
+
+
+def test_a_last_0_may_be_a_label_and_a_number_after_letters_is_one():
+    assert "If the 0 is a label" in answers("4 4 5 3 0\n3 3 4 1 2\n", "--as-moves", status=2)[1]
+    assert boards_of(answers("d d e c 2\n", "--as-moves")[0]) == [flat("4453")]
+
+
+def test_a_program_that_waits_on_a_pipe_gets_its_answer():
+    with started("best", *GRAVITY, "--as-moves", "--boards", "-", stdin=subprocess.PIPE) as process:
+        for moves, best in (("445233", 6), ("121212", 1)):
+            print(moves, file=process.stdin, flush=True)
+            assert f"Best: column {best} (win in 1)" in process.stdout.readline()
+
+
+def test_advice_repeats_the_numbers_as_they_were_written():
+    Path("games.jsonl").write_text('{"moves": [4, 7, 4, 7, 4, 7, 4]}')
+    with pytest.raises(InputError, match=r"as in '4 7 4 7 4 7 4'$"):
+        ttt_fast.best(games="games.jsonl", variant="gravity", one_based=True)
+
+
 def test_recorded_games_and_openings_may_count_from_0():
     Path("games.csv").write_text("moves\n3 2 3 2 3 2 3\n0 1 0 1 0 1 0\n")
     Path("openings.txt").write_text("323232\n010101\n")
@@ -132,7 +157,7 @@ def episode(columns, fault=None):
         steps.append([{"action": None, "status": fault}, waiting][:: -1 if len(columns) % 2 else 1])
     return {
         "configuration": {"rows": 6, "columns": 7, "inarow": 4},
-        "info": {"TeamNames": ["Ada", "Bo"]},
+        "info": {"TeamNames": ["Ada\u20131", "Bo"]},
         "name": "connectx",
         "steps": steps,
     }
@@ -141,7 +166,7 @@ def episode(columns, fault=None):
 @pytest.mark.parametrize("form", ["folder", "array", "lines"])
 def test_kaggles_episodes(form):
     episodes = [episode([3, 2, 3, 2, 3, 2, 3]), episode([0] * 6, "INVALID"), episode([6, 2, 6], "ERROR")]
-    texts = list(map(json.dumps, episodes))
+    texts = [json.dumps(each, ensure_ascii=False) for each in episodes]
     if form == "folder":
         Path("played").mkdir()
         for number, text in enumerate(texts):
@@ -150,13 +175,12 @@ def test_kaggles_episodes(form):
         Path("played").write_text(json.dumps(episodes, indent=2) if form == "array" else "\n".join(texts))
     result = ttt_fast.best(games="played")
     assert (result.size, result.k, result.variant) == ("6x7", 4, "gravity")
-    assert {move.column: move.counts for move in result.moves if move.games} == {
-        4: (1, 0, 0),
-        1: (0, 0, 1),
-        7: (1, 0, 0),
-    }
+    assert {move.column: move.counts for move in result.moves if move.games} == {4: (1, 0, 0)}
+    assert result.warnings == ("left out 2 games that played does not finish",)
+    with pytest.raises(InputError, match="no games but those that X started"):
+        ttt_fast.review(games="played", first="o")
     game = ttt_fast.review(games="played", game=3)
-    assert (game.x, game.o, [move.column for move in game.moves]) == ("Ada", "Bo", [7, 3, 7])
+    assert (game.x, game.o, [move.column for move in game.moves]) == ("Ada\u20131", "Bo", [7, 3, 7])
 
 
 @pytest.mark.parametrize(

@@ -180,6 +180,8 @@ def test_a_fault_in_an_evaluation_names_the_board_that_it_was_given(question):
         ("mcts-2[mine2=1]", "Only score and minimax-D"),
         ("score[eval.py:value]", "Only minimax-D takes a function"),
         ("minimax-2[eval.py]", "eval.py:value"),
+        ("minimax-2[eval.py:value", "never closed"),
+        ("minimax-2[eval.py:value mine2=1]", "Name a function as in"),
         ("minimax-2[other.py:value]", "no .*file other.py"),
         ("minimax-2[eval.py:plain]", "@ttt_fast.jit"),
         ("minimax-2[eval.py:weights]", "must return a number"),
@@ -189,6 +191,22 @@ def test_a_fault_in_an_evaluation_names_the_board_that_it_was_given(question):
 def test_mistakes(text, cause):
     with pytest.raises(InputError, match=cause):
         ttt_fast.tournament(text, "random")
+
+
+@pytest.mark.parametrize("limits", [{"forfeit": True}, {"move_seconds": 1}])
+def test_the_limits_on_bots_leave_an_evaluation_alone(limits):
+    rules = "minimax-1[eval.py:value(corner=1.0, column=[0.0, 0.0])]"
+    assert ttt_fast.compare(rules, "random", **limits).margin == ttt_fast.compare(rules, "random").margin
+
+
+def test_terms_that_count_for_nothing_are_named_once():
+    done = ttt("sweep", "minimax-1[mine3={w} mine2=1e9 4=1e-9 theirs3=0]", "random", "--set", "w=1,2")
+    assert done.stderr.count("count for nothing: mine3, 4\n") == 1
+
+
+def test_a_minus_sign_may_stand_before_a_weight_that_is_swept_below_0():
+    row, _ = ttt_fast.sweep("minimax-2[mine1=-{w}]", "random", set={"w": [-1, 1]}).rows
+    assert row.rates == ttt_fast.exact("minimax-2[mine1=1]", "random").rates
 
 
 def test_the_command_refuses_to_write_over_the_evaluation():

@@ -20,9 +20,9 @@ from ttt_fast.bots.adapters import ADAPTERS, Function, adapted, adapter_advice, 
 from ttt_fast.bots.source import blaming, describe
 from ttt_fast.errors import InputError, quoted
 from ttt_fast.files.paths import local_path
-from ttt_fast.rules.parser import without_evaluations
 
 _IN_FILE = re.compile(r"([^#\n]+?\.py)(?::((?s:.*)))?")
+_RULE_WITH_BRACKETS = re.compile(r"\b(?:score|minimax[-_ \t]*[0-9]+)\s*\[", re.IGNORECASE)
 _VIA = re.compile(r"((?s:.*\S))\s+via\s+(\S(?s:.*))")
 _IN_MODULE = re.compile(r"([^\W\d][\w.]*):([^\W\d](?s:.*))")
 
@@ -44,7 +44,7 @@ class _Step(NamedTuple):
 
 def names_a_bot(text: str) -> bool:
     """Whether it begins `FILE.py:`, or `MODULE:` with a module that Python can find."""
-    text = without_evaluations(text)
+    text = _RULE_WITH_BRACKETS.split(text)[0]  # an evaluation in those is named as a bot is
     if in_file := _IN_FILE.fullmatch(_without_adapter(text)[0]):
         return "," not in in_file[1] or _matches_a_file(in_file[1])  # or else it begins with rules
     if not _IN_MODULE.fullmatch(text):

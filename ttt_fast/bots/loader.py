@@ -40,7 +40,7 @@ class BotLoader:
         """`seed` decides what a file draws while it is imported by a worker."""
         self.limits, self._question = limits, copy_context()
         self._seed = secrets.randbits(63) if seed is None else seed
-        self._pools = dict[tuple[str, ...], WorkerPool]()
+        self._pools = dict[tuple[tuple[str, ...], Limits], WorkerPool]()
 
     def or_unloaded(self, name: str, load: Callable[[], PlayerMaker]) -> PlayerMaker:
         """Where faults are forfeits, a player that cannot be loaded loses all of its games."""
@@ -66,11 +66,11 @@ class BotLoader:
             function = make()
             makes_instances = inspect.isclass(getattr(sys.modules[bot.source], bot.run[len(bot.sources)], None))
             return self._here(name, function, make if makes_instances else None)
-        return self._in_workers(name, self._runner(name, bot))
+        return self._in_workers(name, self._runner(name, bot, self.limits))
 
-    def _runner(self, name: str, bot: BotName) -> WorkerRunner:
-        pool = self._pools.setdefault(bot.run, self._question.copy().run(self._new_pool, os.path.basename(bot.source)))
-        return WorkerRunner(name, bot, pool)
+    def _runner(self, name: str, bot: BotName, limits: Limits) -> WorkerRunner:
+        pool = self._question.copy().run(self._new_pool, os.path.basename(bot.source), limits)
+        return WorkerRunner(name, bot, self._pools.setdefault((bot.run, limits), pool))
 
     def evaluation(self, name: str) -> JitEvaluation:
         """It is found as a compiled bot is. But it is part of a rule, so no clock times it."""
@@ -81,7 +81,7 @@ class BotLoader:
         if bot.source in sys.modules:
             if is_jit(function := bot.function_in([sys.modules[bot.source]])):
                 return JitEvaluation(JitFunction(name, function))
-        elif (runner := self._runner(name, bot)).loaded.is_jit:
+        elif (runner := self._runner(name, bot, NO_LIMITS)).loaded.is_jit:
             return JitEvaluation(pickle.loads(runner.request("jit_function")))
         raise InputError(f"the evaluation {name} must be compiled: put @ttt_fast.jit above it")
 
@@ -96,7 +96,7 @@ class BotLoader:
         except (pickle.PicklingError, TypeError) as error:
             advice = "give it as FILE.py:FUNCTION"
             raise InputError(f"the bot {name} cannot be sent to a worker process ({error}): {advice}") from None
-        runner = partial(WorkerRunner, name, code, self._new_pool(name), is_renewable=make is not None)
+        runner = partial(WorkerRunner, name, code, self._new_pool(name, self.limits), is_renewable=make is not None)
         return self.or_unloaded(name, lambda: self._in_workers(name, runner()))
 
     def program(self, name: str) -> PlayerMaker:
@@ -108,8 +108,8 @@ class BotLoader:
         limits = self.limits._replace(move_seconds=self.limits.move_seconds or gomocup.USUAL_SECONDS)
         return self.or_unloaded(name, lambda: always(EngineBot(name, gomocup.EngineRunner(name, limits, game), limits)))
 
-    def _new_pool(self, name: str) -> WorkerPool:
-        return WorkerPool(self.limits, random.Random(f"{self._seed} {name}").getrandbits(63))
+    def _new_pool(self, name: str, limits: Limits) -> WorkerPool:
+        return WorkerPool(limits, random.Random(f"{self._seed} {name}").getrandbits(63))
 
     def _in_workers(self, name: str, runner: WorkerRunner) -> PlayerMaker:
         """Each move is timed by itself, so with a clock every kind is asked as a function of one board."""

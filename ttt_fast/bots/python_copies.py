@@ -33,8 +33,9 @@ from ttt_fast.bots.questions import (
 from ttt_fast.bots.snapshot import Snapshot
 from ttt_fast.bots.source import Modules, Source
 from ttt_fast.errors import InputError
+from ttt_fast.players.faults import Limits
 
-_MOST_FORKS, _LEAST_SECONDS_TO_LOAD = 64, 8
+_MOST_FORKS = 64
 
 
 @dataclass
@@ -85,7 +86,7 @@ class PythonCopies(Copies[Any]):
         return self.common
 
     def _fresh_copy(self, seed: int) -> Any:
-        self._clock[DUE] = monotonic() + max(self._question.seconds, _LEAST_SECONDS_TO_LOAD)
+        self._clock[DUE] = monotonic() + Limits(move_seconds=self._question.seconds).seconds_to_load
         try:
             return self._make()
         except InputError as error:

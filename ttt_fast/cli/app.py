@@ -44,8 +44,22 @@ def _ttt(version: bool = typer.Option(False, "--version", callback=_show_version
     """
 
 
+class _Notices(logging.StreamHandler):
+    """Gives each warning once, since a sweep reads much the same strategy many times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._given = set[str]()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (text := record.getMessage()) not in self._given:
+            super().emit(record)
+        if text.startswith("Warning"):
+            self._given.add(text)
+
+
 def run(arguments: list[str]) -> int:
-    notices.addHandler(logging.StreamHandler())
+    notices.addHandler(_Notices())
     notices.setLevel(logging.INFO)
     notices.propagate = False
     logging.getLogger("distributed.client").disabled = True  # our own error says what became of a cluster

@@ -5,7 +5,7 @@ from ttt_fast.errors import InputError
 from ttt_fast.game import Position
 from ttt_fast.interactive.advice import best_moves
 from ttt_fast.interactive.game_in_progress import GameInProgress
-from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, dropped, play_move, read_move
+from ttt_fast.notation.moves import MOST_UNLETTERED_CELLS, dropped, play_move, read_column, read_move
 from ttt_fast.runtime.interrupts import one_question, when_question_ends
 from ttt_fast.views.text.layout import grid
 from ttt_fast.views.text.positions import verdict
@@ -49,6 +49,8 @@ def _labels(position: Position) -> dict[int, str]:
 
 
 def _after(position: Position, typed: str) -> Position:
+    if position.game.has_gravity and typed.isdecimal():
+        read_column(typed, position.game, zero_based=False)  # or 38 would be two moves
     moves = dropped(position, typed) if position.game.has_gravity else [typed]
     if len(moves) != 1:
         raise InputError("that is not one move")

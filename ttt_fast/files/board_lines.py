@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise, permutations, starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from ttt_fast.errors import InputError
 from ttt_fast.files.board_columns import Row, counts_up, find_table, turn_reader
@@ -90,24 +90,33 @@ def read_move_lists(path: Path, setting: Setting) -> Iterator[Line]:
         moves = dropped(empty, text, setting.zero_based) if empty.game.has_gravity else move_texts(text)
         return list(map(read_move, moves))
 
-    texts: Iterator[Numbered] = (_unquoted(line)[:2] for line in _lines(path) if not _EMPTY_ROW.fullmatch(line[1]))
-    lines = starmap(Line, column_lists(path, texts, setting, empty.game) if empty.game.has_gravity else texts)
-    sample = list(islice(lines, 1))
-    if sample and _fault(read, sample[0]):
-        refusal = f"{path} is not a file with a list of moves on each line"
-        if _NAMES_OF_COLUMNS.fullmatch(sample[0].board):
-            raise InputError(f"{refusal}: it has several columns. Keep only that of the moves")
-        sample += islice(lines, _SAMPLED_LINES)
-        _check_readable(sample, read, refusal)
-    yield from chain(sample, lines)
-
-
-def _lines(path: Path, blank_board: str | None = None) -> Iterator[Numbered]:
     with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            text = line.rstrip("\n")
-            if (text.strip() or text == blank_board) and not text.lstrip().startswith(FENCE):
-                yield number, text
+        texts: Iterator[Numbered] = (
+            _unquoted(line)[:2] for line in _numbered(file) if not _EMPTY_ROW.fullmatch(line[1])
+        )
+        if empty.game.has_gravity:
+            texts = column_lists(path, file, texts, empty.game, setting.zero_based)
+        lines = starmap(Line, texts)
+        sample = list(islice(lines, 1))
+        if sample and _fault(read, sample[0]):
+            refusal = f"{path} is not a file with a list of moves on each line"
+            if _NAMES_OF_COLUMNS.fullmatch(sample[0].board):
+                raise InputError(f"{refusal}: it has several columns. Keep only that of the moves")
+            sample += islice(lines, _SAMPLED_LINES)
+            _check_readable(sample, read, refusal)
+        yield from chain(sample, lines)
+
+
+def _numbered(file: TextIO, blank_board: str | None = None) -> Iterator[Numbered]:
+    for number, line in enumerate(file, 1):
+        text = line.rstrip("\n")
+        if (text.strip() or text == blank_board) and not text.lstrip().startswith(FENCE):
+            yield number, text
+
+
+def _lines(path: Path, blank_board: str) -> Iterator[Numbered]:
+    with open_text(path) as file:
+        yield from _numbered(file, blank_board)
 
 
 def _boards(path: Path, setting: Setting, numbers: "_NumberCheck | None" = None) -> Iterator[Line]:

@@ -362,9 +362,10 @@ def _shape_of(grid: Grid, size: tuple[int, int] | None) -> tuple[int, int]:
         if size and rows * columns != cells:
             raise InputError(f"it has {counted(cells, 'cell')}, and a {rows}x{columns} board has {rows * columns}")
         if rows * columns != cells or not MIN_SIDE <= rows <= MAX_SIDE:
-            raise InputError(
-                f"it has {counted(cells, 'cell')}; give 9, 16, 25 ... {MAX_SIDE**2}, or rows split by /, or --size"
-            )
+            ways = f"9, 16, 25 ... {MAX_SIDE**2}, or rows split by /, or --size"
+            if cells == new_game(variant=GRAVITY).cells:
+                ways = f"--variant gravity for Connect Four, or {ways}"
+            raise InputError(f"it has {counted(cells, 'cell')}; give {ways}")
         return rows, columns
     widths = [len(row) for row in grid]
     usual = max(widths, key=widths.count)

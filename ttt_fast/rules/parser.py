@@ -102,11 +102,6 @@ def item_starts(text: str) -> list[int]:
     return starts
 
 
-def without_evaluations(text: str) -> str:
-    """With spaces in place of each `[eval.py:value]`, which is part of a rule, though it looks like a bot."""
-    return re.sub(_FUNCTION, lambda found: " " * len(found[0]), text)
-
-
 class _Token(NamedTuple):
     kind: str
     text: str
@@ -192,13 +187,17 @@ class _Parser:
             self.fail(token, "[...] needs a term, such as mine2=10")
         score = Score(tuple(terms), of_board)
         with self.pointing_at(token):
-            score.weights(self.game)
+            idle = score.idle_terms(self.game)
+        if idle:
+            names = ", ".join(term.name for term in idle)
+            warn(f"on {self.game}, these terms fit no line or are rounded to 0, and so count for nothing: {names}")
         return score
 
     def term(self, token: _Token, found: re.Match[str], earlier: list[Term], of_board: bool) -> Term:
         with self.pointing_at(token._replace(at=token.at + found.start())):
             if found["weight"] is None:
-                raise InputError(f"expected TERM=WEIGHT, found {quoted(found[0])}. A space or a comma ends a term")
+                hint = "Name a function as in [eval.py:value]" if ":" in found[0] else "A space or a comma ends a term"
+                raise InputError(f"expected TERM=WEIGHT, found {quoted(found[0])}. {hint}")
             kind, matches = read_matches(found["matches"], self.game)
             if of_board and kind in ("shape", "temperature"):
                 raise InputError(f"minimax takes mineN, theirsN, columnN and cells' numbers. Only score takes a {kind}")

@@ -24,7 +24,7 @@ from ttt_fast.rules.vocabulary import Op, rule_of
 
 NO_COIN = -1
 LEVELS = MAX_DEPTH + 3  # a named strategy nests further than the text shows
-LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS, Op.ALPHA_BETA, Op.SOLVE)
+LOOK_AHEAD_OPS = (Op.FORCING, Op.MINIMAX, Op.MCTS, Op.EVALUATE, Op.SOLVE)
 
 
 class Instruction(NamedTuple):
@@ -33,7 +33,7 @@ class Instruction(NamedTuple):
     nested: bool = False  # whether it is given the offers of the level above, instead of the open cells
     coin: int = NO_COIN  # which of the program's chances it tosses
     # Where its data begin. FIXED_SETS: see _fixed_set_data. NEST: for each ply, 1 if the inner list applies. A rule
-    # with a number in its name: that number. SCORE and ALPHA_BETA: the number of its weights or its search.
+    # with a number in its name: that number. SCORE and EVALUATE: the number of its weights or its search.
     # SOLVE: 1 if sooner wins are better.
     data: int = 0
 
@@ -101,7 +101,7 @@ class Program:
         op = rule.op
         if op == Op.MINIMAX and (score or use.evaluation or not self.game.marks_never_harm):
             self.searches.append(Search(data[0], (score or Score(())).weights(self.game), use.evaluation))
-            op, data = Op.ALPHA_BETA, (len(self.searches) - 1,)
+            op, data = Op.EVALUATE, (len(self.searches) - 1,)
         if rule.needs_solution and not rule.reads_solution(self.game):
             op, data = Op.SOLVE, (int(rule.op == Op.PERFECT),)
         self.instructions.append(Instruction(op, level, nested, coin, self._store(data)))

@@ -25,8 +25,12 @@ class Term(NamedTuple):
     matches: str  # a number of marks, a shape, or a cell's or column's number
     weight: Decimal
 
+    @property
+    def name(self) -> str:
+        return self.matches if self.kind in ("shape", "cell") else self.kind + self.matches
+
     def __str__(self) -> str:
-        return f"{'' if self.kind in ('shape', 'cell') else self.kind}{self.matches}={self.weight:f}"
+        return f"{self.name}={self.weight:f}"
 
 
 class Weights(NamedTuple):
@@ -71,6 +75,15 @@ class Score:
             columns=tuple((column, whole["column"].get(str(column + 1), 0)) for column in range(game.columns)),
             temperature=temperature * scale,
         )
+
+    def idle_terms(self, game: Game) -> list[Term]:
+        """Those that have a weight, and yet can change no sum."""
+        scale = self._scale(game)
+
+        def is_idle(kind: str, matches: str, weight: Decimal) -> bool:
+            return (kind in ("mine", "theirs") and int(matches) >= game.k) or not round(Fraction(weight) * scale)
+
+        return [term for term in self.terms if term.kind != "temperature" and term.weight and is_idle(*term)]
 
     def _scale(self, game: Game) -> int:
         """The power of ten that makes every weight whole, or else the highest at which every score still fits."""
@@ -125,6 +138,7 @@ def read_matches(text: str, game: Game) -> tuple[str, str]:
 
 
 def read_weight(text: str, kind: str) -> Decimal:
+    text = text.removeprefix("--")  # as `-{w}` gives with a w below 0
     if not _NUMBER.fullmatch(text):
         found = quoted(text) if text else "nothing"
         hint = "; `ttt sweep` and `ttt tune` fill such a name from --set" if text.startswith("{") else ""

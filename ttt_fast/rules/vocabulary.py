@@ -36,7 +36,7 @@ class Op(IntEnum):
     FORCING = auto()
     MINIMAX = auto()
     MCTS = auto()
-    ALPHA_BETA = auto()  # `minimax` with an evaluation, or in a variant
+    EVALUATE = auto()  # `minimax` with an evaluation, or in a variant
     SOLVE = auto()  # `optimal` or `perfect` by search, in Connect Four
     # The rest belong to no rule: they are `not`, the start of an inner list, a table's look-up and a bot's move.
     NOT = auto()

@@ -24,7 +24,7 @@ def check_footer(start: Position, table: Table) -> None:
                 raise damaged_footer(table.path)
 
 
-def fault_in(position: Position, moves: list[int], stated_outcome: int) -> str | None:
+def fault_in(position: Position, moves: list[int], stated_outcome: int, one_based: bool = False) -> str | None:
     for number, cell in enumerate(moves, 1):
         if cell == NO_MOVE:
             if any(later != NO_MOVE for later in moves[number:]):
@@ -33,8 +33,8 @@ def fault_in(position: Position, moves: list[int], stated_outcome: int) -> str |
         try:
             position = play_cell(position, cell)
         except InputError as error:
-            cells = [each for each in moves if each != NO_MOVE]
-            return how_to_give_columns(cells, position.game) or f"move{number}: {error}"
+            written = [each + one_based for each in moves if each != NO_MOVE]
+            return how_to_give_columns(written, position.game) or f"move{number}: {error}"
     if not position.result:
         return f"it has a winner, but its moves stop at {position} before the game is over"
     outcome = OUTCOMES.index(position.result)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ttt_fast.errors import InputError, TooLargeError, warn
+from ttt_fast.errors import InputError, TooLargeError, note_unused, warn
 from ttt_fast.files.games.checks import check_footer
 from ttt_fast.files.games.files import GameFiles, warnings_about
 from ttt_fast.files.games.formats import Games, own_games
@@ -126,6 +126,9 @@ class RecordedGames:
             check_has_columns(game)
             if table.footer:
                 raise InputError(f"{table.path} is from ttt-fast, and holds cells, not columns: leave out --zero-based")
+        if table.rules and not table.footer:
+            why = f"the format of {table.path} says how its moves count"
+            note_unused(why, one_based=files.dialect.one_based, zero_based=files.dialect.zero_based)
         if files.dialect.renamed and table.ours and len(files.tables) == 1:
             raise InputError(f"{table.path} is from ttt-fast, whose columns have their own names: leave out --columns")
         if table.ours and (table is files.tables[0] or table.rows < _SMALL_FILE):

@@ -84,9 +84,10 @@ class _Replay:
         if not all(table.may_resign for table in self._tables):
             self._refuse_fragments(self.unfinished, self.unfinished + self.whole)
         elif self.unfinished and not self.whole and not self._keeps_unfinished:
+            other = "" if self._tables[0].rules else ". For another game, give --size and -k"
             raise InputError(
-                f"no game in {self._path} is played to the end of {self._start.game}, and those that end early are "
-                "left out. For another game, give --size and -k"
+                f"no game in {self._path} is played to the end of {self._start.game}, and those that end early, as by "
+                f"a forfeit, are left out{other}"
             )
         if not self.whole and not self.unfinished and len(self._tables) == len(self._files.tables):
             but = f" but those that {self.other_starter}" if self.others else ""
@@ -114,7 +115,8 @@ class _Replay:
             if len(outcomes) > 1 and not table.may_resign:  # a likelier cause than this one game
                 self._refuse_fragments(int((outcomes == UNFINISHED).sum()), len(outcomes))
             game = int(is_wrong.argmax())
-            fault = fault_in(self._start, moves[:, game].tolist(), UNSTATED if winners is None else int(winners[game]))
+            winner = UNSTATED if winners is None else int(winners[game])
+            fault = fault_in(self._start, moves[:, game].tolist(), winner, self.reader.one_based)
             raise InputError(
                 f"{table.where(stated.rows[game])}: an impossible game of {self._start.game} "
                 f"that {'XO'[self._start.game.first]} starts: {fault}"

@@ -57,7 +57,7 @@ Reader = Callable[[str], Iterator[GameRecord]]
 
 def _psq_records(text: str) -> Iterator[GameRecord]:
     """One game: a title with the size, then `column,row,time` from 1, and then the engines' names."""
-    first, *lines = [line for line in text.splitlines() if line.strip()] or [""]
+    first, *lines = [line for line in text.translate(DASHES).splitlines() if line.strip()] or [""]
     title = _PSQ_TITLE.match(first.strip())
     if not title:
         raise InputError(f"it begins with {quoted(first)}, not with 'Piskvorky 15x15'")
@@ -108,7 +108,7 @@ def _sgf_record(properties: list[tuple[str, str]]) -> GameRecord:
     is_o_next = (sides or said.get("PL", "").upper() or "BW"[x > o]).startswith("W")
     ours = _OUR_RULES.fullmatch(said.get("GC", ""))
     notes = ours and _OUR_NOTES.fullmatch(said.get("C", ""))
-    result = said.get("RE", "")
+    result = said.get("RE", "").translate(DASHES)
     return GameRecord(
         moves=_lettered([_sgf_point(point) for _, point in moves], size),
         winner=result if result in RESULTS else _SGF_WINNERS.get(result[:1]),
@@ -173,7 +173,9 @@ def _lettered(points: list[tuple[int, int]], size: Shape | None) -> list[str]:
 def _pgn_records(text: str) -> Iterator[GameRecord]:
     """A game begins at its tags, or at a line that begins with `1.`. Words above the first game are a title."""
     tags, words, has_begun = dict[str, str](), list[str](), False
-    for line in _PGN_ASIDE.sub(lambda aside: f"\n{aside[1]}\n" if aside[1] else " ", text).splitlines():
+    for line in _PGN_ASIDE.sub(
+        lambda aside: f"\n{aside[1]}\n" if aside[1] else " ", text.translate(DASHES)
+    ).splitlines():
         tag = _PGN_TAG.fullmatch(line)
         if tag or _PGN_FIRST_ROUND.match(line.lstrip()):
             if words and (has_begun or _LETTERED_CELL.fullmatch(words[0])):
@@ -241,7 +243,7 @@ def _episode_record(episode: Any) -> GameRecord:
         raise InputError("its actions do not lead from the empty board to its last one")
     names = (episode.get("info") or {}).get("TeamNames") or (None, None)
     rules = (given["inarow"], GRAVITY) if is_falling else (3, None)
-    return GameRecord(moves, winner, x=names[0], o=names[1], size=(rows, columns), rules=rules)
+    return GameRecord(moves, winner, "x", x=names[0], o=names[1], size=(rows, columns), rules=rules)
 
 
 # By suffix: how such a file begins, and its reader.
@@ -294,7 +296,7 @@ def _text_of(file: PathLike) -> str:
     try:
         if b"CA".decode(charset, "replace") != "CA":  # saved again, since CA could not be read in the set that it names
             charset = "utf-8"
-        return data.decode(charset, "replace").replace("\ufeff", "").translate(DASHES)
+        return data.decode(charset, "replace").replace("\ufeff", "")
     except (LookupError, UnicodeError):
         raise InputError(f"{file} has CA[{charset}], which is no known character set") from None
 

@@ -71,7 +71,7 @@ class ValueReader:
     """One for a whole file, so that a number means the same on every line."""
 
     def __init__(self, game: Game, dialect: Dialect) -> None:
-        self.game, self._one_based, self._marks = game, dialect.one_based, dialect.marks or ()
+        self.game, self.one_based, self._marks = game, dialect.one_based, dialect.marks or ()
         self.zero_based = dialect.zero_based
         self.has_numbers = False  # moves whose meaning depends on --one-based
         self.moves, self.sides, self.winners = Column(self._move), Column(self._side), Column(self._winner)
@@ -93,7 +93,7 @@ class ValueReader:
         if self.zero_based and len(move.numbers) == 1 and move.numbers[0] >= 0:  # see `fallen`
             return self.game.cells + read_column(str(move.numbers[0]), self.game, True) + said_by(move.mark)
         self.has_numbers |= not (move.is_lettered or self.zero_based)
-        return move.cell(self.game, self._one_based) + said_by(move.mark)
+        return move.cell(self.game, self.one_based) + said_by(move.mark)
 
     def _side(self, value: Any) -> int:
         """A name or a number does not say which side is X, unless --marks has it."""

@@ -152,7 +152,7 @@ def _look_ahead(
 ) -> None:
     if op == Op.SOLVE:
         find_best_drops(lookahead, board, ply, number, given, out)
-    elif op == Op.ALPHA_BETA:
+    elif op == Op.EVALUATE:
         find_highest_valued(
             lookahead.minimaxes[2 * number + mover_at(board, ply)], board, ply, lookahead.stop, given, out
         )

@@ -57,6 +57,7 @@ class Minimax(NamedTuple):
 def new_minimax(game: Game, search: Search) -> Minimax:
     depth, width = min(search.depth, game.cells), game.columns if game.has_gravity else game.cells
     drop = game.columns if game.has_gravity else game.cells
+    # About as many as the positions that a pruned search meets before its last two moves, and at most 16 MB.
     entries = 1 << min(4 + width.bit_length() * depth // 3, game.cells + 4, 19)
     return Minimax(
         depth=depth,
@@ -222,7 +223,10 @@ def _remember(search: Minimax, frame: Pointer) -> None:
 
 @routine
 def _value_after(search: Minimax, move: Pointer, alpha: int, end: int, is_full: bool, stop: Pointer) -> int:
-    """Of one of the first frame's moves, looking `end` moves deep. It is exact if it is above alpha."""
+    """Of one of the first frame's moves, looking `end` moves deep. It is exact if it is above alpha.
+
+    Each round values `move`, or goes down into it. The inner loop then goes up through the positions that are finished.
+    """
     frame, depth = search.frames, 0
     frame[_ALPHA], frame[_BETA] = alpha, _WIN
     while not stop[0]:
@@ -283,6 +287,7 @@ def find_highest_valued(search: Minimax, board: Board, ply: int, stop: Pointer, 
     root, depth = search.frames, min(search.depth, board.cells - ply)
     _load(search, board, ply)
     # A deep search is first made four moves less deep, which costs little and may show that the game ends sooner.
+    # So the depths are D, D - 4 and so on, from the lowest that is 3 or more.
     for end in range(min(depth, 3 + (depth + 1) % 4), depth + 1, 4):
         search.searches[0] = wrapping_add(search.searches[0], GOLDEN)
         root[_HASH], root[_CHECK], best = mix(search.searches[0]), search.searches[0], -_WIN
