@@ -1,6 +1,7 @@
 import compileall
 import gc
 import os
+import signal
 
 import pytest
 from helpers import ROOT
@@ -10,6 +11,7 @@ from steady import make_steady
 gc.set_threshold(200_000)  # the naive twin caches millions of objects, which Python would keep looking through
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or every new process starts threads that only spin
 os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT / "tests"), *filter(None, [os.getenv("PYTHONPATH")])])  # forked.py
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background begins by ignoring it
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -2,13 +2,14 @@
 
 import random
 import secrets
+import threading
 
 import numpy as np
 
 from ttt_fast.bots.batch_bot import BatchBot
 from ttt_fast.bots.function_bot import FunctionBot
 from ttt_fast.graph.reachable import ReachableGraph
-from ttt_fast.runtime import stopwatch
+from ttt_fast.runtime import stopwatch, threads
 from ttt_fast.runtime.cluster import Cluster
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
@@ -20,6 +21,8 @@ def make_steady(monkeypatch):
     random.seed(0)
     np.random.seed(0)
     monkeypatch.setattr(secrets, "randbits", random.Random(0).getrandbits)
+    left_over = set(threading.enumerate()) - {threading.current_thread()}  # by the libraries of earlier tests
+    monkeypatch.setattr(threads, "all_threads", lambda: set(threading.enumerate()) - left_over)
     costs = []  # in seconds. Threads may append at once.
     monkeypatch.setattr(stopwatch, "now", lambda: _total(costs))
 

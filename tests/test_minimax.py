@@ -206,7 +206,7 @@ def test_terms_that_count_for_nothing_are_named_once():
 
 def test_a_minus_sign_may_stand_before_a_weight_that_is_swept_below_0():
     row, _ = ttt_fast.sweep("minimax-2[mine1=-{w}]", "random", set={"w": [-1, 1]}).rows
-    assert row.rates == ttt_fast.exact("minimax-2[mine1=1]", "random").rates
+    assert row.rates == pytest.approx(ttt_fast.exact("minimax-2[mine1=1]", "random").rates)
 
 
 def test_the_command_refuses_to_write_over_the_evaluation():

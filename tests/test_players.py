@@ -4,6 +4,7 @@ import random
 import re
 from contextlib import closing
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import naive
@@ -80,7 +81,7 @@ def exported(strategy):
 EXACT_QUESTIONS = {
     "exact": lambda player: ttt_fast.exact(player, "win", by="opening").groups,
     "exact as o": lambda player: ttt_fast.exact("block", player, out="odds.parquet", force=True).fractions,
-    "best --play": lambda player: ttt_fast.best(play=player).moves,
+    "best --play": lambda player: ttt_fast.best("....X....", play=player).moves,
     "best --against": lambda player: ttt_fast.best(against=player).moves,
     "audit": lambda player: ttt_fast.audit(player, limit=0).o,
     "search": lambda player: ttt_fast.search(rules="win, block, center", max_size=2, against=player).strategies,
@@ -111,8 +112,12 @@ def test_audit_and_search_play_games_against_a_player_that_has_no_policy():
     assert ttt_fast.search(against=Sampler(), seconds=0.2).method == "simulation"
 
 
-@pytest.mark.parametrize("other", EVERY_KIND)
-@pytest.mark.parametrize("kind", EVERY_KIND)
+# A program is made into a table as a bot in a file is, and slowly. So it meets only one kind of each loop.
+MATCHES = [match for match in product(EVERY_KIND, repeat=2) if "a program" not in match]
+MATCHES += [("a program", "rules"), ("rules that look ahead", "a program"), ("a sampler", "a program")]
+
+
+@pytest.mark.parametrize(("kind", "other"), MATCHES)
 @pytest.mark.slow
 def test_simulation_against_every_other_kind(kind, other):
     (make_x, x_twin), (make_o, o_twin) = EVERY_KIND[kind], EVERY_KIND[other]

@@ -172,7 +172,7 @@ def test_a_continuation_is_perfect_play(game, variant, fewest, most):
     [
         {"size": "6x5", "k": 4, "moves": "c3 a1"},
         {"size": "5x5", "k": 3, "variant": "misere", "moves": "0 1 2 3 4 6 5 8 7"},
-        {"variant": "gravity", "moves": "4444433221"},
+        {"variant": "gravity", "size": "7x7", "moves": "4444433221"},
         {"size": "15x15", "moves": "g9 h8 h9 i9 g7 g8 f8 e9 e7 h10 d6"},
     ],
 )

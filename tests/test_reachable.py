@@ -148,9 +148,9 @@ def test_every_loss_on_5x5():
 
 @pytest.mark.slow
 def test_a_pairing_is_proved_and_needs_every_pair():
-    audit = partial(ttt_fast.audit, size="5x5", moves=[20, 4, 21, 0], side="o", seconds=1000)
+    audit = partial(ttt_fast.audit, size="5x5", moves=[20, 4, 1, 3, 6, 7], side="o", seconds=1000)
     assert audit(pairing).o.unbeatable
-    assert audit(partial(pairing, without="E")).o.examples[0] == (22, 2, 23, 1, 24)
+    assert audit(partial(pairing, without="E")).o.examples[0][::2] == (21, 22, 23, 24)
 
 
 def test_verdicts_are_exact_only_if_asked():

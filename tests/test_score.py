@@ -143,7 +143,7 @@ def test_its_text_parses_back_to_it():
         ("score[temperature=1 temperature=2]", 21, "given twice"),
         ("score[mine1=1e15 mine2=0.000001]", 6, "too many digits"),
         ("score[4=1e-50]", 6, "at most 40 decimal places"),
-        ("win[mine1=1]", 4, "Only score takes weights"),
+        ("win[mine1=1]", 4, "Only score and minimax-D take weights"),
     ],
 )
 def test_a_bad_term_gets_a_caret_and_a_cause(text, column, cause):

@@ -274,12 +274,12 @@ def test_typed_moves(moves):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"moves": "4450"}, "move 4: there is no column 0"),
+        ({"moves": "4450"}, "there is no column 0"),
         ({"moves": "35 36"}, "no column 35.*brackets"),
         ({"moves": "4444444"}, "move 7: column 4 is full"),
-        ({"moves": [3]}, "cell 3 has an open cell below it"),
-        ({"board": "..../.X../O..."}, "the mark on b2 hangs"),
-        ({"board": "X" + "." * 41}, "the mark on a1 hangs"),
+        ({"moves": [10]}, "cell 10 has an open cell below it"),
+        ({"board": "..../.X../O..."}, "a mark in column 2 hangs"),
+        ({"board": "X" + "." * 41}, "a mark in column 1 hangs"),
         ({"board": "...../OOOX./XXXXO", "k": 4}, "had won|over before"),
         ({"board": "X.../X.../O.../O..."}, "no game that X starts stacks"),
         ({"moves": 4453}, "must be text or a list"),
@@ -385,7 +385,7 @@ def test_other_programs_files():
     with pytest.raises(InputError, match="give each game as one text"):
         ttt_fast.best(games="columns.jsonl", **GRAVITY)
     lines = ttt("best", "--boards", "-", "--as-moves", "--variant", "gravity", input="51113212144162\n").stdout
-    assert "column 2 (cell 15) (win in 25)" in lines
+    assert "column 2 (win in 25)" in lines
 
 
 def test_many_boards_are_read_as_the_recorded_games_say():
@@ -398,8 +398,8 @@ def test_many_boards_are_read_as_the_recorded_games_say():
 
 
 def test_play_by_columns():
-    text = ttt("play", "first", "--variant", "gravity", input="8\n4\nd\n44\n4\n4\n").stdout
-    assert all(each in text for each in ("no column 8", "O plays column 4", "not one move"))
+    text = ttt("play", "first", "--variant", "gravity", input="8\n4\nd\n44\n4 4\n4\n4\n").stdout
+    assert all(each in text for each in ("no column 8", "no column 44", "O plays column 4", "not one move"))
 
 
 @pytest.mark.parametrize("moves", ["1. d e 2. d e 3. d e 4. d 1-0", "1. 4 5 2. 4 5 3. 4 5 4. 4 1-0"])

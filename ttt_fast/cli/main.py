@@ -30,7 +30,7 @@ class _Stopper:
         try:
             for each in self._signals:
                 signal.signal(each, signal.SIG_IGN)
-            waited_for = self.unfinished.longest_wait()
+            waited_for = "\nIt was also waiting for ".join(self.unfinished.longest_waits())
             message = f"Interrupted while waiting for {waited_for}" if waited_for else "Interrupted"
             with suppress(OSError):  # the terminal may have gone
                 os.write(2, self._show_cursor + f"{printable(message)}\n".encode())

@@ -23,9 +23,9 @@ class Unfinished:
         finally:
             self._waits.remove(for_what)
 
-    def longest_wait(self) -> str | None:
-        """What the command is waiting for, in words. A wait with no words is passed over."""
-        return next(filter(None, (for_what() for for_what in self._waits[:])), None)
+    def longest_waits(self) -> list[str]:
+        """What the command is waiting for, in words: the whole work perhaps, and then a bot within it."""
+        return list(filter(None, (for_what() for for_what in self._waits[:])))[:2]
 
     @contextmanager
     def if_interrupted(self, tidy_up: Callable[[], object]) -> Iterator[None]:
