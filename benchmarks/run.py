@@ -39,7 +39,11 @@ import verdicts
 COMPARED = ("what", "ttt-fast", "beside", "speed ratio")
 SECTIONS = {
     "sizes": ("Playing on each size of board, on one thread", COMPARED, sizes.rows),
-    "crossover": ("Where the two game loops cross", COMPARED, sizes.crossover),
+    "crossover": (
+        "Over `PlaneLoop`, by the side of the board",
+        ("loop", *map(str, sizes.CROSSING_SIDES)),
+        sizes.crossover,
+    ),
     "playing": ("Playing, on one thread and 3x3 unless it says otherwise", COMPARED, playing.rows),
     "peers": ("Beside the peers, on one core", COMPARED, peers.rows),
     "connect-four": ("Connect Four, on one core", COMPARED, connect_four.rows),

@@ -12,7 +12,8 @@ from playing import c_speed, speed
 
 from ttt_fast.bots.loading import players_of
 from ttt_fast.game import Position, new_game
-from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
+from ttt_fast.kernels.lanes import MOST_SIDE
+from ttt_fast.simulation.loops import BoardLoop, LaneLoop, PlaneLoop
 from ttt_fast.simulation.run import Run
 
 SIDES = range(3, 27)
@@ -28,6 +29,8 @@ STYLES = {
     OPEN_SPIEL: "#009e73 D --",
 }
 OTHER_STRATEGIES = "intermediate", "expert", "win, block, liveliest", "win, block, nearest"
+CROSSING_SIDES = range(8, 17)
+CROSSING_STRATEGIES = "win, block", "random", "weighted", "expert", "win, block, nearest", "win, block, liveliest"
 
 Measure = Callable[[int], float]  # plays that many games, and gives the games a second
 
@@ -91,18 +94,15 @@ def rows() -> Iterator[Row]:
             )
 
 
-def on_loop(kind: type[BoardLoop | PlaneLoop], strategy: str, side: int) -> Callable[[], float]:
+def on_loop(kind: type[BoardLoop | LaneLoop | PlaneLoop], strategy: str, side: int) -> Callable[[], float]:
     start = Position(new_game((side, side)))
     loop = kind(start, [player.compiled for player in players_of(start, strategy, strategy)])
     return lasting(lambda games: games / timed(partial(Run(start, loop, seed=1).tally, range(games))), 4096)
 
 
-def crossover() -> Iterator[Row]:
-    """The incremental loop beside the bit-sliced one."""
-    sides = {"win, block": 11, "expert": 10, "win, block, nearest": 11, "win, block, liveliest": 14}
-    for strategy, smaller in sides.items():
-        for side in (smaller, smaller + 1):
-            incremental, planes = rates_in_turn(
-                ROUNDS, *(on_loop(each, strategy, side) for each in (BoardLoop, PlaneLoop))
-            )
-            yield faster(f"`{strategy}`, {side}x{side}, incremental", incremental, "bit-sliced", planes)
+def crossover() -> Iterator[tuple[str, ...]]:
+    """Each other loop's speed over the bit-sliced one's."""
+    for kind, strategy in ((LaneLoop, "win, block"), *((BoardLoop, each) for each in CROSSING_STRATEGIES)):
+        sides = [side for side in CROSSING_SIDES if kind is BoardLoop or side <= MOST_SIDE]
+        pairs = (rates_in_turn(7, *(on_loop(each, strategy, side) for each in (kind, PlaneLoop))) for side in sides)
+        yield f"`{kind.__name__}`, `{strategy}`", *(f"{other / planes:.2f}" for other, planes in pairs)

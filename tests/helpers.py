@@ -20,7 +20,7 @@ from ttt_fast.notation.boards import Setting
 from ttt_fast.players.player import PolicyPlayer
 from ttt_fast.simulation import run
 from ttt_fast.simulation.asking import AskingLoop
-from ttt_fast.simulation.loops import BoardLoop
+from ttt_fast.simulation.loops import BoardLoop, LaneLoop
 
 ROOT = Path(__file__).parents[1]
 TTT = [sys.executable, "-m", "ttt_fast"]
@@ -62,6 +62,7 @@ def simulate_on(loop, *players, **options):
         return ttt_fast.simulate(*players, **options)
     with (
         patch.object(BoardLoop, "beats_planes", return_value=loop is BoardLoop),
+        patch.object(LaneLoop, "beats_planes", return_value=loop is LaneLoop),
         patch.object(run, "compile_match", (lambda *_, **__: None) if loop is AskingLoop else run.compile_match),
         patch.object(loop, "play", autospec=True, side_effect=loop.play) as play,
     ):

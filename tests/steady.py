@@ -12,7 +12,7 @@ from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.runtime import stopwatch, threads
 from ttt_fast.runtime.cluster import Cluster
 from ttt_fast.simulation.asking import AskingLoop
-from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
+from ttt_fast.simulation.loops import BoardLoop, LaneLoop, PlaneLoop
 from ttt_fast.simulation.run import Run
 from ttt_fast.solving import connect_four, searches
 
@@ -40,7 +40,7 @@ def make_steady(monkeypatch):
     charge(searches, "prove", lambda *question: 5e-7 * question[-1])
     for search in ("narrow_on", "ask_four"):
         charge(connect_four, search, lambda *question: 5e-8 * question[-1])
-    for loop, a_game in ((PlaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
+    for loop, a_game in ((PlaneLoop, 1e-6), (LaneLoop, 1e-6), (BoardLoop, 2e-4), (AskingLoop, 5e-5)):
         charge(loop, "play", lambda self, seed, games, *more, a_game=a_game: 1e-3 + a_game * len(games))
     charge(PlaneLoop, "count_distinct", lambda self, seed, games, *more: 1e-3 + 1e-6 * len(games))
     charge(Run, "tally_stored", lambda self, games, record: 1e-3)

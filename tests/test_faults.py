@@ -238,13 +238,20 @@ def test_a_changed_callee_is_compiled_again():
     assert "Compiling" in ttt("best", "--size", "3x4", env={}).stderr
 
 
-@pytest.mark.parametrize("size", ["8x8", "15x15"])
+@pytest.mark.parametrize(
+    ("x", "o", "size"),
+    [
+        ("10%: random, expert", "win, liveliest", "8x8"),
+        ("10%: random, expert", "win, 50%: liveliest, potential", "15x15"),
+        ("win, block", "intermediate", "15x15"),
+    ],
+)
 @pytest.mark.slow
-def test_any_cpu_plays_the_same_games(size, tmp_path):
+def test_any_cpu_plays_the_same_games(x, o, size, tmp_path):
     arguments = (
         "simulate",
-        "10%: random, expert",
-        "win, liveliest",
+        x,
+        o,
         "--size",
         size,
         "-n",

@@ -20,7 +20,7 @@ from ttt_fast.bots.loading import players_of
 from ttt_fast.kernels.base.jit import kernel
 from ttt_fast.kernels.board.board import make, new_board, set_up, take_back
 from ttt_fast.rules.vocabulary import NAMED, RULES
-from ttt_fast.simulation.loops import BoardLoop, PlaneLoop
+from ttt_fast.simulation.loops import BoardLoop, LaneLoop, PlaneLoop
 from ttt_fast.simulation.run import new_run
 
 ANY_BOARD = [name for name, rule in RULES.items() if not rule.only_3x3 and not rule.needs_solution]
@@ -127,8 +127,12 @@ def test_a_seed_gives_the_same_games_however_they_are_played():
 @pytest.mark.parametrize(
     ("text", "board", "loop"),
     [
-        ("win, block", {"size": "11x11"}, PlaneLoop),
-        ("win, block", {"size": "12x12"}, BoardLoop),
+        ("win, block", {"size": "9x9"}, PlaneLoop),
+        ("win, block", {"size": "10x10"}, LaneLoop),
+        ("intermediate", {"size": "15x15"}, LaneLoop),
+        ("win, block", {"size": "16x16"}, BoardLoop),
+        ("win", {"size": "11x11"}, PlaneLoop),
+        ("win", {"size": "12x12"}, BoardLoop),
         ("expert", {"size": "11x11"}, BoardLoop),
         ("win, block, nearest", {"size": "14x14"}, BoardLoop),
         ("weighted", {"size": "14x14"}, BoardLoop),

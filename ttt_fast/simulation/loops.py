@@ -24,6 +24,7 @@ from ttt_fast.kernels.board.rng import new_shuffle
 from ttt_fast.kernels.incremental.player import most_lacking, needs_pairs, new_board_player, skips_interpreter
 from ttt_fast.kernels.incremental.rollout import play_games
 from ttt_fast.kernels.incremental.rule_state import new_rule_state
+from ttt_fast.kernels.lanes import MOST_SIDE, new_lanes, play_in_lanes
 from ttt_fast.kernels.layers.layout import unsolved
 from ttt_fast.kernels.lookahead.rules import lookahead_for
 from ttt_fast.kernels.planes.block import Block, geometry_of, new_block
@@ -149,6 +150,39 @@ class PlaneLoop(Loop):
 
     def _play(self, block: Block, results: Results, seed: int, games: range) -> None:
         play_blocks(self._geometry, block, self._solved, *self._players, results, seed, games.start, len(games))
+
+
+class LaneLoop(Loop):
+    """Plays 32 games side by side, between players who win, else block, and else play at random."""
+
+    batch = 1 << 16
+
+    @staticmethod
+    def can_run(start: Position, players: Sequence[Compiled]) -> bool:
+        game, taken = start.game, start.marks[X] | start.marks[O]
+        has_threat = any(
+            (line & marks).bit_count() == game.k - 1 and line & ~taken
+            for line in game.line_masks
+            for marks in start.marks
+        )
+        if max(game.rows, game.columns) > MOST_SIDE or has_threat or not BoardLoop.can_run(players):
+            return False
+        return all(each.blocks_by and each.random_when_quiet for each in (new_board_player(p.program) for p in players))
+
+    @staticmethod
+    def beats_planes(start: Position) -> bool:
+        """By `crossover` in benchmarks/sizes.py."""
+        return start.game.cells > 81
+
+    def __init__(self, start: Position, players: Sequence[Compiled]) -> None:
+        self._start, self.identities = start, tuple(player.identity for player in players)
+        rules = [new_board_player(player.program) for player in players]
+        self._scans = [(each.wins_by == Op.SCAN_WIN, each.blocks_by == Op.SCAN_BLOCK) for each in rules]
+
+    def play(self, seed: int, games: range, count_openings: bool, recorded: bool) -> tuple[Tally, Record]:
+        results = new_results(self._start, count_openings, len(games) if recorded else 0)
+        play_in_lanes(new_lanes(self._start, self._scans), results, seed, games.start, len(games))
+        return _from_results(results, len(games))
 
 
 class BoardLoop(Loop):

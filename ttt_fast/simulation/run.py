@@ -23,6 +23,7 @@ from ttt_fast.runtime.threads import Threads
 from ttt_fast.simulation.asking import AskingLoop
 from ttt_fast.simulation.loops import (
     BoardLoop,
+    LaneLoop,
     Loop,
     PlaneLoop,
     Record,
@@ -131,6 +132,8 @@ def new_run(
 
 def _compiled_loop(start: Position, players: Sequence[Compiled], openings: Sequence[Cells]) -> Loop | None:
     """None if one player needs each loop, as a table and a rule that looks ahead do."""
+    if not openings and LaneLoop.beats_planes(start) and LaneLoop.can_run(start, players):
+        return LaneLoop(start, players)
     suits_planes = PlaneLoop.can_run(players) and not openings
     if BoardLoop.can_run(players) and (not suits_planes or BoardLoop.beats_planes(start, players)):
         return BoardLoop(start, players, openings)

@@ -40,12 +40,12 @@ _NEGLIGIBLE = -50.0  # a cell whose chance is under e to this power times the be
 class Scorer(NamedTuple):
     """One rule's weights and scores, for one side and one thread."""
 
-    size: int  # of the memory that a new game resets, in words
+    # The scores, states and windows lie together, so that one copy of `fresh` begins a new game.
+    size: int  # in words
     fresh: Pointer
-    current: Pointer
-    scores: Pointer  # [cell], in `current`, with room around it for the changes of 0 that fall off the board
-    states: Pointer  # [slot], in `current`
-    windows: Pointer  # [cell, direction], in `current`
+    scores: Pointer  # [cell], with room around it for the changes of 0 that fall off the board
+    states: Pointer  # [slot]
+    windows: Pointer  # [cell, direction], if there are shapes
     has_lines: bool  # whether lines have any weight
     line_gains: Pointer  # [mover's mark or the other's, state before it]
     has_shapes: bool
@@ -58,14 +58,14 @@ class Scorer(NamedTuple):
 
 
 def new_scorer(game: Game, weights: Weights) -> Scorer:
-    fresh, (scores, states, windows), line_gains, window_worths = _tables(game, weights)
-    current = aligned(fresh)
+    fresh, (states, windows), line_gains, window_worths = _tables(game, weights)
+    margin = 8 * math.ceil(game.k * (game.columns + 1) / 8)  # whole cache lines
+    current = aligned(np.pad(fresh, margin))[margin:]
     _, first_neighbour, neighbours = _windows(game, _reach(weights))
     return Scorer(
         size=len(fresh),
         fresh=Pointer(fresh),
-        current=Pointer(current),
-        scores=Pointer(current[scores:]),
+        scores=Pointer(current),
         states=Pointer(current[states:].view(np.uint16)),
         windows=Pointer(current[windows:].view(np.uint32)),
         has_lines=any(weights.mine + weights.theirs),
@@ -82,7 +82,7 @@ def new_scorer(game: Game, weights: Weights) -> Scorer:
 
 @lru_cache(32)
 def _tables(game: Game, weights: Weights) -> tuple[Words, list[int], Words, Words]:
-    """The memory of an empty board, where its scores, states and windows begin, and the two tables of worths."""
+    """The memory of an empty board, where its states and windows begin, and the two tables of worths."""
     worths = np.zeros(_STATES + _THEIR_MARK, np.int64)
     worths[_MY_MARK * np.arange(game.k)] += weights.mine
     worths[_THEIR_MARK * np.arange(game.k)] += weights.theirs
@@ -98,10 +98,9 @@ def _tables(game: Game, weights: Weights) -> tuple[Words, list[int], Words, Word
         scores[cell] += weight
     for column, weight in weights.columns:
         scores[column : game.cells : game.columns] += weight
-    margin = np.zeros(4 * math.ceil(game.k * (game.columns + 1) / 4), np.int64)
-    parts = [margin, scores, margin, states.view(np.int64), windows.view(np.int64).ravel()]
+    parts = [scores, states.view(np.int64), windows.view(np.int64).ravel()]
     ends = np.cumsum([len(part) for part in parts]).tolist()
-    return np.concatenate(parts), [ends[0], ends[2], ends[3]], line_gains, window_worths
+    return aligned(np.concatenate(parts if weights.shapes else parts[:2])), ends[:2], line_gains, window_worths
 
 
 def _reach(weights: Weights) -> int:
@@ -205,17 +204,19 @@ def _highest(typing: Any, scores: Any, count: Any) -> Any:
 
 @intrinsic
 def _equal_to(typing: Any, scores: Any, score: Any) -> Any:
-    """A bit for each of scores[:32] that equals `score`. Four at a time is quickest: more would have to be shuffled."""
+    """A bit for each of scores[:32] that equals `score`.
+
+    Without AVX-512's masks, four at a time is quickest: more would have to be shuffled.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = ir.IntType(64)
-        four = ir.VectorType(word, 4)
-        vectors, wanted, bits = builder.bitcast(args[0], four.as_pointer()), spread(builder, args[1], four), word(0)
-        for at in range(HALF // 4):
+        word, width = ir.IntType(64), HALF if "+avx512f" in context.codegen().magic_tuple()[2] else 4
+        some = ir.VectorType(word, width)
+        vectors, wanted, bits = builder.bitcast(args[0], some.as_pointer()), spread(builder, args[1], some), word(0)
+        for at in range(HALF // width):
             equal = builder.icmp_signed("==", builder.load(builder.gep(vectors, [word(at)]), align=8), wanted)
-            bits = builder.or_(
-                bits, builder.shl(builder.zext(builder.bitcast(equal, ir.IntType(4)), word), word(4 * at))
-            )
+            found = builder.zext(builder.bitcast(equal, ir.IntType(width)), word)
+            bits = builder.or_(bits, builder.shl(found, word(width * at)))
         return bits
 
     return types.int64(scores, types.int64), generate
@@ -256,7 +257,7 @@ def find_highest(
     read[0] is 0 in a new game, and else one more than the moves that it has seen.
     """
     if not read[0]:
-        copy_items(scorer.fresh, scorer.current, scorer.size)
+        copy_items(scorer.fresh, scorer.scores, scorer.size)
     for earlier in range(max(read[0] - 1, 0), ply):
         cell, is_theirs = board.moves[earlier], (earlier ^ ply) & 1
         scorer.scores[cell] = _TAKEN

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.keys import ABSENT, HALF, HashTable, KeyIndex, Words, slot_of
 from ttt_fast.kernels.base.pointers import Pointer, struct
+from ttt_fast.kernels.base.vectors import lane_of
 from ttt_fast.kernels.base.words import GOLDEN, lowest_bit, mix, shift_down, wrapping_multiply
 from ttt_fast.kernels.planes.block import Block, Geometry, to_words
-from ttt_fast.kernels.planes.plane import BLOCK, WORDS, Plane, as_words, random_plane, transpose, word_of
+from ttt_fast.kernels.planes.plane import BLOCK, WORDS, Plane, as_words, random_plane, transpose
 
 _DRAW_BITS = 53  # a double's precision
 _QUICK_BITS = 16
@@ -85,7 +86,7 @@ def look_up(geometry: Geometry, block: Block, lookup: Lookup, waiting: Plane) ->
         to_words(geometry, block.marks, block.marks + geometry.cells, word * HALF, block.squares + 64 * word)
     words, salts, quick = as_words(block.squares), random_plane(block.stream), lookup.quick
     for word in range(WORDS):
-        left = word_of(waiting, word)
+        left = lane_of(waiting, word)
         while left:
             game = lowest_bit(left) * WORDS + word
             left &= left - 1
@@ -93,7 +94,7 @@ def look_up(geometry: Geometry, block: Block, lookup: Lookup, waiting: Plane) ->
             if entry[0] == words[game]:
                 words[game] = entry[1]
             else:
-                draw = mix(word_of(salts, word) ^ wrapping_multiply(game, GOLDEN))
+                draw = mix(lane_of(salts, word) ^ wrapping_multiply(game, GOLDEN))
                 _draw_place(lookup, words + game, shift_down(draw, 64 - _DRAW_BITS))
     for word in range(lookup.positions.width):
         transpose(block.squares + 64 * word)

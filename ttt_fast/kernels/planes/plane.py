@@ -3,41 +3,25 @@
 A set of cells takes a plane for each cell, and a small number takes a plane for each binary digit. `&`, `|`, `^` and
 `~` then act on all the games at once, while `+`, `<<` and `>>` act on each 64-bit word of the plane.
 
-A plane is an LLVM vector, so it compiles to whatever SIMD the CPU has: four AVX2 registers, for example.
-Game g of a block is bit g // WORDS of word g % WORDS.
+A plane is one vector, which fills four AVX2 registers. Game g of a block is bit g // WORDS of word g % WORDS.
 """
 
-import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 
 from ttt_fast.kernels.base.jit import inline, routine
 from ttt_fast.kernels.base.pointers import Pointer, PointerType
-from ttt_fast.kernels.base.words import GOLDEN, mix, spread, wrapping_multiply
+from ttt_fast.kernels.base.vectors import Vector, VectorType, call_llvm
+from ttt_fast.kernels.base.words import GOLDEN, mix, wrapping_multiply
 
 WORDS = 16
 BLOCK = 64 * WORDS
 
-Plane = Any  # in annotations: it exists only in compiled code
-
-
-class VectorType(types.Type):
-    def __init__(self, words: int) -> None:
-        self.words = words
-        super().__init__(f"Vector({words})")
-
-
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(ir.IntType(64), vector.words))
-
-
+Plane = Vector
 PLANE, QUARTER = VectorType(WORDS), VectorType(WORDS // 4)
 
 
@@ -51,47 +35,15 @@ def new_planes(**counts: int) -> dict[str, Pointer]:
     return planes
 
 
-def _define(operations: tuple[Any, ...], instruction: str) -> None:
-    """The right operand is a vector of the same width, or an integer that stands in every word."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        left, right = args
-        return getattr(builder, instruction)(
-            left, right if right.type == left.type else spread(builder, right, left.type)
-        )
-
-    def result(a: Any, b: Any) -> Any:
-        return a if isinstance(a, VectorType) and b in (a, types.int64) else None
-
-    for operation in operations:
-        type_callable(operation)(lambda context: result)
-        lower_builtin(operation, VectorType, types.Any)(generate)
-
-
-_define((operator.and_, operator.iand), "and_")
-_define((operator.or_, operator.ior), "or_")
-_define((operator.xor, operator.ixor), "xor")
-_define((operator.add,), "add")
-_define((operator.lshift,), "shl")
-_define((operator.rshift,), "lshr")
-type_callable(operator.invert)(lambda context: lambda a: a if isinstance(a, VectorType) else None)
-lower_builtin(operator.invert, VectorType)(lambda context, builder, signature, args: builder.not_(args[0]))
-
-
 @intrinsic
 def no_games(typing: Any) -> Any:
     return PLANE(), lambda context, builder, signature, args: context.get_value_type(PLANE)(None)
 
 
-def _call_llvm(builder: Any, name: str, result: Any, plane: Any) -> Any:
-    kind = ir.FunctionType(result, [plane.type])
-    return builder.call(get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WORDS}i64"), [plane])
-
-
 @intrinsic
 def any_game(typing: Any, plane: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        merged = _call_llvm(builder, "vector.reduce.or", ir.IntType(64), args[0])
+        merged = call_llvm(builder, "vector.reduce.or", ir.IntType(64), args[0])
         return builder.icmp_unsigned("!=", merged, merged.type(0))
 
     return types.boolean(PLANE), generate
@@ -100,22 +52,17 @@ def any_game(typing: Any, plane: Any) -> Any:
 @intrinsic
 def count_games(typing: Any, plane: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        by_word = _call_llvm(builder, "ctpop", args[0].type, args[0])
-        return _call_llvm(builder, "vector.reduce.add", ir.IntType(64), by_word)
+        by_word = call_llvm(builder, "ctpop", args[0].type, args[0])
+        return call_llvm(builder, "vector.reduce.add", ir.IntType(64), by_word)
 
     return types.int64(PLANE), generate
 
 
 @intrinsic
-def word_of(typing: Any, plane: Any, index: Any) -> Any:
-    return types.int64(PLANE, types.int64), lambda context, builder, signature, args: builder.extract_element(*args)
-
-
-@intrinsic
 def join(typing: Any, low: Any, high: Any) -> Any:
     """Two vectors end to end."""
-    order = ir.VectorType(ir.IntType(32), 2 * low.words)(list(range(2 * low.words)))
-    return VectorType(2 * low.words)(low, low), lambda context, builder, sig, args: builder.shuffle_vector(*args, order)
+    order = ir.VectorType(ir.IntType(32), 2 * low.lanes)(list(range(2 * low.lanes)))
+    return VectorType(2 * low.lanes)(low, low), lambda context, builder, sig, args: builder.shuffle_vector(*args, order)
 
 
 @intrinsic
