@@ -14,8 +14,11 @@ from hypothesis import strategies as st
 import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.bots.loading import players_of, policies_of
+from ttt_fast.game import new_game
 from ttt_fast.graph.positions import Positions
 from ttt_fast.kernels.incremental.rollout import play_games
+from ttt_fast.rules.parser import parse
+from ttt_fast.rules.vocabulary import NAMED
 from ttt_fast.runtime.threads import StoppedError, stopping_when
 
 TEXTBOOK = "[mine2=2 mine3=5 theirs3=-4 column4=3]"
@@ -202,6 +205,12 @@ def test_the_limits_on_bots_leave_an_evaluation_alone(limits):
 def test_terms_that_count_for_nothing_are_named_once():
     done = ttt("sweep", "minimax-1[mine3={w} mine2=1e9 4=1e-9 theirs3=0]", "random", "--set", "w=1,2")
     assert done.stderr.count("count for nothing: mine3, 4\n") == 1
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_a_named_strategys_terms_get_no_warning(name, caplog):
+    parse(name, new_game())
+    assert not caplog.text
 
 
 def test_a_minus_sign_may_stand_before_a_weight_that_is_swept_below_0():

@@ -178,7 +178,7 @@ ALIASES = {"centre": "center", "side": "edge"}
 class Named:
     rules: str
     origin: str
-    game: Game = Game(3, 3, 3)  # one in which its text can be read
+    game: Game = Game(3, 3, 3)  # one that its text was written for
 
 
 TUNED_SCORE = (
@@ -198,6 +198,7 @@ NAMED = {
     "tuned": Named(
         f"win, block, forcing-10, {TUNED_SCORE}(minimax-6)",
         "this project, tuned against strong on 15x15",
+        Game(15, 15, 5),
     ),
     "tuned-four": Named(
         "minimax-6[mine1=6 mine2=35 mine3=76 theirs1=-5 theirs2=-27 theirs3=-70 column3=-8 column4=7 column5=-8]",
