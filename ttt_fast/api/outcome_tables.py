@@ -13,7 +13,7 @@ from ttt_fast.files.table_files import table_file
 from ttt_fast.game import DRAW, NO_MOVE, OUTCOMES, SIDES, Position
 from ttt_fast.graph.dense import DenseGraph, check_fits
 from ttt_fast.graph.odds import odds_backward, odds_by_length
-from ttt_fast.graph.passes import Flow, Step
+from ttt_fast.graph.passes import ForwardStep, Step
 from ttt_fast.graph.positions import ANY_MOVE, Array, Match, Positions
 from ttt_fast.graph.reachable import graph_for
 from ttt_fast.graph.retrograde import HORIZON, best_score, end_scores
@@ -116,7 +116,7 @@ def write_odds(start: Position, match: Match, out: PathLike, force: bool) -> tup
     graph.check_memory(24, kept=8)
     by_length, by_move = (np.zeros((rows, 3), graph.chances) for rows in (graph.places + 1, graph.places))
 
-    def count_ends(flow: Flow) -> Flow:
+    def count_ends(flow: ForwardStep) -> ForwardStep:
         by_length[flow.step.depth] += flow.ended[0]
         return flow
 

@@ -105,7 +105,7 @@ def simulate(
         with Stopwatch() as stopwatch, progress.task("Playing", games) as advance, closing(tallies):
             tally = total(watched(tallies, advance))
         seconds = stopwatch.seconds()
-        run.loop.take_note(tally)
+        run.loop.merge_faults(tally)
     if out is not None and not file_format(out) and re.search(r"\.[a-z][a-z0-9]*$", os.fspath(out), re.IGNORECASE):
         notices.warning(
             "Note: %s is a folder of Parquet files. A name that ends in .parquet, .csv or .sgf makes one file",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ttt_fast.bots.board import BotBoard
-from ttt_fast.bots.generators import Watch, force_extreme_draws
+from ttt_fast.bots.generators import DrawWatcher, force_extreme_draws
 from ttt_fast.bots.questions import DRAWS, DRAWS_OWN, BotError, Reply
 from ttt_fast.bots.snapshot import Snapshot
 from ttt_fast.bots.source import describe, is_ctrl_c
@@ -31,7 +31,7 @@ class BatchCaller:
             generator.seed(question.seed + (number << 54))
         if question.is_trial and question.seed < 2 and self._is_alone:
             force_extreme_draws(are_high=question.seed == 1)
-        drawn, states = Watch().traits, [generator.state() for generator in self._own]
+        drawn, states = DrawWatcher().traits, [generator.state() for generator in self._own]
         try:
             given = self._function(question.grids)
             found = as_array(given)

@@ -34,7 +34,7 @@ class AfterBoard(partial[Any]):
         return self.func(*board, *self.args, **self.keywords)
 
 
-class _Step(NamedTuple):
+class _NamePart(NamedTuple):
     """One part of `Class(a=1).method`."""
 
     name: str
@@ -129,7 +129,7 @@ def read_bot_name(text: str) -> BotName:
 
 
 @cache
-def _read_steps(call: str) -> list[_Step]:
+def _read_steps(call: str) -> list[_NamePart]:
     if not call:
         return []
     wrong = f"cannot read the bot {quoted(call)}"
@@ -139,7 +139,7 @@ def _read_steps(call: str) -> list[_Step]:
         compile(ast.Expression(node), "", "eval")  # which finds a repeated keyword
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"{wrong}: {getattr(error, 'msg', error)}. {advice}") from None
-    steps: list[_Step] = []
+    steps: list[_NamePart] = []
     while True:
         arguments, keywords = [], {}
         if isinstance(node, ast.Call) and all(each.arg for each in node.keywords):
@@ -147,10 +147,10 @@ def _read_steps(call: str) -> list[_Step]:
             keywords = {str(each.arg): _literal(each.value) for each in node.keywords}
             node = node.func
         if isinstance(node, ast.Name):
-            return [_Step(node.id, arguments, keywords), *steps]
+            return [_NamePart(node.id, arguments, keywords), *steps]
         if not isinstance(node, ast.Attribute):
             raise InputError(f"{wrong}. {advice}")
-        steps.insert(0, _Step(node.attr, arguments, keywords))
+        steps.insert(0, _NamePart(node.attr, arguments, keywords))
         node = node.value
 
 
@@ -212,7 +212,7 @@ def new_instance(
         return kind(*arguments, **keywords)
 
 
-def _with_arguments(function: Function, step: _Step) -> Function:
+def _with_arguments(function: Function, step: _NamePart) -> Function:
     try:
         signature = inspect.signature(function)
     except ValueError:  # some built-in functions do not say

@@ -86,8 +86,8 @@ def noting_entropy() -> Iterator[None]:
         (os, "urandom", noted),
     ]
     stand_ins += [
-        (random, "seed", partial(Watch.note_seeding, DRAWS_RANDOM, partial(seed, vars(random)["_inst"]))),
-        (np.random, "seed", partial(Watch.note_seeding, DRAWS_NUMPY, _SEED_NUMPY)),
+        (random, "seed", partial(DrawWatcher.note_seeding, DRAWS_RANDOM, partial(seed, vars(random)["_inst"]))),
+        (np.random, "seed", partial(DrawWatcher.note_seeding, DRAWS_NUMPY, _SEED_NUMPY)),
     ]
     with ExitStack() as put_back:
         for owner, name, stand_in in stand_ins:
@@ -130,13 +130,13 @@ def _restore_numpy(state: bytes) -> None:
     np.random.set_state(pickle.loads(state))
 
 
-class Watch:
+class DrawWatcher:
     """Tells how the shared generators have been used since it was made."""
 
-    _latest: "Watch | None" = None
+    _latest: "DrawWatcher | None" = None
 
     def __init__(self) -> None:
-        self._traits, Watch._latest = 0, self
+        self._traits, DrawWatcher._latest = 0, self
         self._looks = {trait: each.state for trait, each in shared_generators().items()} | {DRAWS_NUMPY: _numpy_words}
         self._before = {trait: look() for trait, look in self._looks.items()}
 
@@ -146,7 +146,7 @@ class Watch:
     @staticmethod
     def note_seeding(trait: int, seed: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
         """To seed a generator changes its state, and is no draw."""
-        watch = Watch._latest or Watch()
+        watch = DrawWatcher._latest or DrawWatcher()
         watch._traits = watch.traits() | SEEDS_ITSELF
         seed(*arguments, **keywords)
         watch._before[trait] = watch._looks[trait]()

@@ -13,7 +13,7 @@ from typing import Any
 from ttt_fast.bots.adapters import Function, needed_parameters
 from ttt_fast.bots.batches import BatchCaller, BatchQuestion
 from ttt_fast.bots.finding import new_instance
-from ttt_fast.bots.generators import Watch, noting_entropy, shared_generators
+from ttt_fast.bots.generators import DrawWatcher, noting_entropy, shared_generators
 from ttt_fast.bots.python_copies import PythonCopies, PythonCopy
 from ttt_fast.bots.questions import (
     CHANGES,
@@ -51,7 +51,7 @@ class LocalRunner(Runner):
         self._folder: str | None = None
         self._seeds_itself = False
         with self._running(0):
-            drawn, self.function = Watch().traits, make() if make else given
+            drawn, self.function = DrawWatcher().traits, make() if make else given
             draws = drawn() & DRAWS
         self._copies = PythonCopies(name, PythonCopy(self.function), make and (lambda: PythonCopy(make())))
         self._copies.is_alone = self._is_alone

@@ -12,7 +12,7 @@ from typing import Any
 from ttt_fast.bots.board import BotBoard
 from ttt_fast.bots.copies import LOADING, Copies, EndOfReplyError
 from ttt_fast.bots.forks import SECONDS_A_FORK, Fork, can_fork
-from ttt_fast.bots.generators import Generator, Watch, shared_generators
+from ttt_fast.bots.generators import DrawWatcher, Generator, shared_generators
 from ttt_fast.bots.marks import is_batch
 from ttt_fast.bots.questions import (
     CHANGES,
@@ -79,7 +79,7 @@ class PythonCopies(Copies[Any]):
 
     def ask(self, question: Question, journal: int | None = None) -> Reply:
         self._is_watched = not ((self.traits | question.traits) & CHANGES or self._keeps_promise)
-        self._drawn, self._modules_before = Watch().traits, len(sys.modules)
+        self._drawn, self._modules_before = DrawWatcher().traits, len(sys.modules)
         return super().ask(question, journal)
 
     def _common_copy(self) -> PythonCopy:

@@ -32,7 +32,7 @@ from ttt_fast.bots.questions import (
     new_clock,
     reply_of,
 )
-from ttt_fast.bots.worker import Loaded, Recipe, Surroundings
+from ttt_fast.bots.worker import BotSpec, CallerEnvironment, Loaded
 from ttt_fast.errors import InputError, seconds_text
 from ttt_fast.game import Position
 from ttt_fast.players.faults import FORFEIT, Limits
@@ -51,19 +51,19 @@ class WorkerProcess(BotProcess):
         self._journal_start = self._file.truncate(CLOCK_BYTES)
         process = start_worker(WORKER, is_silent=limits.forfeit)
         super().__init__(process, limits, new_clock(mmap.mmap(descriptor, CLOCK_BYTES)))
-        self._send(pickle.dumps(Surroundings(folder, dict(os.environ), sys.path, sys.argv, self._path)))
+        self._send(pickle.dumps(CallerEnvironment(folder, dict(os.environ), sys.path, sys.argv, self._path)))
         self.seconds_to_exit = 0 if limits.forfeit else _SECONDS_TO_EXIT  # to flush its files, and run its `atexit`
         self.bots: dict[int, Loaded] = {}
 
-    def load(self, bot: int, recipe: Recipe, others: Collection[int]) -> None:
+    def load(self, bot: int, spec: BotSpec, others: Collection[int]) -> None:
         self.bots = {other: loaded for other, loaded in self.bots.items() if other in others}
-        loaded = self._load(recipe, self._limits.seconds_to_load, "load", bot, recipe, set(self.bots))
-        if loaded.is_jit and recipe.one_by_one:
-            self._load(recipe, _SECONDS_TO_COMPILE, "compile", bot)
+        loaded = self._load(spec, self._limits.seconds_to_load, "load", bot, spec, set(self.bots))
+        if loaded.is_jit and spec.one_by_one:
+            self._load(spec, _SECONDS_TO_COMPILE, "compile", bot)
         self.bots[bot] = loaded
 
-    def _load(self, recipe: Recipe, seconds: float, *request: Any) -> Any:
-        source = recipe.code.source if isinstance(recipe.code, BotName) else recipe.name
+    def _load(self, spec: BotSpec, seconds: float, *request: Any) -> Any:
+        source = spec.code.source if isinstance(spec.code, BotName) else spec.name
         reply = self.request(request, seconds, lambda: f"{source} to load")
         if isinstance(reply, BotError):
             cause = f"did not finish in {seconds_text(seconds)}" if reply.is_late else reply.what
@@ -131,7 +131,7 @@ class WorkerRunner(Runner):
     travels = True
 
     def __init__(self, name: str, code: BotName | bytes, pool: WorkerPool, is_renewable: bool = True) -> None:
-        self.recipe = Recipe(name, code, pool.seed, pool.limits.are_timed, is_renewable)
+        self.spec = BotSpec(name, code, pool.seed, pool.limits.are_timed, is_renewable)
         self.processes = self.pool = pool
         self.is_renewable = self.is_thread_safe = is_renewable
         self.most_copies = self.most_copies if is_renewable else 1
@@ -151,14 +151,14 @@ class WorkerRunner(Runner):
         vars(self).update(state[0])
         if not os.path.isdir(self.pool.folder) or self._digest() != state[1]:
             raise InputError(
-                f"a worker does not have the bot {self.recipe.name}: --cluster needs the same files on every "
+                f"a worker does not have the bot {self.spec.name}: --cluster needs the same files on every "
                 f"machine, at the same paths, and the folder {self.pool.folder}"
             )
         self._enrol()
 
     def _digest(self) -> str | None:
         with suppress(OSError):
-            code = self.recipe.code
+            code = self.spec.code
             files = self.files if isinstance(code, BotName) and code.is_file else []
             return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
         return None
@@ -168,7 +168,7 @@ class WorkerRunner(Runner):
 
     def request(self, method: str, *arguments: Any) -> Any:
         with closing(self.session()) as session:
-            words = f"the bot {self.recipe.name}"
+            words = f"the bot {self.spec.name}"
             return session.process().request((method, self.number, *arguments), math.inf, lambda: words)
 
     def ask_batch(self, question: BatchQuestion) -> Reply:
@@ -188,17 +188,17 @@ class WorkerSession:
         if not self._process or self._process.is_stopped:
             self._process = runner.pool.take()
         if runner.number not in self._process.bots:
-            self._process.load(runner.number, runner.recipe, set(runner.pool.bots))
+            self._process.load(runner.number, runner.spec, set(runner.pool.bots))
         return self._process
 
     def ask(self, question: Question) -> Reply:
         self._has_copies |= question.how is not Asked.BY_BOARD and bool(question.traits & CHANGES)
-        return self.process().ask(self._runner.number, self._runner.recipe.name, question)
+        return self.process().ask(self._runner.number, self._runner.spec.name, question)
 
     def close(self) -> None:
         if process := self._process:
             if self._has_copies and not process.is_stopped:
-                seconds, words = process._limits.seconds_to_load, f"the bot {self._runner.recipe.name}"
+                seconds, words = process._limits.seconds_to_load, f"the bot {self._runner.spec.name}"
                 process.request(("end_games", self._runner.number), seconds, lambda: words)
             self._runner.pool.give_back(process)
         self._process = None

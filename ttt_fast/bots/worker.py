@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from ttt_fast.bots.batches import BatchCaller, BatchQuestion, ask_about_one
 from ttt_fast.bots.finding import BotName
-from ttt_fast.bots.generators import Watch, noting_entropy, seed_shared
+from ttt_fast.bots.generators import DrawWatcher, noting_entropy, seed_shared
 from ttt_fast.bots.marks import is_batch, is_jit
 from ttt_fast.bots.python_copies import PythonCopy, WorkerCopies
 from ttt_fast.bots.questions import CLOCK_BYTES, Question, Reply, new_clock
@@ -23,7 +23,7 @@ from ttt_fast.bots.source import Modules, Source, blaming, describe, files_of
 from ttt_fast.errors import InputError
 
 
-class Surroundings(NamedTuple):
+class CallerEnvironment(NamedTuple):
     """The caller's, which may have changed since the fork server began."""
 
     folder: str
@@ -33,7 +33,7 @@ class Surroundings(NamedTuple):
     shared_file: str  # for the clock, and then the journal
 
 
-class Recipe(NamedTuple):
+class BotSpec(NamedTuple):
     """How to make a bot."""
 
     name: str
@@ -60,21 +60,21 @@ class Worker:
         self._loaded = list[ModuleType]()  # by the latest copy
         self._run: tuple[list[ModuleType], Modules, WorkerCopies] | None = None  # with the bot that watches it
 
-    def load(self, bot: int, recipe: Recipe, others: Collection[int]) -> Loaded:
+    def load(self, bot: int, spec: BotSpec, others: Collection[int]) -> Loaded:
         """All but the `others` are forgotten."""
         self._bots = {number: copies for number, copies in self._bots.items() if number in others}
-        make = partial(self._new_copy, recipe)
-        seed_shared(recipe.seed)
-        used, common = Watch().traits, make(may_share=True)
+        make = partial(self._new_copy, spec)
+        seed_shared(spec.seed)
+        used, common = DrawWatcher().traits, make(may_share=True)
         function, traits = common.function, 0
         keeps_promise = is_batch(function) or is_jit(function)
-        if used() and recipe.is_renewable and not keeps_promise:  # but a library draws only when first imported
-            used, common = Watch().traits, make()
+        if used() and spec.is_renewable and not keeps_promise:  # but a library draws only when first imported
+            used, common = DrawWatcher().traits, make()
             traits = used()
-        if recipe.one_by_one and is_batch(function):
+        if spec.one_by_one and is_batch(function):
             common.function = partial(ask_about_one, function)
-        renew = make if recipe.is_renewable else None
-        copies = self._bots[bot] = WorkerCopies(recipe.name, self._source, common, renew, self._clock, traits)
+        renew = make if spec.is_renewable else None
+        copies = self._bots[bot] = WorkerCopies(spec.name, self._source, common, renew, self._clock, traits)
         if keeps_promise:
             copies.trust_promise()
         is_plain = inspect.isfunction(getattr(function, "func", function)) and not traits
@@ -82,18 +82,18 @@ class Worker:
         gc.freeze()  # so that collecting dropped copies does not look through the libraries
         return Loaded(files_of(common.modules), copies.traits, is_batch(function), is_jit(function))
 
-    def _new_copy(self, recipe: Recipe, may_share: bool = False) -> PythonCopy:
+    def _new_copy(self, spec: BotSpec, may_share: bool = False) -> PythonCopy:
         """Functions that differ only in their arguments may share a run of their file that nothing has changed."""
-        if not isinstance(recipe.code, BotName):
-            with blaming(lambda error: InputError(f"cannot load {recipe.name}: {describe(error)}")):
-                self._unpickled = self._unpickled or pickle.loads(recipe.code)
-            return PythonCopy(self._unpickled() if recipe.is_renewable else self._unpickled)
-        if may_share and self._run and not recipe.code.adapter and self._run[2].is_untouched():
+        if not isinstance(spec.code, BotName):
+            with blaming(lambda error: InputError(f"cannot load {spec.name}: {describe(error)}")):
+                self._unpickled = self._unpickled or pickle.loads(spec.code)
+            return PythonCopy(self._unpickled() if spec.is_renewable else self._unpickled)
+        if may_share and self._run and not spec.code.adapter and self._run[2].is_untouched():
             self._loaded, modules, _ = self._run
             self._source.activate(modules)
         else:
-            self._loaded, modules = self._source.load(recipe.code.sources, recipe.code.rivals)
-        return PythonCopy(recipe.code.function_in(self._loaded), modules)
+            self._loaded, modules = self._source.load(spec.code.sources, spec.code.rivals)
+        return PythonCopy(spec.code.function_in(self._loaded), modules)
 
     def jit_function(self, bot: int) -> bytes:
         """Pickled, so that it needs none of the bot's files."""

@@ -51,7 +51,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Flow:
+class ForwardStep:
     """A step of a forward pass."""
 
     step: Step
@@ -163,7 +163,7 @@ class Graph(ABC):
             advance(_PARTS_A_LAYER * count // size)
             yield from done
 
-    def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[Flow]:
+    def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[ForwardStep]:
         """Follows all the matches at once, from the start, whose reach is 1.
 
         A policy that plays in several of the matches is still asked only once about each position.
@@ -171,14 +171,14 @@ class Graph(ABC):
         self.check_memory(8 * len(matches))
         layer: Array = np.ones((len(matches), 1), numbers)
 
-        def weigh(step: Step) -> tuple[Flow, Callable[[], None]]:
+        def weigh(step: Step) -> tuple[ForwardStep, Callable[[], None]]:
             reach, at_ends = layer.take(step.slots, 1), layer.take(step.end_slots, 1)
             weights = _weights_of(movers, step.positions, numbers, reach)
             ended = np.stack([at_ends.compress(step.outcomes == outcome, 1).sum(1) for outcome in range(3)], 1)
             if numbers is np.float64:
                 np.maximum(reach, LEAST_CHANCE, out=reach, where=reach != 0)
             by_match = [weights[match[step.positions.mover]] for match in matches]
-            return Flow(step, layer, weights, ended), following.prepare(step, reach, by_match)
+            return ForwardStep(step, layer, weights, ended), following.prepare(step, reach, by_match)
 
         with progress.task("Following every game", _PARTS_A_LAYER * (self.places + 1)) as advance:
             for depth in range(self.places + 1):
@@ -223,7 +223,7 @@ class Graph(ABC):
         """[depth][slot]: whether some game of the match gets there."""
         return self.reached(self.forward([match], np.int64))
 
-    def reached(self, flows: Iterable[Flow], numbers: type[np.generic] = np.bool_) -> list[Array]:
+    def reached(self, flows: Iterable[ForwardStep], numbers: type[np.generic] = np.bool_) -> list[Array]:
         """The layers of a forward pass of one match, kept for a backward pass."""
         self.check_memory(8, np.dtype(numbers).itemsize)
         kept: list[Array] = []

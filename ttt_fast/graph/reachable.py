@@ -14,7 +14,7 @@ from ttt_fast.errors import TooLargeError, counted, quoted, seconds_text
 from ttt_fast.game import O, Position, X
 from ttt_fast.graph.dense import DenseGraph, is_best_dense
 from ttt_fast.graph.estimate import Estimator
-from ttt_fast.graph.passes import Flow, Graph, NextLayer, Step
+from ttt_fast.graph.passes import ForwardStep, Graph, NextLayer, Step
 from ttt_fast.graph.positions import Array, Match, Numbers, Positions
 from ttt_fast.kernels.base.keys import KeyIndex, Words, key_width
 from ttt_fast.kernels.reach import Edges, edges_from, images_of, turns_of
@@ -112,13 +112,13 @@ class ReachableGraph(Graph):
         if not self._keeps_layers:
             del self._keys[depth - 1]
 
-    def reached(self, flows: Iterable[Flow], numbers: type[np.generic] = np.bool_) -> list[Array]:
+    def reached(self, flows: Iterable[ForwardStep], numbers: type[np.generic] = np.bool_) -> list[Array]:
         self._keeps_layers = True
         kept = super().reached(flows, numbers)
         self.check_memory(8 * self.width, _INDEX_BYTES)
         return kept
 
-    def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[Flow]:
+    def forward(self, matches: Sequence[Match], numbers: Numbers) -> Iterator[ForwardStep]:
         """It runs once, for the graph's own match."""
         began, estimating = stopwatch.now(), 0.0
         layers = Estimator(self.start, self._match, self._hopeful, self._check_time).layers()

@@ -27,10 +27,14 @@ _DRAWN_BITS = 24  # so that a draw times a count of cells fits in 32
 _ACROSS, _DOWN, _FALLING, _RISING = range(4)
 Tracks = tuple[Vector, Vector, Vector, Vector]  # in those directions
 
-# A lane's state is these words. The first three have a word for each row.
-_MARKS, _OPEN, _BEFORE = 0, 2 * MOST_SIDE, 3 * MOST_SIDE  # two sides' marks; open cells; how many are in earlier rows
-_LEFT, _BLOCK_ROW, _BLOCK_BIT = range(4 * MOST_SIDE, 4 * MOST_SIDE + 3)  # open cells; the block that is due, if any
-_RANK, _THREATS = _BLOCK_BIT + 1, _BLOCK_BIT + 2  # of the last move. Threats are by direction.
+# A lane's state is these words:
+_MARKS = 0  # [side, row]
+_OPEN = _MARKS + 2 * MOST_SIDE  # [row]
+_BEFORE = _OPEN + MOST_SIDE  # [row]: how many open cells the earlier rows have
+_LEFT = _BEFORE + MOST_SIDE  # how many the board has
+_BLOCK_ROW, _BLOCK_BIT = _LEFT + 1, _LEFT + 2  # the block that is due. If none is, the bit is 0.
+_RANK = _LEFT + 3  # the last number drawn
+_THREATS = _LEFT + 4  # [direction]: the cells of that track with which the last move threatens to win
 _WORDS = _THREATS + 4
 
 
@@ -219,9 +223,10 @@ def _move(lanes: Lanes, step: int) -> int:
     rising = _completing(own[_RISING], free[_RISING], lanes.k)
     state[_THREATS], state[_THREATS + 1], state[_THREATS + 2], state[_THREATS + 3] = across, down, falling, rising
     threats = across | down | falling | rising
-    at = bit_counts(threats - 1)  # which bit it is, if there is just one
+    at = bit_counts(threats - 1)  # which bit it is. With two, the block means nothing, but the game ends first.
     slant = ((at - column) & (falling != 0)) + ((column - at) & (rising != 0))
     state[_BLOCK_ROW], state[_BLOCK_BIT] = choose(down == 0, row + slant, at), choose(down == 0, threats, bit)
+    # Two directions may set the same bit, and then their sum shows it.
     has_two = ((threats & (threats - 1)) != 0) | (across + down + falling + rising != threats)
     return lanes_where(has_two | (state[_LEFT] == 0))
 

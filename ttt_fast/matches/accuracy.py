@@ -12,7 +12,7 @@ from ttt_fast.errors import MustBeAskedError
 from ttt_fast.game import SIDES, Game
 from ttt_fast.graph.history import TooManyAtOnceError
 from ttt_fast.graph.positions import Array
-from ttt_fast.matches.position_sets import Layer
+from ttt_fast.matches.position_sets import PositionGroup
 from ttt_fast.players.player import Player
 from ttt_fast.results.accuracy import PlyAccuracy, StrategyAccuracy, WrongMove
 from ttt_fast.results.fields import Interval
@@ -27,13 +27,13 @@ _VALUES = {1: "win", 0: "draw"}  # where all is lost, every move has the same va
 class SolvedSet(NamedTuple):
     """The positions that count, which are those with both right and wrong moves."""
 
-    layers: list[Layer]
+    layers: list[PositionGroup]
     values: list[Array]  # as `move_values` gives them
     unsettled: Counter[int]  # by ply
     is_sample: bool
 
     @classmethod
-    def of(cls, layers: Sequence[Layer], values: Sequence[Array], is_sample: bool) -> "SolvedSet":
+    def of(cls, layers: Sequence[PositionGroup], values: Sequence[Array], is_sample: bool) -> "SolvedSet":
         found = cls([], [], Counter(), is_sample)
         for layer, each in zip(layers, values, strict=True):
             found.unsettled[layer.positions.ply] += int(np.isnan(each).all(0).sum())
@@ -95,7 +95,7 @@ def _costs(values: Array) -> Array:
     return np.asarray(np.nan_to_num(np.fmax.reduce(values) - values))
 
 
-def _chances(player: Player, layer: Layer, advance: progress.Advance) -> Array:
+def _chances(player: Player, layer: PositionGroup, advance: progress.Advance) -> Array:
     """[move, position]"""
     found = []
     for first in range(0, len(layer), _ASKED_AT_ONCE):
@@ -107,7 +107,7 @@ def _chances(player: Player, layer: Layer, advance: progress.Advance) -> Array:
 
 
 def _frequencies(
-    player: Player, layer: Layer, tries: int, chance: np.random.Generator, advance: progress.Advance
+    player: Player, layer: PositionGroup, tries: int, chance: np.random.Generator, advance: progress.Advance
 ) -> Array:
     """[move, position]: the share of the tries in which it was played."""
     asked = layer.of(np.tile(np.arange(len(layer)), tries))
@@ -125,7 +125,7 @@ def _frequencies(
 def _worst(solved: SolvedSet, chances: Sequence[Array], limit: int) -> tuple[WrongMove, ...]:
     """Of equal ones, the fullest board, whose right move is the easiest to see."""
 
-    def of_layer(layer: Layer, values: Array, chances: Array) -> Iterator[WrongMove]:
+    def of_layer(layer: PositionGroup, values: Array, chances: Array) -> Iterator[WrongMove]:
         costs, cells = _costs(values), layer.positions.open_cells()
         is_wrong, mean_costs = (costs > 0) & (chances > 0), (chances * costs).sum(0)
         order = np.argsort(-mean_costs.round(12), kind="stable")

@@ -87,7 +87,7 @@ def evolve(
     space: Space, opponent: Player, goal: str, seconds: float, options: MatchOptions
 ) -> tuple[dict[RuleList, Words], list[RuleList]]:
     """The finalists, best first, with their wins, draws and losses in fresh games; and every list that was tried."""
-    pool = _Pool(space, opponent, goal, Random(options.seed), options.workers)
+    pool = _Population(space, opponent, goal, Random(options.seed), options.workers)
     with Stopwatch() as stopwatch, progress.timed_task("Searching", seconds) as show:
 
         def before(share: float) -> bool:
@@ -126,7 +126,7 @@ def estimate(goal: str, counts: Words) -> tuple[float, Interval]:
     return score, (max(score - Z_95 * error, lowest), min(score + Z_95 * error, highest))
 
 
-class _Pool:
+class _Population:
     """Every list that has been tried, with its wins, draws and losses."""
 
     def __init__(self, space: Space, opponent: Player, goal: str, chance: Random, workers: Workers) -> None:

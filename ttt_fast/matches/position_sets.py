@@ -28,7 +28,7 @@ _PASSES = 3
 
 
 @dataclass(frozen=True)
-class Layer:
+class PositionGroup:
     """Positions of one game and one ply, in which the game goes on."""
 
     positions: Positions  # from the empty board
@@ -38,8 +38,10 @@ class Layer:
     def __len__(self) -> int:
         return len(self.positions)
 
-    def of(self, chosen: slice | Array) -> "Layer":
-        return Layer(self.positions[chosen], self.moves[chosen], None if self.lines is None else self.lines[chosen])
+    def of(self, chosen: slice | Array) -> "PositionGroup":
+        return PositionGroup(
+            self.positions[chosen], self.moves[chosen], None if self.lines is None else self.lines[chosen]
+        )
 
     def new_history(self, seeds: Words) -> History:
         """In which no bot has been asked yet, so that each position gets a fresh copy."""
@@ -52,18 +54,18 @@ def are_few(game: Game) -> bool:
     return game.cells <= (_FEW_CELLS_WITH_GRAVITY if game.has_gravity else _FEW_CELLS)
 
 
-def all_positions(game: Game) -> Iterator[Layer]:
+def all_positions(game: Game) -> Iterator[PositionGroup]:
     layer = _layer(game, np.zeros((1, 0), np.int16))
     while len(layer):
         yield layer
         moves, at = np.nonzero(layer.positions.playable())
         cells = layer.positions.open_cells()[moves, at]
-        following = Layer(layer.positions[at].after(cells), np.column_stack([layer.moves[at], cells]))
+        following = PositionGroup(layer.positions[at].after(cells), np.column_stack([layer.moves[at], cells]))
         following = following.of(np.unique(following.positions.keys, axis=0, return_index=True)[1])
         layer = following.of(following.positions.outcomes(()) == GOES_ON)
 
 
-def random_positions(game: Game, count: int, seed: int) -> Iterator[Layer]:
+def random_positions(game: Game, count: int, seed: int) -> Iterator[PositionGroup]:
     """One from each of so many random games, at a random move of it. So they are independent, and some may repeat."""
     start = Position(game)
     (player,) = players_of(start, "random")
@@ -72,7 +74,7 @@ def random_positions(game: Game, count: int, seed: int) -> Iterator[Layer]:
     return (_layer(game, moves[plies == ply, :ply]) for ply in np.unique(plies).tolist())
 
 
-def given_positions(positions: Iterable[tuple[int, Position]]) -> Iterator[Layer]:
+def given_positions(positions: Iterable[tuple[int, Position]]) -> Iterator[PositionGroup]:
     """From those of a file, with their lines. A game that is over is left out."""
     groups = defaultdict[tuple[int, Game], list[Sequence[int]]](list)
     for line, position in positions:
@@ -83,18 +85,18 @@ def given_positions(positions: Iterable[tuple[int, Position]]) -> Iterator[Layer
         yield replace(_layer(game, table[:, 1:]), lines=table[:, 0])
 
 
-def _layer(game: Game, moves: Array) -> Layer:
+def _layer(game: Game, moves: Array) -> PositionGroup:
     positions, place_of = Positions.at(Position(game), len(moves)), place_numbers(Position(game))
     for cells in moves.T:
         positions = positions.after(place_of[cells])
-    return Layer(positions, moves)
+    return PositionGroup(positions, moves)
 
 
 def needs_search(game: Game) -> bool:
     return game.cells > _MOST_SOLVED_WHOLE
 
 
-def move_values(layers: Sequence[Layer], seconds: float) -> list[Array]:
+def move_values(layers: Sequence[PositionGroup], seconds: float) -> list[Array]:
     """For each layer, [move, position]: 1, 0 or -1 for the mover, or NaN if the move may not be played.
 
     A position that is not settled within `seconds`, which all share, has only NaN.

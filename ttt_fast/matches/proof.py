@@ -14,7 +14,7 @@ from ttt_fast.game import Cells, Position, X, win_for
 from ttt_fast.graph.dense import DenseGraph
 from ttt_fast.graph.loss_classes import losing_classes
 from ttt_fast.graph.odds import against_anyone, expectation
-from ttt_fast.graph.passes import Flow, Graph, Step, values_at
+from ttt_fast.graph.passes import ForwardStep, Graph, Step, values_at
 from ttt_fast.graph.positions import ANY_MOVE, Array, Policy, Positions
 from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.graph.retrograde import is_lost, solve
@@ -112,7 +112,7 @@ class _Auditor:
             mistakes=tuple(self.mistakes[: self.limit]),
         )
 
-    def _note(self, flow: Flow) -> Flow:
+    def _note(self, flow: ForwardStep) -> ForwardStep:
         """Counts the losses and the mistakes of one step."""
         step = flow.step
         self.losing_games += int(flow.ended[0, self.loss])

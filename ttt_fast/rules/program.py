@@ -38,7 +38,7 @@ class Instruction(NamedTuple):
     data: int = 0
 
 
-class Search(NamedTuple):
+class MinimaxRule(NamedTuple):
     depth: int
     weights: Weights
     evaluation: Evaluation | None
@@ -51,7 +51,7 @@ class Program:
     data: list[int] = field(default_factory=list)
     chances: list[Fraction] = field(default_factory=list)
     weights: list[Weights] = field(default_factory=list)
-    searches: list[Search] = field(default_factory=list)
+    searches: list[MinimaxRule] = field(default_factory=list)
 
     def add(self, item: Item, level: int = 0) -> None:
         match item:
@@ -100,7 +100,7 @@ class Program:
             self.weights.append(score.weights(self.game) if score else potential_weights(self.game.k))
         op = rule.op
         if op == Op.MINIMAX and (score or use.evaluation or not self.game.marks_never_harm):
-            self.searches.append(Search(data[0], (score or Score(())).weights(self.game), use.evaluation))
+            self.searches.append(MinimaxRule(data[0], (score or Score(())).weights(self.game), use.evaluation))
             op, data = Op.EVALUATE, (len(self.searches) - 1,)
         if rule.needs_solution and not rule.reads_solution(self.game):
             op, data = Op.SOLVE, (int(rule.op == Op.PERFECT),)

@@ -145,7 +145,7 @@ class AskingLoop(Loop):
                 player.fault_log.moves, player.fault_log.seconds = 0, 0
         return tuple(seen)
 
-    def take_note(self, tally: Tally) -> None:
+    def merge_faults(self, tally: Tally) -> None:
         for side, seen in tally.fault_logs:
             if fault_log := self._players[side].fault_log:
                 fault_log.add(seen)

@@ -1,4 +1,4 @@
-"""What a game loop is, and the two compiled ones. A game's number always gives the same game."""
+"""What a game loop is, and the three compiled ones. A game's number always gives the same game."""
 
 import math
 import operator
@@ -75,7 +75,7 @@ class Loop(ABC):
         """For a run of that many games. `is_sent` says that they are played on a cluster."""
         return self
 
-    def take_note(self, tally: Tally) -> None:  # noqa: B027
+    def merge_faults(self, tally: Tally) -> None:  # noqa: B027
         """Tells its players what their copies did in a run."""
 
     def count_distinct(self, seed: int, games: range, count_openings: bool, distinct: DistinctGames) -> Tally:
@@ -159,6 +159,7 @@ class LaneLoop(Loop):
 
     @staticmethod
     def can_run(start: Position, players: Sequence[Compiled]) -> bool:
+        """A player has `blocks_by` only if it wins first, and never under gravity."""
         game, taken = start.game, start.marks[X] | start.marks[O]
         has_threat = any(
             (line & marks).bit_count() == game.k - 1 and line & ~taken

@@ -212,7 +212,7 @@ def tally_runs(
         with closing(their_workers.each(calls(numbered))) as tallies:
             for (number, run), of_one_run in groupby(watched(tallies, advance), lambda tally: owners.popleft()):
                 tally = total(without_record(number, each) for each in of_one_run)
-                run.loop.take_note(tally)
+                run.loop.merge_faults(tally)
                 yield tally._replace(fault_logs=())
 
 

@@ -31,7 +31,7 @@ Info = dict[str, Any]
 Mask = NDArray[np.bool_]
 
 
-class _Cell(spaces.Discrete):
+class _ActionSpace(spaces.Discrete):
     """Its `sample` takes our masks, which are bool. Gymnasium's takes only int8."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
@@ -83,7 +83,7 @@ class Env(VectorEnv[Array, ArrayLike, Array]):
         self.num_envs = n = _number_of_games(n, num_envs, game.cells)
         self.single_observation_space = spaces.Box(-1, 1, (game.rows, game.columns), np.int8)
         self._actions = game.columns if game.has_gravity else game.cells
-        self.single_action_space = _Cell(self._actions)
+        self.single_action_space = _ActionSpace(self._actions)
         self.observation_space = batch_space(self.single_observation_space, n)
         self.action_space = _CellInEachGame(np.full(n, self._actions))
         self._our_sampler = self.action_space.np_random

@@ -43,7 +43,7 @@ class Scorer(NamedTuple):
     # The scores, states and windows lie together, so that one copy of `fresh` begins a new game.
     size: int  # in words
     fresh: Pointer
-    scores: Pointer  # [cell], with room around it for the changes of 0 that fall off the board
+    scores: Pointer  # [cell]. Changes that fall off the board are 0, so they may land in a margin or in what follows.
     states: Pointer  # [slot]
     windows: Pointer  # [cell, direction], if there are shapes
     has_lines: bool  # whether lines have any weight

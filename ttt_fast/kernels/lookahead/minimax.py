@@ -17,7 +17,7 @@ from ttt_fast.kernels.board.bot_call import MOST_VALUE, BotCall, evaluation_of, 
 from ttt_fast.kernels.board.cell_sets import add_cell, has_cell
 from ttt_fast.kernels.lookahead.gains import COMPLETES, Gains, clear_marks, flip_mark, gain_of, new_gains
 from ttt_fast.kernels.lookahead.transpositions import CODES
-from ttt_fast.rules.program import Search
+from ttt_fast.rules.program import MinimaxRule
 
 _WIN = MOST_VALUE + 1000  # less the moves that it takes
 _OPEN = -_WIN - 2  # in place of a value
@@ -54,7 +54,7 @@ class Minimax(NamedTuple):
     searches: Pointer  # [1]: how many there have been. It is hashed in, so that the table need not be cleared.
 
 
-def new_minimax(game: Game, search: Search) -> Minimax:
+def new_minimax(game: Game, search: MinimaxRule) -> Minimax:
     depth, width = min(search.depth, game.cells), game.columns if game.has_gravity else game.cells
     drop = game.columns if game.has_gravity else game.cells
     # About as many as the positions that a pruned search meets before its last two moves, and at most 16 MB.

@@ -37,7 +37,7 @@ from ttt_fast.kernels.lookahead.proof import (
 )
 from ttt_fast.kernels.lookahead.transpositions import new_transpositions
 from ttt_fast.kernels.lookahead.uct import UctTree, new_tree
-from ttt_fast.rules.program import Program, Search
+from ttt_fast.rules.program import MinimaxRule, Program
 from ttt_fast.rules.score import potential_weights
 from ttt_fast.rules.vocabulary import Op
 
@@ -63,7 +63,7 @@ def _idle_four_search() -> FourSearch:
 
 @cache
 def _idle_minimax() -> Minimax:
-    return new_minimax(new_game(), Search(1, potential_weights(3), None))
+    return new_minimax(new_game(), MinimaxRule(1, potential_weights(3), None))
 
 
 @contextmanager

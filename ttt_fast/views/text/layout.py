@@ -94,7 +94,8 @@ def ratings_grid(ratings: CellRatings) -> list[str]:
     return [*grid(ratings.board, {}, GRAVITY), "", *row, "", key]
 
 
-def side_by_side(blocks: Sequence[Sequence[str]], width: int = 100) -> list[str]:
+def side_by_side(blocks: Sequence[Sequence[str]]) -> list[str]:
+    width = 100
     pitch = max(len(line) for block in blocks for line in block) + 3
     lines = []
     for first in range(0, len(blocks), width // pitch):
