@@ -193,6 +193,8 @@ def test_the_player_of_recorded_games():
     ]:
         assert ttt_fast.exact(*book).fractions == ttt_fast.exact(*twin).fractions
         assert_near(ttt_fast.simulate(*book, seed=4), ttt_fast.exact(*twin).rates)
+    for start in ("....X....", "X...O....", "XO..X...O"):  # which most games that transpose do not pass through
+        assert ttt_fast.best(start, play="games:g.parquet").moves == ttt_fast.best(start, play=by_hand).moves
     assert ttt_fast.audit("games:g.parquet").o.losing_games == ttt_fast.audit(by_hand).o.losing_games
 
 

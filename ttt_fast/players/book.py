@@ -1,7 +1,7 @@
 """The player that makes the moves which scored best in recorded games."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from ttt_fast.errors import InputError, TooLargeError, quoted
 from ttt_fast.files.games.collection import RecordedGames, open_games
 from ttt_fast.game import O, Position
 from ttt_fast.graph.positions import Array, Numbers, Positions, evenly
-from ttt_fast.kernels.base.keys import ABSENT, KeyCounter, KeyIndex, Words, key_width, place_numbers
+from ttt_fast.kernels.base.keys import ABSENT, HALF, KeyCounter, KeyIndex, Words, key_width, place_numbers
 from ttt_fast.kernels.planes.lookup import MoveTable
 from ttt_fast.lazy import lazy
 from ttt_fast.notation.boards import Setting
@@ -37,6 +37,24 @@ def read_book(name: str, like: Position, many_starts: bool) -> Callable[[Positio
     return partial(Book, name, games)
 
 
+def _entries_in(moves: Array, begun_at: Position, start: Position) -> Iterator[tuple[Words, Words]]:
+    """For each depth of moves[move, game]: the entries of the positions that can follow `start`, and their games.
+
+    A game may make the start's marks in any order, and so reach such a position without passing through the start.
+    """
+    place_of, owners = place_numbers(start), np.array(list(start.flat))
+    keys, live = Positions.at(start, moves.shape[1]).keys, np.arange(moves.shape[1])
+    lacking = np.full(len(live), start.ply - begun_at.ply)  # of the start's marks
+    for depth, every_cell in enumerate(moves):
+        side, cells = (begun_at.mover + depth) % 2, every_cell[live]
+        going = (cells >= 0) & (owners != "OX"[side])[cells]
+        keys, live, lacking, places = keys[going], live[going], lacking[going], place_of[cells[going]]
+        yield np.column_stack([keys, places])[lacking == 0], live[lacking == 0]
+        placed = np.flatnonzero(places != ABSENT)
+        keys[placed, places[placed] // HALF] |= 1 << (places[placed] % HALF + side * HALF)
+        lacking -= places == ABSENT
+
+
 class Book(PolicyPlayer):
     """An opening book. Each *entry* is a position and a move that was played there, with those games' outcomes."""
 
@@ -46,17 +64,10 @@ class Book(PolicyPlayer):
         self.name, self._start, self.inputs = name, start, games.files
         width = key_width(len(start.open_cells)) + 1
         self._entries = KeyCounter(width, 3)
-        place_of = place_numbers(start)
-        for moves, outcomes, counts in games.through(start, len(start.open_cells), lambda *batch: batch):
-            positions = Positions.at(start, len(outcomes))
-            live = np.arange(len(outcomes))
-            for cells in moves:
-                going = cells[live] >= 0
-                positions, live = positions[going], live[going]
-                places = place_of[cells[live]]
-                copies = 1 if counts is None else counts[live]
-                self._entries.add(np.column_stack([positions.keys, places]), copies, outcomes[live])
-                positions = positions.after(places)
+        games.check_covers(start)
+        for moves, outcomes, counts in games.through(games.start, len(games.start.open_cells), lambda *batch: batch):
+            for entries, live in _entries_in(moves, games.start, start):
+                self._entries.add(entries, 1 if counts is None else counts[live], outcomes[live])
                 if len(self._entries.index) * width > MAX_ENTRY_WORDS:
                     raise TooLargeError(
                         f"{games.path} has more than {MAX_ENTRY_WORDS // width:,} different moves in different "
