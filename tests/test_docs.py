@@ -42,7 +42,7 @@ def test_examples_and_links(page):
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
     assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)).failed
     prose = re.sub("`[^`\n]*`", "", text)
-    assert [link for link in re.findall(r"\]\(([^)#]+)", prose) if not (page.parent / link).exists()] == []
+    assert [link for link in re.findall(r"\]\((?!https:)([^)#]+)", prose) if not (page.parent / link).exists()] == []
 
 
 def test_the_manual_has_every_rule():
