@@ -39,6 +39,7 @@ def right_shares(positions, offers):
 @pytest.mark.parametrize(
     "game", [{}, {"first": "o", "variant": "misere"}, {"size": "3x4", "k": 3, "variant": "gravity"}]
 )
+@pytest.mark.slow
 def test_on_every_position(game):
     positions = following(read_position(**game))
     found = ttt_fast.accuracy("random", lambda board: board.open[0], "perfect", **game)
@@ -104,6 +105,7 @@ def test_random_positions_have_an_interval():
     assert found.positions + found.left_out == 400 and found.interval[0] < found.accuracy < found.interval[1]
 
 
+@pytest.mark.slow
 def test_the_command_reads_boards_as_best_does():
     Path("boards.csv").write_text("board,turn\nXX./OO./...,o\nXX./OO./...,x\nXXX/OO./...,o\n")
     found = ttt_json("accuracy", "2", "--boards", "boards.csv", "--plot", "a.pdf", "--out", "a.csv", "--table", "plies")

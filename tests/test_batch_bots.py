@@ -99,6 +99,7 @@ def exploring(chance, rate, coins):
 
 
 @pytest.mark.parametrize(("is_own", "rate"), [(False, 0.3), (False, 1e-6), (True, 0.1)])
+@pytest.mark.slow
 def test_one_coin_for_a_whole_batch_is_tossed_for_each_board(is_own, rate, caplog):
     bot = exploring(np.random.default_rng(1) if is_own else np.random, rate, lambda rows: 1)
     truth = ttt_fast.exact(f"{100 * rate}%: random, first", "last")

@@ -78,6 +78,7 @@ def test_known_boards():
     assert found == dict.fromkeys(range(64), ("win", 3))
 
 
+@pytest.mark.slow
 def test_an_unsettled_move_is_never_a_guess():
     found = ttt_fast.best(size="8x8", seconds=0.1)
     assert found.best == ()

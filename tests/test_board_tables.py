@@ -27,6 +27,7 @@ def in_numbers(board, marks):
 
 @pytest.mark.parametrize("header", ["", f"{CELLS}\n"])
 @pytest.mark.parametrize("marks", ["1,0,-1", "0,1,-1", "1,0,2", "1,2,-1", "3,5,2"])
+@pytest.mark.slow
 def test_other_numbers_are_refused_whole_until_marks_are_given(marks, header):
     boards = sorted((state.board for state in naive.reachable(naive.State())), key=lambda b: abs(b.count(".") - 3))
     text = header + "\n".join(in_numbers(board, marks.split(",")) for board in boards)

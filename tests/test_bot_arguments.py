@@ -51,6 +51,7 @@ def odds(strategy):
         "Agent(at=-1)",
     ],
 )
+@pytest.mark.slow
 def test_arguments_follow_the_board_or_go_to_the_class(call):
     assert odds(f"bot.py:{call}") == odds("last") != odds("bot.py:choose()")
 

@@ -37,6 +37,7 @@ def leaning(board):
         (lambda b: np.array(any_open(b))[-1], "last"),
     ],
 )
+@pytest.mark.slow
 def test_a_bot_works_wherever_its_rules_do(bot, rules):
     odds = ttt_fast.exact(rules, "win").rates
     assert ttt_fast.exact(bot, "win").rates == pytest.approx(odds)
@@ -56,6 +57,7 @@ def test_an_array_with_no_dimensions_is_a_number(answer):
 
 
 @pytest.mark.parametrize("question", [ttt_fast.exact, ttt_fast.simulate])
+@pytest.mark.slow
 def test_a_bot_is_asked_about_the_positions_that_it_can_meet_and_no_others(question):
 
     def bot(board):
@@ -119,6 +121,7 @@ def test_a_bad_bot_is_reported_with_its_board(bot, cause):
         ttt_fast.simulate(bot, "random")
 
 
+@pytest.mark.slow
 def test_a_bot_in_a_file():
     Path("helper.py").write_text("EMPTY = '.'")
     Path("bot.py").write_text(
@@ -142,6 +145,7 @@ def test_a_bot_in_a_file():
     ["go()\ndef choose(b): return pick(b)", "def choose(b):\n go()\n return pick(b)"],
     ids=["in its file", "in its function"],
 )
+@pytest.mark.slow
 def test_a_bot_that_changes_folder_moves_only_its_own_paths(source):
     Path("mine").mkdir()
     Path("mine/bot.py").write_text(
@@ -188,6 +192,7 @@ def bot_folder(folder, rule, bot):
     ],
     ids=["early", "late", "by name", "a package", "its own path"],
 )
+@pytest.mark.slow
 def test_each_bot_keeps_its_own_modules(bot, first_folder, monkeypatch):
     monkeypatch.syspath_prepend(os.getcwd())  # as `python -m` has it
     path = list(sys.path)

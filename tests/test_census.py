@@ -54,10 +54,12 @@ def test_random_boards_and_starts(seed):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_symmetric_starts_and_many_places(question):
     assert_agrees_with_the_graph(**question)
 
 
+@pytest.mark.slow
 def test_all_of_5x5():
     found = ttt_fast.enumerate(size="5x5")
     assert (found.positions, found.classes, found.winner) == (158_977_021_146, 19_873_098_997, "draw")
@@ -65,6 +67,7 @@ def test_all_of_5x5():
     assert found.to_arrow()["counts_draw"][25].as_py() == Decimal(found.counts.draw)
 
 
+@pytest.mark.slow
 def test_a_winner_that_is_not_settled_in_time_is_null():
     question = "enumerate", "--size", "4x6", "-k", 4, "--moves", "0", "--seconds", 1e-6
     assert ttt_json(*question)["winner"] is None

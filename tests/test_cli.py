@@ -28,6 +28,7 @@ from ttt_fast.cli import output
         ("strategies", "rules strategies"),
     ],
 )
+@pytest.mark.slow
 def test_every_question_answers_in_json_and_in_plain_text(arguments, keys):
     assert set(keys.split()) <= set(ttt_json(*arguments.split()))
     text = ttt(*arguments.split()).stdout
@@ -102,6 +103,7 @@ def test_bad_input_exits_2_with_its_cause(arguments, cause):
         (["simulate", "-n", "1k", "--out", "games"], {"pandas", "matplotlib", "pyarrow.compute"}),
     ],
 )
+@pytest.mark.slow
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     imported = {
         line.split("|")[-1].strip()
@@ -145,6 +147,7 @@ def test_play_with_slips_a_hint_and_an_undo():
         assert said in text
 
 
+@pytest.mark.slow
 def test_play_as_o_on_a_large_board_until_the_input_ends():
     text = ttt("play", "center", "--side", "o", "--size", "15x15", input="hint\n").stdout
     assert "X plays 112 (h8)." in text
@@ -173,6 +176,7 @@ def choose(board):
 
 
 @pytest.mark.parametrize("arguments", ["exact bot.py:choose", "best --boards - --play bot.py:choose"])
+@pytest.mark.slow
 def test_nothing_that_a_bot_prints_reaches_stdout(arguments):
     Path("bot.py").write_text(NOISY_BOT)
     done = ttt(*arguments.split(), "--json", input="XOXO.....\n", env={})

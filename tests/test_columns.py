@@ -135,6 +135,7 @@ def test_recorded_games_and_openings_may_count_from_0():
     assert ttt_fast.simulate(n=10, openings="openings.txt", variant="gravity", zero_based=True).counts.x == 10
 
 
+@pytest.mark.slow
 def test_boards_written_column_by_column():
     chance = random.Random(1)
     states = (naive.random_state(naive.State.empty(6, 7, 4, variant="gravity"), 8, chance) for _ in range(12))

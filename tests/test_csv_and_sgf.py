@@ -38,6 +38,7 @@ def rows_in(path):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_a_csv_holds_what_the_parquet_holds(command):
     Path("played.csv").write_text("moves\nb2 a1 c1 b1 a3\n")
     for out in ("table.csv", "table.parquet"):
@@ -83,6 +84,7 @@ def test_a_folder_of_games_whose_name_ends_in_csv_can_still_be_resumed():
 
 @pytest.mark.parametrize("suffix", ["sgf", "csv"])
 @pytest.mark.parametrize("game", [{}, {"size": "4x6", "k": 4}, {"size": "26x26"}, {"variant": "gravity"}])
+@pytest.mark.slow
 def test_the_games_read_back_as_they_were_played(suffix, game):
     for out in ("games.parquet", f"games.{suffix}"):
         ttt_fast.simulate("win, block", n=60, seed=1, out=out, **game)

@@ -79,6 +79,7 @@ def test_an_export_replaces_nothing_without_force():
         (lambda: ttt_fast.tournament("random", "expert"), "1. expert"),
     ],
 )
+@pytest.mark.slow
 def test_a_plot_is_labelled(question, words):
     ttt_fast.plot(question(), "plot.svg")
     assert words in " ".join(ElementTree.parse("plot.svg").getroot().itertext())

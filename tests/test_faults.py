@@ -19,6 +19,7 @@ from helpers import ROOT, TTT, footer, obey_permissions, started, ttt, ttt_json,
 import ttt_fast
 from ttt_fast import InputError
 
+pytestmark = pytest.mark.slow
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
@@ -51,7 +52,6 @@ def interrupt(process):
         "search --against random --max-size 7",
     ],
 )
-@pytest.mark.slow
 def test_ctrl_c(arguments):
     for out in ("old.parquet", "old"):
         ttt_fast.simulate(n=10, out=out)
@@ -61,7 +61,6 @@ def test_ctrl_c(arguments):
     assert files() == before
 
 
-@pytest.mark.slow
 def test_ctrl_c_while_compiling(tmp_path):
     process = started("simulate", "-n", "1T", env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert "Compiling" in process.stderr.readline()
@@ -109,7 +108,6 @@ def test_a_result_is_kept_if_its_file_cannot_be_replaced(monkeypatch):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_games(stop):
     with started("simulate", "-n", "8M", "--out", "games", "--threads", "1") as process:
         wait_until(lambda: len(list(Path("games").glob("*"))) >= 2)
@@ -177,7 +175,6 @@ def test_an_unwritable_folder(out):
 
 
 @pytest.mark.parametrize("out", ["games", "games.parquet"])
-@pytest.mark.slow
 def test_two_runs_at_one_path(out):
     with started("simulate", "-n", "12M", "--out", out, "--threads", "1") as first:
         wait_until(lambda: len(list(Path().glob(".*/*"))) > 1)
@@ -206,7 +203,6 @@ def copy_of_the_package():
 
 
 @linux_only
-@pytest.mark.slow
 def test_a_read_only_install_with_no_cache_folder(tmp_path):
     copy_of_the_package()
     before = files()
@@ -217,7 +213,6 @@ def test_a_read_only_install_with_no_cache_folder(tmp_path):
     assert files() == before
 
 
-@pytest.mark.slow
 def test_two_first_runs_at_once_then_a_warm_cache(tmp_path):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path)}
     runs = [started("simulate", "--seed", "1", "--json", env=os.environ | cache) for _ in range(2)]
@@ -228,7 +223,6 @@ def test_two_first_runs_at_once_then_a_warm_cache(tmp_path):
     assert all(f'"x": {ttt_fast.simulate(seed=1).counts.x},' in text for text, _ in [*outputs, (warm.stdout, "")])
 
 
-@pytest.mark.slow
 def test_a_changed_callee_is_compiled_again():
     package = copy_of_the_package()
     assert "Compiling" in ttt("best", "--size", "3x4", env={}).stderr
@@ -246,7 +240,6 @@ def test_a_changed_callee_is_compiled_again():
         ("win, block", "intermediate", "15x15"),
     ],
 )
-@pytest.mark.slow
 def test_any_cpu_plays_the_same_games(x, o, size, tmp_path):
     arguments = (
         "simulate",

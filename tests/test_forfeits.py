@@ -18,6 +18,7 @@ from ttt_fast.bots import processes
 from ttt_fast.players import faults
 from ttt_fast.runtime import forkserver
 
+pytestmark = pytest.mark.slow
 FIRST = "def choose(b): return b.open[0]"
 ON_A_MOVE = {
     "raises": ("1 / 0", "raised ZeroDivisionError"),

@@ -48,6 +48,7 @@ def test_a_generated_column_can_be_one_that_counts():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 @pytest.mark.parametrize("files", [["games.db"], ["games.db", "games.db-wal"]])
+@pytest.mark.slow
 def test_a_database_with_a_write_ahead_log_in_a_read_only_folder(files):
     statements = (
         "pragma journal_mode=wal",
@@ -77,6 +78,7 @@ def test_any_type_of_whole_number(kind):
 
 @pytest.mark.parametrize("path", ["-", "/dev/stdin"])
 @pytest.mark.parametrize("name", ["games.csv", "games.parquet", "games.db"])
+@pytest.mark.slow
 def test_games_from_a_pipe(name, path, tmp_path):
     Path("games.csv").write_text(f"{MOVES}, winner\n0,3,1,4,2,1\n")
     ttt_fast.simulate("first", n=1, out="games.parquet")

@@ -11,6 +11,8 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.simulation.asking import AskingLoop
 
+pytestmark = pytest.mark.slow
+
 
 def engine(*habits):
     return "gomocup:" + shlex.join([sys.executable, str(ROOT / "tests/gomocup_engine.py"), *habits])

@@ -95,6 +95,7 @@ def test_it_plays_what_the_same_rule_plays():
         assert games_in(f"bot{size}.parquet") == games_in(f"rule{size}.parquet")
 
 
+@pytest.mark.slow
 def test_it_sees_its_own_marks_as_1_on_either_side():
     @jit
     def beside_theirs(board):

@@ -23,6 +23,7 @@ simulate = partial(simulate_on, LaneLoop, seed=1)
 
 @pytest.mark.parametrize(("x", "o"), PAIRS)
 @pytest.mark.parametrize("game", [(15, 15, 5), (15, 15, 3), (3, 15, 4), (15, 3, 4), (9, 12, 2), (7, 7, 7), (6, 5, 4)])
+@pytest.mark.slow
 def test_every_move_is_one_that_the_twin_offers(x, o, game):
     chance = random.Random(sum(game))
     start = naive.random_state(naive.State.empty(*game, chance.choice("XO")), 1 if game[2] > 2 else 0, chance)

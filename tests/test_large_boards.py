@@ -39,6 +39,7 @@ def assert_plays_as_its_twin(text, state):
 
 
 @pytest.mark.parametrize("text", [*RULES, *NAMED, *COMPOUND])
+@pytest.mark.slow
 def test_a_rule_on_3x3(text):
     states = [state for first in "XO" for state in naive.reachable(naive.State(me=first)) if not naive.result(state)]
     for state in random.Random(text).sample(states, 40):

@@ -80,6 +80,7 @@ def in_every_format(records):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_every_layout_in_every_format(layout):
     ttt_fast.simulate("50%: block", n=700, size="3x4", seed=1, out="own.parquet")
     for path in in_every_format(LAYOUTS[layout](games_in("own.parquet"))):
@@ -351,6 +352,7 @@ def test_columns_with_other_names(layout):
         assert counts(path, columns=OTHER_NAMES[layout]) == THEIR_COUNTS, path
 
 
+@pytest.mark.slow
 def test_every_reader_of_games_takes_columns():
     saved("Who,Record\nAda,5 1 3 2 7\n")
     assert "--columns game=" in ttt("best", "--games", "games.csv", status=2).stderr

@@ -89,6 +89,7 @@ def searches(draw):
 
 @given(searches())
 @settings(max_examples=120)
+@pytest.mark.slow
 def test_it_offers_what_its_twin_does(search):
     assert offered(*search) == sorted(naive.moves(*search))
 
@@ -96,6 +97,7 @@ def test_it_offers_what_its_twin_does(search):
 @pytest.mark.parametrize(
     ("size", "variant", "marks"), [((4, 4, 4), "gravity", 2), ((5, 4, 4), "gravity", 5), ((3, 4, 3), "misere", 3)]
 )
+@pytest.mark.slow
 def test_deep_searches_which_meet_positions_again(size, variant, marks):
     state, chance = naive.State.empty(*size, variant=variant), random.Random(1)
     for depth in (6, 7, 8):
@@ -136,6 +138,7 @@ def test_score_takes_columns_too():
     assert offered("score[column2=1 4=-2]", naive.State()) == [1, 7]
 
 
+@pytest.mark.slow
 def test_a_compiled_evaluation_plays_as_the_same_weights_do_as_terms():
     for depth, variant in ((1, None), (2, "gravity"), (5, "misere")):
         function = f"win, first(minimax-{depth}[eval.py:value(corner=-0.5, column=[1.0, -2.0])])"
@@ -164,6 +167,7 @@ def test_a_file_of_games_tells_one_evaluation_from_another_of_its_name():
 
 
 @pytest.mark.parametrize("question", [ttt_fast.simulate, ttt_fast.exact])
+@pytest.mark.slow
 def test_a_fault_in_an_evaluation_names_the_board_that_it_was_given(question):
     for how, cause in enumerate(
         ["raised IndexError", "raised ValueError: not this one", "returned NaN", "returned None"]

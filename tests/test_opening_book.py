@@ -50,6 +50,7 @@ def test_the_book_agrees_with_our_own_search(count, monkeypatch):
 
 
 @pytest.mark.parametrize("rule", ["optimal", "perfect"])
+@pytest.mark.slow
 def test_the_rules_offer_the_best_columns(rule):
     for case in OPENINGS:
         worths = [({"win": 1, "draw": 0, "loss": -1}[value], plies) for value, plies in case["columns"]]

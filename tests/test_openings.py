@@ -37,6 +37,7 @@ def test_each_is_played_in_its_turn_and_the_odds_are_their_mean(x):
     "x", ["random", "win, block", "intermediate", "expert", "win, block, nearest", "liveliest", "potential", "perfect"]
 )
 @pytest.mark.parametrize("board", [{}, {"first": "o"}, {"variant": "misere"}, {"variant": "gravity"}])
+@pytest.mark.slow
 def test_play_goes_on_from_each_as_it_does_from_that_position(x, board):
     """They leave no threat, one for either side, and two."""
     board, listed = board | {"size": "3x4", "k": 3}, [(), (8, 11, 9), (8, 11, 9, 7), (9, 5, 10), (8, 9, 4, 10)]

@@ -51,6 +51,7 @@ def test_a_second_value_is_refused(command, flag):
         ("enumerate --table positions", "--table"),
     ],
 )
+@pytest.mark.slow
 def test_an_option_that_was_not_needed_is_named(command, named):
     (note,) = notes(command)
     assert note.startswith(f"Note: {named} w")
@@ -68,6 +69,7 @@ def test_an_option_that_was_not_needed_is_named(command, named):
         f"{TUNE} --sample -n 10",
     ],
 )
+@pytest.mark.slow
 def test_options_that_are_used_get_no_note(command):
     assert notes(command) == []
 

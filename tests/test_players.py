@@ -96,6 +96,7 @@ def kinds(table):
 
 @pytest.mark.parametrize("question", EXACT_QUESTIONS)
 @pytest.mark.parametrize("kind", kinds(WITH_A_POLICY))
+@pytest.mark.slow
 def test_exact_work(kind, question):
     make, twin = WITH_A_POLICY[kind]
     assert EXACT_QUESTIONS[question](make()) == EXACT_QUESTIONS[question](twin)
@@ -129,6 +130,7 @@ def test_simulation_against_every_other_kind(kind, other):
 
 
 @pytest.mark.parametrize("kind", kinds(EVERY_KIND))
+@pytest.mark.slow
 def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
     run = partial(ttt_fast.simulate, "win", EVERY_KIND[kind][0](), seed=2, by="opening")
     played = run(n=20_000, out="long.parquet", threads=2)
@@ -141,6 +143,7 @@ def test_recorded_games_are_legal_and_follow_from_the_seed(kind):
 
 
 @pytest.mark.parametrize("kind", kinds(EVERY_KIND))
+@pytest.mark.slow
 def test_tournament(kind):
     make, twin = EVERY_KIND[kind]
     player, truths = make(), ttt_fast.tournament(twin, against="win").matches
@@ -151,6 +154,7 @@ def test_tournament(kind):
 
 
 @pytest.mark.parametrize("kind", kinds(EVERY_KIND))
+@pytest.mark.slow
 def test_compare_and_sweep(kind):
     make, twin = EVERY_KIND[kind]
     low, high = ttt_fast.compare(make(), "win, block", seed=1).interval
@@ -169,6 +173,7 @@ def test_an_opponent_for_training(kind):
 
 
 @pytest.mark.parametrize("kind", kinds(EVERY_KIND))
+@pytest.mark.slow
 def test_play(kind, monkeypatch, capsys):
     make, twin = EVERY_KIND[kind]
     monkeypatch.setattr("builtins.input", lambda prompt: "quit")

@@ -14,6 +14,7 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.bots import program
 
+pytestmark = pytest.mark.slow
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 
 

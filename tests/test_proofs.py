@@ -96,6 +96,7 @@ def test_every_search_agrees_with_plain_minimax(game):
 
 
 @pytest.mark.parametrize(("game", "fewest", "most"), [((6, 6, 4), 4, 14), ((8, 8, 5), 18, 34), ((5, 12, 5), 16, 30)])
+@pytest.mark.slow
 def test_a_move_outside_a_zone_loses(game, fewest, most):
     """The full search knows nothing of zones, so it is a judge of them."""
     judged = Counter()

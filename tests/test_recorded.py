@@ -172,6 +172,7 @@ def test_a_later_format_is_refused():
         replies("later.parquet")
 
 
+@pytest.mark.slow
 def test_the_player_of_recorded_games():
     ttt_fast.simulate(n=300, seed=3, out="g.parquet")
     games, scores = games_in("g.parquet"), {}

@@ -57,6 +57,7 @@ FOLDERS = {
 
 
 @pytest.mark.parametrize("name", FOLDERS)
+@pytest.mark.slow
 def test_an_interrupted_folder_is_finished_and_keeps_its_part(name):
     shutil.copytree(ROOT / "tests/data" / name, "games")
     (kept,) = Path("games").iterdir()
@@ -98,6 +99,7 @@ def test_the_errors_keep_their_bases():
 
 
 @promises("flags")
+@pytest.mark.slow
 def test_a_command_keeps_its_flags(name, promised):
     assert set(promised) <= set(released.flags(name))
 

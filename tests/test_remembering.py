@@ -21,6 +21,8 @@ import ttt_fast
 from ttt_fast import InputError
 from ttt_fast.runtime import forkserver
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _bots():

@@ -136,6 +136,7 @@ def test_wins_in_one_are_seen_in_games_that_no_search_reaches(options):
     assert blunders or options["variant"] == "misere"
 
 
+@pytest.mark.slow
 def test_a_gomoku_game():
     """X could make an open four at move 7, and lets O do so."""
     game = "h8 h2 i8 i2 j8 j2 a15 k2 g2 l2"

@@ -81,6 +81,7 @@ def test_it_is_exact_only_if_that_fits_in_the_time(caplog):
     assert "a third of --seconds" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_long_run_says_so(monkeypatch, caplog):
     class Slow:
         seconds = 0
@@ -164,6 +165,7 @@ def test_ctrl_c_prints_and_writes_the_whole_rounds():
 
 @pytest.mark.parametrize("path", ["games", "games.parquet", "games.csv", "games.sgf"])
 @pytest.mark.parametrize("openings", [2, [[], [4, 1, 0]]])
+@pytest.mark.slow
 def test_a_review_counts_each_players_own_moves(path, openings):
     names = {"=Ada]": "perfect", "'007": "first", "Zo\u00eb": "random"}
     options = {"n": 6, "seed": 1, "openings": openings}

@@ -40,6 +40,7 @@ def test_every_3x3_position(text):
 
 
 @pytest.mark.parametrize("name", RULES)
+@pytest.mark.slow
 def test_a_rule_compares_only_the_cells_that_it_is_given(name):
     states = [state for state in naive.reachable(naive.State(me="O")) if not naive.result(state)]
     assert_agrees(f"{name}(not(last(win, block, highest)))", states[::7])

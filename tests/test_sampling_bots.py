@@ -60,6 +60,7 @@ def test_the_trap_is_the_only_way_to_beat_the_bot():
 
 
 @pytest.mark.parametrize("source", DRAWS)
+@pytest.mark.slow
 def test_a_bot_that_samples_is_never_proved_unbeatable(source):
     found = ttt_fast.audit(perfect_but_for(DRAWS[source]), side="o", seconds=1.5)
     assert (found.complete, found.x) == (False, None)
@@ -73,6 +74,7 @@ def test_exact_work_refuses_a_bot_that_samples(source):
 
 
 @pytest.mark.parametrize("make", [random.Random, np.random.default_rng])
+@pytest.mark.slow
 def test_a_generator_that_is_made_on_first_use_is_watched_too(make):
     generator = cache(partial(make, 1))
     found = ttt_fast.audit(perfect_but_for(lambda: 8 if generator().random() < 1e-9 else 1), side="o", seconds=0.1)
@@ -134,6 +136,7 @@ def test_the_extreme_states_give_the_lowest_and_the_highest_draws():
         assert (random.random(), np.random.random()) == pytest.approx((are_high + 0, are_high + 0), abs=1e-15)
 
 
+@pytest.mark.slow
 def test_check_tells_a_loss_from_no_proof():
     Path("bot.py").write_text(
         "import functools, random, ttt_fast\n"

@@ -38,6 +38,7 @@ def random_terms(chance, rows, columns, k):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_random_terms_on_random_boards(game):
     chance, cells = random.Random(str(game)), game[0] * game[1]
     for _ in range(max(400 // cells, 3)):
@@ -48,6 +49,7 @@ def test_random_terms_on_random_boards(game):
 
 
 @pytest.mark.parametrize("game", GAMES[:7])
+@pytest.mark.slow
 def test_every_move_of_simulated_games_is_one_that_the_twin_would_play(game):
     chance = random.Random(str(game))
     lists = ["score[{}]", "win, block, score[{}]", "gt<4: random, score[{}]", "lt=3: corner, score[{}](score[{}])"]

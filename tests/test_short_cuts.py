@@ -28,6 +28,7 @@ RUNS = [
 
 
 @pytest.mark.parametrize(("x", "o", "board"), RUNS)
+@pytest.mark.slow
 def test_a_game_ends_with_moves_that_the_twin_offers(x, o, board):
     """Only its end, since the twin is slow on such boards."""
     played = simulate_on(BoardLoop, x, o, n=2, seed=1, out="games.parquet", **board)
@@ -44,6 +45,7 @@ def test_a_game_ends_with_moves_that_the_twin_offers(x, o, board):
 
 @pytest.mark.parametrize("touching", range(1, 9))
 @pytest.mark.parametrize("middle", [40, 256, 511])
+@pytest.mark.slow
 def test_nearest_counts_every_neighbour(touching, middle):
     """Cells 256 and 511 have neighbours in two groups of words."""
     around = [middle + step for step in (-27, -26, -25, -1, 1, 25, 26, 27)]

@@ -21,6 +21,7 @@ def covers(interval, truth):
 
 
 @pytest.mark.parametrize("games", [20, 500])
+@pytest.mark.slow
 def test_the_intervals_of_standings_cover_the_exact_scores(games):
     truth = {each.strategy: each.score for each in ttt_fast.tournament(*PLAYERS).standings}
     runs = [ttt_fast.tournament(*PLAYERS, sample=True, n=games, seed=seed, threads=1) for seed in range(100)]
@@ -118,6 +119,7 @@ def random_margins(kind, chance):
 
 
 @pytest.mark.parametrize("kind", ["any", "many ties", "copies", "low rank"])
+@pytest.mark.slow
 def test_the_mixture_agrees_with_another_solver(kind):
     for seed in range(40):
         margins = random_margins(kind, np.random.default_rng(seed))

@@ -25,6 +25,7 @@ def test_an_exact_tuning_finds_the_best_of_a_few_values():
     assert found.score == pytest.approx(max(margins))
 
 
+@pytest.mark.slow
 def test_the_score_is_the_mean_over_the_opponents():
     found = ttt_fast.tune(ERRORS, set={"p": (0, 100)}, against=["random", "weighted"], seed=1)
     margins = [ttt_fast.compare("expert", opponent).margin for opponent in ("random", "weighted")]
@@ -80,6 +81,7 @@ def test_a_bot_that_is_too_slow_for_exact_scores_is_tuned_by_games():
     assert found.method == "simulation" and found.seconds < 1.1
 
 
+@pytest.mark.slow
 def test_it_says_when_it_found_nothing_better_than_it_began_with():
     exact = ttt_fast.tune(OPENING, set="cell=0:8:1", against="win, block", seed=1)
     assert (exact.improved, exact.initial_score) == (False, exact.score)
@@ -107,6 +109,7 @@ def test_an_interrupted_call_has_the_values_so_far(monkeypatch):
     assert raised.value.__notes__ == [f"After round 2, the values found give:\n{two_rounds.strategy}"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_prints_the_values_so_far_and_writes_the_rounds():
     Path("bot.py").write_text(
         "import pathlib, time\n"
@@ -132,6 +135,7 @@ def test_players_with_no_randomness_are_pointed_to_openings():
     assert "--openings" not in ttt(*question, "--openings", 4).stdout
 
 
+@pytest.mark.slow
 def test_the_command_reads_a_file_and_writes_a_table_and_a_plot():
     Path("mine.txt").write_text("# errs {p} times in 100\n{p}%: random\nexpert\n")
     found = ttt_json(
