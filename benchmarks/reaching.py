@@ -19,7 +19,7 @@ import json, resource, sys
 from ttt_fast.graph.odds import odds_by_length
 from ttt_fast.graph.reachable import ReachableGraph
 from ttt_fast.notation.boards import Setting
-from ttt_fast.players.loading import policies_of
+from ttt_fast.bots.loading import policies_of
 
 def sizes(strategy, size, k):
     start = Setting(size, k, None).position()
