@@ -84,7 +84,7 @@ def test_a_draw_that_would_be_biased_is_made_again():
         words, generators = state.words.array.reshape(-1, lanes.LANES), state.random_words.array.reshape(4, -1)
         words[lanes._LEFT], generators[0] = state.places, range(lanes.LANES)
         draw_ranks(state)
-        assert len(set(words[lanes._RANK])) > 20 if is_rejected else not words[lanes._RANK].any()
+        assert len(set(words[lanes._RANK])) > lanes.LANES / 2 if is_rejected else not words[lanes._RANK].any()
 
 
 @pytest.mark.parametrize(

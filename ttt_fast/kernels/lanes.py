@@ -1,4 +1,4 @@
-"""Plays 32 games side by side, one in each SIMD lane, between players who win, else block, and else play at random.
+"""Plays games side by side, one in each SIMD lane, between players who win, else block, and else play at random.
 
 Between those players no threat outlasts the next move: a lone one is blocked, and two decide the game. So every move
 is the same work, with no branch for the CPU to mispredict. It draws an open cell, takes the block instead if one is
@@ -16,11 +16,20 @@ from ttt_fast.game import DRAW, NO_MOVE, Position
 from ttt_fast.kernels.base.jit import inline, kernel, routine
 from ttt_fast.kernels.base.pointers import Pointer, aligned, integers, struct, zeros
 from ttt_fast.kernels.base.results import Results
-from ttt_fast.kernels.base.vectors import Vector, VectorType, bit_counts, choose, lane_of, lanes_where, resized
+from ttt_fast.kernels.base.vectors import (
+    HAS_AVX_512,
+    Vector,
+    VectorType,
+    bit_counts,
+    choose,
+    lane_of,
+    lanes_where,
+    resized,
+)
 from ttt_fast.kernels.base.words import lowest_bit, unlikely
 from ttt_fast.kernels.board.rng import Rng, draw_below, new_rng
 
-LANES = 32
+LANES = 32 if HAS_AVX_512 else 16  # one register for each word: with two, the row loop runs out of registers
 MOST_SIDE = 15  # a diagonal is read round the word, and needs a gap between its last row and its first
 _STEPS_KEPT = 256  # more than a game has moves
 _DRAWN_BITS = 24  # so that a draw times a count of cells fits in 32

@@ -153,7 +153,7 @@ class PlaneLoop(Loop):
 
 
 class LaneLoop(Loop):
-    """Plays 32 games side by side, between players who win, else block, and else play at random."""
+    """Plays a game in each SIMD lane, between players who win, else block, and else play at random."""
 
     batch = 1 << 16
 

@@ -10,11 +10,13 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from ttt_fast.kernels.base.words import spread
 
 Vector = Any  # in annotations: it exists only in compiled code
+HAS_AVX_512 = "+avx512bw" in get_host_cpu_features()  # it may set the width of a vector, but never a result
 
 
 class VectorType(types.Type):

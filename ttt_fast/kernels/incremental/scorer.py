@@ -23,6 +23,7 @@ from ttt_fast.game import Game
 from ttt_fast.kernels.base.jit import inline, kernel, routine, unrolled
 from ttt_fast.kernels.base.keys import HALF, Words
 from ttt_fast.kernels.base.pointers import Pointer, add_to_word, aligned, copy_items, struct, zero_items, zeros
+from ttt_fast.kernels.base.vectors import HAS_AVX_512
 from ttt_fast.kernels.base.words import WORD_BITS, lowest_bit, shift_down, spread
 from ttt_fast.kernels.board.board import DIRECTIONS, Board, slots_of
 from ttt_fast.kernels.board.cell_sets import add_cell, keep_highest, set_words
@@ -210,7 +211,7 @@ def _equal_to(typing: Any, scores: Any, score: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word, width = ir.IntType(64), HALF if "+avx512f" in context.codegen().magic_tuple()[2] else 4
+        word, width = ir.IntType(64), HALF if HAS_AVX_512 else 4
         some = ir.VectorType(word, width)
         vectors, wanted, bits = builder.bitcast(args[0], some.as_pointer()), spread(builder, args[1], some), word(0)
         for at in range(HALF // width):
