@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from harness import Row, faster, rates_in_turn
-from playing import speed
+
+import ttt_fast
 
 
 def rows() -> Iterator[Row]:
@@ -14,9 +15,12 @@ def rows() -> Iterator[Row]:
 
     def run(games: int, **options: Any) -> float:
         shutil.rmtree("parts", ignore_errors=True)
-        return speed("intermediate", games, 2, **options)
+        played = ttt_fast.simulate("intermediate", n=games, **options)
+        return played.games / played.seconds
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         for what, work in (("counting", partial(run, 2_000_000_000)), ("writing", partial(run, 1 << 25, out="parts"))):
-            workers, threads = rates_in_turn(3, partial(work, cluster=cluster.scheduler_address), work)
+            workers, threads = rates_in_turn(
+                3, partial(work, cluster=cluster.scheduler_address), partial(work, threads=2)
+            )
             yield faster(f"two workers, {what}", workers, "two threads", threads)

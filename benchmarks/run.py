@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [SECTION ...]
 
-All of it takes about 35 minutes, 6 GB of memory and 6 GB of temporary files. Run nothing else meanwhile.
+All of it takes about 45 minutes, 6 GB of memory and 6 GB of temporary files. Run nothing else meanwhile.
 """
 
 import contextlib
