@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 from harness import Row, faster, rates_in_turn
-
-import ttt_fast
+from playing import speed
 
 
 def rows() -> Iterator[Row]:
@@ -15,12 +14,11 @@ def rows() -> Iterator[Row]:
 
     def run(games: int, **options: Any) -> float:
         shutil.rmtree("parts", ignore_errors=True)
-        played = ttt_fast.simulate("intermediate", n=games, **options)
-        return played.games / played.seconds
+        return speed("intermediate", games, **options)
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         for what, work in (("counting", partial(run, 2_000_000_000)), ("writing", partial(run, 1 << 25, out="parts"))):
             workers, threads = rates_in_turn(
-                3, partial(work, cluster=cluster.scheduler_address), partial(work, threads=2)
+                3, partial(work, threads=None, cluster=cluster.scheduler_address), partial(work, threads=2)
             )
             yield faster(f"two workers, {what}", workers, "two threads", threads)

@@ -11,7 +11,7 @@ import ttt_fast
 ROUNDS = 15
 
 
-def speed(strategy: Any, n: int, threads: int = 1, **options: Any) -> float:
+def speed(strategy: Any, n: int, threads: int | None = 1, **options: Any) -> float:
     played = ttt_fast.simulate(strategy, n=n, threads=threads, **options)
     return played.games / played.seconds
 
